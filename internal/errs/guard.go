@@ -1,0 +1,33 @@
+package errs
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+)
+
+// Guard runs work and returns a panic as an error, because we live in someone else's
+// process. Every goroutine that we start, and every entry point, runs under it.
+//
+// A fault in mapped memory means that a file shrank or its disk failed, so it is ErrCorrupt.
+func Guard(work func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // affects this goroutine only
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
+			err = Corrupt("a file was cut or became unreadable while it was being read")
+		case error:
+			if err = cause; !errors.Is(cause, ErrLimit) {
+				err = internal(cause.Error())
+			}
+		default:
+			err = internal(fmt.Sprint(cause))
+		}
+	}()
+	return work()
+}
+
+func internal(cause string) error {
+	return fmt.Errorf("internal error: %s\n%s", cause, debug.Stack())
+}
