@@ -1,0 +1,70 @@
+// Package vfs reads files from the operating system, any [fs.FS], archives and backups through one
+// small interface. Nothing in it writes to the place that it reads.
+package vfs
+
+import (
+	"errors"
+	"io/fs"
+	"syscall"
+)
+
+// ErrChanged reports that something was removed or replaced while it was being read, as happens
+// beside a running server. Nothing is damaged, and a new attempt sees the new state.
+var ErrChanged = errors.New("the data changed while it was being read; retry the query")
+
+// An FS is a tree of files with slash-separated names. It is safe for concurrent use.
+// Callers reach it through a [Path], which vets the names.
+type FS interface {
+	Open(name string) (File, error)
+	// List returns a directory's entries, sorted by name.
+	List(name string) ([]Entry, error)
+	// Stat follows symbolic links where the file system can.
+	Stat(name string) (Info, error)
+	// ReadLink returns the text of a symbolic link.
+	ReadLink(name string) (string, error)
+	// Describe spells a name for an error message.
+	Describe(name string) string
+}
+
+// A File is an open file. It is safe for concurrent use, and must be closed exactly once.
+type File interface {
+	Size() int64
+	// Bytes returns the n bytes at off, either in buf, which it replaces if it is too small, or as a
+	// view of the file. A view must not be written to, is valid until Close, and faults if the file
+	// shrinks, so it is read under errs.Guard.
+	Bytes(off int64, n int, buf []byte) ([]byte, error)
+	Close() error
+}
+
+// An Entry is a member of a directory.
+type Entry struct {
+	Name string
+	Dir  bool // a directory, and not a link to one
+	Link bool
+}
+
+// Info describes a file or directory.
+type Info struct {
+	Dir   bool
+	Size  int64
+	Stamp Stamp
+}
+
+// IsMissing reports whether err says that there is no such file.
+func IsMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+var errNotRegular = errors.New("not a regular file")
+
+func entriesOf(listed []fs.DirEntry) []Entry {
+	entries := make([]Entry, len(listed))
+	for i, e := range listed {
+		entries[i] = Entry{Name: e.Name(), Dir: e.IsDir(), Link: e.Type()&fs.ModeSymlink != 0}
+	}
+	return entries
+}
+
+func infoOf(info fs.FileInfo) Info {
+	return Info{Dir: info.IsDir(), Size: info.Size(), Stamp: stampOf(info)}
+}
