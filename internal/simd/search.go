@@ -1,0 +1,100 @@
+package simd
+
+import (
+	"bytes"
+	"slices"
+)
+
+// A Needle is a byte string prepared for searching. It is safe for concurrent use.
+//
+// The search tests two of its bytes at many places at once, and compares the rest only where
+// both match. The two are far apart and chosen to be rare in text.
+type Needle struct {
+	text          []byte
+	first, second int // places of the two bytes
+}
+
+// NewNeedle prepares text, which must not change afterwards.
+func NewNeedle(text []byte) Needle {
+	n := Needle{text: text, second: len(text) - 1}
+	// Every other byte of Cyrillic or Greek text is the same lead byte of UTF-8.
+	if len(text) > 2 && text[0] >= 0xc0 {
+		n.first = 1
+	}
+	for n.first+2 < n.second && isCommon(text[n.first]) && !isCommon(text[n.first+1]) {
+		n.first++
+	}
+	return n
+}
+
+// isCommon reports the bytes that abound in text and URLs.
+func isCommon(b byte) bool { return b == ' ' || b == '/' || b == '.' || b >= 0xc0 }
+
+// Index returns the place of the needle's first occurrence in haystack, or -1.
+func (n *Needle) Index(haystack []byte) int {
+	if len(n.text) < 2 {
+		return bytes.Index(haystack, n.text)
+	}
+	at, found := indexVector(haystack, n)
+	if found {
+		return at
+	}
+	if i := bytes.Index(haystack[at:], n.text); i >= 0 {
+		return at + i
+	}
+	return -1
+}
+
+// Contains sets mask[i] to whether string i of a vector contains the needle.
+// It searches all the strings as one block.
+func (n *Needle) Contains(mask []uint8, offsets []int, data []byte) {
+	if len(offsets) < 2 {
+		return
+	}
+	ends := offsets[1:]
+	mask, data = mask[:len(ends)], data[:ends[len(ends)-1]]
+	clear(mask)
+	if len(n.text) == 0 {
+		Not(mask, mask)
+		return
+	}
+	for row, at := 0, offsets[0]; ; row++ {
+		i := n.Index(data[at:])
+		if i < 0 {
+			return
+		}
+		at += i
+		row += rowOf(ends[row:], at)
+		// An occurrence that runs into the next string leaves no room for one in this string.
+		mask[row] = bit(at+len(n.text) <= ends[row])
+		at = ends[row]
+	}
+}
+
+// rowOf returns the first row that ends after at. There is one, and it is often near.
+func rowOf(ends []int, at int) int {
+	lo, step := 0, 8
+	for lo+step < len(ends) && ends[lo+step-1] <= at {
+		lo, step = lo+step, 2*step
+	}
+	if lo > 0 {
+		i, _ := slices.BinarySearch(ends[lo:min(lo+step, len(ends))], at+1)
+		return lo + i
+	}
+	for ends[lo] <= at {
+		lo++
+	}
+	return lo
+}
+
+// Index returns the place of the first occurrence of needle in haystack, or -1.
+func Index(haystack, needle []byte) int {
+	n := NewNeedle(needle)
+	return n.Index(haystack)
+}
+
+// Contains sets mask[i] to whether string i of a vector contains needle.
+func Contains(mask []uint8, offsets []int, data, needle []byte) {
+	n := NewNeedle(needle)
+	n.Contains(mask, offsets, data)
+}
