@@ -12,6 +12,9 @@ import (
 // beside a running server. Nothing is damaged, and a new attempt sees the new state.
 var ErrChanged = errors.New("the data changed while it was being read; retry the query")
 
+// EmbedHint explains the commonest way to lose files such as _row_exists.bin and .backup.
+const EmbedHint = `go:embed drops files whose names begin with "_" or "." unless the pattern begins with "all:"`
+
 // An FS is a tree of files with slash-separated names. It is safe for concurrent use.
 // Callers reach it through a [Path], which vets the names.
 type FS interface {
