@@ -1,0 +1,94 @@
+package main
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing/fstest"
+	"time"
+)
+
+// folderDirective, as a script's first line, asks for a plain folder instead of a zip file.
+const folderDirective = "-- output: folder"
+
+var keptFolders = []string{"backups", "data", "metadata", "shadow", "store"}
+
+func emptyDirectory() fstest.MapFS {
+	return fstest.MapFS{defaultDefinitionPath: {Data: []byte(defaultDefinition)}}
+}
+
+// recordScript runs the script at path and stores the data directory beside it.
+func recordScript(path, scratch string) error {
+	script, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	session, err := start(scratch, emptyDirectory(), "")
+	if err != nil {
+		return err
+	}
+	defer session.Close() // not before the snapshot: shutting down deletes outdated parts
+	if _, err := session.Query(string(script), "TSV"); err != nil {
+		return err
+	}
+	files, err := snapshot(os.DirFS(dataDir(scratch)))
+	if err != nil {
+		return err
+	}
+	name := strings.TrimSuffix(path, ".sql")
+	if first, _, _ := strings.Cut(string(script), "\n"); strings.TrimSpace(first) == folderDirective {
+		return writeFolder(name, files)
+	}
+	return writeZip(name+".zip", files)
+}
+
+// snapshot reads the regular files of the kept folders. Links and empty folders would not
+// survive git or a module's zip file.
+func snapshot(dir fs.FS) (fstest.MapFS, error) {
+	files := fstest.MapFS{}
+	err := fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
+		top, _, _ := strings.Cut(name, "/")
+		if err != nil || !entry.Type().IsRegular() || !slices.Contains(keptFolders, top) {
+			return err
+		}
+		data, err := fs.ReadFile(dir, name)
+		files[name] = &fstest.MapFile{Data: data}
+		return err
+	})
+	return files, err
+}
+
+func writeFolder(path string, files fs.FS) error {
+	if _, err := os.Stat(path); err == nil && !isDataDirectory(path) {
+		return fmt.Errorf("%s is in the way and is not a fixture", path)
+	}
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	return os.CopyFS(path, files)
+}
+
+// writeZip gives the same bytes for the same files.
+func writeZip(path string, files fstest.MapFS) error {
+	var buffer bytes.Buffer
+	archive := zip.NewWriter(&buffer)
+	modified := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		w, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: modified})
+		if err != nil {
+			return err
+		}
+		if _, err := w.Write(files[name].Data); err != nil {
+			return err
+		}
+	}
+	if err := archive.Close(); err != nil {
+		return err
+	}
+	return os.WriteFile(path, buffer.Bytes(), 0o644)
+}
