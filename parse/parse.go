@@ -1,0 +1,73 @@
+package parse
+
+import (
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/lex"
+)
+
+// Parse parses one statement, which may end in a semicolon.
+// The error is a *lex.SyntaxError, errs.ErrLimit or errs.ErrUnsupported.
+func Parse(sql string) (*Parsed, error) { return ParseWithNames(sql, nil) }
+
+// ParseWithNames is Parse with the values of the placeholders of type Identifier: where
+// {t:Identifier} is written, the tree has the name names["t"]. One that has no value is the
+// name "{t:Identifier}", so Parse is enough to learn which placeholders a statement has.
+func ParseWithNames(sql string, names map[string]string) (*Parsed, error) {
+	return run(sql, func(p *parser) *Parsed {
+		p.names = names
+		parsed := p.parsed()
+		parsed.Line = 1 + strings.Count(sql[:p.statementPos], "\n")
+		if p.skipSemicolons(); p.token.Kind != lex.EOF {
+			p.expected("one statement only")
+		}
+		return parsed
+	})
+}
+
+// Script parses any number of statements, separated by semicolons.
+func Script(sql string) ([]*Parsed, error) {
+	return run(sql, func(p *parser) []*Parsed {
+		var script []*Parsed
+		line, counted := 1, 0
+		for p.skipSemicolons(); p.token.Kind != lex.EOF; p.skipSemicolons() {
+			parsed := p.parsed()
+			line += strings.Count(sql[counted:p.statementPos], "\n")
+			parsed.Line, counted = line, p.statementPos
+			script = append(script, parsed)
+		}
+		return script
+	})
+}
+
+// Expression parses one expression, which may have an alias.
+func Expression(sql string) (Expr, error) { return run(sql, (*parser).aliased) }
+
+// parsed parses a statement up to its semicolon.
+func (p *parser) parsed() *Parsed {
+	p.statementPos, p.placeholders, p.positionals = p.token.Pos, nil, 0
+	parsed := &Parsed{Statement: p.statement()}
+	parsed.Settings = p.settingsClause()
+	if p.word("FORMAT") {
+		parsed.Format = p.name("the name of a format")
+		parsed.Settings = append(parsed.Settings, p.settingsClause()...)
+	}
+	if p.token.Is("INTO") {
+		p.unsupported("INTO OUTFILE")
+	}
+	if !p.atStatementEnd() {
+		p.expected("the end of the statement")
+	}
+	parsed.Placeholders, parsed.Text = p.placeholders, p.textFrom(p.statementPos)
+	return parsed
+}
+
+func (p *parser) atStatementEnd() bool {
+	return p.token.Kind == lex.EOF || p.token.Kind == lex.Semicolon
+}
+
+func (p *parser) skipSemicolons() {
+	for p.token.Kind == lex.Semicolon {
+		p.next()
+	}
+}

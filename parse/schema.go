@@ -1,0 +1,128 @@
+package parse
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/lex"
+)
+
+// textIndexGranularity makes a text index, by default, one entry for a whole part.
+const textIndexGranularity = 100_000_000
+
+// schema parses the list of columns, if there is one. A PRIMARY KEY in it goes to storage.
+func (p *parser) schema(storage *Storage) Schema {
+	var schema Schema
+	if !p.accept(lex.LeftParen) {
+		return schema
+	}
+	var keyColumns []Expr
+	for more := true; more; more = p.accept(lex.Comma) && p.token.Kind != lex.RightParen {
+		switch {
+		case p.word("PRIMARY", "KEY"):
+			storage.PrimaryKey, _ = p.sortingKey()
+		case p.word("FOREIGN", "KEY"): // ClickHouse ignores it too
+			p.skipUntil(p.atComma)
+		case p.atElement("INDEX"):
+			schema.Indexes = append(schema.Indexes, p.indexDef())
+		case p.atElement("PROJECTION"):
+			schema.Projections = append(schema.Projections, p.namedText())
+		case p.atElement("CONSTRAINT"):
+			schema.Constraints = append(schema.Constraints, p.namedText())
+		default:
+			column, isKey := p.columnDef()
+			if schema.Columns = append(schema.Columns, column); isKey {
+				keyColumns = append(keyColumns, ident(column.Name))
+			}
+		}
+	}
+	p.expect(lex.RightParen, `"," or ")"`)
+	if keyColumns != nil {
+		storage.PrimaryKey = call("tuple", keyColumns...)
+	}
+	return schema
+}
+
+// atElement reports whether the keyword comes next and is not a column's name,
+// which old versions of ClickHouse wrote without quotes.
+func (p *parser) atElement(keyword string) bool {
+	if !p.token.Is(keyword) {
+		return false
+	}
+	start := p.cursor
+	isColumn := p.attempt(func() {
+		if p.columnDef(); !p.atComma() {
+			p.close()
+		}
+	})
+	p.cursor = start
+	// PROJECTION p (SELECT a) has the shape of a column of type p.
+	return !isColumn || p.peek(3).Is("SELECT") || p.peek(3).Is("WITH")
+}
+
+func (p *parser) namedText() NamedText {
+	p.next()
+	return NamedText{Name: p.name("a name"), Text: p.skipUntil(p.atComma)}
+}
+
+func (p *parser) indexDef() IndexDef {
+	p.next()
+	index := IndexDef{Name: p.name("the name of an index"), Expr: p.expr(), Granularity: 1}
+	p.expectWord("TYPE")
+	if index.Type = p.engine(); index.Type.Name == "text" || index.Type.Name == "vector_similarity" {
+		index.Granularity = textIndexGranularity
+	}
+	if p.word("GRANULARITY") {
+		var err error
+		if index.Granularity, err = strconv.ParseUint(p.token.Text, 10, 64); err != nil {
+			p.expected("a whole number")
+		}
+		p.number()
+	}
+	return index
+}
+
+func (p *parser) columnDef() (column ColumnDef, isKey bool) {
+	column.Name = p.columnName()
+	switch string(p.keyword()) {
+	case "DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL":
+	default:
+		column.Type = p.typeText()
+	}
+	for {
+		switch {
+		case column.DefaultKind == "" && p.columnDefault(&column):
+		case p.word("NOT", "NULL"), p.word("AUTO_INCREMENT"):
+		case column.Type != "" && p.word("NULL"):
+			if !strings.HasPrefix(column.Type, "Nullable(") {
+				column.Type = "Nullable(" + column.Type + ")"
+			}
+		case p.word("COLLATE"):
+			p.name("a collation")
+		case p.token.Is("COMMENT"):
+			column.Comment = p.stringAfter("COMMENT")
+		case p.word("CODEC"):
+			column.Codecs = parenList(p, p.engine)
+		case p.word("STATISTICS"), p.word("STATISTIC"):
+			column.Statistics = parenList(p, p.engine)
+		case p.word("TTL"):
+			column.TTL = p.expr()
+		case p.word("SETTINGS"):
+			column.Settings = parenList(p, p.setting)
+		case p.word("PRIMARY", "KEY"):
+			isKey = true
+		default:
+			return column, isKey
+		}
+	}
+}
+
+// columnDefault parses DEFAULT or one of its like, and reports whether there was one.
+func (p *parser) columnDefault(column *ColumnDef) bool {
+	column.DefaultKind = DefaultKind(p.oneOf("DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL"))
+	bare := p.atComma() || p.token.Kind == lex.RightParen || p.token.Is("COMMENT") && p.peek(1).Kind == lex.String
+	if column.DefaultKind != "" && (column.DefaultKind != Ephemeral || !bare) {
+		column.Default = p.expr()
+	}
+	return column.DefaultKind != ""
+}
