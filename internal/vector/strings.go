@@ -1,0 +1,113 @@
+package vector
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/mergetree/mergetree/internal/simd"
+)
+
+// Strings holds byte strings back to back. Row i is Data[Offsets[i]:Offsets[i+1]].
+// Offsets starts with 0 and ends with len(Data).
+type Strings struct {
+	Offsets []int
+	Data    []byte
+
+	zeroLength int // of the rows that AppendZeros adds: N for FixedString(N)
+}
+
+// NewStrings returns an empty vector with room in the arena for the given rows and
+// bytes. It is filled with Add, or by appending to Data and calling EndRow. What does
+// not fit moves to the heap.
+func NewStrings(a *Arena, rows, bytes int) *Strings {
+	return &Strings{Offsets: append(Alloc[int](a, rows+1)[:0], 0), Data: Alloc[byte](a, bytes)[:0]}
+}
+
+// OfStrings returns the vector of the given strings.
+func OfStrings(values ...string) *Strings {
+	v := NewStrings(nil, len(values), 0)
+	for _, value := range values {
+		v.AddString(value)
+	}
+	return v
+}
+
+// StringAt returns row i of a vector of strings in any encoding.
+func StringAt(v Vector, i int) []byte {
+	v, i = Locate(v, i)
+	return v.(*Strings).At(i)
+}
+
+// At returns row i.
+func (v *Strings) At(i int) []byte { return v.Data[v.Offsets[i]:v.Offsets[i+1]] }
+
+// Add appends a row.
+func (v *Strings) Add(value []byte) {
+	v.Data = append(v.Data, value...)
+	v.EndRow()
+}
+
+// AddString appends a row.
+func (v *Strings) AddString(value string) {
+	v.Data = append(v.Data, value...)
+	v.EndRow()
+}
+
+// EndRow makes a row of what was appended to Data since the last one.
+func (v *Strings) EndRow() { v.Offsets = append(v.Offsets, len(v.Data)) }
+
+func (v *Strings) Len() int   { return len(v.Offsets) - 1 }
+func (v *Strings) Bytes() int { return cap(v.Data) + 8*cap(v.Offsets) }
+func (v *Strings) Reset()     { v.Offsets, v.Data = v.Offsets[:1], v.Data[:0] }
+
+func (v *Strings) Slice(a *Arena, from, to int) Vector {
+	return &Strings{Offsets: sliceOffsets(a, v.Offsets, from, to), Data: v.Data[v.Offsets[from]:v.Offsets[to]]}
+}
+
+func (v *Strings) Take(a *Arena, rows []uint32) Vector {
+	taken := NewStrings(a, len(rows), spanned(v.Offsets, rows)+simd.Slack)
+	taken.gather(v, rows)
+	return taken
+}
+
+func (v *Strings) Append(src Vector) {
+	if dict, ok := src.(*Dict); ok {
+		v.AppendRows(dict.Values, dict.Codes)
+		return
+	}
+	from := Unwrap(nil, src).(*Strings)
+	v.Offsets = appendOffsets(v.Offsets, from.Offsets)
+	v.Data = append(grow(v.Data, len(from.Data)), from.Data...)
+}
+
+func (v *Strings) AppendRows(src Vector, rows []uint32) {
+	src, rows = locateRows(src, rows)
+	from := src.(*Strings)
+	v.Offsets, v.Data = grow(v.Offsets, len(rows)), grow(v.Data, spanned(from.Offsets, rows)+simd.Slack)
+	v.gather(from, rows)
+}
+
+// gather appends rows of from. The room for them is there.
+func (v *Strings) gather(from *Strings, rows []uint32) {
+	start := len(v.Offsets)
+	v.Offsets = v.Offsets[:start+len(rows)]
+	v.Data = simd.GatherStrings(v.Offsets[start:], v.Data, from.Offsets, from.Data, rows)
+}
+
+func (v *Strings) AppendRow(src Vector, i int) { v.Add(StringAt(src, i)) }
+
+func (v *Strings) AppendZeros(n int) {
+	for range n {
+		v.Data = append(v.Data, make([]byte, v.zeroLength)...)
+		v.EndRow()
+	}
+}
+
+func (v *Strings) compare(i int, other Vector, j int, _ NullOrder) int {
+	return bytes.Compare(v.At(i), other.(*Strings).At(j))
+}
+
+func (v *Strings) appendKey(key []byte, i int) []byte {
+	value := v.At(i)
+	return append(binary.AppendUvarint(key, uint64(len(value))), value...)
+}
