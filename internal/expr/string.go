@@ -1,0 +1,39 @@
+package expr
+
+import "strings"
+
+var operators = map[string]string{
+	"and": "AND", "or": "OR", "equals": "=", "notEquals": "!=", "less": "<", "lessOrEquals": "<=", "greater": ">",
+	"greaterOrEquals": ">=", "plus": "+", "minus": "-", "multiply": "*", "divide": "/", "modulo": "%",
+	"like": "LIKE", "notLike": "NOT LIKE", "ilike": "ILIKE", "notILike": "NOT ILIKE", "in": "IN", "notIn": "NOT IN",
+}
+
+func (c *Column) String() string { return c.Name }
+
+func (c *Const) String() string { return c.typ.String() }
+
+func (l *Lambda) String() string { return "(" + Join(l.Params) + ") -> " + l.Body.String() }
+
+func (c *Call) String() string {
+	operator, ok := operators[c.Func.Name]
+	if !ok {
+		return c.Func.Name + "(" + Join(c.Args) + ")"
+	}
+	operands := make([]string, len(c.Args))
+	for i, arg := range c.Args {
+		operands[i] = arg.String()
+		if inner, ok := arg.(*Call); ok && operators[inner.Func.Name] != "" {
+			operands[i] = "(" + operands[i] + ")"
+		}
+	}
+	return strings.Join(operands, " "+operator+" ")
+}
+
+// Join returns expressions as SQL with commas between them.
+func Join[E Expr](list []E) string {
+	texts := make([]string, len(list))
+	for i, e := range list {
+		texts[i] = e.String()
+	}
+	return strings.Join(texts, ", ")
+}

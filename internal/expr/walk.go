@@ -1,0 +1,138 @@
+package expr
+
+import "slices"
+
+// Walk calls visit for e and, while visit returns true, for what lies below it.
+func Walk(e Expr, visit func(Expr) bool) {
+	if !visit(e) {
+		return
+	}
+	switch e := e.(type) {
+	case *Call:
+		for _, arg := range e.Args {
+			Walk(arg, visit)
+		}
+	case *Lambda:
+		Walk(e.Body, visit)
+	}
+}
+
+// Columns returns the distinct columns that the expressions use, in order of appearance.
+// The parameters of their lambdas are not among them.
+func Columns(list ...Expr) []*Column {
+	var columns []*Column
+	seen := make(map[*Column]bool)
+	for _, e := range list {
+		Walk(e, func(e Expr) bool {
+			switch e := e.(type) {
+			case *Lambda:
+				for _, param := range e.Params {
+					seen[param] = true
+				}
+			case *Column:
+				if !seen[e] {
+					seen[e], columns = true, append(columns, e)
+				}
+			}
+			return true
+		})
+	}
+	return columns
+}
+
+// UsesOnly reports whether every column that e uses is among the given ones.
+func UsesOnly(e Expr, columns []*Column) bool {
+	return !slices.ContainsFunc(Columns(e), func(c *Column) bool { return !slices.Contains(columns, c) })
+}
+
+// Replace returns e with each outermost part for which swap returns an expression
+// replaced by that, which must have the part's type. Calls are not bound again.
+func Replace(e Expr, swap func(Expr) Expr) Expr {
+	if swapped := swap(e); swapped != nil {
+		return swapped
+	}
+	switch e := e.(type) {
+	case *Call:
+		args := make([]Expr, len(e.Args))
+		for i, arg := range e.Args {
+			args[i] = Replace(arg, swap)
+		}
+		if !slices.Equal(args, e.Args) {
+			return newCall(e.Func, args)
+		}
+	case *Lambda:
+		if body := Replace(e.Body, swap); body != e.Body {
+			return NewLambda(e.Params, body)
+		}
+	}
+	return e
+}
+
+// Rename returns e with to[i] in the place of each column from[i].
+func Rename[E Expr](e Expr, from []*Column, to []E) Expr {
+	return Replace(e, func(part Expr) Expr {
+		if column, ok := part.(*Column); ok {
+			if i := slices.Index(from, column); i >= 0 {
+				return to[i]
+			}
+		}
+		return nil
+	})
+}
+
+// List returns columns as expressions.
+func List(columns []*Column) []Expr {
+	list := make([]Expr, len(columns))
+	for i, column := range columns {
+		list[i] = column
+	}
+	return list
+}
+
+// CallOf returns e's arguments if it is a call of the named function, and otherwise nil.
+func CallOf(e Expr, name string) []Expr {
+	if call, ok := e.(*Call); ok && call.Func.Name == name {
+		return call.Args
+	}
+	return nil
+}
+
+// Conjuncts splits a condition at its ANDs.
+func Conjuncts(e Expr) []Expr {
+	args := CallOf(e, "and")
+	if args == nil {
+		return []Expr{e}
+	}
+	var all []Expr
+	for _, arg := range args {
+		all = append(all, Conjuncts(arg)...)
+	}
+	return all
+}
+
+// A Map associates values with expressions, which it compares with Equal. Its zero value is empty.
+type Map[V any] struct{ buckets map[uint64][]entry[V] }
+
+type entry[V any] struct {
+	key   Expr
+	value V
+}
+
+// Get returns the value that was put for e.
+func (m *Map[V]) Get(e Expr) (value V, found bool) {
+	for _, entry := range m.buckets[e.summary().hash] {
+		if Equal(entry.key, e) {
+			return entry.value, true
+		}
+	}
+	return value, false
+}
+
+// Put adds an expression that is not in the map yet.
+func (m *Map[V]) Put(e Expr, value V) {
+	if m.buckets == nil {
+		m.buckets = make(map[uint64][]entry[V])
+	}
+	hash := e.summary().hash
+	m.buckets[hash] = append(m.buckets[hash], entry[V]{e, value})
+}

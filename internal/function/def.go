@@ -1,0 +1,101 @@
+// Package function defines what a scalar function is, and gives every function
+// ClickHouse's common treatment of constants, NULL and LowCardinality.
+//
+// The functions themselves are in the packages below this one, a family each.
+package function
+
+import (
+	"time"
+
+	"github.com/mergetree/mergetree/internal/settings"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// A Def is one function, for all types of arguments.
+type Def struct {
+	// Names holds the function's name and then its aliases, with spaces between them.
+	Names string
+	// Doc is one sentence for the list of functions.
+	Doc   string
+	Arity Arity
+	Flags Flags
+	// Bind checks the arguments and chooses the kernel. It runs once for a query.
+	Bind func(b *Binding) (*Impl, error)
+	// LambdaParams is set if the first argument may be a lambda. It gives the types of
+	// the lambda's parameters from those of the other arguments.
+	LambdaParams func(args []*types.Type) ([]*types.Type, error)
+}
+
+// An Arity is the least and the most arguments that a function takes.
+type Arity [2]int
+
+// Many is the upper Arity of a function that takes any number of arguments.
+const Many = 1 << 30
+
+// Flags change the common treatment of a function.
+type Flags uint8
+
+const (
+	// AnyCase makes the function's names match in any case. Exact names match first.
+	AnyCase Flags = 1 << iota
+	// Total promises that the kernel fails for no value, so it may be given dead rows
+	// and be reordered. Impl.Total promises that for some types only.
+	Total
+	// OwnNulls hands the function Nullable arguments as they are. Otherwise it sees plain
+	// types and values, and its result is NULL wherever an argument is.
+	OwnNulls
+	// OwnLowCardinality hands Bind the types as they are, and leaves its result type alone.
+	// Otherwise it sees Plain types, and the result is LowCardinality if the one argument
+	// that is not constant is.
+	OwnLowCardinality
+	// OwnVariants hands the function Variant and Dynamic arguments as they are, which
+	// OwnNulls does too. Otherwise it is applied to each member in turn.
+	OwnVariants
+	// Volatile marks a result that does not follow from the arguments' values alone, as
+	// with rand and materialize. Such a call is never folded or moved.
+	Volatile
+)
+
+// An Impl is a function for particular argument types. It is shared by all workers.
+type Impl struct {
+	Type   *types.Type
+	Kernel Kernel
+	// Total promises that the kernel fails for no value.
+	Total bool
+	// Constant marks a result that follows from the arguments' types, as with toTypeName.
+	// The kernel is called once, for one row, with only the constant arguments.
+	Constant bool
+	// Monotonic is set only where a single argument is not constant. It is asked about
+	// the range between two values of that argument, each of the type that the kernel sees
+	// and not NULL; nil stands for no bound. It need not be strict: toDate is Increasing.
+	Monotonic func(low, high vector.Vector) Direction
+}
+
+// A Kernel computes one batch. It returns in.Rows rows in any encoding, which may share
+// the arguments' memory or live in in.Arena. It changes no argument and keeps no state.
+type Kernel func(in *Input) (vector.Vector, error)
+
+// A Direction says how a function's result follows its argument over a range.
+type Direction int8
+
+// The directions.
+const (
+	Decreasing   Direction = -1
+	NotMonotonic Direction = 0
+	Increasing   Direction = 1
+)
+
+// Always returns the Monotonic of a function that has one direction everywhere.
+func Always(direction Direction) func(low, high vector.Vector) Direction {
+	return func(_, _ vector.Vector) Direction { return direction }
+}
+
+// Env is what functions may know of the query that calls them.
+type Env struct {
+	Settings *settings.Settings
+	Database string
+	Now      time.Time
+	// Functions lets one function be built from others.
+	Functions *Registry
+}
