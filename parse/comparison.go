@@ -68,9 +68,16 @@ func compareWithElements(function string, all bool, left, array Expr) Expr {
 	case function == "notEquals" && all:
 		return operation("not", call("has", array, left))
 	}
+	used := map[string]bool{}
+	Walk(left, func(e Expr) bool {
+		if name, ok := e.(*Ident); ok {
+			used[name.Parts[0]] = true
+		}
+		return true
+	})
 	element := "_a"
-	for used := Format(left); strings.Contains(used, element); {
-		element += element // must not hide a column of the left side
+	for used[element] { // it must not hide a column of the left side
+		element += "_"
 	}
 	test := &Lambda{Params: []string{element}, Body: operation(function, left, ident(element))}
 	if all {

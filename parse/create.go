@@ -167,14 +167,13 @@ func (p *parser) sortingKey() (key Expr, descending []bool) {
 		descending = append(descending, p.descending())
 		return e
 	}
-	var plain Expr
-	if p.attempt(func() { plain = element() }) {
-		key = plain
-		descending = slices.Repeat(descending, len(KeyElements(key)))
-	} else {
+	if p.token.Kind != lex.LeftParen && !p.token.Is("TUPLE") {
+		key = element()
+	} else if !p.attempt(func() { key = element() }) {
 		spelledOut := p.word("TUPLE")
-		elements := parenList(p, element)
-		key = &Call{Name: "tuple", Args: elements, Operator: !spelledOut}
+		key = &Call{Name: "tuple", Args: parenList(p, element), Operator: !spelledOut}
+	} else if descending[0] {
+		key = call("tuple", key) // (a, b) DESC is one element, of type Tuple
 	}
 	if !slices.Contains(descending, true) {
 		return key, nil

@@ -202,8 +202,9 @@ func (w *printer) infix(sign string, args []Expr) {
 			sign = "ESCAPE"
 		}
 		w.write(" ", sign, " ")
-		_, scalar := arg.(*Literal)
-		w.enclosed(needsParentheses(arg) || scalar && strings.HasSuffix(sign, "IN"), arg)
+		_, literal := arg.(*Literal)
+		_, name := arg.(*Ident)
+		w.enclosed(needsParentheses(arg) || (literal || name) && strings.HasSuffix(sign, "IN"), arg)
 	}
 }
 
@@ -223,7 +224,12 @@ func (w *printer) function(c *Call) {
 	if c.Params != nil {
 		w.bracketed("(", c.Params, ")")
 	}
-	w.bracketed("(", args, ")")
+	w.write("(")
+	w.commas(len(args), func(i int) {
+		_, lambda := args[i].(*Lambda)
+		w.enclosed(lambda && i > 0 && !w.naming, args[i]) // in f(x, y -> 1), x is a parameter
+	})
+	w.write(")")
 	if !w.naming {
 		w.writeIf(c.Nulls == RespectNulls, " RESPECT NULLS")
 		w.writeIf(c.Nulls == IgnoreNulls, " IGNORE NULLS")

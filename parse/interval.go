@@ -61,11 +61,8 @@ func (p *parser) interval() Expr {
 	}
 	if next == lex.Number || next == lex.String {
 		rule()
-	} else if !p.notIntervals[pos] && p.precedesOperand() && !p.attempt(rule) {
-		if p.notIntervals == nil {
-			p.notIntervals = map[int]bool{}
-		}
-		p.notIntervals[pos] = true // or nested attempts would take exponential time
+	} else if p.precedesOperand() {
+		p.attempt(rule)
 	}
 	return result
 }

@@ -1,8 +1,6 @@
 package parse
 
 import (
-	"errors"
-	"strconv"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/lex"
@@ -53,8 +51,8 @@ func (p *parser) operand() Expr {
 // number passes a number that has a value.
 func (p *parser) number() string {
 	if p.token.Kind == lex.Number && !isDecimal(p.token.Text) {
-		if _, err := floatValue(p.token.Text); errors.Is(err, strconv.ErrSyntax) {
-			p.expected("a number")
+		if _, err := floatValue(p.token.Text); err != nil {
+			p.expected("a number that fits Float64")
 		}
 	}
 	return p.expect(lex.Number, "a number")

@@ -25,9 +25,10 @@ type parser struct {
 	source       string
 	statementPos int
 	names        map[string]string
-	notIntervals map[int]bool // where the word INTERVAL has turned out to be a name
-	inMutation   bool         // IN PARTITION ends an expression
-	upper        [20]byte     // the memory of keyword's result
+	attempts     int      // how many are under way
+	rereadBytes  int      // by all that have failed
+	inMutation   bool     // IN PARTITION ends an expression
+	upper        [20]byte // the memory of keyword's result
 }
 
 // A cursor is all that changes as the parser advances, so a copy is a point to return to.
@@ -78,16 +79,32 @@ func catch(work func()) (err error) {
 // attempt runs rule and, if it meets a syntax error, goes back to where it began.
 func (p *parser) attempt(rule func()) bool {
 	start := p.cursor
+	p.attempts++
 	err := catch(rule)
-	if _, ok := errors.AsType[*lex.SyntaxError](err); ok {
-		p.cursor = start
-	} else if err != nil {
+	p.attempts--
+	if err == nil {
+		return true
+	}
+	if !errors.Is(err, errAttemptFailed) {
 		panic(failure{err})
 	}
-	return err == nil
+	// Attempts inside attempts can take exponential time.
+	if p.rereadBytes += p.token.End - start.token.Pos + failedAttemptCost; p.rereadBytes > MaxSize {
+		panic(failure{errs.Limit("the SQL is too ambiguous; quote the names that are keywords")})
+	}
+	p.cursor = start
+	return false
 }
 
+// failedAttemptCost is about how many bytes can be parsed in the time that a panic takes.
+const failedAttemptCost = 256
+
+var errAttemptFailed = errors.New("the attempt failed")
+
 func (p *parser) failAt(pos int, format string, args ...any) {
+	if p.attempts > 0 {
+		panic(failure{errAttemptFailed}) // spares counting the lines
+	}
 	panic(failure{lex.ErrorAt(p.source, pos, format, args...)})
 }
 

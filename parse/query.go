@@ -92,7 +92,7 @@ func (p *parser) selectQuery() *Select {
 	if p.word("FROM") {
 		s.From = p.from()
 	}
-	if !p.atQuery() || !p.word("SELECT") {
+	if !p.atQuery() || !p.word("SELECT") { // atQuery refuses EXPLAIN by name
 		p.expected("SELECT")
 	}
 	p.selectModifiers(s)

@@ -33,7 +33,7 @@ type Literal struct {
 // An Ident is a name, split at its dots and unquoted: a.`b.c` has two parts.
 //
 // The steps of a JSON path keep ClickHouse's own spelling: json.^a.b has the parts json, ^`a`
-// and b; json.a.:Int64 ends in :`Int64`; and json.a[] ends in :`Array(JSON)`.
+// and b; json.a.:Int64 ends in :`Int64`; json.@a in @`a`; and json.a[] ends in :`Array(JSON)`.
 type Ident struct {
 	Parts []string
 }
@@ -53,7 +53,8 @@ type Ident struct {
 //	sum(a) FILTER (WHERE b)   sumIf(a, b)
 //	a COLLATE name            collate(a, 'name')
 //
-// count(*) has one argument, a *Star.
+// count(*) has one argument, a *Star. With FILTER, DISTINCT becomes a combinator too, as in
+// countDistinctIf.
 type Call struct {
 	Name     string
 	Params   []Expr // the first list of quantile(0.5)(x); nil if there is only one list
