@@ -1,6 +1,10 @@
 package parse
 
-import "github.com/mergetree/mergetree/internal/lex"
+import (
+	"cmp"
+
+	"github.com/mergetree/mergetree/internal/lex"
+)
 
 func (w *printer) subquery(query Query) { w.block(1, func(int) { w.query(query) }) }
 
@@ -150,8 +154,9 @@ func (w *printer) ordering(s *Select) {
 	if len(s.Interpolate) > 0 {
 		w.write(" (")
 		w.commas(len(s.Interpolate), func(i int) {
-			w.write(lex.BackQuote(s.Interpolate[i].Column))
-			w.phrase("AS", s.Interpolate[i].Expr)
+			column := s.Interpolate[i].Column
+			w.write(lex.BackQuote(column))
+			w.phrase("AS", cmp.Or(s.Interpolate[i].Expr, Expr(ident(column))))
 		})
 		w.write(")")
 	}

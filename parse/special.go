@@ -21,6 +21,8 @@ func (p *parser) specialForm(name string) Expr {
 		return p.keywordArguments("overlay", "PLACING", "FROM", "FOR")
 	case "OVERLAYUTF8":
 		return p.keywordArguments("overlayUTF8", "PLACING", "FROM", "FOR")
+	case "GROUPING":
+		return p.keywordArguments("grouping")
 	case "POSITION":
 		return p.position()
 	case "TRIM":
