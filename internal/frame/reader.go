@@ -117,14 +117,8 @@ type demand struct {
 	limited bool
 }
 
-const (
-	// framesTogether is how many frames reading ahead aims to decode at once.
-	framesTogether = 2
-	// aheadBytes stops reading ahead: past it, decoded bytes leave the cache before their use.
-	aheadBytes = 1<<20 + 1
-	// maxWindow bounds the bytes of one range, which damaged marks could make a whole file.
-	maxWindow = min(1<<34, math.MaxInt/2)
-)
+// maxWindow bounds the bytes of one range, which damaged marks could make a whole file.
+const maxWindow = min(1<<34, math.MaxInt/2)
 
 // load makes the window hold what is demanded, and sets r.start to the place of from in it.
 func (r *Reader) load(from Position, need demand) error {

@@ -82,17 +82,22 @@ func (w *window) position(at int) Position {
 }
 
 // wantsCompany reports whether the pending frames would decode faster with one more.
+//
+// Small frames, which hold numbers, go best in threes. Large ones hold text: a third gains
+// nothing, and only pushes the others out of the cache before their use.
 func (w *window) wantsCompany() bool {
-	if len(w.pending)%framesTogether == 0 {
+	const small, large = 256 << 10, 2 << 20
+	if len(w.pending) == 0 {
 		return false
 	}
-	total := 0
-	for i := range w.pending {
-		total += w.pending[i].Decoded
-	}
 	last := &w.pending[len(w.pending)-1]
-	_, stored := last.Stored(last.payload)
-	return last.Method == codec.LZ4 && !stored && total < aheadBytes
+	if last.Method != codec.LZ4 || last.Payload >= last.Decoded || last.Decoded > large {
+		return false
+	}
+	if last.Decoded > small {
+		return len(w.pending)%2 != 0
+	}
+	return len(w.pending)%3 != 0
 }
 
 // decodePending drops the first bytes of the window and appends the pending frames.
