@@ -27,9 +27,6 @@ func laneOf[T Number]() lane {
 	return l
 }
 
-// ones returns the largest unsigned value.
-func (l lane) ones() uint64 { return ^uint64(0) >> (64 - 8*l.width) }
-
 // bytesOf and valuesOf view the same memory as another type.
 func bytesOf[T Number](values []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(T(0))))
@@ -52,9 +49,12 @@ func Sum[T Integer](values []T) uint64 {
 // MinMax returns the least and the greatest of at least one integer.
 func MinMax[T Integer](values []T) (least, greatest T) {
 	least, greatest = values[0], values[0]
-	lo, hi, done := minMaxVector(bytesOf(values), laneOf[T]())
+	var candidates [8]uint64
+	done := minMaxVector(&candidates, bytesOf(values), laneOf[T]())
 	if done > 0 {
-		least, greatest = T(lo), T(hi)
+		for _, v := range valuesOf[T](bytesOf(candidates[:])) {
+			least, greatest = min(least, v), max(greatest, v)
+		}
 	}
 	for _, v := range values[done:] {
 		least, greatest = min(least, v), max(greatest, v)

@@ -7,28 +7,26 @@ import (
 
 // A Needle is a byte string prepared for searching. It is safe for concurrent use.
 //
-// The search tests two of its bytes at many places at once, and compares the rest only where
-// both match. The two are far apart and chosen to be rare in text.
+// The search tests its first, middle and last bytes at many places at once, and compares the
+// rest only where all three match.
 type Needle struct {
-	text          []byte
-	first, second int // places of the two bytes
+	text   []byte
+	probes [3]int   // places of the three bytes
+	prefix [32]byte // of the text, for a load that cannot run past it
 }
 
 // NewNeedle prepares text, which must not change afterwards.
 func NewNeedle(text []byte) Needle {
-	n := Needle{text: text, second: len(text) - 1}
-	// Every other byte of Cyrillic or Greek text is the same lead byte of UTF-8.
-	if len(text) > 2 && text[0] >= 0xc0 {
-		n.first = 1
-	}
-	for n.first+2 < n.second && isCommon(text[n.first]) && !isCommon(text[n.first+1]) {
-		n.first++
+	n := Needle{text: text, probes: [3]int{0, len(text) / 2, len(text) - 1}}
+	copy(n.prefix[:], text)
+	for i, at := range n.probes {
+		// Every other byte of Cyrillic or Greek text is the same lead byte of UTF-8.
+		if at+1 < len(text) && at >= 0 && text[at] >= 0xc0 {
+			n.probes[i]++
+		}
 	}
 	return n
 }
-
-// isCommon reports the bytes that abound in text and URLs.
-func isCommon(b byte) bool { return b == ' ' || b == '/' || b == '.' || b >= 0xc0 }
 
 // Index returns the place of the needle's first occurrence in haystack, or -1.
 func (n *Needle) Index(haystack []byte) int {

@@ -6,8 +6,13 @@ import (
 	"slices"
 )
 
-// decodeRun is how many strings are decoded before the copy width is chosen again.
-const decodeRun = 512
+const (
+	// decodeRun is how many strings are decoded before the copy width is chosen again.
+	decodeRun = 512
+	// decodeMargin is the end of the source that kernels leave to the careful path:
+	// a length of two bytes and two of the widest steps.
+	decodeMargin = 2 + 2*64
+)
 
 // DecodeStrings decodes up to len(ends) strings from src, each a varint length and that many
 // bytes. It appends their bytes to data and sets ends[i] to where string i ends there, so for
@@ -25,8 +30,8 @@ func DecodeStrings(ends []int, data, src []byte) (out []byte, rows, used int) {
 		run := ends[rows:min(rows+decodeRun, len(ends))]
 		n, took := decodeStringsVector(run, data, size, src[used:], average)
 		if n == 0 {
-			if level != Portable {
-				run = run[:1] // a very long string, or one near the end of src
+			if level != Portable && len(src)-used > decodeMargin {
+				run = run[:1] // the kernel goes on after this long string
 			}
 			if n, took = decodeStringsPortable(run, data, size, src[used:]); n == 0 {
 				break

@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package simd
 
 import "unsafe"
@@ -5,7 +7,7 @@ import "unsafe"
 // Without vector instructions, every kernel leaves all of its rows to the portable code.
 
 func sumVector([]byte, lane) (sum uint64, done int)                               { return }
-func minMaxVector([]byte, lane) (lo, hi uint64, done int)                         { return }
+func minMaxVector(*[8]uint64, []byte, lane) (done int)                            { return }
 func withinVector([]uint8, []byte, int, uint64, uint64, uint8) (done int)         { return }
 func withinFloatsVector([]uint8, []byte, int, float64, float64, uint8) (done int) { return }
 func combineVector(_, _, _ []uint8, _, _, _ uint8) (done int)                     { return }
