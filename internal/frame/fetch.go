@@ -75,7 +75,7 @@ func (r *Reader) read(offset uint64, n int, buf []byte) ([]byte, error) {
 
 func verify(frame []byte) error {
 	want := city.U128{Low: binary.LittleEndian.Uint64(frame), High: binary.LittleEndian.Uint64(frame[8:])}
-	if got := city.CH128(frame[checksumSize:]); got != want {
+	if got := checksum(frame[checksumSize:]); got != want {
 		return errs.Corrupt("checksum mismatch: stored %016x%016x, computed %016x%016x", want.High, want.Low, got.High, got.Low)
 	}
 	return nil
