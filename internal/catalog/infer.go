@@ -1,0 +1,81 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/mergetree/mergetree/parse"
+)
+
+// inferTable builds a table that has no definition from its parts. It returns previous if that still fits.
+func (c *Catalog) inferTable(cached *cachedTable, previous *Table, w *watch) (*Table, error) {
+	src := cached.source
+	t := &Table{Database: src.key.database, Name: src.key.name, Kind: MergeTree, EngineName: "MergeTree"}
+	if cached.storage == nil {
+		cached.storage = &storage{source: src, cache: c.parts, label: t.String()}
+	}
+	t.storage = cached.storage
+	l, err := t.storage.current()
+	if err != nil {
+		return nil, err
+	}
+	for _, seen := range l.watch {
+		if !slices.Contains(*w, seen) {
+			*w = append(*w, seen)
+		}
+	}
+	columns, err := l.columns()
+	switch {
+	case len(columns) > 0:
+	case err != nil:
+		return nil, err
+	case len(l.damaged) > 0:
+		return nil, l.damaged[0]
+	default:
+		return nil, fmt.Errorf("%s has neither metadata nor parts, so the columns of table %s are unknown", src.dir, t)
+	}
+	if err := t.setColumns(columns); err != nil {
+		return nil, err
+	}
+	if previous != nil && previous.sameColumns(t) {
+		return previous, nil
+	}
+	return t, nil
+}
+
+// fits reports whether the columns of a table without a definition are still those of its parts.
+func (t *Table) fits(l *listing) bool {
+	columns, _ := l.columns() // reading the damaged part will report it
+	return slices.EqualFunc(t.Columns, columns, func(a *Column, b parse.ColumnDef) bool {
+		return a.Name == b.Name && a.ColumnDef.Type == b.Type
+	})
+}
+
+// columns returns all that any part holds, as pending mutations will leave them. The newest part
+// decides their order and types. Parts whose lists are damaged are passed over, and one error returned.
+func (l *listing) columns() (columns []parse.ColumnDef, failure error) {
+	parts := slices.Clone(l.parts)
+	rank := func(p placedPart) int64 {
+		if p.IsPatch() { // it has only the columns that it changes
+			return -1
+		}
+		return max(p.Mutation, p.MaxBlock)
+	}
+	slices.SortStableFunc(parts, func(a, b placedPart) int { return cmp.Compare(rank(b), rank(a)) })
+	seen := map[string]bool{}
+	for _, placed := range parts {
+		p := l.present(placed, nil)
+		schema, err := p.Schema()
+		if err != nil {
+			failure = err
+			continue
+		}
+		for _, stored := range schema.Columns {
+			if column, kept := p.future(stored); kept && !seen[column.Name] && !p.isInternal(column.Name) {
+				columns, seen[column.Name] = append(columns, column), true
+			}
+		}
+	}
+	return columns, failure
+}
