@@ -1,6 +1,12 @@
 package expr
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/text"
+	"github.com/mergetree/mergetree/internal/vector"
+)
 
 var operators = map[string]string{
 	"and": "AND", "or": "OR", "equals": "=", "notEquals": "!=", "less": "<", "lessOrEquals": "<=", "greater": ">",
@@ -10,7 +16,25 @@ var operators = map[string]string{
 
 func (c *Column) String() string { return c.Name }
 
-func (c *Const) String() string { return c.typ.String() }
+// longestLiteral is the bytes of a constant that messages and plans show.
+const longestLiteral = 100
+
+// String returns the constant as a literal, cut short if it is long. A time that names no zone is in UTC.
+func (c *Const) String() string {
+	write, err := text.NewWriter(c.typ, text.Quoted, calendar.UTC)
+	if err != nil {
+		return c.typ.String()
+	}
+	value := c.Value
+	if array, ok := value.(*vector.Array); ok && array.Elems.Len() > longestLiteral { // an IN set can be huge
+		value = vector.ArrayOf(array.Elems.Slice(nil, 0, longestLiteral))
+	}
+	literal := write(nil, value, 0)
+	if len(literal) > longestLiteral {
+		return strings.ToValidUTF8(string(literal[:longestLiteral]), "") + "..."
+	}
+	return string(literal)
+}
 
 func (l *Lambda) String() string { return "(" + Join(l.Params) + ") -> " + l.Body.String() }
 

@@ -1,0 +1,140 @@
+// Package format writes query results in ClickHouse's output formats, byte for byte.
+package format
+
+import (
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/text"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// A layout is what a format puts around the values.
+type layout struct {
+	style  text.Style
+	header []byte
+	// gaps holds the text before each value of a row, and after the last one.
+	gaps []string
+	// lead, if set, appends what comes before a row, which is counted from 1.
+	lead func(dst []byte, row int64) []byte
+	// remark, if set, appends what follows a value. It is given the value's text.
+	remark func(dst []byte, column int, value []byte) []byte
+	// totals comes before the row of totals. A format without it leaves that row out.
+	totals string
+	silent bool
+}
+
+// columns is the head of a result.
+type columns struct {
+	names []string
+	types []*types.Type
+}
+
+func layouts() map[string]func(columns) layout {
+	all := map[string]func(columns) layout{
+		"JSONEachRow": jsonObjects, "JSONLines": jsonObjects, "NDJSON": jsonObjects, "JSONL": jsonObjects,
+		"Values": values, "Vertical": vertical,
+		"Null": func(columns) layout { return layout{silent: true} },
+	}
+	for name, table := range map[string]delimited{
+		"TSV": tsv, "TabSeparated": tsv, "TSVRaw": rawTSV, "TabSeparatedRaw": rawTSV, "Raw": rawTSV,
+		"CSV": csv, "JSONCompactEachRow": jsonArrays,
+	} {
+		for lines, suffix := range []string{"", "WithNames", "WithNamesAndTypes"} {
+			all[name+suffix] = func(head columns) layout { return table.layout(head, lines) }
+		}
+	}
+	return all
+}
+
+// Names returns the names of the formats, sorted.
+func Names() []string { return slices.Sorted(maps.Keys(layouts())) }
+
+// A Writer writes one result. What it is given has reached the output when the call returns.
+type Writer struct {
+	out     io.Writer
+	layout  layout
+	writers []text.Writer
+	pending []byte
+	rows    int64
+}
+
+// New returns the writer of a format, whose name may be in any case. It writes nothing yet.
+// Types that name no zone are in the given one.
+func New(name string, out io.Writer, names []string, columnTypes []*types.Type, zone *calendar.Zone) (*Writer, error) {
+	for known, layoutOf := range layouts() {
+		if !strings.EqualFold(name, known) {
+			continue
+		}
+		w := &Writer{out: out, layout: layoutOf(columns{names, columnTypes})}
+		w.pending = w.layout.header
+		for _, t := range columnTypes {
+			write, err := text.NewWriter(t, w.layout.style, zone)
+			if err != nil {
+				return nil, err
+			}
+			w.writers = append(w.writers, write)
+		}
+		return w, nil
+	}
+	return nil, errs.Unsupported("%w", errs.Unknown("format", name, Names()))
+}
+
+// flushBytes keeps the text of a batch in cache.
+const flushBytes = 64 << 10
+
+// Write writes rows.
+func (w *Writer) Write(batch vector.Batch) error {
+	if w.layout.silent {
+		return nil
+	}
+	for i := range batch.Rows {
+		if w.rows++; w.layout.lead != nil {
+			w.pending = w.layout.lead(w.pending, w.rows)
+		}
+		if w.appendRow(batch, i); len(w.pending) >= flushBytes {
+			if err := w.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return w.flush()
+}
+
+// Totals writes the row of WITH TOTALS, after all others, if the format has a place for it.
+func (w *Writer) Totals(batch vector.Batch) error {
+	if w.layout.totals != "" && batch.Rows > 0 {
+		w.pending = append(w.pending, w.layout.totals...)
+		w.appendRow(batch, 0)
+	}
+	return w.flush()
+}
+
+// Close ends the result, and leaves the output open.
+func (w *Writer) Close() error { return w.flush() }
+
+func (w *Writer) appendRow(batch vector.Batch, i int) {
+	dst := w.pending
+	for column, write := range w.writers {
+		dst = append(dst, w.layout.gaps[column]...)
+		start := len(dst)
+		if dst = write(dst, batch.Columns[column], i); w.layout.remark != nil {
+			dst = w.layout.remark(dst, column, dst[start:])
+		}
+	}
+	w.pending = append(dst, w.layout.gaps[len(w.writers)]...)
+}
+
+func (w *Writer) flush() error {
+	if len(w.pending) == 0 {
+		return nil
+	}
+	_, err := w.out.Write(w.pending)
+	w.pending = w.pending[:0]
+	return err
+}
