@@ -136,6 +136,18 @@ func Decode(method Method, dst, payload []byte) error {
 		return decodeMultiple(dst, payload)
 	case Delta:
 		ok = decodeDelta(dst, payload)
+	case GCD:
+		ok = decodeGCD(dst, payload)
+	case DoubleDelta:
+		ok = decodeDoubleDelta(dst, payload)
+	case Gorilla:
+		ok = decodeGorilla(dst, payload)
+	case T64:
+		ok = decodeT64(dst, payload)
+	case FPC:
+		ok = decodeFPC(dst, payload)
+	case ALP:
+		ok = decodeALP(dst, payload)
 	case AES128, AES256:
 		return errs.Unsupported("the encrypting codec %s, whose keys are in the server's configuration", method)
 	default:

@@ -24,9 +24,16 @@ func decodeDelta(dst, payload []byte) bool {
 
 func runningSum[W word](dst, src []byte) {
 	var sum W
-	w := widthOf[W]()
-	for i := 0; i+w <= len(src); i += w {
-		sum += load[W](src[i : i+w])
-		store(dst[i:i+w], sum)
+	values, deltas := wordsOf[W](dst), wordsOf[W](src)
+	for ; len(deltas) >= 4 && len(values) >= 4; values, deltas = values[4:], deltas[4:] {
+		a := sum + deltas[0]
+		b := a + deltas[1]
+		c := b + deltas[2]
+		sum = c + deltas[3]
+		values[0], values[1], values[2], values[3] = a, b, c, sum
+	}
+	for i, delta := range deltas {
+		sum += delta
+		values[i] = sum
 	}
 }

@@ -1,41 +1,19 @@
 package codec
 
-import (
-	"encoding/binary"
-	"unsafe"
-)
+import "unsafe"
 
 // A word is a value of one of the widths that codecs work on.
 type word interface {
 	uint8 | uint16 | uint32 | uint64
 }
 
-// widthOf is a constant in each instantiation, so that switches on it cost nothing.
+// widthOf is a constant in each instantiation.
 func widthOf[W word]() int { return int(unsafe.Sizeof(W(0))) }
 
-func load[W word](b []byte) W {
-	switch unsafe.Sizeof(W(0)) {
-	case 1:
-		return W(b[0])
-	case 2:
-		return W(binary.LittleEndian.Uint16(b))
-	case 4:
-		return W(binary.LittleEndian.Uint32(b))
-	}
-	return W(binary.LittleEndian.Uint64(b))
-}
-
-func store[W word](b []byte, v W) {
-	switch unsafe.Sizeof(v) {
-	case 1:
-		b[0] = byte(v)
-	case 2:
-		binary.LittleEndian.PutUint16(b, uint16(v))
-	case 4:
-		binary.LittleEndian.PutUint32(b, uint32(v))
-	default:
-		binary.LittleEndian.PutUint64(b, uint64(v))
-	}
+// wordsOf views bytes as values. Like every platform that we build for, it takes the machine
+// to be little-endian and to allow any alignment.
+func wordsOf[W word](b []byte) []W {
+	return unsafe.Slice((*W)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/widthOf[W]())
 }
 
 // openWords reads the start that Delta, DoubleDelta, Gorilla and GCD share:
