@@ -110,16 +110,29 @@ func parseMutation(text string, number int64) (*mutation, error) {
 			return nil, errs.Corrupt("%.60q is malformed", line)
 		}
 	}
-	if m.commands, err = parse.MutationFile(text); err != nil && !changesOnlyRows(commands) {
+	all, err := parse.MutationFile(text)
+	if err != nil && !changesOnlyRows(commands) {
 		return nil, badMetadata(err)
 	}
-	m.commands = slices.DeleteFunc(m.commands, func(command parse.Mutation) bool {
-		return !slices.Contains([]parse.MutationKind{
-			parse.MutateRenameColumn, parse.MutateDropColumn, parse.MutateClearColumn, parse.MutateModifyColumn,
-			parse.MutateDropIndex, parse.MutateClearIndex,
-		}, command.Kind)
-	})
+	for _, command := range all {
+		switch command.Kind {
+		case parse.MutateRenameColumn, parse.MutateDropColumn, parse.MutateClearColumn, parse.MutateModifyColumn,
+			parse.MutateDropIndex, parse.MutateClearIndex:
+			m.commands = append(m.commands, command)
+		default:
+			if !isInvisible(command.Kind) {
+				return nil, errs.Unsupported("an unfinished mutation %s", command.Kind)
+			}
+		}
+	}
 	return m, nil
+}
+
+// isInvisible reports the commands that ClickHouse's SELECT disregards while they are pending.
+func isInvisible(kind parse.MutationKind) bool {
+	verb, object, _ := strings.Cut(string(kind), " ")
+	return slices.Contains([]string{"UPDATE", "DELETE", "MATERIALIZE", "APPLY", "REWRITE", "RECOMPRESS", "ADD", "COMMENT"}, verb) ||
+		slices.Contains([]string{"PROJECTION", "STATISTICS", "STATISTIC", "TTL"}, object)
 }
 
 // changesOnlyRows keeps an expression that we cannot parse, and need not, from blocking a table.
