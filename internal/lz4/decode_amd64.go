@@ -10,10 +10,10 @@ import (
 
 // Kernels copy more than they need, so they stop this far from the ends of a block. A sequence
 // that starts before the margins, and the early copy of the next one's literals, reach at most
-// 37+34 bytes into the source's and 32+128 into the destination's.
+// 37+34 bytes into the source's and 32+128+32 into the destination's.
 const (
 	srcMargin = 72
-	dstMargin = 160
+	dstMargin = 192
 )
 
 // maxStreams is how many blocks a kernel can advance in turn.

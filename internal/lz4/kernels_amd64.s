@@ -121,8 +121,9 @@ resume:                  \
 	LEAQ (BX)(AX*1), out \
 	COPY_LITERALS(in, out)
 
-// DETOURS holds a stream's ways off the common path.
-#define DETOURS(in, out, index, literals, unread, match, resume, stop) \
+// DETOURS holds a stream's ways off the common path. The usual one in text, a plain match of up
+// to 128 bytes, needs no call.
+#define DETOURS(in, out, index, literals, unread, match, other, resume, stop) \
 literals:                               \
 	MOVQ  in, SI                        \
 	MOVQ  out, BX                       \
@@ -136,6 +137,20 @@ unread:                                 \
 	INCQ  SI                            \
 	LENGTH(R14)                         \
 match:                                  \
+	CMPL  AX, $128                      \
+	JA    other                         \
+	SOURCE(index*stream__size, other)   \
+	NO_OVERLAP(other)                   \
+	VMOVDQU (DX), Y0                    \
+	VMOVDQU 32(DX), Y1                  \
+	VMOVDQU 64(DX), Y2                  \
+	VMOVDQU 96(DX), Y3                  \
+	VMOVDQU Y0, (BX)                    \
+	VMOVDQU Y1, 32(BX)                  \
+	VMOVDQU Y2, 64(BX)                  \
+	VMOVDQU Y3, 96(BX)                  \
+	JMP   resume                        \
+other:                                  \
 	LEAQ  (index*stream__size)(DI), R14 \
 	CALL  anyMatch<>(SB)                \
 	XORL  R14, R14                      \
@@ -174,21 +189,21 @@ three:                      \
 	STEP(R10, R11, 1, literalsC1, unreadC1, matchC1, resumeC1, stopC1)    \
 	STEP(R12, R13, 2, literalsC2, unreadC2, matchC2, resumeC2, stopC2)    \
 	JMP three                                                             \
-	DETOURS(R8, R9, 0, literalsC0, unreadC0, matchC0, resumeC0, stopC0)   \
-	DETOURS(R10, R11, 1, literalsC1, unreadC1, matchC1, resumeC1, stopC1) \
-	DETOURS(R12, R13, 2, literalsC2, unreadC2, matchC2, resumeC2, stopC2) \
+	DETOURS(R8, R9, 0, literalsC0, unreadC0, matchC0, otherC0, resumeC0, stopC0)   \
+	DETOURS(R10, R11, 1, literalsC1, unreadC1, matchC1, otherC1, resumeC1, stopC1) \
+	DETOURS(R12, R13, 2, literalsC2, unreadC2, matchC2, otherC2, resumeC2, stopC2) \
 	PCALIGN $64                                                           \
 two:                                                                      \
 	STEP(R8, R9, 0, literalsB0, unreadB0, matchB0, resumeB0, stopB0)      \
 	STEP(R10, R11, 1, literalsB1, unreadB1, matchB1, resumeB1, stopB1)    \
 	JMP two                                                               \
-	DETOURS(R8, R9, 0, literalsB0, unreadB0, matchB0, resumeB0, stopB0)   \
-	DETOURS(R10, R11, 1, literalsB1, unreadB1, matchB1, resumeB1, stopB1) \
+	DETOURS(R8, R9, 0, literalsB0, unreadB0, matchB0, otherB0, resumeB0, stopB0)   \
+	DETOURS(R10, R11, 1, literalsB1, unreadB1, matchB1, otherB1, resumeB1, stopB1) \
 	PCALIGN $64                                                           \
 one:                                                                      \
 	STEP(R8, R9, 0, literalsA0, unreadA0, matchA0, resumeA0, stopA0)      \
 	JMP one                                                               \
-	DETOURS(R8, R9, 0, literalsA0, unreadA0, matchA0, resumeA0, stopA0)   \
+	DETOURS(R8, R9, 0, literalsA0, unreadA0, matchA0, otherA0, resumeA0, stopA0)   \
 leave:                      \
 	SAVE(R8, R9, 0)         \
 	SAVE(R10, R11, 1)       \

@@ -41,7 +41,7 @@ var styleCosts = [styleCount]struct {
 	repeat16:  {6, literalsOver14 | matchOver16},
 	repeat32:  {8, literalsOver14 | matchOver32},
 	repeat64:  {11, literalsOver14 | matchOver64},
-	literal32: {8.5, overlaps | matchOver32},
+	literal32: {9, overlaps | matchOver32},
 }
 
 const detourCost = 36
