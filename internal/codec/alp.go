@@ -163,17 +163,18 @@ func unpack[W uint16 | uint32 | uint64](numbers *[alpBlock]W, body *cursor, k in
 	if k > wordBits || body.short {
 		return false
 	}
-	lanes, mask := alpBlock/wordBits, W(1)<<k-1
+	lanes, mask, last := alpBlock/wordBits, W(1)<<k-1, uint(wordBits-1)
 	for field := 0; field < wordBits && k > 0; field++ {
-		row, shift := field*k/wordBits, uint(field*k)%uint(wordBits)
+		row, shift := field*k/wordBits, uint(field*k)&last
 		out, low := numbers[field*lanes:][:lanes], words[row*lanes:][:lanes]
 		if int(shift)+k <= wordBits {
-			for i := range out {
-				out[i] = low[i] >> shift & mask
+			for i := 0; i+3 < len(out); i += 4 {
+				out[i], out[i+1] = low[i]>>shift&mask, low[i+1]>>shift&mask
+				out[i+2], out[i+3] = low[i+2]>>shift&mask, low[i+3]>>shift&mask
 			}
 			continue
 		}
-		high, rest := words[(row+1)*lanes:][:lanes], -shift%uint(wordBits)
+		high, rest := words[(row+1)*lanes:][:lanes], -shift&last
 		for i := range out {
 			out[i] = (low[i]>>shift | high[i]<<rest) & mask
 		}

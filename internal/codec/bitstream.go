@@ -8,12 +8,13 @@ type bitStream []byte
 
 // peek returns at least the 57 bits from a position, in the high bits.
 func (s bitStream) peek(at uint) uint64 {
+	var word [8]byte
 	if i := at >> 3; i+8 <= uint(len(s)) {
 		return binary.BigEndian.Uint64(s[i:i+8]) << (at & 7)
+	} else if i < uint(len(s)) {
+		copy(word[:], s[i:])
 	}
-	var last [8]byte
-	copy(last[:], s[min(at>>3, uint(len(s))):])
-	return binary.BigEndian.Uint64(last[:]) << (at & 7)
+	return binary.BigEndian.Uint64(word[:]) << (at & 7)
 }
 
 // peek64 returns all the 64 bits from a position.

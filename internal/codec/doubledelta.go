@@ -1,7 +1,5 @@
 package codec
 
-import "math/bits"
-
 // decodeDoubleDelta decodes a counted start (see openCounted), the first value and the first
 // delta as far as the count has them, and then a bit stream of changes to the delta:
 //
@@ -21,10 +19,24 @@ func decodeDoubleDelta(dst, payload []byte) bool {
 	return false
 }
 
-// changeCodes is indexed by the number of ones that a code starts with.
-var changeCodes = [8]struct{ prefix, size, mask uint64 }{
-	{0, 1, 0}, {2, 9, 1<<6 - 1}, {3, 12, 1<<8 - 1}, {4, 16, 1<<11 - 1}, {5, 37, 1<<31 - 1},
-}
+// A changeCode has size bits in all. Shifted to the low end, its sign and m are under these masks.
+type changeCode struct{ size, sign, m uint64 }
+
+// changeCodes is indexed by a code's first five bits. The longest code is handled apart.
+var changeCodes = func() (table [32]changeCode) {
+	at := 0
+	for ones, mBits := range [...]uint64{0, 6, 8, 11, 31} {
+		code := changeCode{uint64(ones) + 2 + mBits, 1 << mBits, 1<<mBits - 1}
+		if ones == 0 {
+			code = changeCode{size: 1}
+		}
+		for range 16 >> ones {
+			table[at] = code
+			at++
+		}
+	}
+	return table
+}()
 
 func doubleDelta[W word](dst, body []byte) bool {
 	values := wordsOf[W](dst)
@@ -50,9 +62,10 @@ func doubleDelta[W word](dst, body []byte) bool {
 			continue
 		}
 		var change, minus uint64
-		if ones := bits.LeadingZeros64(^next | 1); ones < 5 {
-			code := &changeCodes[ones&7]
-			change, minus = next>>((64-code.size)&63)&code.mask+next>>63, next<<(code.prefix&63)>>63
+		if start := next >> 59; start < 31 {
+			code := &changeCodes[start]
+			field := next >> (-code.size & 63)
+			change, minus = field&code.m+next>>63, -(field&code.sign)>>63
 			at += uint(code.size)
 		} else {
 			next = stream.peek64(at + 5)

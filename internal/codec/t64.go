@@ -119,36 +119,43 @@ func column(rows *[4][64]byte, i int) uint64 {
 }
 
 // planesToRow turns eight planes into 64 bytes, of which byte j has bit j of each plane.
-// It transposes the bits within bytes across the eight words, and then the bytes themselves.
 func planesToRow(p *[8]uint64) {
 	a, b, c, d, e, f, g, h := p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7]
-	for _, stage := range &transposeStages {
-		a, e = exchange(a, e, 4*stage.unit, stage.masks[2])
-		b, f = exchange(b, f, 4*stage.unit, stage.masks[2])
-		c, g = exchange(c, g, 4*stage.unit, stage.masks[2])
-		d, h = exchange(d, h, 4*stage.unit, stage.masks[2])
-		a, c = exchange(a, c, 2*stage.unit, stage.masks[1])
-		b, d = exchange(b, d, 2*stage.unit, stage.masks[1])
-		e, g = exchange(e, g, 2*stage.unit, stage.masks[1])
-		f, h = exchange(f, h, 2*stage.unit, stage.masks[1])
-		a, b = exchange(a, b, stage.unit, stage.masks[0])
-		c, d = exchange(c, d, stage.unit, stage.masks[0])
-		e, f = exchange(e, f, stage.unit, stage.masks[0])
-		g, h = exchange(g, h, stage.unit, stage.masks[0])
-	}
+
+	// Transpose the bits within each byte across the eight words,
+	a, e = exchange(a, e, 4)
+	b, f = exchange(b, f, 4)
+	c, g = exchange(c, g, 4)
+	d, h = exchange(d, h, 4)
+	a, c = exchange(a, c, 2)
+	b, d = exchange(b, d, 2)
+	e, g = exchange(e, g, 2)
+	f, h = exchange(f, h, 2)
+	a, b = exchange(a, b, 1)
+	c, d = exchange(c, d, 1)
+	e, f = exchange(e, f, 1)
+	g, h = exchange(g, h, 1)
+
+	// and then the bytes themselves.
+	a, e = exchange(a, e, 32)
+	b, f = exchange(b, f, 32)
+	c, g = exchange(c, g, 32)
+	d, h = exchange(d, h, 32)
+	a, c = exchange(a, c, 16)
+	b, d = exchange(b, d, 16)
+	e, g = exchange(e, g, 16)
+	f, h = exchange(f, h, 16)
+	a, b = exchange(a, b, 8)
+	c, d = exchange(c, d, 8)
+	e, f = exchange(e, f, 8)
+	g, h = exchange(g, h, 8)
+
 	p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7] = a, b, c, d, e, f, g, h
 }
 
-var transposeStages = [2]struct {
-	unit  uint
-	masks [3]uint64
-}{
-	{1, [3]uint64{0x5555555555555555, 0x3333333333333333, 0x0f0f0f0f0f0f0f0f}},
-	{8, [3]uint64{0x00ff00ff00ff00ff, 0x0000ffff0000ffff, 0x00000000ffffffff}},
-}
-
-// exchange swaps the bits of b under mask with the bits of a that lie shift above them.
-func exchange(a, b uint64, shift uint, mask uint64) (uint64, uint64) {
-	differ := (a>>(shift&63) ^ b) & mask
-	return a ^ differ<<(shift&63), b ^ differ
+// exchange swaps the odd fields of a with the even fields of b. Inlined, its mask is a constant.
+func exchange(a, b uint64, fieldBits uint) (uint64, uint64) {
+	even := ^uint64(0) / (1<<fieldBits + 1)
+	differ := (a>>fieldBits ^ b) & even
+	return a ^ differ<<fieldBits, b ^ differ
 }
