@@ -131,14 +131,22 @@ func (r *Reader) load(from Position, need demand) error {
 		w.moveTo(from.Frame)
 		start = int(from.Offset)
 	}
-	err := r.fetchAll(len(w.data)-start, need)
-	if err == nil && len(w.pending) > 0 {
-		err = w.decodePending(min(start, len(w.data)))
-	}
-	if err != nil {
-		w.moveTo(0)
+	// A fault in a mapped file is a panic. Like an error, it must leave nothing half decoded.
+	loaded := false
+	defer func() {
+		if !loaded {
+			w.moveTo(0)
+		}
+	}()
+	if err := r.fetchAll(len(w.data)-start, need); err != nil {
 		return err
 	}
+	if len(w.pending) > 0 {
+		if err := w.decodePending(min(start, len(w.data))); err != nil {
+			return err
+		}
+	}
+	loaded = true
 	if r.start, ok = w.index(from); !ok {
 		return badPosition(from)
 	}

@@ -2,13 +2,16 @@ package frame
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/mergetree/mergetree/internal/codec"
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/simd"
 )
@@ -159,6 +162,94 @@ func TestDamageIsCorrupt(t *testing.T) {
 		}
 		if got, err := r.Range(Position{second, 1}, r.End(), 0); err != nil || string(got) != "econd" {
 			t.Errorf("after Range%v: %q, %v", marks, got, err)
+		}
+	}
+}
+
+// faulting is a source whose reads from an offset on panic, as those of a cut mapped file do.
+type faulting struct {
+	Memory
+	from int64
+}
+
+func (f *faulting) Bytes(off int64, n int, buf []byte) ([]byte, error) {
+	if off >= f.from {
+		panic("fault")
+	}
+	return f.Memory.Bytes(off, n, buf)
+}
+
+func TestReaderSurvivesAFault(t *testing.T) {
+	first := Append(nil, []byte("one"), None)
+	source := &faulting{Append(slices.Clone(first), []byte("two"), None), int64(len(first))}
+	var r Reader
+	r.Reset(source)
+	if errs.Guard(func() error { _, err := r.Range(Position{}, r.End(), 0); return err }) == nil {
+		t.Fatal("no fault")
+	}
+	source.from = source.Size()
+	if got, err := r.Range(Position{}, r.End(), 0); err != nil || string(got) != "onetwo" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestMalformedPayloadNamesItsFrame(t *testing.T) {
+	data := bytes.Repeat([]byte("abc"), 50)
+	file := Append(Append(nil, data, ZSTD), data, LZ4)
+	offset := len(file)
+	file = Append(file, data, LZ4)
+	file[offset+prefixSize-4]++ // the decoded size
+	sum := checksum(file[offset+checksumSize:])
+	binary.LittleEndian.PutUint64(file[offset:], sum.Low)
+	binary.LittleEndian.PutUint64(file[offset+8:], sum.High)
+	want := fmt.Sprintf("frame at offset %d: corrupt data: malformed LZ4 data", offset)
+	if _, err := ReadAll(Memory(file), 1000); err == nil || err.Error() != want {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestStoredFrameIsNotCopied(t *testing.T) {
+	data := randomBytes(1000)
+	for _, method := range []Method{None, LZ4} {
+		first := Append(nil, data, method)
+		file := Append(slices.Clone(first), data, method)
+		var r Reader
+		r.Reset(Memory(file))
+		got, err := r.Range(Position{}, Position{Frame: uint64(len(first))}, uint64(len(file)))
+		if err != nil || !bytes.Equal(got, data) || &got[0] != &file[len(first)-len(data)] {
+			t.Errorf("method %#x: the bytes are wrong or were copied (%v)", method, err)
+		}
+	}
+}
+
+func BenchmarkScan(b *testing.B) {
+	const frames, size = 48, 64 << 10
+	rng, data := rand.New(rand.NewPCG(1, 2)), make([]byte, frames*size)
+	for i := 0; i < len(data); i += 2 {
+		data[i] = byte(rng.IntN(4) * rng.IntN(4))
+	}
+	for _, method := range []Method{None, LZ4, ZSTD} {
+		var file []byte
+		marks := []Position{{}}
+		for piece := range slices.Chunk(data, size) {
+			file = Append(file, piece, method)
+			marks = append(marks, Position{Frame: uint64(len(file))})
+		}
+		for _, ahead := range []uint64{0, uint64(len(file))} {
+			b.Run(fmt.Sprintf("%s/ahead=%t", codec.Method(method), ahead > 0), func(b *testing.B) {
+				b.SetBytes(int64(len(data)))
+				b.ReportAllocs()
+				var r Reader
+				source := Source(Memory(file))
+				for b.Loop() {
+					r.Reset(source)
+					for i := range frames {
+						if _, err := r.Range(marks[i], marks[i+1], ahead); err != nil {
+							b.Fatal(err)
+						}
+					}
+				}
+			})
 		}
 	}
 }
