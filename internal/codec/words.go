@@ -13,6 +13,9 @@ func widthOf[W word]() int { return int(unsafe.Sizeof(W(0))) }
 // wordsOf views bytes as values. Like every platform that we build for, it takes the machine
 // to be little-endian and to allow any alignment.
 func wordsOf[W word](b []byte) []W {
+	if len(b) < widthOf[W]() {
+		return nil
+	}
 	return unsafe.Slice((*W)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/widthOf[W]())
 }
 

@@ -33,6 +33,9 @@ func bytesOf[T Number](values []T) []byte {
 }
 
 func valuesOf[T Number](b []byte) []T {
+	if len(b) == 0 {
+		return nil
+	}
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(b))), len(b)/int(unsafe.Sizeof(T(0))))
 }
 
