@@ -39,6 +39,8 @@ func (n *node) summary() *node    { return n }
 type Column struct {
 	node
 	Name string
+
+	origin Expr // stands in for Name, so that nothing is formatted unless someone looks
 }
 
 var (
@@ -48,7 +50,14 @@ var (
 
 // NewColumn returns a column that is distinct from all others.
 func NewColumn(name string, t *types.Type) *Column {
-	return &Column{node{typ: t, hash: lastColumn.Add(1), size: 1}, name}
+	return &Column{node{typ: t, hash: lastColumn.Add(1), size: 1}, name, nil}
+}
+
+// ColumnFor returns a new column to hold e's value. It prints as e does.
+func ColumnFor(e Expr) *Column {
+	column := NewColumn("", e.Type())
+	column.origin = e
+	return column
 }
 
 // A Const is one value.
@@ -68,17 +77,6 @@ func NewConst(t *types.Type, value vector.Vector) *Const {
 	}
 	return &Const{node{typ: t, hash: hash, size: 1}, value}
 }
-
-// Bool returns the UInt8 constant 1 or 0.
-func Bool(value bool) *Const {
-	if value {
-		return NewConst(types.UInt8, vector.Of[uint8](1))
-	}
-	return NewConst(types.UInt8, vector.Of[uint8](0))
-}
-
-// Text returns a String constant.
-func Text(value string) *Const { return NewConst(types.String, vector.OfStrings(value)) }
 
 // A Call applies a function.
 type Call struct {
@@ -190,6 +188,17 @@ func Cast(env *function.Env, e Expr, to *types.Type) (Expr, error) {
 		return e, nil
 	}
 	return NewCall(env, "_CAST", e, Text(to.String()))
+}
+
+// And joins conditions. It is true for none.
+func And(env *function.Env, conditions ...Expr) (Expr, error) {
+	switch len(conditions) {
+	case 0:
+		return Bool(true), nil
+	case 1:
+		return conditions[0], nil
+	}
+	return NewCall(env, "and", conditions...)
 }
 
 // Evaluate computes an expression that uses no column.

@@ -14,7 +14,12 @@ var operators = map[string]string{
 	"like": "LIKE", "notLike": "NOT LIKE", "ilike": "ILIKE", "notILike": "NOT ILIKE", "in": "IN", "notIn": "NOT IN",
 }
 
-func (c *Column) String() string { return c.Name }
+func (c *Column) String() string {
+	if c.origin != nil {
+		return c.origin.String()
+	}
+	return c.Name
+}
 
 // longestLiteral is the bytes of a constant that messages and plans show.
 const longestLiteral = 100

@@ -1,6 +1,10 @@
 package expr
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/function"
+)
 
 // Walk calls visit for e and, while visit returns true, for what lies below it.
 func Walk(e Expr, visit func(Expr) bool) {
@@ -66,6 +70,41 @@ func Replace(e Expr, swap func(Expr) Expr) Expr {
 		}
 	}
 	return e
+}
+
+// Rewrite is Replace for replacements that may have another type, or be constants.
+// The calls above those are bound again.
+func Rewrite(env *function.Env, e Expr, swap func(Expr) Expr) (Expr, error) {
+	if swapped := swap(e); swapped != nil {
+		return swapped, nil
+	}
+	switch e := e.(type) {
+	case *Call:
+		args, rebind := make([]Expr, len(e.Args)), false
+		for i, old := range e.Args {
+			arg, err := Rewrite(env, old, swap)
+			if err != nil {
+				return nil, err
+			}
+			args[i] = arg
+			rebind = rebind || !arg.Type().Equal(old.Type()) || Describe(arg).Const != Describe(old).Const
+		}
+		if rebind {
+			return NewCall(env, e.Func.Name, args...)
+		}
+		if !slices.Equal(args, e.Args) {
+			return newCall(e.Func, args), nil
+		}
+	case *Lambda:
+		body, err := Rewrite(env, e.Body, swap)
+		if err != nil {
+			return nil, err
+		}
+		if body != e.Body {
+			return NewLambda(e.Params, body), nil
+		}
+	}
+	return e, nil
 }
 
 // Rename returns e with to[i] in the place of each column from[i].

@@ -6,6 +6,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/vector"
 )
@@ -65,6 +67,29 @@ type Project struct {
 }
 
 func (p *Project) Columns() []*expr.Column { return p.Output }
+
+// PassThrough returns a Project that gives its input's columns.
+func PassThrough(input Node) *Project {
+	columns := input.Columns()
+	return &Project{Unary{input}, slices.Clone(columns), expr.List(columns)}
+}
+
+// Add appends a new column with e's value.
+func (p *Project) Add(e expr.Expr) *expr.Column {
+	column := expr.ColumnFor(e)
+	p.Output, p.Exprs = append(p.Output, column), append(p.Exprs, e)
+	return column
+}
+
+// Compute returns a column of *node that holds e's value, and puts a Project on top if it needs one.
+func Compute(node *Node, e expr.Expr) *expr.Column {
+	if column, ok := e.(*expr.Column); ok {
+		return column
+	}
+	project := PassThrough(*node)
+	*node = project
+	return project.Add(e)
+}
 
 // ArrayJoin repeats each row for every element of its arrays, which must be equally long.
 type ArrayJoin struct {

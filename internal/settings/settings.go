@@ -61,6 +61,10 @@ type Settings struct {
 	TransformNullIn   bool           `setting:"transform_null_in"`
 	CastKeepNullable  bool           `setting:"cast_keep_nullable"`
 	VariantAsCommon   bool           `setting:"use_variant_as_common_type"`
+
+	// WriterZone is the zone of the server that wrote the data, or nil if it is unknown.
+	// It is a fact about the data, so no query can set it.
+	WriterZone *calendar.Zone
 }
 
 // Defaults returns ClickHouse's defaults, with a thread for each of GOMAXPROCS.

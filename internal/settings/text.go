@@ -22,8 +22,9 @@ type field struct {
 var fields = sync.OnceValue(func() map[string]field {
 	byName := make(map[string]field)
 	for f := range reflect.TypeFor[Settings]().Fields() {
-		words := strings.Split(f.Tag.Get("setting"), ",")
-		byName[words[0]] = field{f.Index[0], words[1:]}
+		if words := strings.Split(f.Tag.Get("setting"), ","); words[0] != "" {
+			byName[words[0]] = field{f.Index[0], words[1:]}
+		}
 	}
 	return byName
 })
