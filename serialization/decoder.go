@@ -1,0 +1,121 @@
+package serialization
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/subcolumn"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// A Layout says how a column's streams reach a decoder.
+type Layout uint8
+
+const (
+	// Wide streams are apart, have their prefixes once, and may be read many granules at a time.
+	Wide Layout = iota
+	// Marked streams are those of one granule of a Compact part, told apart by their marks.
+	Marked
+	// Joined streams are those of one granule back to back, opened as the stream "".
+	Joined
+)
+
+// Versions says which of several formats a part's writer chose. Zero is the oldest of each.
+type Versions struct {
+	StringSizes    bool // String lengths have a stream of their own
+	BucketedMaps   bool
+	SparseNullable bool // Nullable columns may be sparse
+	// Nested is set if the three hold at any depth, not just for a column and its Tuple fields.
+	Nested bool
+}
+
+// A Kind says whether a column, or each field of a Tuple, is labelled sparse.
+type Kind struct {
+	Sparse bool
+	Fields []Kind // may be missing
+}
+
+// A Column describes what is to be decoded.
+type Column struct {
+	Name        string
+	Type        *types.Type
+	Path        *subcolumn.Path // nil for the whole column
+	Layout      Layout
+	Kind        Kind
+	Versions    Versions
+	StateLength StateLength // if nil, aggregate states are not supported
+}
+
+// A Decoder decodes ranges of one column. It is not safe for concurrent use.
+type Decoder struct {
+	Column
+	source Source
+	root   node
+	values valueReader
+
+	cumulative bool // arrays have offsets for sizes
+	prefixed   bool // the nodes hold the prefixes that apply
+
+	streams map[string]*stream
+	loaded  []*stream
+	arena   *vector.Arena
+}
+
+// A node decodes one type, or a subcolumn of it, at one place in a column.
+type node interface {
+	prefix()
+	decode(a *vector.Arena, rows int) vector.Vector
+}
+
+// noPrefix is embedded by nodes that have none.
+type noPrefix struct{}
+
+func (noPrefix) prefix() {}
+
+// NewDecoder returns a decoder. It reads nothing yet.
+func NewDecoder(column Column, source Source) *Decoder {
+	d := &Decoder{Column: column, source: source, streams: map[string]*stream{}}
+	d.values.stateLength = column.StateLength
+	at := place{decoder: d, name: source.Escape(column.Name), versions: column.Versions, kind: column.Kind}
+	if column.Layout == Joined {
+		d.root = extracting(at.node(column.Type, nil), column.Path)
+	} else {
+		d.root = at.node(column.Type, column.Path)
+	}
+	return d
+}
+
+// Decode decodes the streams' present ranges, which must hold just that many rows. The result
+// shares memory with them and with the arena.
+func (d *Decoder) Decode(a *vector.Arena, rows int) (v vector.Vector, err error) {
+	defer catch(&err)
+	v = d.decode(a, rows)
+	for _, s := range d.loaded {
+		s.cursor.finish()
+	}
+	return v, nil
+}
+
+func (d *Decoder) decode(a *vector.Arena, rows int) vector.Vector {
+	for _, s := range d.loaded {
+		s.loaded = false
+	}
+	d.loaded, d.arena, d.values.depth = d.loaded[:0], a, 0
+	d.readPrefixes()
+	return d.root.decode(a, rows)
+}
+
+func (d *Decoder) readPrefixes() {
+	if !d.prefixed {
+		d.root.prefix()
+		d.prefixed = d.Layout == Wide
+	}
+}
+
+// Streams lists the streams of a Wide part that Decode may read.
+func (d *Decoder) Streams() (names []string, err error) {
+	defer catch(&err)
+	d.readPrefixes()
+	return slices.Sorted(maps.Keys(d.streams)), nil
+}
