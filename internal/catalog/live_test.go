@@ -118,6 +118,14 @@ func TestMutationThatFollowsItsDefinitionIsAwaited(t *testing.T) {
 	expect(t, must(storedNames(c, "renamed", "b")), "a b")
 }
 
+func TestDefinitionBehindItsMutationIsNotUsed(t *testing.T) {
+	files := load("history")
+	edit(files, "metadata/h/renamed.sql", "`b`", "`a`")
+	if got, err := storedNames(open(t, Config{FS: files}), "renamed", "a"); !errors.Is(err, vfs.ErrChanged) {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 func snapshotOf(c *Catalog) *Snapshot { return must(must(c.Table("", "events")).Snapshot()) }
 
 func TestConcurrentQueriesShareParts(t *testing.T) {

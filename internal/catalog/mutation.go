@@ -31,6 +31,7 @@ type mutation struct {
 	number      int64
 	byPartition map[string]int64
 	commands    []parse.Mutation
+	written     time.Time
 }
 
 func (m *mutation) pendingFor(p part.Info) bool {
@@ -54,7 +55,11 @@ func (s *storage) readMutations(l *listing, members []member) error {
 		oldest = min(oldest, p.DataVersion())
 	}
 	add := func(file vfs.Path, number int64) error {
-		text, err := file.ReadFile(maxDefinition)
+		var text []byte
+		info, err := file.Stat()
+		if err == nil {
+			text, err = file.ReadFile(maxDefinition)
+		}
 		if vfs.IsMissing(err) {
 			return vfs.ErrChanged
 		}
@@ -65,7 +70,7 @@ func (s *storage) readMutations(l *listing, members []member) error {
 		if err != nil {
 			return fmt.Errorf("table %s, file %s: %w", s.label, file.Base(), err)
 		}
-		if len(m.commands) > 0 {
+		if m.written = info.Stamp.Modified(); len(m.commands) > 0 {
 			l.mutations = append(l.mutations, m)
 		}
 		return nil

@@ -10,13 +10,6 @@ import (
 	"github.com/mergetree/mergetree/internal/vfs"
 )
 
-// ALTER writes the new definition a moment before the mutation that explains it. For this long
-// after a definition changed, a part that it does not fit is taken to be waiting for one.
-const (
-	alterWindow = 250 * time.Millisecond
-	alterPoll   = 2 * time.Millisecond
-)
-
 // A Snapshot is the parts that made up a table at one moment. It never changes, and holds nothing
 // that must be closed. While the table stays the same, so as a rule does the pointer.
 type Snapshot struct {
@@ -82,7 +75,11 @@ func (t *Table) Salvage() (*Snapshot, error) {
 		if !t.storage.source.defined() && len(l.damaged) == 0 && !t.fits(l) {
 			return nil, fmt.Errorf("table %s: %w", t, vfs.ErrChanged)
 		}
-		if time.Since(altered).Abs() > alterWindow || !slices.ContainsFunc(snapshot.Parts, (*Part).hasStrays) {
+		wait, err := t.midAlter(l, snapshot, altered)
+		if err != nil {
+			return nil, err
+		}
+		if !wait {
 			l.snapshot.Store(snapshot)
 			return snapshot, nil
 		}
