@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -76,12 +75,18 @@ func (c *Catalog) detect(w *watch) (place, error) {
 
 // declared recognises a backup or a data directory without listing it.
 func (c *Catalog) declared(dir vfs.Path, w *watch) (place, error) {
-	if dir.Join(backup.ListFile).IsFile() {
+	switch info, err := dir.Join(backup.ListFile).Stat(); {
+	case err == nil && !info.Dir:
 		root, err := c.mounts.backup(dir, c.path, w)
 		return &dataDirectory{root: root, inBackup: true}, err
+	case err != nil && !vfs.IsMissing(err):
+		return nil, fmt.Errorf("%s cannot be read: %w", dir, err)
 	}
-	if dir.Join("metadata").IsDir() {
+	switch info, err := dir.Join("metadata").Stat(); {
+	case err == nil && info.Dir:
 		return &dataDirectory{root: dir}, nil
+	case err != nil && !vfs.IsMissing(err):
+		return nil, fmt.Errorf("%s cannot be read: %w", dir, err)
 	}
 	return nil, nil
 }
@@ -151,6 +156,9 @@ func (c *Catalog) enclosing(dir vfs.Path, w *watch) (place, error) {
 			if depth == tableDepth {
 				return data.narrowTo(dir, branch.Base(), c.loneTable)
 			}
+			if isTableDir(dir) || dir.Join("columns.txt").IsFile() {
+				break // the names of the folders around it are a coincidence
+			}
 			if depth == 2 && branch.Base() != "store" {
 				data.entered = unescape(dir)
 			}
@@ -178,7 +186,7 @@ func subdirectories(dir vfs.Path, entries []vfs.Entry) []vfs.Path {
 // foldersOf returns the directories in dir, which need not exist.
 func foldersOf(dir vfs.Path) ([]vfs.Path, error) {
 	entries, err := dir.List()
-	if errors.Is(err, fs.ErrPermission) || err != nil && !vfs.IsMissing(err) && dir.IsDir() {
+	if err != nil && !vfs.IsMissing(err) && !dir.IsFile() {
 		return nil, err
 	}
 	return subdirectories(dir, entries), nil

@@ -94,6 +94,10 @@ func TestPlaces(t *testing.T) {
 		{"table directory in place", nil, Config{Path: eventsDir}, "events", eventsParts},
 		{"table directory", func(f files) { move(f, eventsDir, "copy") }, Config{Path: "copy", Table: "t"}, "t", eventsParts},
 		{"table directory, unnamed", func(f files) { move(f, eventsDir, "copy") }, Config{Path: "copy"}, "t", `error: one table, "copy"`},
+		{"table directory called data", func(f files) {
+			move(f, eventsDir, "app/data")
+			f["app/metadata/notes.txt"] = text("")
+		}, Config{Path: "app/data", Table: "t"}, "t", eventsParts},
 		{"table directories", func(f files) { move(f, "data/old%2Ddb", "copy") }, Config{Path: "copy"}, "t.é", oldParts},
 		{"detached table", nil, Config{Path: "data/old%2Ddb/away"}, "away", "error: neither metadata nor parts"},
 		{"detached part", nil, Config{Path: eventsDir + "/detached/202403_4_4_0", Table: "t"}, "t", "202403_4_4_0:1"},

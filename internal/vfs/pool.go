@@ -24,7 +24,8 @@ type Pool struct {
 	files *cache.LRU[Key, *pooled]
 
 	mu      sync.Mutex
-	sweeper *time.Timer // nil while the pool is empty
+	sweeper *time.Timer           // nil while the pool is empty
+	opening map[Key]chan struct{} // each is closed when its file has been opened
 	closed  bool
 }
 
@@ -35,14 +36,20 @@ type pooled struct {
 
 // NewPool returns a pool of at most capacity files.
 func NewPool(capacity int) *Pool {
-	return &Pool{files: cache.New[Key](int64(capacity), func(f *pooled) { Release(f) })}
+	return &Pool{
+		files:   cache.New[Key](int64(capacity), func(f *pooled) { Release(f) }),
+		opening: map[Key]chan struct{}{},
+	}
 }
 
 // Open returns the file under key, calling open if the pool lacks it. The caller closes the result.
 func (p *Pool) Open(key Key, open func() (File, error)) (*Shared, error) {
-	if f, ok := p.files.Get(key); ok && f.Retain() == nil {
-		f.used.Store(true)
-		return f.Shared, nil
+	if file := p.find(key); file != nil {
+		return file, nil
+	}
+	defer p.claim(key)()
+	if file := p.find(key); file != nil {
+		return file, nil
 	}
 	file, err := open()
 	if err != nil {
@@ -60,6 +67,34 @@ func (p *Pool) Open(key Key, open func() (File, error)) (*Shared, error) {
 		}
 	}
 	return f.Shared, nil
+}
+
+func (p *Pool) find(key Key) *Shared {
+	f, ok := p.files.Get(key)
+	if !ok || f.Retain() != nil {
+		return nil
+	}
+	f.used.Store(true)
+	return f.Shared
+}
+
+// claim waits until nobody else is opening key, since that can mean unpacking gigabytes.
+func (p *Pool) claim(key Key) (release func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for other := p.opening[key]; other != nil; other = p.opening[key] {
+		p.mu.Unlock()
+		<-other
+		p.mu.Lock()
+	}
+	done := make(chan struct{})
+	p.opening[key] = done
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.opening, key)
+		close(done)
+	}
 }
 
 func (p *Pool) sweep() {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -188,6 +189,26 @@ func TestPoolClosesWhatNobodyUses(t *testing.T) {
 	pool.Close()
 	Release(get(5))
 	expect("closed", 0)
+}
+
+func TestPoolOpensOnceForConcurrentUsers(t *testing.T) {
+	pool := NewPool(2)
+	defer pool.Close()
+	var opens atomic.Int64
+	var users sync.WaitGroup
+	for range 50 {
+		users.Go(func() {
+			Release(must(pool.Open(Key{}, func() (File, error) {
+				opens.Add(1)
+				runtime.Gosched()
+				return Memory{}, nil
+			})))
+		})
+	}
+	users.Wait()
+	if n := opens.Load(); n != 1 {
+		t.Errorf("the file was opened %d times", n)
+	}
 }
 
 func TestTemporaryCopiesAreBounded(t *testing.T) {
