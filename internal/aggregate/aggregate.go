@@ -5,7 +5,9 @@
 package aggregate
 
 import (
+	"github.com/mergetree/mergetree/internal/aggregate/wire"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 )
@@ -19,6 +21,13 @@ type Func struct {
 	Type   *types.Type
 	// New returns states for no groups.
 	New func() States
+
+	// skip passes over one stored state. It is nil unless the states are storable.
+	skip func(r *wire.Reader)
+	// flagged says that a stored state starts with the byte that Nullable arguments add.
+	flagged bool
+	// version is that of the stored state's layout.
+	version int
 }
 
 // States is the state of one function in each of several groups. One goroutine uses it at a time.
@@ -45,4 +54,87 @@ type Input struct {
 	Args []vector.Vector
 	// Groups holds the group of each row, or is nil if all rows belong to group 0.
 	Groups []uint32
+}
+
+// storable is States that have ClickHouse's serialized form.
+type storable interface {
+	States
+	appendState(dst []byte, group uint32) []byte
+	// mergeState reads one state and merges it into a group. Damage is left in the reader.
+	mergeState(r *wire.Reader, group uint32)
+}
+
+// group returns the group of a row.
+func (in *Input) group(row int) uint32 {
+	if in.Groups == nil {
+		return 0
+	}
+	return in.Groups[row]
+}
+
+// groups returns the group of each row.
+func (in *Input) groups() []uint32 {
+	if in.Groups == nil {
+		return vector.Zeros[uint32](in.Arena, in.Rows)
+	}
+	return in.Groups
+}
+
+// with returns the same rows with other arguments.
+func (in *Input) with(args ...vector.Vector) *Input {
+	return &Input{Arena: in.Arena, Rows: in.Rows, Args: args, Groups: in.Groups}
+}
+
+// take returns the given rows. Only numbers are copied.
+func (in *Input) take(rows []uint32) *Input {
+	taken := &Input{Arena: in.Arena, Rows: len(rows), Args: make([]vector.Vector, len(in.Args))}
+	for i, arg := range in.Args {
+		switch arg.(type) {
+		case vector.Raw, *vector.Const, *vector.Dict:
+			taken.Args[i] = arg.Take(in.Arena, rows)
+		default:
+			taken.Args[i] = &vector.Dict{Values: arg, Codes: rows}
+		}
+	}
+	if in.Groups != nil {
+		taken.Groups = vector.Gather(in.Arena, in.Groups, rows)
+	}
+	return taken
+}
+
+// where returns the rows that are true in a mask.
+func (in *Input) where(mask []uint8) *Input {
+	if simd.Count(mask) == in.Rows {
+		return in
+	}
+	return in.take(vector.Select(in.Arena, mask))
+}
+
+// addAny adds a batch to states, unless it is empty.
+func addAny(states States, in *Input) error {
+	if in.Rows == 0 {
+		return nil
+	}
+	return states.Add(in)
+}
+
+// resized returns n values, of which the new ones are zero. It doubles, so that
+// growing batch by batch copies little.
+func resized[T any](values []T, n int) []T {
+	if n > cap(values) {
+		grown := make([]T, n, max(n, 2*cap(values)))
+		copy(grown, values)
+		return grown
+	}
+	clear(values[min(n, len(values)):max(n, len(values))])
+	return values[:n]
+}
+
+// resultsOf returns the vector of one number for each group.
+func resultsOf[T vector.Scalar](a *vector.Arena, groups []uint32, result func(group uint32) T) vector.Vector {
+	results := vector.Alloc[T](a, len(groups))
+	for i, group := range groups {
+		results[i] = result(group)
+	}
+	return vector.Of(results...)
 }

@@ -8,5 +8,5 @@ package view
 // Element is a value with no pointers and no padding.
 type Element interface {
 	~int8 | ~int16 | ~int32 | ~int64 | ~int | ~uint8 | ~uint16 | ~uint32 | ~uint64 |
-		~float32 | ~float64 | ~[2]uint64 | ~[4]uint64
+		~float32 | ~float64 | ~[1]uint64 | ~[2]uint64 | ~[4]uint64
 }

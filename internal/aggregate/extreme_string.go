@@ -1,0 +1,144 @@
+package aggregate
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+
+	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// stringExtremes ranks strings by their first eight bytes, as one number, and compares
+// whole strings only where those are alike.
+type stringExtremes struct {
+	anyExtremes
+	ranks []uint64 // of each group's value; the higher the better
+}
+
+func (s *stringExtremes) Bytes() int { return s.cells.Bytes() + 8*cap(s.ranks) }
+
+func (s *stringExtremes) Resize(groups int) {
+	s.cells.Resize(groups)
+	s.ranks = resized(s.ranks, groups)
+}
+
+func (s *stringExtremes) Add(in *Input) error {
+	if dict, ok := in.Args[0].(*vector.Dict); ok && in.Groups == nil && dict.Values.Len() <= in.Rows {
+		used := usedEntries(in.Arena, dict)
+		in = &Input{Arena: in.Arena, Rows: len(used), Args: []vector.Vector{&vector.Dict{Values: dict.Values, Codes: used}}}
+	}
+	s.improve(in)
+	return nil
+}
+
+func (s *stringExtremes) Merge(into []uint32, other States, from []uint32) error {
+	return s.Add(other.(*stringExtremes).filled(into, from))
+}
+
+// prefix returns the first eight bytes of data[start:end], padded with zeros, as a number that sorts like them.
+func prefix(data []byte, start, end int) uint64 {
+	if start+8 > cap(data) {
+		var padded [8]byte
+		copy(padded[:], data[start:end])
+		return binary.BigEndian.Uint64(padded[:])
+	}
+	return binary.BigEndian.Uint64(data[start:start+8]) &^ (math.MaxUint64 >> (8 * uint(min(end-start, 8))))
+}
+
+func (s *stringExtremes) improve(in *Input) []uint32 {
+	won := vector.Alloc[uint32](in.Arena, in.Rows)[:0]
+	if in.Rows == 0 {
+		return won
+	}
+	var v *vector.Strings
+	var codes []uint32
+	switch arg := in.Args[0].(type) {
+	case *vector.Const:
+		v, codes = arg.Value.(*vector.Strings), vector.Zeros[uint32](in.Arena, in.Rows)
+	case *vector.Dict:
+		v, codes = arg.Values.(*vector.Strings), arg.Codes
+	case *vector.Strings:
+		v = arg
+	}
+	ranks := s.rank(in.Arena, v, codes)
+	if in.Groups == nil {
+		if row := s.bestRow(in.Arena, v, codes, ranks); s.offer(0, v, entryOf(codes, row), ranks[row]) {
+			won = append(won, uint32(row))
+		}
+		return won
+	}
+	for i, group := range in.Groups {
+		if ranks[i] >= s.ranks[group] && s.offer(group, v, entryOf(codes, i), ranks[i]) {
+			won = append(won, uint32(i))
+		}
+	}
+	return won
+}
+
+func entryOf(codes []uint32, row int) int {
+	if codes == nil {
+		return row
+	}
+	return int(codes[row])
+}
+
+// rank returns the rank of each row, which is the given entry of v, or for nil its own.
+func (s *stringExtremes) rank(a *vector.Arena, v *vector.Strings, codes []uint32) []uint64 {
+	var flip uint64
+	if s.side == least {
+		flip = math.MaxUint64
+	}
+	offsets, data := v.Offsets, v.Data
+	if codes != nil {
+		ranks := vector.Alloc[uint64](a, len(codes))
+		for i, code := range codes {
+			ranks[i] = prefix(data, offsets[code], offsets[code+1]) ^ flip
+		}
+		return ranks
+	}
+	ranks, start := vector.Alloc[uint64](a, v.Len()), 0
+	for i, end := range offsets[1:] {
+		ranks[i], start = prefix(data, start, end)^flip, end
+	}
+	return ranks
+}
+
+// bestRow returns the first row with the best value.
+func (s *stringExtremes) bestRow(a *vector.Arena, v *vector.Strings, codes []uint32, ranks []uint64) int {
+	_, top := simd.MinMax(ranks)
+	mask := vector.Alloc[uint8](a, len(ranks))
+	simd.Compare(mask, ranks, simd.Equal, top)
+	rows := vector.Select(a, mask)
+	best := int(rows[0])
+	value := v.At(entryOf(codes, best))
+	for _, row := range rows[1:] {
+		if len(value) == 0 && s.side == least {
+			break
+		}
+		if other := v.At(entryOf(codes, int(row))); s.beatsAlike(other, value) {
+			best, value = int(row), other
+		}
+	}
+	return best
+}
+
+// beatsAlike reports whether x is better than y, which has the same rank.
+func (s *stringExtremes) beatsAlike(x, y []byte) bool {
+	if len(x) <= 8 || len(y) <= 8 {
+		return (len(x)-len(y))*int(s.side) > 0
+	}
+	return bytes.Compare(x[8:], y[8:]) == int(s.side)
+}
+
+// offer reports whether an entry of v became a group's best.
+func (s *stringExtremes) offer(group uint32, v *vector.Strings, entry int, rank uint64) bool {
+	if at := s.rows[group]; at != 0 {
+		if best := s.ranks[group]; rank < best || rank == best && !s.beatsAlike(v.At(entry), s.values.(*vector.Strings).At(int(at))) {
+			return false
+		}
+	}
+	s.ranks[group] = rank
+	s.setOne(group, v, entry)
+	return true
+}
