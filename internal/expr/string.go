@@ -5,7 +5,6 @@ import (
 
 	"github.com/mergetree/mergetree/internal/calendar"
 	"github.com/mergetree/mergetree/internal/text"
-	"github.com/mergetree/mergetree/internal/vector"
 )
 
 var operators = map[string]string{
@@ -21,25 +20,8 @@ func (c *Column) String() string {
 	return c.Name
 }
 
-// longestLiteral is the bytes of a constant that messages and plans show.
-const longestLiteral = 100
-
 // String returns the constant as a literal, cut short if it is long. A time that names no zone is in UTC.
-func (c *Const) String() string {
-	write, err := text.NewWriter(c.typ, text.Quoted, calendar.UTC)
-	if err != nil {
-		return c.typ.String()
-	}
-	value := c.Value
-	if array, ok := value.(*vector.Array); ok && array.Elems.Len() > longestLiteral { // an IN set can be huge
-		value = vector.ArrayOf(array.Elems.Slice(nil, 0, longestLiteral))
-	}
-	literal := write(nil, value, 0)
-	if len(literal) > longestLiteral {
-		return strings.ToValidUTF8(string(literal[:longestLiteral]), "") + "..."
-	}
-	return string(literal)
-}
+func (c *Const) String() string { return text.Excerpt(c.typ, c.Value, 0, calendar.UTC) }
 
 func (l *Lambda) String() string { return "(" + Join(l.Params) + ") -> " + l.Body.String() }
 

@@ -5,7 +5,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/mergetree/mergetree/internal/calendar"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/wide"
@@ -153,7 +152,7 @@ func (m *writerMaker) word(t *types.Type) Writer {
 	case types.KindDate:
 		return scalarWriter(func(dst []byte, days uint16) []byte { return AppendDate(dst, int64(days)) })
 	case types.KindDate32:
-		return scalarWriter(func(dst []byte, days int32) []byte { return AppendDate(dst, calendar.ClampDate32(int64(days))) })
+		return scalarWriter(func(dst []byte, days int32) []byte { return AppendDate(dst, int64(days)) })
 	case types.KindDateTime:
 		return scalarWriter(func(dst []byte, at uint32) []byte { return AppendDateTime(dst, int64(at), 0, zone) })
 	case types.KindDateTime64:

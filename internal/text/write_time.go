@@ -17,9 +17,10 @@ func AppendPadded(dst []byte, x int64, width int) []byte {
 
 func appendPair(dst []byte, x uint32) []byte { return append(dst, '0'+byte(x/10), '0'+byte(x%10)) }
 
-// AppendDate appends a day of the years 0 to 9999 as YYYY-MM-DD.
+// AppendDate appends a day as YYYY-MM-DD, or the nearest one of the years 0 to 9999.
 func AppendDate(dst []byte, days int64) []byte {
-	year, month, day := calendar.Civil(days)
+	const first, last = calendar.MinDateTime64 / calendar.SecondsPerDay, calendar.MaxDateTime64 / calendar.SecondsPerDay
+	year, month, day := calendar.Civil(min(max(days, first), last))
 	dst = appendPair(appendPair(dst, uint32(year)/100), uint32(year)%100)
 	dst = appendPair(append(dst, '-'), uint32(month))
 	return appendPair(append(dst, '-'), uint32(day))

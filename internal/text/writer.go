@@ -2,6 +2,8 @@
 package text
 
 import (
+	"strings"
+
 	"github.com/mergetree/mergetree/internal/calendar"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -30,6 +32,24 @@ func NewWriter(t *types.Type, style Style, zone *calendar.Zone) (Writer, error) 
 	maker := writerMaker{zone: zone}
 	write := maker.writer(t, style)
 	return write, maker.err
+}
+
+// Excerpt returns row i as a literal for a message, cut short if it is long.
+func Excerpt(t *types.Type, v vector.Vector, i int, zone *calendar.Zone) string {
+	const longest = 100
+	write, err := NewWriter(t, Quoted, zone)
+	if err != nil {
+		return t.String()
+	}
+	v, i = vector.Locate(v, i)
+	if array, ok := v.(*vector.Array); ok && array.Offsets[i+1]-array.Offsets[i] > longest { // an IN set can be huge
+		v, i = vector.ArrayOf(array.Elems.Slice(nil, array.Offsets[i], array.Offsets[i]+longest)), 0
+	}
+	literal := string(write(nil, v, i))
+	if len(literal) > longest {
+		return strings.ToValidUTF8(literal[:longest], "") + "..."
+	}
+	return literal
 }
 
 // ZoneOf returns the zone that t names, or else the session's.
