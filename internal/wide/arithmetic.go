@@ -2,20 +2,11 @@ package wide
 
 import "math/bits"
 
-// isSignedType reports whether T has negative values.
-func isSignedType[T Integer]() bool {
-	switch any((*T)(nil)).(type) {
-	case *Int128, *Int256:
-		return true
-	}
-	return false
-}
-
 // Sign returns -1, 0 or 1 as x is below, equal to or above zero.
 func Sign[T Integer](x T) int {
 	var zero T
 	switch {
-	case belowZero(x):
+	case IsNegative(x):
 		return -1
 	case x == zero:
 		return 0
@@ -23,17 +14,10 @@ func Sign[T Integer](x T) int {
 	return 1
 }
 
-func belowZero[T Integer](x T) bool { return int64(topWord(x)) < 0 && isSignedType[T]() }
-
-func topWord[T Integer](x T) uint64 {
-	last := len(x) - 1
-	return x[last]
-}
-
 // Compare returns -1, 0 or 1 as x is below, equal to or above y.
 func Compare[T Integer](x, y T) int {
-	if belowZero(x) != belowZero(y) {
-		if belowZero(x) {
+	if IsNegative(x) != IsNegative(y) {
+		if IsNegative(x) {
 			return -1
 		}
 		return 1
@@ -78,7 +62,7 @@ func Neg[T Integer](x T) T {
 
 // Abs returns x without its sign. The least signed value stays, and is right if read as unsigned.
 func Abs[T Integer](x T) T {
-	if belowZero(x) {
+	if IsNegative(x) {
 		return Neg(x)
 	}
 	return x
@@ -106,18 +90,18 @@ func mulAdd(x, y, a, b uint64) (low, high uint64) {
 // AddChecked returns x + y, wrapping around, and whether that is the true sum.
 func AddChecked[T Integer](x, y T) (sum T, ok bool) {
 	sum = Add(x, y)
-	return sum, Compare(sum, x) < 0 == belowZero(y)
+	return sum, Compare(sum, x) < 0 == IsNegative(y)
 }
 
 // SubChecked returns x - y, wrapping around, and whether that is the true difference.
 func SubChecked[T Integer](x, y T) (difference T, ok bool) {
 	difference = Sub(x, y)
-	return difference, Compare(difference, x) > 0 == belowZero(y)
+	return difference, Compare(difference, x) > 0 == IsNegative(y)
 }
 
 // MulChecked returns x * y, wrapping around, and whether that is the true product.
 func MulChecked[T Integer](x, y T) (product T, ok bool) {
-	negative := belowZero(x) != belowZero(y)
+	negative := IsNegative(x) != IsNegative(y)
 	x, y = Abs(x), Abs(y)
 	product = Mul(x, y)
 	switch length, width := BitLen(x)+BitLen(y), 64*len(x); {
@@ -131,7 +115,7 @@ func MulChecked[T Integer](x, y T) (product T, ok bool) {
 		product = Neg(product)
 		return product, ok && Sign(product) <= 0
 	}
-	return product, ok && !belowZero(product)
+	return product, ok && !IsNegative(product)
 }
 
 // Pow10 returns 10 to the power n, wrapping around.
@@ -154,10 +138,10 @@ var wordPowers = [wordDigits + 1]uint64{
 // Like Go's operators it panics if y is zero.
 func DivMod[T Integer](x, y T) (quotient, remainder T) {
 	quotient, remainder = divModUnsigned(Abs(x), Abs(y))
-	if belowZero(x) != belowZero(y) {
+	if IsNegative(x) != IsNegative(y) {
 		quotient = Neg(quotient)
 	}
-	if belowZero(x) {
+	if IsNegative(x) {
 		remainder = Neg(remainder)
 	}
 	return quotient, remainder

@@ -57,7 +57,7 @@ func ShiftLeft[T Integer](x T, n uint) (shifted T) {
 
 // ShiftRight returns x >> n, which keeps the sign of a signed x.
 func ShiftRight[T Integer](x T, n uint) T {
-	if belowZero(x) {
+	if IsNegative(x) {
 		return Not(shiftRightUnsigned(Not(x), n))
 	}
 	return shiftRightUnsigned(x, n)

@@ -6,17 +6,6 @@ import (
 	"testing"
 )
 
-func exactValue[T Integer](x T) *big.Int {
-	value := new(big.Int)
-	for i := len(x) - 1; i >= 0; i-- {
-		value.Lsh(value, 64).Or(value, new(big.Int).SetUint64(x[i]))
-	}
-	if belowZero(x) {
-		value.Sub(value, new(big.Int).Lsh(big.NewInt(1), uint(64*len(x))))
-	}
-	return value
-}
-
 func randomOperand[T Integer](r *rand.Rand) (x T) {
 	for i := range len(x) {
 		x[i] = []uint64{0, 1 << 63, ^uint64(0), r.Uint64(), r.Uint64()}[r.IntN(5)]
@@ -28,15 +17,15 @@ func checkArithmetic[T Integer](t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 5000 {
 		x, y := randomOperand[T](r), randomOperand[T](r)
-		a, b, n := exactValue(x), exactValue(y), r.UintN(300)
+		a, b, n := ToBig(x), ToBig(y), r.UintN(300)
 		wraps := func(name string, got T, want *big.Int) {
-			if gap := new(big.Int).Sub(exactValue(got), want); gap.Sign() != 0 && gap.TrailingZeroBits() < uint(64*len(x)) {
-				t.Fatalf("%s(%v, %v) = %v, want %v", name, a, b, exactValue(got), want)
+			if gap := new(big.Int).Sub(ToBig(got), want); gap.Sign() != 0 && gap.TrailingZeroBits() < uint(64*len(x)) {
+				t.Fatalf("%s(%v, %v) = %v, want %v", name, a, b, ToBig(got), want)
 			}
 		}
 		checked := func(name string, f func(T, T) (T, bool), want *big.Int) {
 			got, ok := f(x, y)
-			if wraps(name, got, want); ok != (exactValue(got).Cmp(want) == 0) {
+			if wraps(name, got, want); ok != (ToBig(got).Cmp(want) == 0) {
 				t.Fatalf("%s(%v, %v): ok = %v", name, a, b, ok)
 			}
 		}

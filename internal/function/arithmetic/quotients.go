@@ -1,0 +1,116 @@
+package arithmetic
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/numeric"
+	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/wide"
+)
+
+// divideWords leaves an arbitrary result where the divisor is zero.
+func divideWords[T int64 | uint64](a *vector.Arena, d division, left, right vector.Vector) vector.Vector {
+	x, y := numeric.As[T](a, left), numeric.OperandOf[T](a, right)
+	results := vector.Alloc[T](a, len(x))[:len(x)]
+	switch divisor := y.Values[0]; {
+	case y.IsConstant() && divisor > 1:
+		divideByConstant(results, x, uint64(divisor), d.remainder)
+	case d.remainder:
+		for i, value := range x {
+			results[i] = value % nonZero(y.At(i))
+		}
+	default:
+		for i, value := range x {
+			results[i] = value / nonZero(y.At(i))
+		}
+	}
+	if d.positive {
+		for i, result := range results {
+			if result < 0 {
+				results[i] += max(y.At(i), -y.At(i))
+			}
+		}
+	}
+	return vector.Of(results...)
+}
+
+func nonZero[T int64 | uint64](x T) T { return x | T(numeric.Flag(x == 0)) }
+
+// divideByConstant multiplies by the reciprocal of a divisor above 1, after Granlund and
+// Montgomery, "Division by invariant integers using multiplication" (1994).
+func divideByConstant[T int64 | uint64](results, values []T, divisor uint64, remainder bool) {
+	length := bits.Len64(divisor - 1)
+	reciprocal, _ := bits.Div64(1<<length-divisor, 0, divisor)
+	reciprocal, shift := reciprocal+1, uint(length-1)&63
+	results = results[:len(values)]
+	for i, value := range values {
+		var sign uint64
+		if value < 0 {
+			sign = math.MaxUint64
+		}
+		magnitude := uint64(value) ^ sign - sign
+		high, _ := bits.Mul64(magnitude, reciprocal)
+		result := T((high+(magnitude-high)>>1)>>shift ^ sign - sign)
+		if remainder {
+			result = value - result*T(divisor)
+		}
+		results[i] = result
+	}
+}
+
+func divideWide[T wide.Int256 | wide.Uint256](a *vector.Arena, d division, left, right vector.Vector) vector.Vector {
+	y, results := numeric.WideOperandOf[T](a, right), vector.Zeros[T](a, left.Len())
+	for i, value := range numeric.Wides[T](a, left) {
+		if wide.Sign(y.At(i)) == 0 {
+			continue
+		}
+		switch quotient, remainder := wide.DivMod(value, y.At(i)); {
+		case !d.remainder:
+			results[i] = quotient
+		case d.positive && wide.IsNegative(remainder):
+			results[i] = wide.Add(remainder, wide.Abs(y.At(i)))
+		default:
+			results[i] = remainder
+		}
+	}
+	return vector.Of(results...)
+}
+
+func bindDivisors(multiple bool) binder {
+	return func(b *function.Binding) (*function.Impl, error) {
+		if !b.Type(0).IsInteger() || !b.Type(1).IsInteger() {
+			return nil, function.ErrTypes
+		}
+		result := types.Integer(either(b, (*types.Type).IsSigned), doubled(widest(b)))
+		return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {
+			for _, arg := range in.Args {
+				if simd.Count(vector.Mask(in.Arena, arg)) < in.Rows {
+					return nil, errByZero
+				}
+			}
+			return numeric.Store(in.Arena, result, vector.Of(pairwise(in, func(x, y wide.Int256) wide.Int256 {
+				if result.IsSigned() {
+					x, y = wide.Abs(x), wide.Abs(y)
+				}
+				divisor := greatestDivisor(wide.Uint256(x), wide.Uint256(y))
+				if !multiple {
+					return wide.Int256(divisor)
+				}
+				part, _ := wide.DivMod(wide.Uint256(x), divisor)
+				return wide.Mul(wide.Int256(part), y)
+			})...)), nil
+		}}, nil
+	}
+}
+
+func greatestDivisor(x, y wide.Uint256) wide.Uint256 {
+	for wide.Sign(y) != 0 {
+		_, remainder := wide.DivMod(x, y)
+		x, y = y, remainder
+	}
+	return x
+}

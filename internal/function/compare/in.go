@@ -1,0 +1,54 @@
+package compare
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/lookup"
+	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// membership defines a form of IN. The set is a constant array of the left side's type.
+func membership(names, doc string, negated bool, flags function.Flags) function.Def {
+	bind := func(b *function.Binding) (*function.Impl, error) {
+		if b.Args[1].Const == nil || b.Type(1).Kind != types.KindArray {
+			return nil, errors.New("the set must be a constant")
+		}
+		if !b.Type(1).Elem().Bare().Equal(b.Type(0).Bare()) {
+			return nil, function.ErrTypes
+		}
+		keys := b.Args[1].Const.(*vector.Array).Elems
+		table := sync.OnceValue(func() *lookup.Table {
+			if flags&function.OwnNulls == 0 {
+				return lookup.New(withoutNullFields(keys))
+			}
+			return lookup.New(keys)
+		})
+		return &function.Impl{Type: types.UInt8, Kernel: func(in *function.Input) (vector.Vector, error) {
+			mask := table().Contains(in.Arena, in.Args[0])
+			if negated {
+				simd.Not(mask, mask)
+			}
+			return vector.Of(mask...), nil
+		}}, nil
+	}
+	return function.Def{Names: names, Doc: doc, Arity: two, Flags: flags | function.Total, Bind: bind}
+}
+
+// withoutNullFields drops the tuples that hold a NULL, since they equal nothing.
+func withoutNullFields(keys vector.Vector) vector.Vector {
+	tuples, ok := keys.(*vector.Tuple)
+	if !ok {
+		return keys
+	}
+	whole := vector.Fill[uint8](nil, 1, tuples.Rows)
+	for _, field := range tuples.Fields {
+		if _, nulls := vector.SplitNulls(nil, field); nulls != nil {
+			simd.AndNot(whole, whole, nulls)
+		}
+	}
+	return tuples.Take(nil, vector.Select(nil, whole))
+}

@@ -1,0 +1,61 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// bindTuples compares field by field, so that each pair has its own rules and NULL is unknown.
+func bindTuples(b *function.Binding, op simd.Op) (*function.Impl, error) {
+	left, right := b.Term(0).Fields(), b.Term(1).Fields()
+	if len(left) != len(right) || len(left) == 0 {
+		return nil, function.ErrTypes
+	}
+	var result function.Term
+	for i := range slices.Backward(left) {
+		field := b.Apply(names[op], left[i], right[i])
+		switch {
+		case field.Type.IsNull():
+			unknown := types.Nullable(types.UInt8)
+			return function.Literal(unknown, vector.Default(unknown)).Impl(), nil
+		case i == len(left)-1:
+			result = field
+		case op == simd.Equal:
+			result = b.Apply("and", field, result)
+		case op == simd.NotEqual:
+			result = b.Apply("or", field, result)
+		case op == simd.Less || op == simd.Greater:
+			result = b.Apply("or", field, b.Apply("and", b.Apply("equals", left[i], right[i]), result))
+		default:
+			result = b.Apply("and", field, b.Apply("or", b.Apply("notEquals", left[i], right[i]), result))
+		}
+	}
+	return result.Impl(), nil
+}
+
+func same(b *function.Binding, left, right function.Term) function.Term {
+	if x, y := left.Type, right.Type; x.Kind == types.KindTuple && y.Kind == types.KindTuple && len(x.Elems) == len(y.Elems) {
+		result, others := function.Literal(types.UInt8, vector.Of[uint8](1)), right.Fields()
+		for i, field := range left.Fields() {
+			result = b.Apply("and", result, same(b, field, others[i]))
+		}
+		return result
+	}
+	equal := b.Apply("equals", left, right)
+	if !equal.Type.IsNullable() {
+		return equal
+	}
+	return b.Apply("ifNull", equal, b.Apply("and", b.Apply("isNull", left), b.Apply("isNull", right)))
+}
+
+func bindSame(b *function.Binding) (*function.Impl, error) {
+	return same(b, b.Term(0), b.Term(1)).Impl(), nil
+}
+
+func bindDistinct(b *function.Binding) (*function.Impl, error) {
+	return b.Apply("not", same(b, b.Term(0), b.Term(1))).Impl(), nil
+}

@@ -1,0 +1,82 @@
+package logic
+
+import (
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+func extremeType(b *function.Binding, greatest bool) (*types.Type, error) {
+	common, err := types.Common(b.Types()...)
+	if err == nil || len(b.Args) != 2 || !b.Type(0).IsInteger() || !b.Type(1).IsInteger() {
+		return common, err
+	}
+	if b.Type(0).Width() != b.Type(1).Width() {
+		return types.Integer(true, min(2*max(b.Type(0).Width(), b.Type(1).Width()), 32)), nil
+	}
+	return types.Integer(!greatest, b.Type(0).Width()), nil // the winner always fits
+}
+
+func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) {
+	return func(b *function.Binding) (*function.Impl, error) {
+		result, err := extremeType(b, greatest)
+		if err != nil {
+			return nil, err
+		}
+		beats := "less"
+		if greatest {
+			beats = "greater"
+		}
+		if _, err := types.Common(b.Types()...); err != nil {
+			x, y := b.Term(0), b.Term(1)
+			return b.Apply("if", b.Apply(beats, x, y), b.Convert(x, result), b.Convert(y, result)).Impl(), nil
+		}
+		for i := range b.Args {
+			b.Cast(i, result)
+		}
+
+		bare := function.Arg{Type: result.Bare()}
+		compare, err := b.Call(beats, bare, bare)
+		if err != nil {
+			return nil, err
+		}
+		return &function.Impl{Type: result, Kernel: func(in *function.Input) (best vector.Vector, err error) {
+			best = in.Args[0]
+			for _, next := range in.Args[1:] {
+				if best, err = better(in.Arena, result, compare, best, next); err != nil {
+					return nil, err
+				}
+			}
+			return best, nil
+		}}, nil
+	}
+}
+
+// better returns x where it beats y or y is NULL, and y elsewhere.
+func better(a *vector.Arena, t *types.Type, beats *function.Func, x, y vector.Vector) (vector.Vector, error) {
+	xValues, xNulls := vector.SplitNulls(a, x)
+	yValues, yNulls := vector.SplitNulls(a, y)
+	wins, err := beats.Eval(a, x.Len(), xValues, yValues)
+	if err != nil {
+		return nil, err
+	}
+	choices := vector.Alloc[uint32](a, x.Len())
+	for i, won := range vector.Mask(a, wins) {
+		if xNulls != nil {
+			won = won&^xNulls[i] | yNulls[i]
+		}
+		choices[i] = uint32(won)
+	}
+	return vector.Choose(a, t, []vector.Vector{y, x}, choices), nil
+}
+
+func bindClamp(b *function.Binding) (*function.Impl, error) {
+	if _, err := types.Common(b.Types()...); err != nil {
+		return nil, err
+	}
+	value, least, greatest := b.Term(0), b.Term(1), b.Term(2)
+	crossed := b.Apply("throwIf", b.Apply("greater", least, greatest),
+		function.Literal(types.String, vector.OfStrings("the least value of clamp is above the greatest")))
+	below := b.Apply("or", crossed, b.Apply("less", value, least))
+	return b.Apply("multiIf", below, least, b.Apply("greater", value, greatest), greatest, value).Impl(), nil
+}
