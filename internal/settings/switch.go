@@ -1,8 +1,9 @@
 package settings
 
-// IsSwitch reports whether the named setting is either on or off.
-func (s *Settings) IsSwitch(name string) bool {
-	probe := *s
-	text, honoured := probe.Get(name)
-	return honoured && (text == "0" || text == "1" || text == "true" || text == "false") && probe.Set(name, "true") == nil
+import "reflect"
+
+// IsSwitch reports whether the named setting is honoured, and either on or off.
+func IsSwitch(name string) bool {
+	f, honoured := fields()[name]
+	return honoured && reflect.TypeFor[Settings]().Field(f.index).Type.Kind() == reflect.Bool
 }

@@ -109,7 +109,7 @@ func bindGetSetting(b *function.Binding) (*function.Impl, error) {
 		return nil, errs.Unsupported("reading the setting %q", name)
 	case name == "max_threads":
 		value = strconv.Itoa(b.Settings.Threads())
-	case b.Settings.IsSwitch(name):
+	case settings.IsSwitch(name):
 		on, err := strconv.ParseBool(value)
 		return constant(types.Bool, vector.Of(numeric.Flag(on))), err
 	}

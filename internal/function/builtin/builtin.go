@@ -1,0 +1,24 @@
+// Package builtin gathers the families of scalar functions.
+package builtin
+
+import (
+	"sync"
+
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/arithmetic"
+	"github.com/mergetree/mergetree/internal/function/compare"
+	"github.com/mergetree/mergetree/internal/function/logic"
+	"github.com/mergetree/mergetree/internal/function/misc"
+)
+
+// Registry returns every scalar function.
+func Registry() *function.Registry { return registry() }
+
+var registry = sync.OnceValue(func() *function.Registry {
+	return function.NewRegistry(
+		compare.Family(),
+		logic.Family(),
+		arithmetic.Family(),
+		misc.Family(),
+	)
+})
