@@ -13,7 +13,7 @@ import (
 func DecodeBulk(a *vector.Arena, t *types.Type, data []byte, rows int) (v vector.Vector, size int, err error) {
 	defer catch(&err)
 	d := NewDecoder(Column{Type: t, Layout: Joined}, block(data))
-	d.cumulative = true
+	d.cumulative, d.noStatistics = true, true
 	c := d.stream("")
 	return d.decode(a, rows), c.data().at, nil
 }

@@ -44,6 +44,7 @@ type Column struct {
 	Layout      Layout
 	Kind        Kind
 	Versions    Versions
+	Trailing    bool        // Joined streams are followed by some that the type does not need
 	StateLength StateLength // if nil, aggregate states are not supported
 }
 
@@ -54,8 +55,9 @@ type Decoder struct {
 	root   node
 	values valueReader
 
-	cumulative bool // arrays have offsets for sizes
-	prefixed   bool // the nodes hold the prefixes that apply
+	cumulative   bool // arrays have offsets for sizes
+	noStatistics bool // the prefixes of Dynamic and JSON lack them
+	prefixed     bool // the nodes hold the prefixes that apply
 
 	streams map[string]*stream
 	loaded  []*stream
@@ -92,7 +94,9 @@ func (d *Decoder) Decode(a *vector.Arena, rows int) (v vector.Vector, err error)
 	defer catch(&err)
 	v = d.decode(a, rows)
 	for _, s := range d.loaded {
-		s.cursor.finish()
+		if !d.Trailing {
+			s.cursor.finish()
+		}
 	}
 	return v, nil
 }

@@ -83,9 +83,7 @@ func (n *dynamic) takeStructure(c *cursor) []*types.Type {
 			members[i] = parseType(c, string(c.str()))
 		}
 	}
-	if n.decoder.Layout == Joined && (version != dynamicV3 || c.flag()) {
-		skipStatistics(c, len(members)+1)
-	}
+	n.skipStatistics(c, version == dynamicV3, len(members)+1)
 	sorted := types.Variant(members...).Elems
 	if len(sorted) != len(members) {
 		c.corrupt("a Dynamic lists a type twice, or lists Nothing")
@@ -94,8 +92,11 @@ func (n *dynamic) takeStructure(c *cursor) []*types.Type {
 }
 
 // skipStatistics passes over a varint for each member or path that has streams, and a list of
-// str and varint for the others.
-func skipStatistics(c *cursor, counters int) {
+// str and varint for the others. If they are optional, a u8 says whether they follow.
+func (p place) skipStatistics(c *cursor, optional bool, counters int) {
+	if p.decoder.Layout != Joined || p.decoder.noStatistics || optional && !c.flag() {
+		return
+	}
 	for range counters {
 		c.varint()
 	}

@@ -84,9 +84,7 @@ func (n *object) takeStructure(c *cursor) (paths []string, form uint64, buckets 
 			buckets = takeBuckets(c, c.varint())
 		}
 	}
-	if n.decoder.Layout == Joined && (version != objectV3 || c.flag()) {
-		skipStatistics(c, len(paths))
-	}
+	n.skipStatistics(c, version == objectV3, len(paths))
 	return paths, form, buckets
 }
 
@@ -97,7 +95,7 @@ func (n *object) decode(a *vector.Arena, rows int) vector.Vector {
 	fields := decodeAll(a, n.typed, rows)
 	found := pairs{reader: &n.decoder.values, path: n.path}
 	for i, path := range n.dynamic {
-		found.addColumn(n.paths[i], path.decode(a, rows).(*vector.Variant))
+		found.addColumn(found.number([]byte(n.paths[i])), 0, path.decode(a, rows).(*vector.Variant))
 	}
 	n.shared.decode(a, rows, &found)
 	return n.path.Extract(a, &vector.Tuple{Fields: append(fields, found.byRow(a, rows)), Rows: rows})

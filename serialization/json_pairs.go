@@ -19,20 +19,25 @@ type pairs struct {
 	path   *subcolumn.Path
 
 	names   []string
-	numbers map[string]int // of the shared paths, in names
-	columns []*vector.Variant
+	numbers map[string]int // places in names
+	columns []pathColumn
 
 	shared      vector.Variant
 	sharedRows  []uint32
 	sharedPaths []uint32
 }
 
-// addColumn adds a dynamic path. These come before all shared ones.
-func (p *pairs) addColumn(name string, column *vector.Variant) {
-	p.names, p.columns = append(p.names, name), append(p.columns, column)
+// A pathColumn is the values of one path in consecutive rows.
+type pathColumn struct {
+	path, firstRow uint32
+	values         *vector.Variant
 }
 
-// number returns what add is to be told for a shared path, or unwanted.
+func (p *pairs) addColumn(path, firstRow int, values *vector.Variant) {
+	p.columns = append(p.columns, pathColumn{uint32(path), uint32(firstRow), values})
+}
+
+// number returns what add and addColumn are to be told for a path, or unwanted.
 func (p *pairs) number(name []byte) int {
 	number, known := p.numbers[string(name)]
 	if known {
@@ -60,9 +65,9 @@ func (p *pairs) add(row, path int, value []byte, from *stream) {
 // each calls visit for every value that is not NULL. Its source counts the columns, then shared.
 func (p *pairs) each(visit func(row, path uint32, source int, tag uint16, index uint32)) {
 	for source, column := range p.columns {
-		for row, tag := range column.Tags {
+		for row, tag := range column.values.Tags {
 			if tag != vector.NullTag {
-				visit(uint32(row), uint32(source), source, tag, column.Index[row])
+				visit(column.firstRow+uint32(row), column.path, source, tag, column.values.Index[row])
 			}
 		}
 	}
@@ -82,7 +87,11 @@ func (p *pairs) byRow(a *vector.Arena, rows int) vector.Vector {
 	}
 	total := offsets[rows]
 	names, ranks := sortNames(p.names)
-	values, moves := poolMembers(append(p.columns, &p.shared))
+	var sources []*vector.Variant
+	for _, column := range p.columns {
+		sources = append(sources, column.values)
+	}
+	values, moves := poolMembers(append(sources, &p.shared))
 	values.Tags, values.Index = vector.Alloc[uint16](a, total), vector.Alloc[uint32](a, total)
 
 	// A key is a path's rank above the place of its value, so that sorting keys sorts both.

@@ -69,6 +69,7 @@ func Open(p *part.Part, name, path string, options Options) (*Reader, error) {
 	}
 	if p.Compact {
 		column.Layout = compactLayout(schema, column)
+		column.Trailing = column.Layout == serialization.Joined && mayBeQuantized(stored, column.Type)
 		r.source = &compactSource{part: p, column: stored}
 	} else {
 		r.source = &wideSource{part: p}

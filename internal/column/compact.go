@@ -23,6 +23,13 @@ func compactLayout(schema *part.Schema, column serialization.Column) serializati
 	return serialization.Joined
 }
 
+// mayBeQuantized reports whether the codec of that name may have added streams for vector search.
+// A part that does not list its streams has no trace of the codec.
+func mayBeQuantized(column *part.Column, t *types.Type) bool {
+	return t.Kind == types.KindArray && t.Elem().IsFloat() &&
+		(column.Streams == nil || slices.Contains(column.Streams, part.Escape(column.Name)+".quantized"))
+}
+
 // A compactSource finds all streams in one file, one granule at a time.
 type compactSource struct {
 	part    *part.Part
