@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/sorting"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/workers"
+)
+
+// batchRows is the size of the batches that operators make: small enough to stay in cache.
+const batchRows = 8192
+
+// An execution is one run of one plan.
+type execution struct {
+	*Query
+	team   *workers.Team
+	cancel context.CancelFunc
+}
+
+// A sink receives a node's rows. Workers call it at the same time. A batch has at least one row
+// and is borrowed: its producer rewinds the worker's arena once the sink returns.
+//
+// An error ends the input, which returns it. A sink that wants no more rows returns a
+// *workers.Enough of its own.
+type sink = func(w *Worker, batch vector.Batch) error
+
+// A demand is what the consumer of a node tells it beforehand. A node may ignore all of it.
+// The zero value asks for everything.
+type demand struct {
+	// columns, unless nil, is the only columns that will be looked at. The others may be nil.
+	columns []*expr.Column
+	// stopsEarly says that a Limit may stop the node, so rows should not be held back.
+	stopsEarly bool
+	// threshold, unless nil, says by the values of sortedBy which rows a top-N sort can still use.
+	threshold *sorting.Threshold
+	sortedBy  *expr.Column
+}
+
+func (d demand) wants(column *expr.Column) bool {
+	return d.columns == nil || slices.Contains(d.columns, column)
+}
+
+// only returns a list for demand.columns, which is never nil.
+func only(lists ...[]*expr.Column) []*expr.Column {
+	return append([]*expr.Column{}, slices.Concat(lists...)...)
+}
+
+func (x *execution) execute(node plan.Node, out sink) error {
+	defer x.cancel()
+	defer x.team.Close()
+	return errs.Guard(func() error {
+		if err := x.team.Err(); err != nil {
+			return err
+		}
+		return x.run(node, demand{}, out)
+	})
+}
+
+// run pushes all rows of a node into out, and returns when every worker is done with them.
+// Only the leader calls it, and never from inside a sink.
+func (x *execution) run(node plan.Node, want demand, out sink) error {
+	switch node := node.(type) {
+	case *plan.Values:
+		return x.values(node, out)
+	case *plan.Numbers:
+		return x.numbers(node, out)
+	case *plan.Filter:
+		return x.filter(node, want, out)
+	case *plan.Project:
+		return x.project(node, want, out)
+	case *plan.ArrayJoin:
+		return x.arrayJoin(node, want, out)
+	case *plan.Limit:
+		return x.limit(node, out)
+	case *plan.LimitBy:
+		return x.limitBy(node, want, out)
+	case *plan.Distinct:
+		return x.distinct(node, want, out)
+	case *plan.Union:
+		return x.union(node, want, out)
+	case *plan.Intersect:
+		return x.intersect(node, want, out)
+	case *plan.Expand:
+		return x.expand(node, out)
+	case *plan.Aggregate:
+		return x.aggregate(node, want, out)
+	case *plan.Sort:
+		return x.sort(node, out)
+	}
+	return errs.Unsupported("the operator %T", node)
+}
+
+// positions returns where each of some columns is among all.
+func positions(all, some []*expr.Column) []int {
+	found := make([]int, len(some))
+	for i, column := range some {
+		if found[i] = slices.Index(all, column); found[i] < 0 {
+			panic(fmt.Sprintf("engine: %s is not among the inputs", column))
+		}
+	}
+	return found
+}
+
+// pick returns the columns of a batch at the given positions.
+func pick(batch vector.Batch, at []int) vector.Batch {
+	picked := make([]vector.Vector, len(at))
+	for i, position := range at {
+		picked[i] = batch.Columns[position]
+	}
+	return vector.Batch{Columns: picked, Rows: batch.Rows}
+}
+
+func typesOf(columns []*expr.Column) []*types.Type {
+	list := make([]*types.Type, len(columns))
+	for i, column := range columns {
+		list[i] = column.Type()
+	}
+	return list
+}
+
+// pushRows gives out some rows of a batch, which ascend.
+func pushRows(w *Worker, batch vector.Batch, rows []uint32, out sink) error {
+	switch len(rows) {
+	case 0:
+		return nil
+	case batch.Rows:
+		return out(w, batch)
+	}
+	return out(w, batch.Take(w.Arena, rows))
+}

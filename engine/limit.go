@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"math"
+	"sort"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mergetree/mergetree/internal/hashtable"
+	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/workers"
+)
+
+// endOf returns offset+count, or the largest number if that is more.
+func endOf(offset, count uint64) uint64 { return offset + min(count, math.MaxUint64-offset) }
+
+func (x *execution) limit(node *plan.Limit, out sink) error {
+	if node.Count == 0 {
+		return nil
+	}
+	columns := node.Columns()
+	end, enough, ties := endOf(node.Offset, node.Count), new(workers.Enough), orderOf(columns, node.Ties)
+	var seen atomic.Uint64
+	var last []vector.Vector // the last row within the limit; input with ties comes from one worker
+	return enough.Filter(x.run(node.Input, demand{stopsEarly: node.Count != plan.NoLimit}, func(w *Worker, batch vector.Batch) error {
+		rows := uint64(batch.Rows)
+		before := seen.Add(rows) - rows
+		from, to := int(min(node.Offset-min(before, node.Offset), rows)), int(min(end-min(before, end), rows))
+		done := before+rows >= end
+		if done && len(ties) > 0 {
+			if last == nil {
+				last = make([]vector.Vector, len(columns))
+				for _, key := range ties {
+					last[key.Column] = vector.Clone(columns[key.Column].Type(), batch.Columns[key.Column].Slice(w.Arena, to-1, to))
+				}
+			}
+			to += sort.Search(batch.Rows-to, func(i int) bool { return ties.Compare(batch.Columns, to+i, last, 0) != 0 })
+			done = to < batch.Rows
+		}
+		if to-from < batch.Rows {
+			batch = batch.Slice(w.Arena, from, to)
+		}
+		if batch.Rows > 0 {
+			if err := out(w, batch); err != nil {
+				return err
+			}
+		}
+		if done {
+			return enough
+		}
+		return nil
+	}))
+}
+
+// limitBy counts in one table under a lock. Its input is nearly always sorted, and so from one worker.
+func (x *execution) limitBy(node *plan.LimitBy, want demand, out sink) error {
+	keys, end := positions(node.Columns(), node.Keys), endOf(node.Offset, node.Count)
+	table, account := hashtable.New(typesOf(node.Keys)), memory.Account{Budget: x.budget}
+	defer account.Close()
+	var mu sync.Mutex
+	var counts []uint64
+	choose := func(a *vector.Arena, batch vector.Batch) ([]uint32, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		groups := vector.Alloc[uint32](a, batch.Rows)
+		table.Insert(a, pick(batch, keys).Columns, batch.Rows, groups)
+		counts = append(counts, make([]uint64, table.Len()-len(counts))...)
+		rows := groups[:0]
+		for row, group := range groups {
+			if counts[group]++; counts[group] > node.Offset && counts[group] <= end {
+				rows = append(rows, uint32(row))
+			}
+		}
+		return rows, account.Resize(table.Bytes() + 8*cap(counts))
+	}
+	return x.run(node.Input, demand{stopsEarly: want.stopsEarly}, func(w *Worker, batch vector.Batch) error {
+		rows, err := choose(w.Arena, batch)
+		if err != nil {
+			return err
+		}
+		return pushRows(w, batch, rows, out)
+	})
+}

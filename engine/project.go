@@ -1,0 +1,50 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+func (x *execution) filter(node *plan.Filter, want demand, out sink) error {
+	inputs := node.Input.Columns()
+	program, kept := expr.Compile(inputs, node.Condition), positions(inputs, node.Output)
+	want.columns = only(node.Output, expr.Columns(node.Condition))
+	if expr.IsVolatile(node.Condition) {
+		want.threshold = nil
+	}
+	return x.run(node.Input, want, func(w *Worker, batch vector.Batch) error {
+		mask, err := program.Mask(w.Arena, batch)
+		if err != nil {
+			return err
+		}
+		switch count := simd.Count(mask); {
+		case count == 0:
+			return nil
+		case count == batch.Rows || len(kept) == 0:
+			batch.Rows = count
+			return out(w, pick(batch, kept))
+		}
+		return out(w, pick(batch, kept).Take(w.Arena, vector.Select(w.Arena, mask)))
+	})
+}
+
+func (x *execution) project(node *plan.Project, want demand, out sink) error {
+	program := expr.Compile(node.Input.Columns(), node.Exprs...)
+	below := demand{columns: only(expr.Columns(node.Exprs...)), stopsEarly: want.stopsEarly}
+	if at := slices.Index(node.Output, want.sortedBy); at >= 0 && !slices.ContainsFunc(node.Exprs, expr.IsVolatile) {
+		if column, ok := node.Exprs[at].(*expr.Column); ok {
+			below.threshold, below.sortedBy = want.threshold, column
+		}
+	}
+	return x.run(node.Input, below, func(w *Worker, batch vector.Batch) error {
+		columns, err := program.Run(w.Arena, batch)
+		if err != nil {
+			return err
+		}
+		return out(w, vector.Batch{Columns: columns, Rows: batch.Rows})
+	})
+}

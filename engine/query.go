@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/stats"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/workers"
+)
+
+// A Worker is one of the goroutines that run a plan. It has an Index and an Arena.
+type Worker = workers.Worker
+
+// A Query runs the plans of one statement: its subqueries, and then itself.
+// It holds nothing that needs closing.
+type Query struct {
+	engine   *Engine
+	ctx      context.Context
+	env      *function.Env
+	budget   *memory.Budget
+	tempDir  string
+	deadline time.Time // from max_execution_time; zero if there is none
+
+	mu    sync.Mutex
+	stats stats.Stats
+}
+
+// NewQuery starts the clock of a statement. The budget may be nil; it is the caller's to close.
+// A tempDir of "" stands for the system's temporary directory.
+func (e *Engine) NewQuery(ctx context.Context, env *function.Env, budget *memory.Budget, tempDir string) *Query {
+	q := &Query{engine: e, ctx: ctx, env: env, budget: budget, tempDir: tempDir}
+	if limit := env.Settings.MaxExecutionTime; limit > 0 {
+		q.deadline = time.Now().Add(limit)
+	}
+	return q
+}
+
+// Stats returns the figures of the plans that have ended.
+func (q *Query) Stats() stats.Stats {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	figures := q.stats
+	figures.Indexes = slices.Clone(figures.Indexes)
+	if q.budget != nil {
+		figures.PeakMemory = q.budget.Peak()
+	}
+	return figures
+}
+
+// Record adds to the figures. It takes a lock, so workers count for themselves and call it at the end.
+func (q *Query) Record(add func(*stats.Stats)) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	add(&q.stats)
+}
+
+// Run gives a plan's rows to consume, which several workers may call at once.
+// A batch has at least one row, and is borrowed until consume returns.
+func (q *Query) Run(node plan.Node, consume func(*Worker, vector.Batch) error) error {
+	x, err := q.begin()
+	if err != nil {
+		return err
+	}
+	defer q.engine.leave(x)
+	return x.execute(node, consume)
+}
+
+// Collect returns copies of a plan's rows. They stay charged to the query's budget.
+func (q *Query) Collect(node plan.Node) ([]vector.Batch, error) {
+	columns := node.Columns()
+	var mu sync.Mutex
+	var batches []vector.Batch
+	err := q.Run(node, func(_ *Worker, batch vector.Batch) error {
+		owned := vector.Batch{Columns: make([]vector.Vector, len(columns)), Rows: batch.Rows}
+		for i, column := range columns {
+			owned.Columns[i] = vector.Clone(column.Type(), batch.Columns[i])
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		batches = append(batches, owned)
+		const overhead = 128 // of a batch and of each vector, so that no endless input is free
+		return q.budget.Reserve(int64(owned.Bytes() + overhead*(1+len(columns))))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return batches, nil
+}
+
+// begin returns an execution that the caller must execute, and then leave.
+func (q *Query) begin() (*execution, error) {
+	x := &execution{Query: q}
+	var ctx context.Context
+	if q.deadline.IsZero() {
+		ctx, x.cancel = context.WithCancel(q.ctx)
+	} else {
+		late := errs.Limit("the query ran for longer than max_execution_time, which is %s; raise it", q.env.Settings.MaxExecutionTime)
+		ctx, x.cancel = context.WithDeadlineCause(q.ctx, q.deadline, late)
+	}
+	x.team = q.engine.pool.NewTeam(ctx, q.env.Settings.Threads(), q.budget)
+	if err := q.engine.enter(x); err != nil {
+		x.cancel()
+		return nil, err
+	}
+	return x, nil
+}

@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"math"
+
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/sorting"
+)
+
+func (x *execution) sort(node *plan.Sort, out sink) error {
+	columns := node.Columns()
+	order := orderOf(columns, node.Keys)
+	if isFew(node.Top) {
+		top := sorting.NewTop(x.team, typesOf(columns), sorting.NewThreshold(order), int(node.Limit))
+		defer top.Close()
+		if err := x.run(node.Input, demand{threshold: top.Threshold, sortedBy: node.Keys[0].Column}, top.Add); err != nil {
+			return err
+		}
+		return top.Finish(out)
+	}
+	limit := math.MaxInt
+	if node.Limit > 0 {
+		limit = int(min(node.Limit, math.MaxInt))
+	}
+	sorter := sorting.NewSorter(x.team, typesOf(columns), order, limit, x.tempDir)
+	defer sorter.Close()
+	if err := x.run(node.Input, demand{}, sorter.Add); err != nil {
+		return err
+	}
+	return sorter.Finish(out)
+}
+
+// isFew reports whether a sorting.Top should find the given rows.
+func isFew(top plan.Top) bool {
+	return len(top.Keys) > 0 && top.Limit > 0 && top.Limit <= sorting.MostTop
+}
+
+// orderOf returns sort keys by their positions among columns.
+func orderOf(columns []*expr.Column, keys []plan.SortKey) sorting.Order {
+	order := make(sorting.Order, len(keys))
+	for i, key := range keys {
+		order[i] = sorting.Key{Column: positions(columns, []*expr.Column{key.Column})[0], Descending: key.Descending, Nulls: key.Nulls()}
+	}
+	return order
+}

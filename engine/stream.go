@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"io"
+	"sync"
+
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/workers"
+)
+
+// queueLength is the prepared batches that may wait for the reader, besides one in each worker.
+const queueLength = 3
+
+// Results is a plan's rows, batch by batch. One goroutine uses it at a time.
+type Results[T any] struct {
+	query   *Query
+	node    plan.Node
+	prepare func(*vector.Arena, vector.Batch) (T, error)
+	err     error // what Next returns when no batch is left
+
+	// A short result is computed whole by the first Next, in the reader's goroutine.
+	ready []T
+	// Any other comes through a queue, which is closed after outcome is set.
+	queue   chan T
+	outcome error
+	cancel  func()
+}
+
+// Stream starts a plan. Its workers call prepare, at the same time, to turn each borrowed
+// batch into something that the reader may keep. The results must be closed.
+func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.Batch) (T, error)) *Results[T] {
+	r := &Results[T]{query: q, node: node, prepare: prepare}
+	if isShort(node) {
+		return r
+	}
+	x, err := q.begin()
+	if r.err = err; err != nil {
+		return r
+	}
+	r.queue, r.cancel = make(chan T, queueLength), x.cancel
+	go func() {
+		defer q.engine.leave(x)
+		defer close(r.queue)
+		r.outcome = x.execute(node, r.enqueue)
+	}()
+	return r
+}
+
+func (r *Results[T]) enqueue(w *Worker, batch vector.Batch) error {
+	prepared, err := r.prepare(w.Arena, batch)
+	if err != nil {
+		return err
+	}
+	select {
+	case r.queue <- prepared:
+		return nil
+	default:
+	}
+	w.Wait(func() {
+		select {
+		case r.queue <- prepared:
+		case <-w.Context().Done():
+			err = w.Err()
+		}
+	})
+	return err
+}
+
+// Next returns the next batch, or io.EOF after the last.
+func (r *Results[T]) Next() (prepared T, err error) {
+	if err := workers.ContextErr(r.query.ctx); err != nil {
+		return prepared, err
+	}
+	switch {
+	case r.err != nil:
+	case r.queue == nil:
+		r.end(r.computeWhole())
+	default:
+		if prepared, ok := <-r.queue; ok {
+			return prepared, nil
+		}
+		r.end(r.outcome)
+	}
+	if len(r.ready) == 0 {
+		return prepared, r.err
+	}
+	prepared, r.ready = r.ready[0], r.ready[1:]
+	return prepared, nil
+}
+
+func (r *Results[T]) end(err error) {
+	if r.err = err; err == nil {
+		r.err = io.EOF
+	}
+}
+
+func (r *Results[T]) computeWhole() error {
+	var mu sync.Mutex
+	return r.query.Run(r.node, func(w *Worker, batch vector.Batch) error {
+		prepared, err := r.prepare(w.Arena, batch)
+		if err == nil {
+			mu.Lock()
+			defer mu.Unlock()
+			r.ready = append(r.ready, prepared)
+		}
+		return err
+	})
+}
+
+// Close stops the workers and waits for them. The query's Stats are then final.
+func (r *Results[T]) Close() {
+	if r.queue != nil {
+		r.cancel()
+		for range r.queue { // until the last worker has gone
+		}
+	}
+	r.ready, r.err = nil, io.EOF
+}
+
+// isShort reports whether a plan is known to give at most about a batch of rows.
+// Handing those from one goroutine to another could take longer than finding them.
+func isShort(node plan.Node) bool {
+	switch node := node.(type) {
+	case *plan.Values:
+		return len(node.Batches) == 0 || len(node.Batches) == 1 && node.Batches[0].Rows <= batchRows
+	case *plan.Numbers:
+		return node.Count <= batchRows
+	case *plan.Limit:
+		return node.Count <= batchRows && node.Ties == nil || isShort(node.Input)
+	case *plan.Aggregate:
+		return len(node.Keys) == 0 || isShort(node.Input)
+	case *plan.Project, *plan.Filter, *plan.Sort, *plan.Distinct, *plan.LimitBy:
+		return isShort(*node.Inputs()[0])
+	}
+	return false
+}
