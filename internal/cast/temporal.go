@@ -21,6 +21,8 @@ func (p planner) toTemporal(from, to *types.Type) (conversion, error) {
 		return conversion{}, err
 	case from.IsDateTime():
 		return fromInstant(from, to, zone), nil
+	case from.IsDate() && to.IsDate() && p.mode == AccurateOrNull:
+		return exactly(number(from, to), from, to), nil
 	case from.IsDate():
 		return fromDate(from, to, zone), nil
 	case from.IsTime() && to.IsDate():

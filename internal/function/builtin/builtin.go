@@ -7,6 +7,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/arithmetic"
 	"github.com/mergetree/mergetree/internal/function/compare"
+	"github.com/mergetree/mergetree/internal/function/convert"
 	"github.com/mergetree/mergetree/internal/function/logic"
 	"github.com/mergetree/mergetree/internal/function/misc"
 )
@@ -19,6 +20,7 @@ var registry = sync.OnceValue(func() *function.Registry {
 		compare.Family(),
 		logic.Family(),
 		arithmetic.Family(),
+		convert.Family(),
 		misc.Family(),
 	)
 })
