@@ -219,6 +219,9 @@ func Evaluate(e Expr) (*Const, error) {
 // CanFail reports whether evaluating e can give an error for some row.
 func CanFail(e Expr) bool { return e.summary().canFail }
 
+// Size returns the number of parts of e, counting shared ones each time.
+func Size(e Expr) int { return e.summary().size }
+
 // IsVolatile reports whether e's value depends on more than the row, as rand() does.
 func IsVolatile(e Expr) bool { return e.summary().volatile }
 

@@ -24,6 +24,8 @@ type Scan struct {
 type Step struct {
 	Condition expr.Expr
 	Reason    string // why it is a step, and here; for EXPLAIN
+	// Where marks a condition that was not worth moving to PREWHERE. It follows all that were.
+	Where bool
 }
 
 func (s *Scan) Columns() []*expr.Column { return s.Output }

@@ -45,6 +45,7 @@ func Family() function.Family {
 			text(func(b *function.Binding) string { return b.Database }), "The session's database."),
 		define("currentUser user current_user", 0, 0, anyCase, text(func(*function.Binding) string { return "default" }), "The word default, as there are no users."),
 		define("hostName hostname", 0, 0, 0, bindHostName, "The name of this machine."),
+		getSubcolumn,
 		define("getSetting", 1, 1, 0, bindGetSetting, "The value of a setting."),
 		define("getSettingOrDefault", 2, 2, function.OwnNulls, bindGetSetting, "The value of a setting, or a default if there is no such setting."),
 	}, randomFunctions(), readableFunctions())}
