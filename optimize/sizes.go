@@ -1,0 +1,47 @@
+package optimize
+
+import (
+	"github.com/mergetree/mergetree/internal/column"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/plan"
+)
+
+// sampledParts bounds the cost of ranking conditions on a table of many parts.
+const sampledParts = 16
+
+// columnSizes estimates the compressed bytes of a table's columns. Compact parts record
+// none, and so count as nothing.
+type columnSizes struct {
+	table *plan.Table
+	known map[*expr.Column]int64
+}
+
+func newColumnSizes(table *plan.Table) *columnSizes {
+	return &columnSizes{table, make(map[*expr.Column]int64)}
+}
+
+func (s *columnSizes) of(columns []*expr.Column) (total int64) {
+	for _, c := range columns {
+		size, ok := s.known[c]
+		if !ok {
+			size = s.measure(c)
+			s.known[c] = size
+		}
+		total += size
+	}
+	return total
+}
+
+// measure passes over errors: a size only ranks, and the scan reports what cannot be read.
+func (s *columnSizes) measure(c *expr.Column) (total int64) {
+	source, _ := s.table.SourceOf(c)
+	parts := s.table.Snapshot.Parts
+	stride := len(parts)/sampledParts + 1
+	for i := 0; i < len(parts) && !source.Virtual; i += stride {
+		if stored, err := parts[i].Stored(source.Name); stored != nil && err == nil {
+			size, _ := column.StoredSize(parts[i].Part, stored.Name, source.Subcolumn)
+			total += size * int64(stride)
+		}
+	}
+	return total
+}

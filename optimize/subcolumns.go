@@ -1,0 +1,156 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/subcolumn"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// readSubcolumns reads s.size in place of s where a query only asks for length(s) or s != ”,
+// and likewise the sizes of arrays and the NULL flags.
+func readSubcolumns(env *function.Env, root *plan.Node) error {
+	if !env.Settings.Subcolumns {
+		return nil
+	}
+	if chain, scan := chainOverScan(*root); scan != nil {
+		return useSubcolumns(env, chain, scan)
+	}
+	for _, input := range (*root).Inputs() {
+		if err := readSubcolumns(env, input); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// chainOverScan matches at most one Project, then Filters, then a Scan.
+func chainOverScan(node plan.Node) (chain []plan.Node, _ *plan.Scan) {
+	if project, ok := node.(*plan.Project); ok {
+		chain, node = append(chain, project), project.Input
+	}
+	for {
+		switch below := node.(type) {
+		case *plan.Filter:
+			chain, node = append(chain, below), below.Input
+		case *plan.Scan:
+			return chain, below
+		default:
+			return nil, nil
+		}
+	}
+}
+
+func useSubcolumns(env *function.Env, chain []plan.Node, scan *plan.Scan) error {
+	if len(chain) == 0 || scan.Final || len(scan.Steps) > 0 {
+		return nil
+	}
+	var places []*expr.Expr
+	for _, node := range chain {
+		switch node := node.(type) {
+		case *plan.Project:
+			for i := range node.Exprs {
+				places = append(places, &node.Exprs[i])
+			}
+		case *plan.Filter:
+			places = append(places, &node.Condition)
+		}
+	}
+	whole := setOf(chain[0].Columns())
+	for _, place := range places {
+		expr.Walk(*place, func(e expr.Expr) bool {
+			if column, ok := e.(*expr.Column); ok {
+				whole.add(column)
+			}
+			return pieceOf(scan, e).column == nil
+		})
+	}
+	var failure error
+	var added []*expr.Column
+	for _, place := range places {
+		*place = expr.Replace(*place, func(e expr.Expr) expr.Expr {
+			piece := pieceOf(scan, e)
+			if piece.column == nil || whole[piece.column] {
+				return nil
+			}
+			replacement, err := piece.restate(env, scan, e.Type())
+			if err != nil {
+				failure = err
+				return nil
+			}
+			added = append(added, expr.Columns(replacement)...)
+			return replacement
+		})
+	}
+	offer(chain, scan, added)
+	return failure
+}
+
+// offer adds columns to a scan and to the filters above it, all but the chain's last node.
+func offer(chain []plan.Node, scan *plan.Scan, columns []*expr.Column) {
+	with := func(output []*expr.Column) []*expr.Column {
+		return expr.Columns(expr.List(slices.Concat(output, columns))...)
+	}
+	scan.Output = with(scan.Output)
+	for _, node := range chain[1:] {
+		filter := node.(*plan.Filter)
+		filter.Output = with(filter.Output)
+	}
+}
+
+// A piece is a call that one subcolumn can answer.
+type piece struct {
+	column     *expr.Column
+	source     plan.Source
+	comparison string // of the subcolumn with 0, or "" for its value
+}
+
+func pieceOf(scan *plan.Scan, e expr.Expr) piece {
+	call, ok := e.(*expr.Call)
+	if !ok || len(call.Args) == 0 {
+		return piece{}
+	}
+	column, _ := call.Args[0].(*expr.Column)
+	source, ok := scan.Table.SourceOf(column)
+	if !ok || source.Virtual || source.Subcolumn != "" {
+		return piece{}
+	}
+	name, kind := call.Func.Name, column.Type().Kind
+	if kind == types.KindString && len(call.Args) == 2 && isEmptyString(call.Args[1]) {
+		name = map[string]string{"equals": "empty", "notEquals": "notEmpty"}[name]
+	}
+	comparison, ok := map[string]string{"length": "", "empty": "equals", "notEmpty": "notEquals"}[name]
+	switch {
+	case ok && kind == types.KindString:
+		source.Subcolumn = "size"
+	case ok && (kind == types.KindArray || kind == types.KindMap):
+		source.Subcolumn = "size0"
+	case name == "isNull" && kind == types.KindNullable:
+		source.Subcolumn = "null"
+	case name == "isNotNull" && kind == types.KindNullable:
+		source.Subcolumn, comparison = "null", "equals"
+	default:
+		return piece{}
+	}
+	return piece{column, source, comparison}
+}
+
+func isEmptyString(e expr.Expr) bool {
+	c, ok := e.(*expr.Const)
+	return ok && c.Type().Kind == types.KindString && len(vector.StringAt(c.Value, 0)) == 0
+}
+
+func (p piece) restate(env *function.Env, scan *plan.Scan, t *types.Type) (e expr.Expr, err error) {
+	path, _ := subcolumn.Resolve(p.column.Type(), p.source.Subcolumn)
+	e = scan.Table.ColumnOf(p.source, path.Type)
+	if p.comparison != "" {
+		if e, err = expr.NewCall(env, p.comparison, e, expr.Unsigned(0)); err != nil {
+			return nil, err
+		}
+	}
+	return expr.Cast(env, e, t)
+}
