@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/view"
 )
 
@@ -32,20 +31,20 @@ func widenCodes(c *cursor, codes []uint32, data []byte, entries int) {
 	var greatest uint64
 	switch len(data) / len(codes) {
 	case 1:
-		greatest = widen(codes, data)
+		greatest = uint64(simd.Widen(codes, data))
 	case 2:
-		greatest = widen(codes, view.Values[uint16](data))
+		greatest = uint64(simd.Widen(codes, view.Values[uint16](data)))
 	case 4:
-		greatest = widen(codes, view.Values[uint32](data))
+		greatest = copyCodes(codes, view.Values[uint32](data))
 	default:
-		greatest = widen(codes, view.Values[uint64](data))
+		greatest = copyCodes(codes, view.Values[uint64](data))
 	}
 	if greatest >= uint64(entries) {
 		c.corrupt("there is a code %d, but only %d entries", greatest, entries)
 	}
 }
 
-func widen[T vector.Unsigned](codes []uint32, stored []T) uint64 {
+func copyCodes[T uint32 | uint64](codes []uint32, stored []T) uint64 {
 	codes = codes[:len(stored)]
 	for i, code := range stored {
 		codes[i] = uint32(code)
