@@ -7,6 +7,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/arithmetic"
 	"github.com/mergetree/mergetree/internal/function/compare"
+	"github.com/mergetree/mergetree/internal/function/container"
 	"github.com/mergetree/mergetree/internal/function/convert"
 	"github.com/mergetree/mergetree/internal/function/logic"
 	"github.com/mergetree/mergetree/internal/function/misc"
@@ -17,6 +18,7 @@ func Registry() *function.Registry { return registry() }
 
 var registry = sync.OnceValue(func() *function.Registry {
 	return function.NewRegistry(
+		container.Family(),
 		compare.Family(),
 		logic.Family(),
 		arithmetic.Family(),

@@ -1,0 +1,160 @@
+package container
+
+import (
+	"math"
+
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/numeric"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// A metric is a way to measure a vector: as a loop for arrays, and as a formula for tuples.
+type metric struct {
+	name    string
+	between func(x, y []float64) float64
+	ofTuple func(b *function.Binding, tuple function.Term) function.Term
+}
+
+func distanceFunctions() []function.Def {
+	defs := []function.Def{
+		define("dotProduct scalarProduct arrayDotProduct", 2, 2, 0, bindDotProduct, "The sum of the products of two arrays or tuples."),
+		define("cosineDistance", 2, 2, 0, bindCosine, "1 minus the cosine of the angle between two arrays or tuples."),
+	}
+	for _, m := range []metric{
+		{"L1", manhattan, func(b *function.Binding, t function.Term) function.Term { return combine(b, "plus", "abs", t) }},
+		{"L2", func(x, y []float64) float64 { return math.Sqrt(squaredDistance(x, y)) },
+			func(b *function.Binding, t function.Term) function.Term {
+				return b.Apply("sqrt", b.Apply("dotProduct", t, t))
+			}},
+		{"L2Squared", squaredDistance, func(b *function.Binding, t function.Term) function.Term { return b.Apply("dotProduct", t, t) }},
+		{"Linf", chebyshev, func(b *function.Binding, t function.Term) function.Term { return combine(b, "max2", "abs", t) }},
+	} {
+		defs = append(defs,
+			define(m.name+"Norm norm"+m.name, 1, 1, function.AnyCase, m.bind, "That norm of an array or tuple."),
+			define(m.name+"Distance distance"+m.name, 2, 2, function.AnyCase, m.bind, "That distance between two arrays or tuples."))
+	}
+	return defs
+}
+
+func manhattan(x, y []float64) (sum float64) {
+	for i, value := range x {
+		sum += math.Abs(value - y[i])
+	}
+	return sum
+}
+
+func squaredDistance(x, y []float64) (sum float64) {
+	for i, value := range x {
+		sum += (value - y[i]) * (value - y[i])
+	}
+	return sum
+}
+
+func chebyshev(x, y []float64) (greatest float64) {
+	for i, value := range x {
+		if gap := math.Abs(value - y[i]); gap > greatest {
+			greatest = gap
+		}
+	}
+	return greatest
+}
+
+func dot[T int64 | float64](x, y []T) (sum T) {
+	for i, value := range x {
+		sum += value * y[i]
+	}
+	return sum
+}
+
+func cosine(x, y []float64) float64 {
+	var xx, xy, yy float64
+	for i, value := range x {
+		xx, xy, yy = xx+value*value, xy+value*y[i], yy+y[i]*y[i]
+	}
+	return 1 - xy/math.Sqrt(xx*yy)
+}
+
+// combine applies one function to each field of a tuple, and joins the results with another.
+func combine(b *function.Binding, join, each string, tuple function.Term) function.Term {
+	if !b.Require(tuple.Type.Kind == types.KindTuple && len(tuple.Type.Elems) > 0) {
+		return tuple
+	}
+	fields := tuple.Fields()
+	result := b.Apply(each, fields[0])
+	for _, field := range fields[1:] {
+		result = b.Apply(join, result, b.Apply(each, field))
+	}
+	return result
+}
+
+// measured returns the function of one or two arrays of numbers. A missing second one is all zeros.
+func measured[T int64 | float64](result *types.Type, of func(x, y []T) T) *function.Impl {
+	return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {
+		lists, results := listsOf(in), function.Results[T](in)
+		x := numeric.As[T](in.Arena, lists[0].elems)
+		var y []T
+		if len(lists) == 2 {
+			y = numeric.As[T](in.Arena, lists[1].elems)
+		} else {
+			y = vector.Zeros[T](in.Arena, len(x))
+		}
+		for row := range results {
+			from, to := lists[0].span(row)
+			start, end := lists[len(lists)-1].span(row)
+			if to-from != end-start {
+				return nil, errLengths
+			}
+			results[row] = of(x[from:to], y[start:end])
+		}
+		return numeric.Store(in.Arena, result, vector.Of(results...)), nil
+	}}
+}
+
+// distanceType checks for arrays of numbers, and returns the float that their distance is.
+func distanceType(b *function.Binding) *types.Type {
+	elems := make([]*types.Type, len(b.Args))
+	for i := range elems {
+		elems[i] = elemOf(b, i)
+		b.Require(elems[i].IsNative())
+	}
+	if common, err := types.Common(elems...); err == nil && common.IsFloat() && common.Width() <= 4 {
+		return types.Float32
+	}
+	return types.Float64
+}
+
+func (m metric) bind(b *function.Binding) (*function.Impl, error) {
+	switch {
+	case b.Type(0).Kind != types.KindTuple:
+		return measured(distanceType(b), m.between), nil
+	case len(b.Args) == 1:
+		return m.ofTuple(b, b.Term(0)).Impl(), nil
+	}
+	return m.ofTuple(b, b.Apply("minus", b.Terms()...)).Impl(), nil
+}
+
+func bindCosine(b *function.Binding) (*function.Impl, error) {
+	if b.Type(0).Kind != types.KindTuple {
+		return measured(distanceType(b), cosine), nil
+	}
+	lengths := b.Apply("multiply", b.Apply("L2Norm", b.Term(0)), b.Apply("L2Norm", b.Term(1)))
+	one := function.Literal(types.UInt8, vector.Of[uint8](1))
+	return b.Apply("minus", one, b.Apply("divide", b.Apply("dotProduct", b.Terms()...), lengths)).Impl(), nil
+}
+
+func bindDotProduct(b *function.Binding) (*function.Impl, error) {
+	if b.Type(0).Kind == types.KindTuple {
+		return combine(b, "plus", "identity", b.Apply("tupleMultiply", b.Terms()...)).Impl(), nil
+	}
+	x, y := elemOf(b, 0), elemOf(b, 1)
+	switch {
+	case !x.IsNative() || !y.IsNative():
+		return nil, function.ErrTypes
+	case x.IsInteger() && y.IsInteger():
+		return measured(types.Integer(x.IsSigned() || y.IsSigned(), min(2*max(x.Width(), y.Width()), 8)), dot[int64]), nil
+	case x.Equal(y) && x.Width() <= 4:
+		return measured(types.Float32, dot[float64]), nil
+	}
+	return measured(types.Float64, dot[float64]), nil
+}
