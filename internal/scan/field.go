@@ -1,0 +1,71 @@
+package scan
+
+import (
+	"github.com/mergetree/mergetree/internal/part"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// A loader gives the values of a column for all rows of a window. Those of dead rows are arbitrary.
+// They are valid until the next call, or until the arena is rewound.
+type loader func(w window) (vector.Vector, error)
+
+// A field is a column of the table in one part. It remembers what it loaded last, so that the later
+// stages, whose windows lie within that one, find it there.
+type field struct {
+	input
+	columns *partColumns
+	load    loader
+
+	values         vector.Vector
+	firstRow, rows int
+}
+
+func (f *field) read(w window) (vector.Vector, error) {
+	switch start := w.firstRow - f.firstRow; {
+	case start == 0 && w.rows == f.rows:
+		return f.values, nil
+	case start >= 0 && start+w.rows <= f.rows:
+		return f.values.Slice(f.columns.arena, start, start+w.rows), nil
+	}
+	values, err := f.load(w)
+	if err != nil {
+		return nil, err
+	}
+	f.values, f.firstRow, f.rows = values, w.firstRow, w.rows
+	return values, nil
+}
+
+func readAll(fields []*field, w window) (columns []vector.Vector, err error) {
+	columns = make([]vector.Vector, len(fields))
+	for i, f := range fields {
+		if columns[i], err = f.read(w); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+// rowBytes estimates the memory that one value takes.
+func (f *field) rowBytes() int {
+	const code, offset, guess = 4, 8, 32
+	if f.typ.Kind == types.KindLowCardinality {
+		return code
+	}
+	if width := f.typ.Bare().Width(); width > 0 {
+		return width
+	}
+	// What fails here fails again, and is reported, when the column is read.
+	p := f.columns.part
+	stored, _ := p.Stored(f.Name)
+	if stored == nil {
+		return guess
+	}
+	var size part.Size
+	if p.Compact {
+		size, _, _ = p.StreamSize("data") // all that is known is the size of a whole row
+	} else {
+		size, _ = stored.Size()
+	}
+	return offset + int(min(size.Decoded/int64(p.Rows), pieceBytes))
+}

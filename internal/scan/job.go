@@ -1,0 +1,121 @@
+// Package scan reads the rows of a MergeTree table that pass a chain of conditions.
+//
+// The chain takes a window of granules through its stages: the mask of deleted rows, each PREWHERE
+// step, and the columns of the result. A stage reads a column when it first needs it, and hands on
+// only the runs of granules in which a row is still alive. So a frame that no live row needs is
+// neither read nor decompressed, and rows are gathered once, at the end.
+//
+// Every part is shown as the table is defined today, whatever it stores: see partColumns.
+package scan
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/mergetree/mergetree/index"
+	"github.com/mergetree/mergetree/internal/column"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/stats"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// A Request is a scan and what it needs from the query that runs it.
+type Request struct {
+	index.Request
+	Budget  *memory.Budget
+	Columns column.Options
+	// Work calls work for each of some workers, at the same time, and returns the first error.
+	// It may be called again once it has returned.
+	Work func(workers int, work func(Worker) error) error
+	// Totals receives the count of what was read.
+	Totals *Totals
+}
+
+// A Worker is one goroutine's share of the query.
+type Worker struct {
+	Number int
+	Arena  *vector.Arena
+	// Push takes a batch of the result, which is valid until it returns.
+	Push func(vector.Batch) error
+}
+
+// Totals counts what scans read. The fields are as in stats.Stats.
+type Totals struct {
+	RowsRead, BytesRead atomic.Int64
+	Indexes             []stats.IndexStats
+}
+
+// An input is a column of the table.
+type input struct {
+	plan.Source
+	typ *types.Type
+}
+
+// A formula is expressions over columns of the table.
+type formula struct {
+	program *expr.Program
+	inputs  []input
+	// guarded is set if it must not see dead rows: it can fail, or it counts the rows that it sees.
+	guarded bool
+}
+
+func newFormula(table *plan.Table, list ...expr.Expr) *formula {
+	columns := expr.Columns(list...)
+	return &formula{
+		program: expr.Compile(columns, list...),
+		inputs:  inputsOf(table, columns),
+		guarded: slices.ContainsFunc(list, func(e expr.Expr) bool { return expr.CanFail(e) || expr.IsVolatile(e) }),
+	}
+}
+
+func inputsOf(table *plan.Table, columns []*expr.Column) []input {
+	inputs := make([]input, len(columns))
+	for i, c := range columns {
+		source, ok := table.SourceOf(c)
+		if !ok {
+			panic("scan: " + c.String() + " is no column of " + table.String())
+		}
+		inputs[i] = input{source, c.Type()}
+	}
+	return inputs
+}
+
+// A Job is what the readers of one scan share. It must be closed.
+type Job struct {
+	Request
+	parts   []index.Part
+	outputs []input
+	steps   []*formula
+
+	defaults  map[string]*formula // by column, where some part may need one
+	overlays  overlays
+	firstRows func() []int // see rowNumbers
+}
+
+// NewJob prepares to read the given parts.
+func NewJob(request Request, parts []index.Part) (*Job, error) {
+	table := request.Scan.Table
+	j := &Job{Request: request, parts: parts, outputs: inputsOf(table, request.Scan.Output), firstRows: rowNumbers(table.Snapshot)}
+	if err := j.bindDefaults(j.outputs); err != nil {
+		return nil, err
+	}
+	for _, step := range request.Scan.Steps {
+		condition, err := j.prepare(step.Condition)
+		if err != nil {
+			return nil, err
+		}
+		j.steps = append(j.steps, condition)
+	}
+	return j, nil
+}
+
+func (j *Job) prepare(list ...expr.Expr) (*formula, error) {
+	f := newFormula(j.Scan.Table, list...)
+	return f, j.bindDefaults(f.inputs)
+}
+
+// Close gives back the job's memory. Its readers must be closed first.
+func (j *Job) Close() { j.Budget.Release(j.overlays.bytes.Load()) }

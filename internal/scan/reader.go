@@ -1,0 +1,187 @@
+package scan
+
+import (
+	"sort"
+
+	"github.com/mergetree/mergetree/index"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/readpool"
+)
+
+// The size of what a stage takes at once, which is never less than a granule.
+const (
+	// pieceBytes keeps a stage's columns in the second-level cache.
+	pieceBytes = 512 << 10
+	// filterRows lets a condition find runs long enough for the later stages to decode several frames together.
+	filterRows = 64 << 10
+	// batchRows is lower, since the operators above make columns of their own from each batch.
+	batchRows = 16 << 10
+	// compactRows joins only small granules of a Compact part, where joining costs a copy.
+	compactRows = 2 << 10
+)
+
+// A Reader is the chain of one worker. It keeps the files of the part that it read last, and must be closed.
+type Reader struct {
+	job   *Job
+	arena *vector.Arena
+	emit  func(vector.Batch) error
+
+	filters []*stage // as planned
+	output  stage
+	report  readReport
+	// barren, unless nil, is told of granules in which no row passed.
+	barren func(from, to int)
+
+	part     *index.Part
+	columns  *partColumns
+	chain    []*stage // for this part, in the order that has proved best; the last is output
+	rowsSeen int
+}
+
+// NewReader returns a chain that gives its batches to emit. They are valid until that returns.
+func (j *Job) NewReader(a *vector.Arena, emit func(vector.Batch) error) *Reader {
+	r := &Reader{job: j, arena: a, emit: emit, output: stage{step: noStep, inputs: j.outputs}}
+	for i, condition := range j.steps {
+		r.filters = append(r.filters, conditionStage(i, condition))
+	}
+	return r
+}
+
+// Read takes some granules of a part through the chain. Those up to ahead are sure to be read next.
+func (r *Reader) Read(p *index.Part, granules readpool.Range, ahead int) error {
+	if err := r.moveTo(p); err != nil {
+		return err
+	}
+	return r.pass(0, newWindow(r.columns.granules, granules.Begin, granules.End, max(ahead, granules.End)))
+}
+
+func (r *Reader) moveTo(p *index.Part) error {
+	if p == r.part {
+		r.columns.forget()
+		return nil
+	}
+	r.Close()
+	columns, err := r.job.openPart(r.arena, p.Part, p.Index)
+	if err != nil {
+		return err
+	}
+	deletes, err := hidesRows(p.Part)
+	if err != nil {
+		return err
+	}
+	r.part, r.columns, r.chain, columns.report = p, columns, r.chain[:0], r.report
+	if deletes {
+		r.chain = append(r.chain, deletionStage())
+	}
+	r.chain = append(append(r.chain, r.filters...), &r.output)
+	for _, s := range r.chain {
+		s.reset()
+	}
+	return nil
+}
+
+// Close lets go of the reader's files. It may be used again afterwards.
+func (r *Reader) Close() {
+	if r.columns != nil {
+		r.columns.close()
+	}
+	r.part, r.columns = nil, nil
+}
+
+// pass takes a window, each of whose granules has a live row, through the chain from a stage on.
+func (r *Reader) pass(depth int, w window) error {
+	mark := r.arena.Mark()
+	for from := w.from; from < w.to; {
+		if err := r.job.Context.Err(); err != nil {
+			return err
+		}
+		r.adapt(depth)
+		s := r.chain[depth]
+		proved, ahead := false, w.ahead
+		if s.step != noStep {
+			proved, ahead = r.part.Proves(s.step, from, w.ahead)
+		}
+		var err error
+		if to := min(ahead, w.to); proved {
+			err, from = r.pass(depth+1, w.cut(r.columns.granules, from, to, ahead)), to
+		} else {
+			from, err = r.passPiece(depth, w, from, to, ahead)
+		}
+		if r.arena.Rewind(mark); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// passPiece runs a stage on as many of the given granules as suit it, and returns the next one.
+func (r *Reader) passPiece(depth int, w window, from, to, ahead int) (next int, err error) {
+	s, granules := r.chain[depth], r.columns.granules
+	if err := s.open(r.columns); err != nil {
+		return 0, err
+	}
+	if to > from+1 {
+		last := granules.Starts[from] + r.pieceRows(s)
+		to = from + max(sort.SearchInts(granules.Starts[from+1:to+1], last+1), 1)
+	}
+	if r.job.Scan.Limit != 0 {
+		ahead = to
+	}
+	piece := w.cut(granules, from, to, ahead)
+	if s == &r.output {
+		return to, r.deliver(piece)
+	}
+	return to, r.filter(depth, piece)
+}
+
+func (r *Reader) pieceRows(s *stage) int {
+	rows := filterRows
+	switch {
+	case len(s.inputs) == 0:
+	case r.part.Compact:
+		rows = min(compactRows, pieceBytes/s.rowBytes())
+	case s == &r.output:
+		rows = min(batchRows, pieceBytes/s.rowBytes())
+	default:
+		rows = min(rows, pieceBytes/s.rowBytes())
+	}
+	// Under a limit, pieces start small and double, so at most half of what is read is wasted.
+	if limit := r.job.Scan.Limit; limit != 0 && limit < uint64(rows) {
+		rows = min(rows, max(int(limit), r.rowsSeen))
+	}
+	return rows
+}
+
+// filter runs a stage that narrows the window, and passes on what is left.
+func (r *Reader) filter(depth int, w window) error {
+	left, err := r.chain[depth].narrow(r.arena, w)
+	if err != nil {
+		return err
+	}
+	granules := r.columns.granules
+	for from := w.from; from < w.to; {
+		begin, end := left.nextRun(granules, from)
+		if r.rowsSeen += granules.Rows(from, begin); r.barren != nil && begin > from {
+			r.barren(from, begin)
+		}
+		if from = end; begin < end {
+			if err := r.pass(depth+1, left.cut(granules, begin, end, end)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *Reader) deliver(w window) error {
+	columns, err := readAll(r.output.fields, w)
+	if err != nil {
+		return err
+	}
+	r.rowsSeen += w.rows
+	batch := vector.Batch{Columns: columns, Rows: w.alive}
+	if w.live != nil && len(columns) > 0 {
+		batch = batch.Take(r.arena, vector.Select(r.arena, w.live))
+	}
+	return r.emit(batch)
+}

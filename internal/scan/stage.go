@@ -1,0 +1,123 @@
+package scan
+
+import (
+	"slices"
+	"time"
+
+	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+const noStep = -1
+
+// A stage is one link of a reader's chain.
+type stage struct {
+	step   int // its place among the scan's steps, or noStep
+	inputs []input
+	// test returns the mask of the rows that pass, or nil if all do. Dead rows may have any value.
+	test func(a *vector.Arena, fields []*field, w window) ([]uint8, error)
+	// movable is set if it may change places with a neighbour that is too.
+	movable bool
+
+	// These are about the part in hand.
+	fields []*field
+	width  int
+	meter  meter
+}
+
+func (s *stage) reset() { s.fields, s.width, s.meter = s.fields[:0], 0, meter{} }
+
+// open finds the stage's columns in a part, when the first rows of it come this far.
+func (s *stage) open(columns *partColumns) error {
+	for _, in := range s.inputs[len(s.fields):] {
+		f, err := columns.field(in)
+		if err != nil {
+			return err
+		}
+		s.fields = append(s.fields, f)
+	}
+	return nil
+}
+
+// rowBytes estimates the memory that one row of the stage's columns takes.
+func (s *stage) rowBytes() int {
+	if s.width == 0 {
+		for _, f := range s.fields {
+			s.width += f.rowBytes()
+		}
+	}
+	return max(s.width, 1)
+}
+
+// narrow returns the window without the rows that fail the stage's test.
+func (s *stage) narrow(a *vector.Arena, w window) (window, error) {
+	start := time.Now()
+	mask, err := s.test(a, s.fields, w)
+	if err != nil {
+		return w, err
+	}
+	left := w.and(a, mask)
+	if mask != nil {
+		s.meter.record(w, left, time.Since(start))
+	}
+	return left, nil
+}
+
+// Gathering the live rows before a test pays if they are fewer than one in so many. Tests of
+// numbers are vectorized, and much quicker than gathering.
+const (
+	sparseNumbers = 64
+	sparseOthers  = 4
+)
+
+func conditionStage(step int, condition *formula) *stage {
+	sparse := sparseNumbers
+	if slices.ContainsFunc(condition.inputs, func(in input) bool { return in.typ.Bare().Storage() == nil }) {
+		sparse = sparseOthers
+	}
+	test := func(a *vector.Arena, fields []*field, w window) ([]uint8, error) {
+		columns, err := readAll(fields, w)
+		if err != nil {
+			return nil, err
+		}
+		batch := vector.Batch{Columns: columns, Rows: w.rows}
+		if w.live == nil || !condition.guarded && w.alive*sparse > w.rows {
+			return condition.program.Mask(a, batch)
+		}
+		rows := vector.Select(a, w.live)
+		passed, err := condition.program.Mask(a, batch.Take(a, rows))
+		if err != nil {
+			return nil, err
+		}
+		mask := vector.Zeros[uint8](a, w.rows)
+		for i, row := range rows {
+			mask[row] = passed[i]
+		}
+		return mask, nil
+	}
+	return &stage{step: step, inputs: condition.inputs, test: test, movable: !condition.guarded}
+}
+
+// rowExists is the column in which a lightweight DELETE marks rows with 0.
+var rowExists = input{plan.Source{Name: "_row_exists", Virtual: true}, types.UInt8}
+
+func deletionStage() *stage {
+	test := func(a *vector.Arena, fields []*field, w window) ([]uint8, error) {
+		exists, err := fields[0].read(w)
+		if err != nil {
+			return nil, err
+		}
+		return vector.Mask(a, exists), nil
+	}
+	return &stage{step: noStep, inputs: []input{rowExists}, test: test}
+}
+
+// hidesRows reports whether a lightweight DELETE may have hidden rows of a part.
+func hidesRows(p *catalog.Part) (bool, error) {
+	if stored, err := p.Stored(rowExists.Name); stored != nil || err != nil {
+		return true, err
+	}
+	return isPatched(p, rowExists.Name)
+}
