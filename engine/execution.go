@@ -69,6 +69,8 @@ func (x *execution) run(node plan.Node, want demand, out sink) error {
 	switch node := node.(type) {
 	case *plan.Values:
 		return x.values(node, out)
+	case *plan.Scan:
+		return x.scan(node, want, out)
 	case *plan.Numbers:
 		return x.numbers(node, out)
 	case *plan.Filter:

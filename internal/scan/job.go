@@ -15,31 +15,30 @@ import (
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/column"
 	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/sorting"
 	"github.com/mergetree/mergetree/internal/stats"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/workers"
 )
+
+// A Sink takes batches, from several workers at once. Each is valid until it returns.
+type Sink = func(w *workers.Worker, batch vector.Batch) error
 
 // A Request is a scan and what it needs from the query that runs it.
 type Request struct {
-	index.Request
-	Budget  *memory.Budget
+	Team    *workers.Team
+	Env     *function.Env
+	Scan    *plan.Scan
 	Columns column.Options
-	// Work calls work for each of some workers, at the same time, and returns the first error.
-	// It may be called again once it has returned.
-	Work func(workers int, work func(Worker) error) error
 	// Totals receives the count of what was read.
 	Totals *Totals
-}
 
-// A Worker is one goroutine's share of the query.
-type Worker struct {
-	Number int
-	Arena  *vector.Arena
-	// Push takes a batch of the result, which is valid until it returns.
-	Push func(vector.Batch) error
+	// Threshold, unless nil, says by the values of SortedBy which rows a top-N sort can still use.
+	Threshold *sorting.Threshold
+	SortedBy  *expr.Column
 }
 
 // Totals counts what scans read. The fields are as in stats.Stats.
@@ -103,8 +102,8 @@ func NewJob(request Request, parts []index.Part) (*Job, error) {
 		return nil, err
 	}
 	for _, step := range request.Scan.Steps {
-		condition, err := j.prepare(step.Condition)
-		if err != nil {
+		condition := newFormula(table, step.Condition)
+		if err := j.bindDefaults(condition.inputs); err != nil {
 			return nil, err
 		}
 		j.steps = append(j.steps, condition)
@@ -112,10 +111,5 @@ func NewJob(request Request, parts []index.Part) (*Job, error) {
 	return j, nil
 }
 
-func (j *Job) prepare(list ...expr.Expr) (*formula, error) {
-	f := newFormula(j.Scan.Table, list...)
-	return f, j.bindDefaults(f.inputs)
-}
-
 // Close gives back the job's memory. Its readers must be closed first.
-func (j *Job) Close() { j.Budget.Release(j.overlays.bytes.Load()) }
+func (j *Job) Close() { j.Team.Budget.Release(j.overlays.bytes.Load()) }

@@ -87,7 +87,7 @@ func (c *partColumns) loadOverlay(in input) (*overlay, error) {
 		if err := c.addPatch(o, patch, in); err != nil {
 			return nil, err
 		}
-		if err := c.job.Budget.Reserve(o.bytes() - before); err != nil {
+		if err := c.job.Team.Budget.Reserve(o.bytes() - before); err != nil {
 			return nil, err
 		}
 		c.job.overlays.bytes.Add(o.bytes() - before)
@@ -125,7 +125,7 @@ func (c *partColumns) addPatch(o *overlay, patch *catalog.Part, in input) error 
 		granule := columns.granules.Of(changes[0].source)
 		w := newWindow(columns.granules, granule, granule+1, granule+1)
 		all, err := values.read(w)
-		if err = cmp.Or(err, c.job.Context.Err()); err != nil {
+		if err = cmp.Or(err, c.job.Team.Err()); err != nil {
 			return err
 		}
 		for ; len(changes) > 0 && changes[0].source < w.firstRow+w.rows; changes = changes[1:] {

@@ -102,7 +102,7 @@ func (c *partColumns) eachGranule(p *catalog.Part, names []string, visit func(wi
 		w := newWindow(columns.granules, granule, granule+1, columns.granules.Len())
 		values, err := readAll(fields, w)
 		if err == nil {
-			err = cmp.Or(visit(w, values), c.job.Context.Err())
+			err = cmp.Or(visit(w, values), c.job.Team.Err())
 		}
 		if c.arena.Rewind(mark); err != nil {
 			return err

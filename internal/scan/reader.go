@@ -5,6 +5,7 @@ import (
 
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/workers"
 	"github.com/mergetree/mergetree/readpool"
 )
 
@@ -22,9 +23,9 @@ const (
 
 // A Reader is the chain of one worker. It keeps the files of the part that it read last, and must be closed.
 type Reader struct {
-	job   *Job
-	arena *vector.Arena
-	emit  func(vector.Batch) error
+	job    *Job
+	worker *workers.Worker
+	out    Sink
 
 	filters []*stage // as planned
 	output  stage
@@ -38,11 +39,14 @@ type Reader struct {
 	rowsSeen int
 }
 
-// NewReader returns a chain that gives its batches to emit. They are valid until that returns.
-func (j *Job) NewReader(a *vector.Arena, emit func(vector.Batch) error) *Reader {
-	r := &Reader{job: j, arena: a, emit: emit, output: stage{step: noStep, inputs: j.outputs}}
+// NewReader returns a chain that gives its batches to out.
+func (j *Job) NewReader(w *workers.Worker, out Sink) *Reader {
+	r := &Reader{job: j, worker: w, out: out, output: stage{step: noStep, inputs: j.outputs}}
 	for i, condition := range j.steps {
 		r.filters = append(r.filters, conditionStage(i, condition))
+	}
+	if j.Threshold != nil && j.Env.Settings.TopThreshold {
+		r.filters = withThreshold(r.filters, j.thresholdStage())
 	}
 	return r
 }
@@ -61,7 +65,7 @@ func (r *Reader) moveTo(p *index.Part) error {
 		return nil
 	}
 	r.Close()
-	columns, err := r.job.openPart(r.arena, p.Part, p.Index)
+	columns, err := r.job.openPart(r.worker.Arena, p.Part, p.Index)
 	if err != nil {
 		return err
 	}
@@ -90,9 +94,9 @@ func (r *Reader) Close() {
 
 // pass takes a window, each of whose granules has a live row, through the chain from a stage on.
 func (r *Reader) pass(depth int, w window) error {
-	mark := r.arena.Mark()
+	mark := r.worker.Arena.Mark()
 	for from := w.from; from < w.to; {
-		if err := r.job.Context.Err(); err != nil {
+		if err := r.worker.Stopped(); err != nil {
 			return err
 		}
 		r.adapt(depth)
@@ -107,7 +111,7 @@ func (r *Reader) pass(depth int, w window) error {
 		} else {
 			from, err = r.passPiece(depth, w, from, to, ahead)
 		}
-		if r.arena.Rewind(mark); err != nil {
+		if r.worker.Arena.Rewind(mark); err != nil {
 			return err
 		}
 	}
@@ -124,7 +128,7 @@ func (r *Reader) passPiece(depth int, w window, from, to, ahead int) (next int, 
 		last := granules.Starts[from] + r.pieceRows(s)
 		to = from + max(sort.SearchInts(granules.Starts[from+1:to+1], last+1), 1)
 	}
-	if r.job.Scan.Limit != 0 {
+	if r.job.Scan.Limit != 0 && r.rowsSeen < filterRows {
 		ahead = to
 	}
 	piece := w.cut(granules, from, to, ahead)
@@ -154,7 +158,7 @@ func (r *Reader) pieceRows(s *stage) int {
 
 // filter runs a stage that narrows the window, and passes on what is left.
 func (r *Reader) filter(depth int, w window) error {
-	left, err := r.chain[depth].narrow(r.arena, w)
+	left, err := r.chain[depth].narrow(r.worker.Arena, w)
 	if err != nil {
 		return err
 	}
@@ -181,7 +185,7 @@ func (r *Reader) deliver(w window) error {
 	r.rowsSeen += w.rows
 	batch := vector.Batch{Columns: columns, Rows: w.alive}
 	if w.live != nil && len(columns) > 0 {
-		batch = batch.Take(r.arena, vector.Select(r.arena, w.live))
+		batch = batch.Take(r.worker.Arena, vector.Select(r.worker.Arena, w.live))
 	}
-	return r.emit(batch)
+	return r.out(r.worker, batch)
 }

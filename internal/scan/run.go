@@ -7,12 +7,13 @@ import (
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/settings"
 	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/workers"
 	"github.com/mergetree/mergetree/readpool"
 )
 
 // Run pushes the rows of a scan without FINAL.
-func Run(request Request) error {
-	if counted, err := countRows(request); counted || err != nil {
+func Run(request Request, out Sink) error {
+	if counted, err := countRows(request, out); counted || err != nil {
 		return err
 	}
 	parts, err := Select(request)
@@ -24,12 +25,16 @@ func Run(request Request) error {
 		return err
 	}
 	defer j.Close()
-	return j.readAll(func(w Worker) *Reader { return j.NewReader(w.Arena, w.Push) })
+	return j.readAll(out)
 }
 
 // Select consults the indexes, and records what they did.
 func Select(request Request) ([]index.Part, error) {
-	selection, err := index.Select(request.Request)
+	team := request.Team
+	parallel := func(jobs int, job func(i int) error) error {
+		return team.Each(team.Size(), jobs, func(_ *workers.Worker, i int) error { return job(i) })
+	}
+	selection, err := index.Select(index.Request{Context: team.Context(), Env: request.Env, Scan: request.Scan, Parallel: parallel})
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +43,7 @@ func Select(request Request) ([]index.Part, error) {
 }
 
 // countRows answers a scan of no column and no condition without so much as the parts' marks.
-func countRows(request Request) (counted bool, err error) {
+func countRows(request Request, out Sink) (counted bool, err error) {
 	s := request.Scan
 	if len(s.Output)+len(s.Steps)+len(s.Conditions) > 0 || !request.Env.Settings.TrivialCount {
 		return false, nil
@@ -50,33 +55,24 @@ func countRows(request Request) (counted bool, err error) {
 		}
 		rows += p.Rows
 	}
-	return true, request.Work(1, func(w Worker) error {
-		for mark := w.Arena.Mark(); rows > 0; rows -= filterRows {
-			if err := request.Context.Err(); err != nil {
-				return err
-			}
-			if err := w.Push(vector.Batch{Rows: min(rows, filterRows)}); err != nil {
-				return err
-			}
-			w.Arena.Rewind(mark)
-		}
-		return nil
+	return true, request.Team.Each(1, (rows+filterRows-1)/filterRows, func(w *workers.Worker, i int) error {
+		return out(w, vector.Batch{Rows: min(rows-i*filterRows, filterRows)})
 	})
 }
 
 // readAll deals the selected granules to workers, each with a reader of its own.
-func (j *Job) readAll(newReader func(Worker) *Reader) error {
+func (j *Job) readAll(out Sink) error {
 	pool, err := j.newPool()
 	if err != nil {
 		return err
 	}
-	return j.Work(pool.Workers(), func(w Worker) error {
-		r := newReader(w)
+	return j.Team.Parallel(pool.Workers(), func(w *workers.Worker) error {
+		r := j.NewReader(w, out)
 		defer r.Close()
 		if pool.Workers() > 1 {
-			r.report = func(bytes int64, elapsed time.Duration) { pool.Report(w.Number, bytes, elapsed) }
+			r.report = func(bytes int64, elapsed time.Duration) { pool.Report(w.Index, bytes, elapsed) }
 		}
-		for task, ok := pool.Next(w.Number); ok; task, ok = pool.Next(w.Number) {
+		for task, ok := pool.Next(w.Index); ok; task, ok = pool.Next(w.Index) {
 			for _, granules := range task.Ranges {
 				if err := r.Read(&j.parts[task.Part], granules, granules.End); err != nil {
 					return err

@@ -1,0 +1,36 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/scan"
+	"github.com/mergetree/mergetree/internal/stats"
+)
+
+func (x *execution) scan(node *plan.Scan, want demand, out sink) error {
+	request := x.scanRequest(node)
+	defer x.recordScan(request.Totals)
+	if node.Final {
+		return errs.Unsupported("FINAL")
+	}
+	volatile := func(step plan.Step) bool { return expr.IsVolatile(step.Condition) }
+	if want.threshold != nil && slices.Contains(node.Output, want.sortedBy) && !slices.ContainsFunc(node.Steps, volatile) {
+		request.Threshold, request.SortedBy = want.threshold, want.sortedBy
+	}
+	return scan.Run(request, out)
+}
+
+func (x *execution) scanRequest(node *plan.Scan) scan.Request {
+	return scan.Request{Team: x.team, Env: x.env, Scan: node, Totals: new(scan.Totals)}
+}
+
+func (x *execution) recordScan(totals *scan.Totals) {
+	x.Record(func(figures *stats.Stats) {
+		figures.RowsRead += totals.RowsRead.Load()
+		figures.BytesRead += totals.BytesRead.Load()
+		figures.Indexes = append(figures.Indexes, totals.Indexes...)
+	})
+}
