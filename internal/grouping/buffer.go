@@ -5,6 +5,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/hugepage"
 	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/spill"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/workers"
@@ -48,7 +49,7 @@ func (b *buffer) turnPage(p uint8, record int) {
 		b.filled[p] = append(b.filled[p], b.open[p])
 	}
 	// The odd cache line keeps the open pages from competing for a few sets of the cache.
-	size := max(firstPage<<min(len(b.filled[p]), pageDoublings)+64, (record+63)&^63)
+	size := max(firstPage<<min(len(b.filled[p]), pageDoublings)+64, (record+simd.Slack+63)&^63)
 	for ; len(b.rest) < size; b.used++ {
 		if b.used == len(b.slabs) {
 			pages := max(1<<min(len(b.slabs), slabDoublings), size/hugepage.Size+1)
@@ -58,6 +59,7 @@ func (b *buffer) turnPage(p uint8, record int) {
 	}
 	b.open[p], b.rest = b.rest[:0:size], b.rest[size:]
 	b.cut += size
+	simd.PrefetchAll(b.open[p][:prefetchAhead])
 }
 
 // takePages removes a partition's pages, which stay valid until reset.

@@ -68,6 +68,7 @@ func (g *Grouper) finishPartitions(locals []*local, emit func(*workers.Worker, *
 		groups := part.groups
 		if groups != nil {
 			defer groups.close()
+			groups.table.Warm()
 		} else {
 			groups = g.scratch.Of(w)
 			groups.reset()

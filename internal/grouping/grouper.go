@@ -149,7 +149,7 @@ func (g *Grouper) addOrBuffer(a *vector.Arena, l *local, keys []vector.Vector, a
 // rowsPerHit is how many probes one hit pays for. Strings cost more to buffer than words.
 func (g *Grouper) rowsPerHit() int {
 	if g.keys.Variable() {
-		return 10
+		return 5
 	}
 	return 3
 }

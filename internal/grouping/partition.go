@@ -2,6 +2,7 @@ package grouping
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/aggregate"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -12,6 +13,12 @@ const (
 	// firstRoundBytes is what a worker buffers before it tries aggregating. Rounds much smaller
 	// than the tables would spend their time bringing those into the cache.
 	firstRoundBytes = 16 << 20
+	// A group in a lasting table costs as much time as buffering several rows, so a round is
+	// run only if it makes few groups of many rows. Once all buffers together exceed
+	// ampleBuffers, it is enough that it saves memory.
+	rowsPerGroupForSpeed = 12
+	rowsPerGroupForRoom  = 3
+	ampleBuffers         = 256 << 20
 	// leastSpill is the least that is worth moving out of memory.
 	leastSpill = 256 << 10
 )
@@ -19,8 +26,9 @@ const (
 // A partition is the groups whose keys share some bits of their hash.
 type partition struct {
 	mu      sync.Mutex
-	groups  *Groups // nil until a round has needed them
-	pending []share // to be merged before any further row
+	groups  *Groups      // nil until a round has needed them
+	pending []share      // to be merged before any further row
+	size    atomic.Int64 // groups.Len, for readers without the lock
 }
 
 // A source is a worker's table that is being merged into others.
@@ -100,39 +108,47 @@ func (g *Grouper) relieve(w *workers.Worker, l *local) error {
 	if int64(size) < due || tables > room/8 || l.buffer.spilled() {
 		return nil
 	}
-	// One partition shows whether the round pays. If most of its rows make new groups, the
-	// others take no more room where they are. It is a different one each time, because the
-	// last has seen more rows than the rest.
+	// One partition shows whether the round pays. It is a different one each time, because
+	// the last may have seen more rows than the rest.
 	l.rounds++
 	first := (w.Index*partitions/g.team.Size() + l.rounds) % partitions
-	if shrank, err := g.drain(w, l, first); err != nil || !shrank {
+	rows, added, err := g.drain(w, l, first, 0)
+	rowsPerGroup := rowsPerGroupForSpeed
+	if int64(size)*team > min(ampleBuffers, room/4) {
+		rowsPerGroup = rowsPerGroupForRoom
+	}
+	if err != nil || added*rowsPerGroup > rows {
 		l.postponed = 2 * size
 		return err
 	}
 	for i := 1; i < partitions; i++ {
-		if _, err := g.drain(w, l, (first+i)%partitions); err != nil {
+		if _, _, err := g.drain(w, l, (first+i)%partitions, g.split()[first].size.Load()); err != nil {
 			return err
 		}
 	}
+	l.postponed = 0
 	l.buffer.reset()
 	return nil
 }
 
-// drain aggregates a worker's rows of one partition. It reports whether they made
-// far fewer new groups than they were rows.
-func (g *Grouper) drain(w *workers.Worker, l *local, p int) (bool, error) {
+// drain aggregates a worker's rows of one partition, which is expected to reach the given number
+// of groups. It returns how many rows there were, and how many groups they added.
+func (g *Grouper) drain(w *workers.Worker, l *local, p int, expected int64) (rows, added int, err error) {
 	part := &g.split()[p]
 	part.mu.Lock()
 	defer part.mu.Unlock()
 	if part.groups == nil {
 		part.groups = g.newGroups()
 	}
-	before := part.groups.bytes()
+	before, table := part.groups.bytes(), part.groups.table
+	table.Warm()
+	table.Grow(max(int(expected)-table.Len(), 0))
 	if err := part.settle(w, part.groups); err != nil {
-		return false, err
+		return 0, 0, err
 	}
-	groups := part.groups.Len()
-	rows, err := l.buffer.drain(w, p, part.groups, &g.file)
+	groups := table.Len()
+	rows, err = l.buffer.drain(w, p, part.groups, &g.file)
+	part.size.Store(int64(table.Len()))
 	g.tableBytes.Add(int64(part.groups.bytes() - before))
-	return part.groups.Len()-groups <= rows/4, err
+	return rows, table.Len() - groups, err
 }

@@ -2,10 +2,9 @@ package grouping
 
 import (
 	"encoding/binary"
-	"math"
 
-	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/hashtable"
+	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/view"
 )
@@ -38,78 +37,10 @@ func (b *buffer) add(a *vector.Arena, keys hashtable.Packed, args vector.Batch) 
 	if b.args != nil {
 		values = b.args.Pack(a, args.Columns, args.Rows)
 	}
-	owners, words, stride := b.keys.Partitions(a, keys), keys.Words, b.keyWords+b.argWords
-	if b.argWords > 0 {
-		words = vector.Alloc[uint64](a, keys.Rows*stride)
-		hashtable.CopyWords(words, stride, keys.Words, b.keyWords, b.keyWords, keys.Rows)
-		hashtable.CopyWords(words[b.keyWords:], stride, values.Words, b.argWords, b.argWords, keys.Rows)
-	}
-	if b.variable {
-		b.scatterVariable(owners, words, stride, &keys, &values)
-	} else {
-		b.scatter(owners, view.Bytes(words), 8*stride)
-	}
+	rows := &scatterer{format: b.format, owners: b.keys.Partitions(a, keys), keys: keys, values: values}
+	b.size += rows.scatter(&b.open, b.turnPage)
 	b.touched = max(b.touched, b.cut)
 	return b.account.Resize(b.touched)
-}
-
-// claim returns room for a partition's next record.
-func (b *buffer) claim(p uint8, size int) []byte {
-	page := &b.open[p]
-	if cap(*page)-len(*page) < size {
-		b.turnPage(p, size)
-	}
-	*page = (*page)[:len(*page)+size]
-	return (*page)[len(*page)-size:]
-}
-
-// scatter has loops for the usual sizes, in which a record moves without a call.
-func (b *buffer) scatter(owners []uint8, records []byte, size int) {
-	switch size {
-	case 8:
-		for i, p := range owners {
-			*(*[8]byte)(b.claim(p, 8)) = [8]byte(records[8*i:])
-		}
-	case 16:
-		for i, p := range owners {
-			*(*[16]byte)(b.claim(p, 16)) = [16]byte(records[16*i:])
-		}
-	case 24:
-		for i, p := range owners {
-			*(*[24]byte)(b.claim(p, 24)) = [24]byte(records[24*i:])
-		}
-	default:
-		for i, p := range owners {
-			copy(b.claim(p, size), records[size*i:])
-		}
-	}
-	b.size += len(owners) * size
-}
-
-func (b *buffer) scatterVariable(owners []uint8, words []uint64, stride int, keys, values *hashtable.Packed) {
-	le, head := binary.LittleEndian, 8*stride+8
-	for i, p := range owners {
-		var key, value []byte
-		if keys.Starts != nil {
-			key = keys.At(i)
-		}
-		if values.Starts != nil {
-			value = values.At(i)
-		}
-		if uint64(len(key)|len(value)) > math.MaxUint32 {
-			panic(errs.Limit("a row to be grouped takes more than 4 GiB"))
-		}
-		record := b.claim(p, head+len(key)+len(value))
-		for k, word := range words[i*stride:][:stride] {
-			le.PutUint64(record[8*k:], word)
-		}
-		le.PutUint64(record[head-8:], uint64(len(key))|uint64(len(value))<<32)
-		copy(record[head:], key)
-		if len(value) > 0 {
-			copy(record[head+len(key):], value)
-		}
-		b.size += len(record)
-	}
 }
 
 // read returns the rows of a page. The keys share its memory; the arguments do not.
@@ -117,7 +48,7 @@ func (f *format) read(a *vector.Arena, page []byte) (hashtable.Packed, vector.Ba
 	var keys, values hashtable.Packed
 	var words []uint64
 	stride := f.keyWords + f.argWords
-	if f.variable {
+	if simd.PrefetchAll(page); f.variable {
 		words, keys, values = readVariable(a, page, stride)
 	} else {
 		words = view.Values[uint64](page)

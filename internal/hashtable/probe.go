@@ -6,43 +6,6 @@ import (
 	"github.com/mergetree/mergetree/internal/simd"
 )
 
-// guess sets out to the number in each key's first slot, or NotFound, and returns the rows
-// for which that is not the key's own. It never branches on what it loads, so the CPU
-// overlaps the cache misses of many rows, and the loops that follow find their slots fetched.
-func (t *Table) guess(keys []uint64, out []uint32, wrong *[run]uint8) []uint8 {
-	slots, words, mask, n := t.slots, t.words, uint64(len(t.slots)-1), 0
-	switch stride := t.stride; stride {
-	case 1:
-		for i, key := range keys[:len(out)] {
-			slot := slots[mix(key)&mask]
-			out[i], wrong[uint8(n)] = slot-1, uint8(i)
-			n += nonZero(words[slot] ^ key | isEmpty(slot))
-		}
-	case 2:
-		for i := range out {
-			low, high := keys[2*i], keys[2*i+1]
-			slot := slots[mix(mix(low)^high)&mask]
-			out[i], wrong[uint8(n)] = slot-1, uint8(i)
-			n += nonZero((words[2*int(slot)] ^ low) | (words[2*int(slot)+1] ^ high) | isEmpty(slot))
-		}
-	default:
-		for i := range out {
-			key := keys[i*stride:][:stride]
-			slot := slots[mixAll(key)&mask]
-			out[i], wrong[uint8(n)] = slot-1, uint8(i)
-			difference := isEmpty(slot)
-			for k, word := range words[int(slot)*stride:][:stride] {
-				difference |= word ^ key[k]
-			}
-			n += nonZero(difference)
-		}
-	}
-	return wrong[:n]
-}
-
-func isEmpty(slot uint32) uint64 { return (uint64(slot) - 1) >> 63 }
-func nonZero(x uint64) int       { return int((x | -x) >> 63) }
-
 // occupied keeps the rows whose first slot held another key. The rest are surely absent.
 func occupied(rows []uint8, out []uint32) []uint8 {
 	n := 0
@@ -119,29 +82,31 @@ func (t *Table) seekWords(key []uint64) *uint32 {
 	}
 }
 
-func (t *Table) insertBytes(keys Packed, out []uint32) {
-	for i, hash := range keys.Words {
-		key := keys.At(i)
+func (t *Table) insertBytes(keys *Packed, out []uint32, rows []uint8) {
+	size := simd.Slack
+	for _, row := range rows {
+		size += keys.Ends[row] - keys.Starts[row]
+	}
+	if cap(t.data)-len(t.data) < size {
+		t.data = slices.Grow(t.data, max(size, len(t.data)))
+	}
+	for _, row := range rows {
+		hash, key := keys.Words[row], keys.At(int(row))
 		slot := t.seekBytes(hash, key)
 		if *slot == 0 {
-			if cap(t.data)-len(t.data) < len(key) {
-				t.data = slices.Grow(t.data, max(len(key)+simd.Slack, len(t.data)))
-			}
 			t.count++
 			t.data = append(t.data, key...)
 			t.words = append(t.words, hash)
 			t.ends = append(t.ends, len(t.data))
 			*slot = uint32(t.count)
 		}
-		out[i] = *slot - 1
+		out[row] = *slot - 1
 	}
 }
 
-func (t *Table) findBytes(keys Packed, out []uint32) {
-	for i, hash := range keys.Words {
-		if out[i] != NotFound {
-			out[i] = *t.seekBytes(hash, keys.At(i)) - 1
-		}
+func (t *Table) findBytes(keys *Packed, out []uint32, rows []uint8) {
+	for _, row := range rows {
+		out[row] = *t.seekBytes(keys.Words[row], keys.At(int(row))) - 1
 	}
 }
 
@@ -163,7 +128,9 @@ func (t *Table) rehash() {
 		for i := range hashes {
 			hashes[i] = mixAll(t.words[(first+i)*t.stride:][:t.stride])
 		}
-		simd.Prefetch(slots, hashes, 0)
+		if len(slots) > sparseSlots {
+			simd.Prefetch(slots, hashes, 0)
+		}
 		for i, at := range hashes {
 			for slots[at&mask] != 0 {
 				at++

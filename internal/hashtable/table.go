@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 )
@@ -24,8 +25,9 @@ const (
 	// run is how many keys are probed together: what one pass over them has fetched must
 	// still be in the cache for the next.
 	run = 256
-	// Up to sparseSlots a table is at most a quarter full, since in the cache a collision costs
-	// more than the room does. Larger ones are up to half full.
+	// In the cache a collision costs more than the room does. So a table is at most an eighth
+	// full up to emptySlots, a quarter up to sparseSlots, and half beyond.
+	emptySlots  = 1 << 15
 	sparseSlots = 1 << 17
 	mostKeys    = 1 << 30
 )
@@ -40,8 +42,8 @@ type Table struct {
 	// first entry is unused: an empty slot can then be followed without a branch.
 	slots []uint32
 	words []uint64
-	ends  []int // where each key of a variable layout ends in data
-	data  []byte
+	ends  []int  // where each key of a variable layout ends in data
+	data  []byte // followed by simd.Slack spare bytes
 	memo  memo
 }
 
@@ -122,12 +124,12 @@ func (t *Table) InsertPacked(keys Packed, out []uint32) {
 	var buffer [run]uint8
 	for from := 0; from < keys.Rows; from += run {
 		to := min(from+run, keys.Rows)
-		t.reserve(to - from)
+		t.Grow(to - from)
 		words, out := keys.Words[from*t.stride:to*t.stride], out[from:to]
 		switch {
 		case t.ends != nil:
-			t.guess(words, out, &buffer)
-			t.insertBytes(keys.Slice(from, to), out)
+			some := Packed{to - from, words, keys.Starts[from:to], keys.Ends[from:to], keys.Data}
+			t.insertBytes(&some, out, t.guessBytes(&some, out, &buffer))
 		case t.stride == 1:
 			t.insertWord(words, out, t.guess(words, out, &buffer))
 		case t.stride == 2:
@@ -144,24 +146,36 @@ func (t *Table) FindPacked(keys Packed, out []uint32) {
 	for from := 0; from < keys.Rows; from += run {
 		to := min(from+run, keys.Rows)
 		words, out := keys.Words[from*t.stride:to*t.stride], out[from:to]
-		if wrong := t.guess(words, out, &buffer); t.ends != nil {
-			t.findBytes(keys.Slice(from, to), out)
+		if t.ends != nil {
+			some := Packed{to - from, words, keys.Starts[from:to], keys.Ends[from:to], keys.Data}
+			t.findBytes(&some, out, occupied(t.guessBytes(&some, out, &buffer), out))
 		} else {
-			t.findWords(words, out, occupied(wrong, out))
+			t.findWords(words, out, occupied(t.guess(words, out, &buffer), out))
 		}
 	}
 }
 
 func slotsFor(keys int) int {
 	slots := 1 << bits.Len(uint(max(4*keys, 1)-1))
-	if slots > sparseSlots {
+	switch {
+	case slots < emptySlots:
+		return slots * 2
+	case slots > sparseSlots:
 		return slots / 2
 	}
 	return slots
 }
 
-// reserve makes room for more keys, so that the probing loops need not check.
-func (t *Table) reserve(more int) {
+// Warm brings the table into the cache. That pays before about as many rows as it has keys.
+func (t *Table) Warm() {
+	simd.PrefetchAll(t.data)
+	simd.PrefetchAll(t.ends)
+	simd.PrefetchAll(t.words)
+	simd.PrefetchAll(t.slots)
+}
+
+// Grow makes room for more keys. The probing loops rely on it, and never check.
+func (t *Table) Grow(more int) {
 	if t.count+more > mostKeys {
 		panic(errs.Limit("a hash table has more than %d keys", mostKeys))
 	}

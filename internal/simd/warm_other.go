@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package simd
+
+import "unsafe"
+
+func prefetchAll(unsafe.Pointer, uintptr) {}
