@@ -10,6 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function/container"
 	"github.com/mergetree/mergetree/internal/function/convert"
 	"github.com/mergetree/mergetree/internal/function/logic"
+	"github.com/mergetree/mergetree/internal/function/maths"
 	"github.com/mergetree/mergetree/internal/function/misc"
 )
 
@@ -18,6 +19,7 @@ func Registry() *function.Registry { return registry() }
 
 var registry = sync.OnceValue(func() *function.Registry {
 	return function.NewRegistry(
+		maths.Family(),
 		container.Family(),
 		compare.Family(),
 		logic.Family(),
