@@ -1,0 +1,50 @@
+//go:build !purego
+
+package box
+
+import "unsafe"
+
+// A Column is values that are ready to be handed out.
+type Column struct {
+	typ    unsafe.Pointer // the type word of their interfaces
+	first  unsafe.Pointer
+	stride uintptr
+	count  int
+}
+
+// words is the layout of an empty interface.
+type words struct{ typ, data unsafe.Pointer }
+
+// Values takes over a slice, which nobody may change afterwards. T is no pointer, map or interface.
+func Values[T any](values []T) Column {
+	var zero T
+	sample := any(zero)
+	return Column{(*words)(unsafe.Pointer(&sample)).typ, unsafe.Pointer(unsafe.SliceData(values)), unsafe.Sizeof(zero), len(values)}
+}
+
+// Strings copies a vector of strings. Their headers and bytes share one block, which the
+// collector need not scan: a header points only into the block that it lies in.
+func Strings(offsets []int, data []byte) Column {
+	const word = int(unsafe.Sizeof(uintptr(0)))
+	count := len(offsets) - 1
+	// The last word keeps an empty string at the end from pointing past the block.
+	block := make([]uintptr, 2*count+len(data)/word+1)
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&block[2*count])), len(data))
+	copy(bytes, data)
+	base := uintptr(unsafe.Pointer(&block[2*count]))
+	for i := range count {
+		block[2*i], block[2*i+1] = base+uintptr(offsets[i]), uintptr(offsets[i+1]-offsets[i])
+	}
+	column := Values[string](nil)
+	column.first, column.count = unsafe.Pointer(&block[0]), count
+	return column
+}
+
+// At returns value i.
+func (c *Column) At(i int) (value any) {
+	if uint(i) >= uint(c.count) {
+		panic("box: no such row")
+	}
+	*(*words)(unsafe.Pointer(&value)) = words{c.typ, unsafe.Add(c.first, uintptr(i)*c.stride)}
+	return value
+}
