@@ -31,7 +31,7 @@ type Binder struct {
 	Env     *function.Env
 	Catalog *catalog.Catalog
 	// Run optimizes and runs a subquery.
-	Run func(env *function.Env, node plan.Node) ([]vector.Batch, error)
+	Run func(node plan.Node) ([]vector.Batch, error)
 	// Argument gives the value of a placeholder.
 	Argument func(*parse.Placeholder) (Argument, error)
 	// Generated finds a table that is not on disk, such as system.parts. It returns nil for other names.

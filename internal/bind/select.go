@@ -66,10 +66,17 @@ func (s *scope) selectQuery(syntax *parse.Select) (*Query, error) {
 func (s *scope) newBlock(syntax *parse.Select) (*block, error) {
 	b := &block{syntax: syntax, from: noTable{}, deferred: make(map[*expr.Column]deferred)}
 	b.scope = &scope{binder: s.binder, env: s.env, parent: s, block: b}
-	if len(syntax.Settings) > 0 {
-		env, options := *s.env, *s.env.Settings
-		env.Settings, b.env = &options, &env
-		return b, s.binder.Set(&options, syntax.Settings)
+	if len(syntax.Settings) == 0 {
+		return b, nil
+	}
+	env, options := *s.env, *s.env.Settings
+	env.Settings, b.env = &options, &env
+	if err := s.binder.Set(&options, syntax.Settings); err != nil {
+		return nil, err
+	}
+	// The engine reads these from the statement's settings.
+	if whole := s.binder.Env.Settings; options.SessionZone != whole.SessionZone || options.FinalPerPartition != whole.FinalPerPartition {
+		return nil, errs.Unsupported("session_timezone or do_not_merge_across_partitions_select_final for a subquery alone")
 	}
 	return b, nil
 }

@@ -10,6 +10,17 @@ import (
 	"github.com/mergetree/mergetree/parse"
 )
 
+// OutermostSettings returns the SETTINGS clause that holds for a whole statement.
+func OutermostSettings(statement parse.Statement) []parse.Setting {
+	switch statement := statement.(type) {
+	case parse.Query:
+		return edgeSelect(statement, -1).Settings
+	case *parse.Explain:
+		return OutermostSettings(statement.Statement)
+	}
+	return nil
+}
+
 // Set applies a SETTINGS clause or a SET statement.
 func (b *Binder) Set(options *settings.Settings, list []parse.Setting) error {
 	for _, setting := range list {

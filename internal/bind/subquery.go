@@ -28,7 +28,7 @@ func (s *scope) run(query *Query, limit uint64) (*types.Type, vector.Vector, err
 		node = &plan.Limit{Unary: plan.Unary{Input: node}, Count: limit}
 	}
 	t := types.Tuple(typesOf(node.Columns())...)
-	batches, err := s.binder.Run(query.Env, node)
+	batches, err := s.binder.Run(node)
 	if err != nil {
 		return nil, nil, err
 	}

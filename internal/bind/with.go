@@ -86,7 +86,7 @@ func (n *namedQuery) iterate(first parse.Query, rest []parse.Query) (*Query, err
 	}
 	var all []vector.Batch
 	for round, step := 0, start; ; round++ {
-		batches, err := s.binder.Run(step.Env, step.Node)
+		batches, err := s.binder.Run(step.Node)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,160 @@
+package mergetree
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/session"
+	"github.com/mergetree/mergetree/internal/settings"
+)
+
+// Config says what to open and how. Each comment begins with the field's DSN key.
+type Config struct {
+	// FS holds the data. If it is nil, paths are the operating system's.
+	FS fs.FS
+	// Path names a data directory, a backup, an archive, or the directory of a table or a part.
+	// With FS it may be empty, for the root.
+	Path string
+
+	// database: the one that unqualified names are in. The default is the only one
+	// that has tables, or else "default".
+	Database string
+	// table: the name for a table or part directory, which has no metadata to give it one.
+	Table string
+	// timezone: the zone of the server that wrote the data, such as "Europe/Paris". Queries
+	// work in it unless session_timezone says otherwise. Without it they work in UTC, and
+	// keys that depend on a zone prune less.
+	Timezone string
+	// disk, once for each: the roots of the server's other disks.
+	Disks []string
+	// base_backup: the base of an incremental backup, if it does not lie beside it.
+	BaseBackup string
+	// widen_integers: give integers of up to 32 bits as int64, which some ORMs need.
+	WidenIntegers bool
+	// max_server_memory_usage: the bytes that all queries and caches of one sql.DB may hold.
+	// The default is half the memory of the machine or container.
+	MaxMemory int64
+	// tmp_path: where large groupings and sorts spill. The default is the system's temporary directory.
+	TempDir string
+	// Any other key: a setting under ClickHouse's name, such as max_threads.
+	Settings map[string]string
+}
+
+// ParseDSN reads PATH[?key=value&...], or the same as a file: URL.
+//
+// A plain PATH is taken as written: it ends at the last question mark that a key and an equals
+// sign follow. Values, and the path of a URL, may use %XX.
+func ParseDSN(dsn string) (Config, error) {
+	config, query := Config{Path: dsn}, ""
+	if i := strings.LastIndexByte(dsn, '?'); i >= 0 && startsWithKey(dsn[i+1:]) {
+		config.Path, query = dsn[:i], dsn[i+1:]
+	}
+	if strings.HasPrefix(config.Path, "file:") {
+		var err error
+		if config.Path, err = pathOfURL(config.Path); err != nil {
+			return Config{}, err
+		}
+	}
+	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
+		key, escaped, _ := strings.Cut(pair, "=")
+		value, err := url.PathUnescape(escaped) // which leaves the + of Etc/GMT+3 alone
+		if err == nil {
+			err = config.set(key, value)
+		}
+		if err != nil {
+			return Config{}, fmt.Errorf("DSN: %w", err)
+		}
+	}
+	_, err := config.options()
+	return config, err
+}
+
+func startsWithKey(query string) bool {
+	key, _, found := strings.Cut(query, "=")
+	return found && key != "" && !strings.ContainsAny(key, `/\ `)
+}
+
+func pathOfURL(text string) (string, error) {
+	path := strings.TrimPrefix(text, "file:")
+	if rest, ok := strings.CutPrefix(path, "//"); ok {
+		if path = strings.TrimPrefix(rest, "localhost"); !strings.HasPrefix(path, "/") {
+			return "", fmt.Errorf("%s names another host; write file:///absolute/path or file:relative/path", text)
+		}
+	}
+	if len(path) > 2 && path[0] == '/' && path[2] == ':' && runtime.GOOS == "windows" {
+		path = path[1:]
+	}
+	return url.PathUnescape(path)
+}
+
+var dsnKeys = []string{"database", "table", "timezone", "disk", "base_backup", "widen_integers", "max_server_memory_usage", "tmp_path"}
+
+func (c *Config) set(key, value string) (err error) {
+	switch key {
+	case "database":
+		c.Database = value
+	case "table":
+		c.Table = value
+	case "timezone":
+		c.Timezone = value
+	case "disk":
+		c.Disks = append(c.Disks, value)
+	case "base_backup":
+		c.BaseBackup = value
+	case "widen_integers":
+		c.WidenIntegers, err = strconv.ParseBool(value)
+	case "max_server_memory_usage":
+		c.MaxMemory, err = settings.ParseSize(value)
+	case "tmp_path":
+		c.TempDir = value
+	default:
+		if !settings.Known(key) {
+			return errs.Unknown("key", key, append(settings.Names(), dsnKeys...))
+		}
+		if c.Settings == nil {
+			c.Settings = make(map[string]string)
+		}
+		c.Settings[key] = value
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", key, err)
+	}
+	return nil
+}
+
+// options checks all that can be checked without looking at the data.
+func (c Config) options() (options session.Options, err error) {
+	if c.FS != nil {
+		c.Path = cmp.Or(c.Path, ".")
+	}
+	if c.Path == "" {
+		return options, errors.New("the path is empty; name a ClickHouse data directory, a backup or a part")
+	}
+	options = session.Options{
+		Catalog:  catalog.Config{FS: c.FS, Path: c.Path, Table: c.Table, Disks: slices.Clone(c.Disks), BaseBackup: c.BaseBackup},
+		Database: c.Database, Settings: settings.Defaults(), MaxMemory: c.MaxMemory, TempDir: c.TempDir,
+	}
+	if c.Timezone != "" {
+		zone, err := calendar.LoadZone(c.Timezone)
+		if err != nil {
+			return options, err
+		}
+		options.Settings.WriterZone, options.Settings.SessionZone = zone, zone
+	}
+	for name, value := range c.Settings {
+		if err := options.Settings.Set(name, value); err != nil {
+			return options, err
+		}
+	}
+	return options, nil
+}

@@ -1,0 +1,91 @@
+package mergetree
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/mergetree/mergetree/internal/session"
+)
+
+func init() { sql.Register("mergetree", Driver{}) }
+
+// Driver is the driver that is registered as "mergetree".
+type Driver struct{}
+
+var (
+	_ driver.DriverContext = Driver{}
+	_ io.Closer            = (*connector)(nil)
+)
+
+// OpenConnector checks a DSN. The data is first looked at by a query or by Ping.
+func (Driver) OpenConnector(dsn string) (driver.Connector, error) {
+	config, err := ParseDSN(dsn)
+	if err != nil {
+		return nil, err
+	}
+	return NewConnector(config)
+}
+
+// Open returns a connection that shares no caches or workers with others. sql.Open does not use it.
+func (d Driver) Open(dsn string) (driver.Conn, error) {
+	own, err := d.OpenConnector(dsn)
+	if err != nil {
+		return nil, err
+	}
+	c, err := own.Connect(context.Background())
+	if err == nil {
+		c.(*conn).owner = own.(*connector)
+	}
+	return c, err
+}
+
+// NewConnector returns a connector for sql.OpenDB. Its connections share their caches,
+// workers and memory budget, which closing the sql.DB releases.
+func NewConnector(config Config) (driver.Connector, error) {
+	options, err := config.options()
+	if err != nil {
+		return nil, err
+	}
+	return &connector{options: options, widenIntegers: config.WidenIntegers}, nil
+}
+
+type connector struct {
+	options       session.Options
+	widenIntegers bool
+
+	mu     sync.Mutex
+	source *session.Source // nil until it has been opened
+	closed bool
+}
+
+func (*connector) Driver() driver.Driver { return Driver{} }
+
+func (c *connector) Connect(ctx context.Context) (_ driver.Conn, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.closed:
+		err = errors.New("the connector is closed")
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case c.source == nil:
+		c.source, err = session.Open(c.options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &conn{session: c.source.NewSession(), widenIntegers: c.widenIntegers}, nil
+}
+
+func (c *connector) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed = true; c.source != nil {
+		c.source.Close()
+	}
+	return nil
+}

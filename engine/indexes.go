@@ -1,0 +1,21 @@
+package engine
+
+import (
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/scan"
+	"github.com/mergetree/mergetree/internal/stats"
+)
+
+// Indexes says what each index would leave of a scan's table, and reads no column.
+func (q *Query) Indexes(node *plan.Scan) ([]stats.IndexStats, error) {
+	x, err := q.begin()
+	if err != nil {
+		return nil, err
+	}
+	defer q.engine.leave(x)
+	defer x.cancel()
+	defer x.team.Close()
+	request := x.scanRequest(node)
+	_, err = scan.Select(request)
+	return request.Totals.Indexes, err
+}

@@ -1,0 +1,37 @@
+package session
+
+import (
+	"github.com/mergetree/mergetree/internal/bind"
+	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/explain"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// explain passes over options such as indexes = 1, since it always shows everything.
+func (r *run) explain(statement *parse.Explain) (*bind.Query, error) {
+	syntax, ok := statement.Statement.(parse.Query)
+	if !ok || statement.Kind != "PLAN" {
+		return nil, errs.Unsupported("EXPLAIN of anything but the plan of a SELECT")
+	}
+	query, err := r.binder.Query(syntax)
+	if err != nil {
+		return nil, err
+	}
+	node, err := r.optimize(query.Node)
+	if err != nil {
+		return nil, err
+	}
+	lines, err := explain.Plan(node, r.query.Indexes)
+	return r.textColumn("explain", lines...), err
+}
+
+// textColumn returns a result of one String column.
+func (r *run) textColumn(name string, values ...string) *bind.Query {
+	node := &plan.Values{Output: []*expr.Column{expr.NewColumn(name, types.String)}}
+	node.Batches = []vector.Batch{{Columns: []vector.Vector{vector.OfStrings(values...)}, Rows: len(values)}}
+	return &bind.Query{Node: node, Names: []string{name}, Env: r.env}
+}

@@ -1,0 +1,130 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/mergetree/mergetree/engine"
+	"github.com/mergetree/mergetree/internal/bind"
+	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/stats"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/vfs"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// maxAttempts bounds the retries of a query whose parts a running server keeps replacing.
+const maxAttempts = 20
+
+// A Statement is a syntax tree with its arguments.
+type Statement struct {
+	*parse.Parsed
+	Argument func(*parse.Placeholder) (bind.Argument, error) // may be nil
+}
+
+// A Header describes a result's columns. A statement without a result has none.
+type Header struct {
+	Names []string
+	Types []*types.Type
+	Zone  *calendar.Zone // for types that name none
+}
+
+// A Prepare turns a borrowed batch into something that may be kept. Workers call it at the same time.
+type Prepare[T any] func(*vector.Arena, vector.Batch) (T, error)
+
+// Rows is a running statement. One goroutine uses it at a time, and must close it.
+type Rows[T any] struct {
+	Header
+
+	run      *run
+	prepare  Prepare[T]
+	results  *engine.Results[T]
+	totals   plan.Node
+	first    T
+	firstErr error
+	held     bool // first and firstErr are yet to be returned
+}
+
+// Query starts a statement and waits for its first batch. Until then nobody has seen a row,
+// so it starts again if the data changes underneath.
+func Query[T any](ctx context.Context, s *Session, statement Statement, preparer func(Header) (Prepare[T], error)) (*Rows[T], error) {
+	for attempt := 1; ; attempt++ {
+		rows := &Rows[T]{}
+		err := errs.Guard(func() error { return rows.start(ctx, s, statement, preparer) })
+		if err == nil {
+			return rows, nil
+		}
+		rows.Close()
+		if !errors.Is(err, vfs.ErrChanged) || attempt == maxAttempts {
+			return nil, err
+		}
+	}
+}
+
+func (r *Rows[T]) start(ctx context.Context, s *Session, statement Statement, preparer func(Header) (Prepare[T], error)) (err error) {
+	if r.run, err = s.newRun(ctx, statement); err != nil {
+		return err
+	}
+	query, err := r.run.plan(statement.Statement)
+	if err != nil {
+		return err
+	}
+	r.Header, r.totals = Header{Names: query.Names, Zone: query.Env.Settings.SessionZone}, query.Totals
+	for _, column := range query.Node.Columns() {
+		r.Types = append(r.Types, column.Type())
+	}
+	if r.prepare, err = preparer(r.Header); err != nil {
+		return err
+	}
+	if err := r.stream(query.Node); err != nil {
+		return err
+	}
+	r.first, r.firstErr = r.results.Next()
+	if r.held = true; r.firstErr == io.EOF {
+		return nil
+	}
+	return r.firstErr
+}
+
+func (r *Rows[T]) stream(node plan.Node) error {
+	node, err := r.run.optimize(node)
+	if err == nil {
+		r.results = engine.Stream(r.run.query, node, r.prepare)
+	}
+	return err
+}
+
+// Next returns the next batch, or io.EOF after the last.
+func (r *Rows[T]) Next() (batch T, err error) {
+	if r.held {
+		batch, r.first, r.held = r.first, batch, false
+		return batch, r.firstErr
+	}
+	return r.results.Next()
+}
+
+// HasTotals reports whether NextTotals has a row to give.
+func (r *Rows[T]) HasTotals() bool { return r.totals != nil }
+
+// NextTotals drops the remaining rows, so that Next gives the row of WITH TOTALS.
+func (r *Rows[T]) NextTotals() error {
+	totals := r.totals
+	r.results.Close()
+	r.totals, r.held = nil, false
+	return errs.Guard(func() error { return r.stream(totals) })
+}
+
+// Close stops the statement and returns its figures.
+func (r *Rows[T]) Close() stats.Stats {
+	if r.results != nil {
+		r.results.Close()
+	}
+	if r.run == nil {
+		return stats.Stats{}
+	}
+	return r.run.finish()
+}

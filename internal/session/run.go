@@ -1,0 +1,67 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"github.com/mergetree/mergetree/engine"
+	"github.com/mergetree/mergetree/internal/bind"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/builtin"
+	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/stats"
+	"github.com/mergetree/mergetree/internal/system"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/optimize"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// A run is one attempt at one statement.
+type run struct {
+	session *Session
+	env     *function.Env
+	binder  *bind.Binder
+	budget  *memory.Budget
+	query   *engine.Query
+}
+
+func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err error) {
+	source, options := s.source, s.settings
+	env := &function.Env{Settings: &options, Database: s.database, Now: time.Now(), Functions: builtin.Registry()}
+	if env.Database == "" {
+		if env.Database, err = source.catalog.DefaultDatabase(); err != nil {
+			return nil, err
+		}
+	}
+	r := &run{session: s, env: env}
+	r.binder = &bind.Binder{
+		Context: ctx, Env: env, Catalog: source.catalog, Run: r.collect, Argument: statement.Argument,
+		Generated: system.Tables{Catalog: source.catalog, Env: env}.Find,
+	}
+	// Limits and threads are the whole statement's, so its outermost SETTINGS come first.
+	for _, list := range [][]parse.Setting{bind.OutermostSettings(statement.Statement), statement.Settings} {
+		if err := r.binder.Set(&options, list); err != nil {
+			return nil, err
+		}
+	}
+	r.budget = memory.NewBudget(source.budget, "max_memory_usage", options.MaxMemoryUsage)
+	r.query = source.engine.NewQuery(ctx, env, r.budget, source.options.TempDir)
+	return r, nil
+}
+
+func (r *run) optimize(node plan.Node) (plan.Node, error) { return optimize.Plan(r.env, node) }
+
+// collect runs a subquery.
+func (r *run) collect(node plan.Node) ([]vector.Batch, error) {
+	node, err := r.optimize(node)
+	if err != nil {
+		return nil, err
+	}
+	return r.query.Collect(node)
+}
+
+func (r *run) finish() stats.Stats {
+	r.budget.Close()
+	return r.query.Stats()
+}

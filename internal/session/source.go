@@ -1,0 +1,128 @@
+// Package session takes statements from their syntax tree to their rows. It holds what
+// lasts longer than a query: a Source for each sql.DB, and a Session for each connection.
+package session
+
+import (
+	"cmp"
+	"sync"
+
+	"github.com/mergetree/mergetree/engine"
+	"github.com/mergetree/mergetree/internal/cache"
+	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/part"
+	"github.com/mergetree/mergetree/internal/settings"
+	"github.com/mergetree/mergetree/internal/system"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// Options say what to open, and how sessions begin.
+type Options struct {
+	Catalog   catalog.Config
+	Database  string // "" for the catalog's default
+	Settings  settings.Settings
+	MaxMemory int64  // for all queries and caches together; 0 for a share of the machine's
+	TempDir   string // "" for the system's
+}
+
+const (
+	// parsedTextBytes bounds the SQL whose trees are kept.
+	parsedTextBytes = 1 << 20
+	// cacheShare is the part of MaxMemory that cached metadata may take, at most.
+	cacheShare = 8
+)
+
+// A Source is one opened place, with its workers and caches. It is safe for concurrent use.
+type Source struct {
+	options Options
+	catalog *catalog.Catalog
+	engine  *engine.Engine
+	budget  *memory.Budget
+	parsed  *cache.LRU[string, *parse.Parsed]
+	closing sync.Once
+}
+
+// Open finds out what kind of place the options name.
+func Open(options Options) (*Source, error) {
+	limit := cmp.Or(options.MaxMemory, memory.DefaultLimit())
+	if limit > 0 {
+		options.Catalog.CacheBytes = min(limit/cacheShare, part.DefaultCacheBytes)
+	}
+	s := &Source{
+		options: options,
+		engine:  engine.New(),
+		budget:  memory.NewBudget(nil, "max_server_memory_usage", limit-options.Catalog.CacheBytes),
+		parsed:  cache.New[string, *parse.Parsed](parsedTextBytes, nil),
+	}
+	err := errs.Guard(func() (err error) {
+		if s.catalog, err = catalog.Open(options.Catalog); err == nil && options.Database != "" {
+			if err = s.checkDatabase(options.Database); err != nil {
+				s.catalog.Close()
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Source) checkDatabase(name string) error {
+	if system.IsDatabase(name) {
+		return nil
+	}
+	_, err := s.catalog.Tables(name)
+	return err
+}
+
+// Close stops the running queries and lets go of every file.
+func (s *Source) Close() {
+	s.closing.Do(func() {
+		s.engine.Close()
+		s.catalog.Close()
+	})
+}
+
+// A Session is the state that USE and SET change. One goroutine uses it at a time.
+type Session struct {
+	source   *Source
+	database string
+	settings settings.Settings
+}
+
+// NewSession returns a session in the state that the options give.
+func (s *Source) NewSession() *Session {
+	session := &Session{source: s}
+	session.Reset()
+	return session
+}
+
+// Reset undoes USE and SET.
+func (s *Session) Reset() {
+	s.database, s.settings = s.source.options.Database, s.source.options.Settings
+}
+
+// Ping checks that the place can still be read.
+func (s *Session) Ping() error {
+	return errs.Guard(func() error {
+		_, err := s.source.catalog.Databases()
+		return err
+	})
+}
+
+// Parse reads one statement.
+func (s *Session) Parse(sql string) (parsed *parse.Parsed, err error) {
+	if parsed, ok := s.source.parsed.Get(sql); ok {
+		return parsed, nil
+	}
+	err = errs.Guard(func() (err error) {
+		parsed, err = parse.Parse(sql)
+		return err
+	})
+	if err == nil {
+		s.source.parsed.Put(sql, parsed, int64(len(sql)))
+	}
+	return parsed, err
+}

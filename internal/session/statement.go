@@ -1,0 +1,45 @@
+package session
+
+import (
+	"fmt"
+
+	"github.com/mergetree/mergetree/internal/bind"
+	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// plan returns the query that gives a statement's rows. A statement without rows is carried out here.
+func (r *run) plan(statement parse.Statement) (*bind.Query, error) {
+	s, nothing := r.session, &bind.Query{Node: &plan.Values{}, Env: r.env}
+	switch statement := statement.(type) {
+	case parse.Query:
+		return r.binder.Query(statement)
+	case *parse.Explain:
+		return r.explain(statement)
+	case *parse.Use:
+		err := s.source.checkDatabase(statement.Database)
+		if err == nil {
+			s.database = statement.Database
+		}
+		return nothing, err
+	case *parse.Set:
+		changed := s.settings
+		err := r.binder.Set(&changed, statement.Settings)
+		if err == nil {
+			s.settings = changed
+		}
+		return nothing, err
+	case *parse.Transaction: // nothing changes, so there is nothing to commit or undo
+		return nothing, nil
+	case *parse.Insert:
+		return nil, readOnly("INSERT")
+	case *parse.CreateDatabase, *parse.CreateTable, *parse.CreateView, *parse.CreateDictionary:
+		return nil, readOnly("CREATE")
+	case *parse.Write:
+		return nil, readOnly(statement.Verb)
+	}
+	return nil, errs.Unsupported("this kind of statement")
+}
+
+func readOnly(verb string) error { return fmt.Errorf("%w: it cannot run %s", errs.ErrReadOnly, verb) }

@@ -1,0 +1,107 @@
+package mergetree
+
+import (
+	"database/sql/driver"
+	"fmt"
+	"io"
+	"reflect"
+
+	"github.com/mergetree/mergetree/internal/govalue"
+	"github.com/mergetree/mergetree/internal/session"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// A page is one batch of Go values, which a worker has made.
+type page struct {
+	columns []govalue.Column
+	rows    int
+}
+
+type rows struct {
+	result        *session.Rows[page]
+	converters    []*govalue.Converter
+	widenIntegers bool
+	stats         *Stats
+
+	page page
+	next int
+}
+
+var (
+	_ driver.RowsNextResultSet              = (*rows)(nil)
+	_ driver.RowsColumnTypeDatabaseTypeName = (*rows)(nil)
+	_ driver.RowsColumnTypeScanType         = (*rows)(nil)
+	_ driver.RowsColumnTypeNullable         = (*rows)(nil)
+	_ driver.RowsColumnTypePrecisionScale   = (*rows)(nil)
+)
+
+func (r *rows) preparer(header session.Header) (_ session.Prepare[page], err error) {
+	converters := make([]*govalue.Converter, len(header.Types))
+	for i, t := range header.Types {
+		if converters[i], err = govalue.New(t, govalue.Options{Zone: header.Zone, WidenIntegers: r.widenIntegers}); err != nil {
+			return nil, fmt.Errorf("column %s: %w", header.Names[i], err)
+		}
+	}
+	r.converters = converters
+	return func(a *vector.Arena, batch vector.Batch) (page, error) {
+		converted := page{make([]govalue.Column, len(converters)), batch.Rows}
+		for i, converter := range converters {
+			converted.columns[i] = converter.Convert(a, batch.Columns[i])
+		}
+		return converted, nil
+	}, nil
+}
+
+func (r *rows) Next(dest []driver.Value) (err error) {
+	for r.next == r.page.rows {
+		if r.page, err = r.result.Next(); err != nil {
+			r.next = r.page.rows
+			return err
+		}
+		r.next = 0
+	}
+	for i := range r.page.columns {
+		dest[i] = r.page.columns[i].At(r.next)
+	}
+	r.next++
+	return nil
+}
+
+func (r *rows) Close() error {
+	*r.stats = r.result.Close()
+	return nil
+}
+
+// HasNextResultSet reports whether the row of WITH TOTALS is yet to come.
+func (r *rows) HasNextResultSet() bool { return r.result.HasTotals() }
+
+func (r *rows) NextResultSet() error {
+	if !r.HasNextResultSet() {
+		return io.EOF
+	}
+	r.page, r.next = page{}, 0
+	return r.result.NextTotals()
+}
+
+func (r *rows) Columns() []string                       { return r.result.Names }
+func (r *rows) ColumnTypeDatabaseTypeName(i int) string { return r.result.Types[i].String() }
+func (r *rows) ColumnTypeScanType(i int) reflect.Type   { return r.converters[i].ScanType }
+
+func (r *rows) ColumnTypeNullable(i int) (nullable, ok bool) {
+	return r.result.Types[i].IsNullable(), true
+}
+
+func (r *rows) ColumnTypePrecisionScale(i int) (precision, scale int64, ok bool) {
+	t := r.result.Types[i].Bare()
+	if t.Kind == types.KindArray {
+		t = t.Elem().Bare()
+	}
+	switch t.Kind {
+	case types.KindDecimal:
+		return int64(t.Precision), int64(t.Scale), true
+	case types.KindDateTime64:
+		return int64(t.Scale), 0, true
+	}
+	return 0, 0, false
+}

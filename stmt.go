@@ -1,0 +1,97 @@
+package mergetree
+
+import (
+	"context"
+	"database/sql/driver"
+	"io"
+
+	"github.com/mergetree/mergetree/internal/argument"
+	"github.com/mergetree/mergetree/internal/session"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// A stmt keeps a syntax tree. It is planned anew each time, since arguments and parts change.
+type stmt struct {
+	conn   *conn
+	text   string
+	parsed *parse.Parsed
+}
+
+var (
+	_ driver.StmtQueryContext = (*stmt)(nil)
+	_ driver.StmtExecContext  = (*stmt)(nil)
+)
+
+func (*stmt) Close() error { return nil }
+
+// NumInput declines to count: extra arguments are ignored, and named ones may repeat.
+func (*stmt) NumInput() int { return -1 }
+
+func (s *stmt) bind(args []driver.NamedValue) (statement session.Statement, err error) {
+	statement.Parsed = s.parsed
+	if len(s.parsed.Placeholders) == 0 {
+		return statement, nil
+	}
+	list, err := argument.New(s.parsed.Placeholders, args)
+	if err != nil {
+		return statement, err
+	}
+	statement.Argument = list.Value
+	names, err := list.Identifiers(s.parsed.Placeholders)
+	if names != nil {
+		statement.Parsed, err = parse.ParseWithNames(s.text, names)
+	}
+	return statement, err
+}
+
+func (s *stmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driver.Rows, error) {
+	statement, err := s.bind(args)
+	if err != nil {
+		return nil, err
+	}
+	r := &rows{stats: statsOf(ctx), widenIntegers: s.conn.widenIntegers}
+	if r.result, err = session.Query(ctx, s.conn.session, statement, r.preparer); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// ExecContext runs a statement to its end and drops its rows.
+func (s *stmt) ExecContext(ctx context.Context, args []driver.NamedValue) (driver.Result, error) {
+	statement, err := s.bind(args)
+	if err != nil {
+		return nil, err
+	}
+	result, err := session.Query(ctx, s.conn.session, statement, discard)
+	if err != nil {
+		return nil, err
+	}
+	for err == nil {
+		_, err = result.Next()
+	}
+	if *statsOf(ctx) = result.Close(); err != io.EOF {
+		return nil, err
+	}
+	return driver.RowsAffected(0), nil
+}
+
+func discard(session.Header) (session.Prepare[struct{}], error) {
+	return func(*vector.Arena, vector.Batch) (struct{}, error) { return struct{}{}, nil }, nil
+}
+
+func (s *stmt) Query(args []driver.Value) (driver.Rows, error) {
+	return s.QueryContext(context.Background(), unnamed(args))
+}
+
+func (s *stmt) Exec(args []driver.Value) (driver.Result, error) {
+	return s.ExecContext(context.Background(), unnamed(args))
+}
+
+func unnamed(args []driver.Value) []driver.NamedValue {
+	named := make([]driver.NamedValue, len(args))
+	for i, arg := range args {
+		named[i] = driver.NamedValue{Ordinal: i + 1, Value: arg}
+	}
+	return named
+}
