@@ -12,6 +12,8 @@ import (
 	"github.com/mergetree/mergetree/internal/function/logic"
 	"github.com/mergetree/mergetree/internal/function/maths"
 	"github.com/mergetree/mergetree/internal/function/misc"
+	"github.com/mergetree/mergetree/internal/function/search"
+	"github.com/mergetree/mergetree/internal/function/str"
 )
 
 // Registry returns every scalar function.
@@ -25,6 +27,8 @@ var registry = sync.OnceValue(func() *function.Registry {
 		logic.Family(),
 		arithmetic.Family(),
 		convert.Family(),
+		search.Family(),
+		str.Family(),
 		misc.Family(),
 	)
 })

@@ -1,0 +1,139 @@
+package str
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/textual"
+	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+func concatDefs() []function.Def {
+	return []function.Def{
+		{Names: "concat", Doc: "Joins values as strings, or joins arrays, maps or tuples.", Arity: function.Arity{0, function.Many}, Flags: function.AnyCase, Bind: bindConcat},
+		{Names: "concatAssumeInjective", Doc: "The same as concat.", Arity: function.Arity{0, function.Many}, Bind: bindConcat},
+		{Names: "concatWithSeparator concat_ws concatWithSeparatorAssumeInjective", Doc: "Joins values with a separator between them.",
+			Arity: function.Arity{1, function.Many}, Flags: function.AnyCase | function.Total, Bind: bindSeparated},
+		{Names: "format", Doc: "Puts values in the places of {} or {n} in a pattern.", Arity: function.Arity{2, function.Many}, Flags: function.Total, Bind: bindFormat},
+		{Names: "arrayStringConcat array_to_string", Doc: "Joins an array's elements, less NULLs, with an optional separator.",
+			Arity: function.Arity{1, 2}, Flags: function.Total, Bind: bindArrayJoin},
+	}
+}
+
+// A piece is an argument, or else a text.
+type piece struct {
+	arg  int
+	text *vector.Strings
+}
+
+func bindConcat(b *function.Binding) (*function.Impl, error) {
+	for kind, name := range map[types.Kind]string{types.KindArray: "arrayConcat", types.KindMap: "mapConcat", types.KindTuple: "tupleConcat"} {
+		if len(b.Args) > 1 && !slices.ContainsFunc(b.Args, func(arg function.Arg) bool { return arg.Type.Kind != kind }) {
+			return b.Apply(name, b.Terms()...).Impl(), nil
+		}
+	}
+	if len(b.Args) == 1 {
+		b.Cast(0, types.String)
+	}
+	pieces := make([]piece, len(b.Args))
+	for i := range pieces {
+		pieces[i].arg = i
+	}
+	return join(b, pieces), nil
+}
+
+func bindSeparated(b *function.Binding) (*function.Impl, error) {
+	textual.RequireStrings(b, 0)
+	var pieces []piece
+	for i := 1; i < len(b.Args); i++ {
+		pieces = append(pieces, piece{arg: 0}, piece{arg: i})
+	}
+	return join(b, pieces[min(1, len(pieces)):]), nil
+}
+
+func bindFormat(b *function.Binding) (*function.Impl, error) {
+	var pieces []piece
+	automatic, numbered := 0, false
+	for rest := b.ConstString(0); rest != ""; {
+		brace := strings.IndexAny(rest+"{", "{}")
+		if brace > 0 || strings.HasPrefix(rest, "{{") || strings.HasPrefix(rest, "}}") {
+			pieces = append(pieces, piece{text: vector.OfStrings(rest[:max(brace, 1)])})
+			rest = rest[cmp.Or(brace, 2):]
+			continue
+		}
+		inside, after, closed := strings.Cut(rest[1:], "}")
+		n, err := strconv.ParseUint(cmp.Or(inside, strconv.Itoa(automatic)), 10, 16)
+		if inside == "" {
+			automatic++
+		}
+		switch numbered = numbered || inside != ""; {
+		case rest[0] == '}' || !closed || err != nil || numbered && automatic > 0:
+			return nil, fmt.Errorf("invalid placeholder at %q", rest)
+		case int(n) >= len(b.Args)-1:
+			return nil, errors.New("the pattern needs more arguments")
+		}
+		pieces, rest = append(pieces, piece{arg: int(n) + 1}), after
+	}
+	return join(b, pieces), nil
+}
+
+func join(b *function.Binding, pieces []piece) *function.Impl {
+	for i, arg := range b.Args {
+		if !arg.Type.IsString() {
+			b.Cast(i, types.String)
+		}
+	}
+	return &function.Impl{Type: types.String, Total: true, Kernel: func(in *function.Input) (vector.Vector, error) {
+		columns, size := make([]textual.Column, len(pieces)), 0
+		for i, p := range pieces {
+			if columns[i] = (textual.Column{Strings: p.text}); p.text == nil {
+				columns[i] = textual.Arg(in, p.arg)
+			}
+			size += len(columns[i].Data) * (in.Rows / columns[i].Len())
+		}
+		joined := vector.NewStrings(in.Arena, in.Rows, size+simd.Slack)
+		for row := range in.Rows {
+			for _, column := range columns {
+				joined.Data = append(joined.Data, column.At(row)...)
+			}
+			joined.EndRow()
+		}
+		return joined, nil
+	}}
+}
+
+func bindArrayJoin(b *function.Binding) (*function.Impl, error) {
+	if !b.Require(b.Type(0).Kind == types.KindArray) {
+		return nil, function.ErrTypes
+	}
+	separator := ""
+	if len(b.Args) == 2 {
+		separator = b.ConstString(1)
+	}
+	if elem := b.Type(0).Elem(); elem.IsNullable() || elem.Kind == types.KindDynamic || elem.Kind == types.KindVariant {
+		b.Cast(0, types.Array(types.Nullable(types.String)))
+	} else if !elem.IsString() {
+		b.Cast(0, types.Array(types.String))
+	}
+	return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
+		array := in.Flat(0).(*vector.Array)
+		values, nulls := vector.SplitNulls(in.Arena, array.Elems)
+		elems := values.(*vector.Strings)
+		return textual.Build(in, len(elems.Data)+elems.Len()*len(separator), func(dst []byte, row int) []byte {
+			before := ""
+			for i := array.Offsets[row]; i < array.Offsets[row+1]; i++ {
+				if nulls == nil || nulls[i] == 0 {
+					dst, before = append(append(dst, before...), elems.At(i)...), separator
+				}
+			}
+			return dst
+		}), nil
+	}}, nil
+}

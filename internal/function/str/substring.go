@@ -1,0 +1,87 @@
+package str
+
+import (
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/textual"
+	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+func substringDefs() []function.Def {
+	return []function.Def{
+		cutter("substring substr mid byteSlice", "The bytes from a position on, up to an optional length.", 3, false, between),
+		cutter("substringUTF8", "The characters from a position on, up to an optional length.", 3, true, between),
+		cutter("left", "The first n bytes, or all but the last -n.", 2, false, leftmost),
+		cutter("leftUTF8", "The first n characters, or all but the last -n.", 2, true, leftmost),
+		cutter("right", "The last n bytes, or all but the first -n.", 2, false, rightmost),
+		cutter("rightUTF8", "The last n characters, or all but the first -n.", 2, true, rightmost),
+	}
+}
+
+// endless is beyond the length of any string, and safe to add to itself.
+const endless = 1 << 60
+
+// A stretch picks a range in a string of some size from a function's numbers. It may reach beyond both ends.
+type stretch func(size, first, second int64) (from, to int64)
+
+func between(size, position, length int64) (from, to int64) {
+	switch {
+	case position == 0:
+		return 0, 0
+	case position > 0:
+		from = position - 1
+	default:
+		from = size + position
+	}
+	switch {
+	case length == endless:
+		return from, size
+	case length < 0:
+		return from, size + length
+	}
+	return from, from + length
+}
+
+func leftmost(size, n, _ int64) (from, to int64) { return between(size, 1, n) }
+
+func rightmost(size, n, _ int64) (from, to int64) {
+	if n < 0 {
+		return -n, size
+	}
+	return size - n, size
+}
+
+func cutter(names, doc string, most int, characters bool, pick stretch) function.Def {
+	kernel := func(in *function.Input) (vector.Vector, error) {
+		column, firsts, seconds := in.Strings(0), function.Values[int64](in, 1), textual.OptionalInts(in, 2, endless)
+		parts := vector.NewStrings(in.Arena, in.Rows, len(column.Data)+simd.Slack)
+		for row := range in.Rows {
+			s := column.At(row)
+			size := int64(len(s))
+			if characters {
+				size = int64(textual.CountCharacters(s))
+			}
+			from, to := pick(size, max(firsts[row], -endless), max(min(seconds[row], endless), -endless))
+			from = min(max(from, 0), size)
+			to = max(min(to, size), from)
+			if characters && size < int64(len(s)) {
+				s = s[textual.SkipCharacters(s, int(from)):]
+				from, to = 0, int64(textual.SkipCharacters(s, int(to-from)))
+			}
+			parts.Add(s[from:to])
+		}
+		return parts, nil
+	}
+	return function.Def{Names: names, Doc: doc, Arity: function.Arity{2, most}, Flags: function.AnyCase | function.Total,
+		Bind: func(b *function.Binding) (*function.Impl, error) {
+			textual.NameEnum(b, 0)
+			textual.RequireStrings(b, 0)
+			for i := 1; i < len(b.Args); i++ {
+				if b.Require(b.Type(i).IsNumber() && b.Type(i).IsNative()) {
+					b.Cast(i, types.Int64)
+				}
+			}
+			return &function.Impl{Type: types.String, Kernel: kernel}, nil
+		}}
+}

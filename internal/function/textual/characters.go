@@ -1,0 +1,79 @@
+package textual
+
+import (
+	"math/bits"
+	"unicode/utf8"
+
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// IsDigit reports whether b is an ASCII digit.
+func IsDigit(b byte) bool { return b-'0' < 10 }
+
+// IsLetter reports whether b is an ASCII letter.
+func IsLetter(b byte) bool { return b|0x20-'a' < 26 }
+
+// IsAlphanumeric reports whether b is an ASCII letter or digit.
+func IsAlphanumeric(b byte) bool { return IsLetter(b) || IsDigit(b) }
+
+// IsSpace reports whether b is ASCII white space.
+func IsSpace(b byte) bool { return b == ' ' || b-'\t' < 5 }
+
+// CountCharacters counts the bytes that do not continue a UTF-8 sequence.
+func CountCharacters(s []byte) (n int) {
+	for _, b := range s {
+		n += int(Flag(utf8.RuneStart(b)))
+	}
+	return n
+}
+
+// SkipCharacters returns the bytes that the first n characters of s take.
+// It trusts each lead byte's word on the length of its sequence.
+func SkipCharacters(s []byte, n int) (at int) {
+	for ; n > 0 && at < len(s); n-- {
+		at += max(bits.LeadingZeros8(^s[at]), 1)
+	}
+	return min(at, len(s))
+}
+
+// AddFields adds to elems the longest runs of bytes in s that belong.
+func AddFields(elems *vector.Strings, s []byte, belongs func(byte) bool) {
+	for at := 0; at < len(s); at++ {
+		start := at
+		for at < len(s) && belongs(s[at]) {
+			at++
+		}
+		if at > start {
+			elems.Add(s[start:at])
+		}
+	}
+}
+
+// Compiled keeps what was made of the latest text, for an argument that seldom changes between rows.
+type Compiled[T any] struct {
+	Compile func(text string) (T, error)
+
+	text  string
+	value T
+	valid bool
+}
+
+// Of returns what Compile makes of text.
+func (c *Compiled[T]) Of(text []byte) (_ T, err error) {
+	if !c.valid || c.text != string(text) {
+		c.text = string(text)
+		c.value, err = c.Compile(c.text)
+		c.valid = err == nil
+	}
+	return c.value, err
+}
+
+// Prepare compiles argument i now if it is a constant. Each batch works on a copy of the result.
+func Prepare[T any](b *function.Binding, i int, compile func(text string) (T, error)) (compiled Compiled[T], err error) {
+	compiled.Compile = compile
+	if b.Args[i].Const != nil {
+		_, err = compiled.Of([]byte(b.ConstString(i)))
+	}
+	return compiled, err
+}
