@@ -6,11 +6,13 @@ import "slices"
 func (z *Zone) Day(instant int64) int64 { return FloorDiv(z.Local(instant), SecondsPerDay) }
 
 // StartOfDay returns the first instant of a day, also where clocks skip its midnight.
-func (z *Zone) StartOfDay(days int64) int64 {
-	midnight := days * SecondsPerDay
-	instant := z.Instant(midnight)
-	if offset := z.Offset(instant); instant+offset < midnight {
-		return midnight - offset
+func (z *Zone) StartOfDay(days int64) int64 { return z.Reached(days * SecondsPerDay) }
+
+// Reached is like Instant, but reads a wall time that was skipped with the offset before the change.
+func (z *Zone) Reached(local int64) int64 {
+	instant := z.Instant(local)
+	if offset := z.Offset(instant); instant+offset < local {
+		return local - offset
 	}
 	return instant
 }

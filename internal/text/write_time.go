@@ -7,6 +7,9 @@ import (
 // AppendPadded appends a number that is not negative, with zeros in front up to a width.
 func AppendPadded(dst []byte, x int64, width int) []byte {
 	var digits [20]byte
+	for ; width > len(digits); width-- {
+		dst = append(dst, '0')
+	}
 	start := len(digits)
 	for ; x > 0 || width > 0; x, width = x/10, width-1 {
 		start--

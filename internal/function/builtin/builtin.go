@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function/compare"
 	"github.com/mergetree/mergetree/internal/function/container"
 	"github.com/mergetree/mergetree/internal/function/convert"
+	"github.com/mergetree/mergetree/internal/function/datetime"
 	"github.com/mergetree/mergetree/internal/function/logic"
 	"github.com/mergetree/mergetree/internal/function/maths"
 	"github.com/mergetree/mergetree/internal/function/misc"
@@ -26,6 +27,7 @@ var registry = sync.OnceValue(func() *function.Registry {
 		compare.Family(),
 		logic.Family(),
 		arithmetic.Family(),
+		datetime.Family(),
 		convert.Family(),
 		search.Family(),
 		str.Family(),

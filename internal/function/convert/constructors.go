@@ -6,6 +6,7 @@ import (
 	"github.com/mergetree/mergetree/internal/cast"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
 )
 
 // A constructor is a function such as toInt8, which is named after its type.
@@ -136,6 +137,9 @@ func (c constructor) def(suffix, doc string, extra int, flags function.Flags, bi
 		Names: "to" + c.name + suffix, Doc: doc, Flags: flags,
 		Arity: function.Arity{1 + c.params[0], 1 + c.params[1] + extra},
 		Bind: func(b *function.Binding) (*function.Impl, error) {
+			if c.name == "String" && len(b.Args) == 2 && b.Args[1].Const == nil {
+				return b.PerString(1, vector.OfStrings("UTC"))
+			}
 			p := &parameters{Binding: b, conversion: conversion{from: b.Type(0), zone: b.Settings.SessionZone}, next: 1}
 			c.target(p)
 			b.Require(len(b.Args) <= p.next+extra)

@@ -1,0 +1,137 @@
+package datetime
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/cast"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// A rule is a function of one date or time.
+type rule struct {
+	result *types.Type
+	as     view
+	// f never falls as its argument rises, at least while period stays the same and the
+	// zone keeps its offset. Its value is wrapped around to fit the result.
+	f func(int64) int64
+	// period, if set, numbers the spans after each of which f starts anew. It never falls.
+	period func(int64) int64
+	// narrow wraps the value at 16 bits, whatever the result's type.
+	narrow bool
+	// fast, if set, gives the same results as f for a DateTime in a zone with this one offset.
+	fast func(offset int64) function.Kernel
+}
+
+// ruleDef returns the function of a date or a time, and perhaps a zone, that makeRule describes.
+func ruleDef(names, doc string, makeRule func(b *function.Binding, s source) rule) function.Def {
+	return function.Def{Names: names, Doc: doc, Arity: function.Arity{1, 2}, Bind: func(b *function.Binding) (*function.Impl, error) {
+		s := sourceOf(b, 0, 1)
+		return makeRule(b, s).impl(s), nil
+	}}
+}
+
+func (r rule) impl(s source) *function.Impl {
+	impl := &function.Impl{Type: r.result, Total: true}
+	impl.Kernel = func(in *function.Input) (vector.Vector, error) {
+		values := cast.Int64s(in.Arena, in.Args[0])
+		s.see(values, r.as)
+		r.apply(values)
+		return cast.FromInt64s(in.Arena, values, r.result), nil
+	}
+	if offset, fixed := s.zone.Fixed(); fixed && r.fast != nil && s.Kind == types.KindDateTime {
+		impl.Kernel = r.fast(offset)
+	}
+	impl.Monotonic = func(low, high vector.Vector) function.Direction {
+		if first, last := cast.Bounds(s.Type, low, high); r.rises(s, first, last) {
+			return function.Increasing
+		}
+		return function.NotMonotonic
+	}
+	return impl
+}
+
+// apply works out each run of equal values once, since tables tend to be sorted by time.
+func (r rule) apply(values []int64) {
+	mask := int64(-1)
+	if r.narrow {
+		mask = math.MaxUint16
+	}
+	var last, result int64
+	for i, x := range values {
+		if x != last || i == 0 {
+			last, result = x, r.f(x)&mask
+		}
+		values[i] = result
+	}
+}
+
+// rises reports whether the result never falls between two stored values.
+func (r rule) rises(s source, first, last int64) bool {
+	least, most := cast.Bounds(r.result, nil, nil)
+	if r.narrow {
+		most = math.MaxUint16
+	}
+	from, to := s.seeOne(first, r.as), s.seeOne(last, r.as)
+	if r.f(from) < least || r.f(to) > most || r.period != nil && r.period(from) != r.period(to) {
+		return false
+	}
+	if s.IsDate() || r.as == asStored {
+		return true
+	}
+	whole := source{Type: types.DateTime, zone: s.zone}
+	neverFalls := func(f func(int64) int64) bool {
+		return f == nil || s.zone.NeverFalls(s.seconds(first), s.seconds(last), func(at int64) int64 { return f(whole.seeOne(at, r.as)) })
+	}
+	return neverFalls(r.f) && neverFalls(r.period)
+}
+
+// within returns the rule with its values kept in a range.
+func (r rule) within(least, most int64) rule {
+	f := r.f
+	r.f = func(x int64) int64 { return min(max(f(x), least), most) }
+	return r
+}
+
+// A divisor divides numbers of up to 33 bits by one below 2^31 with a multiplication.
+type divisor struct{ value, inverse uint64 }
+
+// newDivisor takes a value of at least 2.
+func newDivisor(value int64) divisor { return divisor{uint64(value), math.MaxUint64/uint64(value) + 1} }
+
+func (d divisor) remainder(x uint64) uint64 {
+	rest, _ := bits.Mul64(x*d.inverse, d.value)
+	return rest
+}
+
+// floorKernel rounds a DateTime down to a multiple of step seconds on a clock with an offset,
+// but to no less than the earliest.
+func floorKernel(step, offset, earliest int64) function.Kernel {
+	by, shift := newDivisor(step), uint64(calendar.FloorMod(offset, step))
+	return func(in *function.Input) (vector.Vector, error) {
+		instants := function.Values[uint32](in, 0)
+		results := function.Results[uint32](in)[:len(instants)]
+		for i, instant := range instants {
+			results[i] = uint32(max(int64(instant)-int64(by.remainder(uint64(instant)+shift)), earliest))
+		}
+		return vector.Of(results...), nil
+	}
+}
+
+// handKernel gives what a hand of a clock shows that goes round in count steps of some seconds.
+func handKernel(step, count, offset int64) function.Kernel {
+	round, shift := newDivisor(step*count), uint64(calendar.FloorMod(offset, day))
+	return func(in *function.Input) (vector.Vector, error) {
+		instants := function.Values[uint32](in, 0)
+		results := function.Results[uint8](in)[:len(instants)]
+		for i, instant := range instants {
+			// The product's low word is how far round the hand is, as a fraction of 2^64.
+			position, _ := bits.Mul64((uint64(instant)+shift)*round.inverse, uint64(count))
+			results[i] = uint8(position)
+		}
+		return vector.Of(results...), nil
+	}
+}

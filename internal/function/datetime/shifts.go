@@ -1,0 +1,155 @@
+package datetime
+
+import (
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/cast"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+func shifts() []function.Def {
+	defs := []function.Def{
+		{Names: "addDate", Doc: "Adds an interval.", Arity: function.Arity{2, 2}, Flags: function.AnyCase, Bind: bindShiftByInterval(1)},
+		{Names: "subDate", Doc: "Subtracts an interval.", Arity: function.Arity{2, 2}, Flags: function.AnyCase, Bind: bindShiftByInterval(-1)},
+	}
+	for unit := types.Nanosecond; unit <= types.Year; unit++ {
+		units := unit.String() + "s"
+		defs = append(defs,
+			function.Def{Names: "add" + units, Doc: "Adds " + strings.ToLower(units) + ".", Arity: function.Arity{2, 3}, Bind: bindShift(unit, 1)},
+			function.Def{Names: "subtract" + units, Doc: "Subtracts " + strings.ToLower(units) + ".", Arity: function.Arity{2, 3}, Bind: bindShift(unit, -1)},
+		)
+	}
+	return defs
+}
+
+func bindShiftByInterval(sign int64) binder {
+	return func(b *function.Binding) (*function.Impl, error) {
+		if b.Type(1).Kind != types.KindInterval {
+			return nil, function.ErrTypes
+		}
+		unit := b.Type(1).Unit
+		b.Cast(1, types.Int64)
+		return bindShift(unit, sign)(b)
+	}
+}
+
+// atScale returns the source as the type that a result has in its zone, with at least some digits after the point.
+func (s source) atScale(scale int) source {
+	switch {
+	case s.IsDate():
+	case s.IsTime():
+		if scale > s.Scale {
+			s.Type = types.Time64(scale)
+		}
+	case scale > 0 || s.Kind == types.KindDateTime64:
+		s.Type = types.DateTime64(max(scale, s.Scale), s.zoneName)
+	default:
+		s.Type = types.DateTimeIn(s.zoneName)
+	}
+	s.perSecond = calendar.TicksPerSecond(s.Scale)
+	return s
+}
+
+// ticksIn returns the stored length of a unit up to Week, which must not be finer than the source.
+func (s source) ticksIn(unit types.Unit) int64 {
+	switch {
+	case s.IsDate():
+		return secondsIn(unit) / day
+	case unit < types.Second:
+		return calendar.TicksPerSecond(s.Scale - scaleOf(unit))
+	default:
+		return secondsIn(unit) * s.perSecond
+	}
+}
+
+// shifter returns the function that adds units to a stored value. Days and longer units keep the time of day.
+func shifter(s source, unit types.Unit) func(x, count int64) int64 {
+	if _, fixed := s.zone.Fixed(); unit < types.Day || unit < types.Month && (fixed || s.IsDate()) {
+		step := s.ticksIn(unit)
+		return func(x, count int64) int64 { return add(x, multiply(count, step)) }
+	}
+	const farthest = 1 << 31 // keeps the arithmetic from overflowing
+	moveDay := func(days, count int64) int64 { return days + count*secondsIn(unit)/day }
+	if unit >= types.Month {
+		moveDay = func(days, count int64) int64 { return addMonths(days, count*monthsIn(unit)) }
+	}
+	saturates := unit >= types.Month && !s.isExtended()
+	return func(x, count int64) int64 {
+		if count = min(max(count, -farthest), farthest); s.IsDate() {
+			x = moveDay(x, count)
+		} else {
+			local := s.zone.Local(s.seconds(x))
+			local = moveDay(calendar.FloorDiv(local, day), count)*day + calendar.FloorMod(local, day)
+			x = add(multiply(s.zone.Instant(local), s.perSecond), calendar.FloorMod(x, s.perSecond))
+		}
+		if saturates {
+			return max(x, 0)
+		}
+		return x
+	}
+}
+
+func bindShift(unit types.Unit, sign int64) binder {
+	return func(b *function.Binding) (*function.Impl, error) {
+		b.Require(b.Type(1).IsNative() && (len(b.Args) == 2 || !b.Type(0).IsDate()))
+		b.Cast(1, types.Int64)
+		parsed := readString(b, 2)
+		s := source{Type: b.Type(0), zone: calendar.UTC}
+		if !s.IsTime() || unit >= types.Day {
+			s = sourceOf(b, 0, 2)
+		}
+		if s.IsDate() && unit < types.Second {
+			return nil, function.ErrTypes
+		}
+		if s = s.atScale(scaleOf(unit)); s.Scale > b.Type(0).Scale {
+			b.Cast(0, s.Type)
+		}
+		result, move := movement(s, unit)
+		if count := b.Args[1].Const; count != nil && b.Type(1).Kind == types.KindInt64 {
+			impl := constantShift(s, result, unit, move, sign*vector.At[int64](count, 0))
+			if parsed {
+				impl.Monotonic = nil
+			}
+			return impl, nil
+		}
+		return &function.Impl{Type: result, Total: true, Kernel: func(in *function.Input) (vector.Vector, error) {
+			values := cast.Int64s(in.Arena, in.Args[0])
+			for i, count := range function.Values[int64](in, 1) {
+				values[i] = move(values[i], sign*count)
+			}
+			return cast.FromInt64s(in.Arena, values, result), nil
+		}}, nil
+	}
+}
+
+// movement is shifter, except that a unit shorter than a day makes a time of a date.
+func movement(s source, unit types.Unit) (result *types.Type, move func(x, count int64) int64) {
+	if !s.IsDate() || unit >= types.Day {
+		return s.Type, shifter(s, unit)
+	}
+	moment := source{Type: types.DateTime, zone: s.zone, perSecond: 1}
+	if s.isExtended() {
+		moment = moment.atScale(3)
+	}
+	shift := shifter(moment, unit)
+	return moment.Type, func(days, count int64) int64 { return shift(s.zone.StartOfDay(days)*moment.perSecond, count) }
+}
+
+func constantShift(s source, result *types.Type, unit types.Unit, move func(x, count int64) int64, count int64) *function.Impl {
+	r := rule{result: result, f: func(x int64) int64 { return move(x, count) }}
+	_, fixed := s.zone.Fixed()
+	switch {
+	case unit < types.Day, unit < types.Month && (fixed || s.IsDate()):
+	case s.IsDate(): // years stop at their ends while months go on
+		r.period = func(days int64) int64 {
+			year := calendar.FloorDiv(add(monthsOf(days), multiply(count, monthsIn(unit))), 12)
+			return year - min(max(year, 0), 9999)
+		}
+	default: // several days of a month may land on one, and clocks skip
+		r.period = same
+	}
+	return r.impl(s)
+}

@@ -1,0 +1,65 @@
+package datetime
+
+import (
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/types"
+)
+
+func timestamps() []function.Def {
+	defs := []function.Def{
+		{Names: "toUnixTimestamp", Doc: "Returns the seconds since 1970.", Arity: function.Arity{1, 2}, Bind: bindUnixTimestamp},
+	}
+	for i, unit := range [...]string{"Second", "Milli", "Micro", "Nano"} {
+		units := strings.ToLower(strings.TrimSuffix(unit, "Second")) + "seconds since 1970"
+		defs = append(defs,
+			function.Def{Names: "toUnixTimestamp64" + unit, Doc: "Returns the " + units + ".", Arity: function.Arity{1, 1}, Bind: bindToTicks(3 * i)},
+			function.Def{Names: "fromUnixTimestamp64" + unit, Doc: "Makes a time of the " + units + ".", Arity: function.Arity{1, 2}, Bind: bindFromTicks(3 * i)},
+		)
+	}
+	return defs
+}
+
+// converted returns the function that is its first argument, converted to one type and then seen as another.
+func converted(b *function.Binding, to, result *types.Type, keepsOrder bool) *function.Impl {
+	b.Cast(0, to)
+	impl := &function.Impl{Type: result, Kernel: function.First, Total: true}
+	if keepsOrder {
+		impl.Monotonic = function.Always(function.Increasing)
+	}
+	return impl
+}
+
+func bindUnixTimestamp(b *function.Binding) (*function.Impl, error) {
+	switch t := b.Type(0); {
+	case t.IsDate():
+		return rule{result: types.UInt32, as: asInstant, f: same}.impl(sourceOf(b, 0, 1)), nil
+	case t.IsString():
+		return converted(b, dateTimeAt(b, 1), types.UInt32, false), nil
+	default:
+		return converted(b, types.UInt32, types.UInt32, t.IsDateTime()), nil
+	}
+}
+
+func bindToTicks(scale int) binder {
+	return func(b *function.Binding) (*function.Impl, error) {
+		s := sourceOf(b, 0, 1)
+		b.Require(s.Kind == types.KindDateTime64)
+		up, down := calendar.TicksPerSecond(max(scale-s.Scale, 0)), calendar.TicksPerSecond(max(s.Scale-scale, 0))
+		if up > 1 {
+			return converted(b, types.DateTime64(scale, ""), types.Int64, true), nil
+		}
+		return rule{result: types.Int64, f: func(ticks int64) int64 { return ticks / down }}.impl(s), nil
+	}
+}
+
+func bindFromTicks(scale int) binder {
+	return func(b *function.Binding) (*function.Impl, error) {
+		t := b.Type(0)
+		b.Require(t.IsInteger() && t.IsNative())
+		name, _ := zoneOf(b, 1, "")
+		return converted(b, types.Int64, types.DateTime64(scale, name), t.Kind != types.KindUInt64), nil
+	}
+}
