@@ -110,6 +110,25 @@ func (in *Input) where(mask []uint8) *Input {
 	return in.take(vector.Select(in.Arena, mask))
 }
 
+// whereGroup returns the rows whose groups are accepted.
+func (in *Input) whereGroup(accept func(group uint32) bool) *Input {
+	mask := vector.Zeros[uint8](in.Arena, in.Rows)
+	for i := range mask {
+		if accept(in.group(i)) {
+			mask[i] = 1
+		}
+	}
+	return in.where(mask)
+}
+
+// joined returns a batch's only argument, or the tuple of several.
+func (in *Input) joined() vector.Vector {
+	if len(in.Args) == 1 {
+		return in.Args[0]
+	}
+	return &vector.Tuple{Fields: in.Args, Rows: in.Rows}
+}
+
 // addAny adds a batch to states, unless it is empty.
 func addAny(states States, in *Input) error {
 	if in.Rows == 0 {

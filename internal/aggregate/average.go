@@ -110,8 +110,8 @@ func bindAverage(b *binding) *Func {
 
 func means(a *vector.Arena, sums, counts vector.Vector, scale int) []float64 {
 	results, unit := toFloats(a, sums), math.Pow10(scale)
-	for i, count := range vector.Values[uint64](a, counts) {
-		results[i] = results[i] / unit / float64(count)
+	for i, count := range toFloats(a, counts) {
+		results[i] = results[i] / unit / count
 	}
 	return results
 }

@@ -24,6 +24,8 @@ type binding struct {
 	// stored says that states will be read or written in ClickHouse's form, so they
 	// must use its hashes and not faster ones.
 	stored bool
+	// unversioned asks for the oldest stored form.
+	unversioned bool
 
 	conversions []cast.Func
 	err         error
@@ -123,10 +125,41 @@ func (b *binding) finish(f *Func) (*Func, error) {
 	if b.err != nil {
 		return nil, b.err
 	}
-	if inner := f.New; b.conversions != nil {
-		f.New = func() States { return &converted{wrapper{inner()}, b.conversions} }
+	if b.conversions == nil {
+		return f, nil
 	}
-	return f, nil
+	return f.preparing(func(in *Input) (*Input, error) {
+		args, err := convertAll(in.Arena, b.conversions, in.Args)
+		return in.with(args...), err
+	}), nil
+}
+
+// conversionsOf returns the casts from each of some types to the matching other, with nil where they are equal.
+func (b *binding) conversionsOf(from, to []*types.Type) []cast.Func {
+	conversions := make([]cast.Func, len(from))
+	for i := range from {
+		if !from[i].Equal(to[i]) {
+			conversions[i] = b.conversion(from[i], to[i])
+		}
+	}
+	return conversions
+}
+
+func convertAll(a *vector.Arena, conversions []cast.Func, vectors []vector.Vector) (converted []vector.Vector, err error) {
+	converted = slices.Clone(vectors)
+	for i, convert := range conversions {
+		if convert != nil && err == nil {
+			converted[i], err = convert(a, vectors[i])
+		}
+	}
+	return converted, err
+}
+
+// around returns a function with f's result and stored form, whose states wrap those of f.
+func (f *Func) around(wrap func(inner States) States) *Func {
+	outer := *f
+	outer.New = func() States { return wrap(f.New()) }
+	return &outer
 }
 
 // A wrapper passes everything on to other states. Types that embed it change how rows arrive.
@@ -144,21 +177,40 @@ func (w *wrapper) appendState(dst []byte, group uint32) []byte {
 
 func (w *wrapper) mergeState(r *wire.Reader, group uint32) { w.States.(storable).mergeState(r, group) }
 
-// converted casts arguments.
-type converted struct {
-	wrapper
-	conversions []cast.Func
+// preparing returns f with a step before each batch.
+func (f *Func) preparing(prepare func(*Input) (*Input, error)) *Func {
+	return f.around(func(inner States) States { return &prepared{wrapper{inner}, prepare} })
 }
 
-func (s *converted) Add(in *Input) (err error) {
-	args := slices.Clone(in.Args)
-	for i, convert := range s.conversions {
-		if convert == nil {
-			continue
-		}
-		if args[i], err = convert(in.Arena, args[i]); err != nil {
-			return err
-		}
+type prepared struct {
+	wrapper
+	prepare func(*Input) (*Input, error)
+}
+
+func (s *prepared) Add(in *Input) error {
+	in, err := s.prepare(in)
+	if err != nil {
+		return err
 	}
-	return s.States.Add(in.with(args...))
+	return addAny(s.States, in)
+}
+
+// finishing returns f with a step that makes results of another type from its own.
+func (f *Func) finishing(t *types.Type, finish func(*vector.Arena, vector.Vector) vector.Vector) *Func {
+	f = f.around(func(inner States) States { return &finished{wrapper{inner}, finish} })
+	f.Type = t
+	return f
+}
+
+type finished struct {
+	wrapper
+	finish func(*vector.Arena, vector.Vector) vector.Vector
+}
+
+func (s *finished) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	results, err := s.States.Results(a, groups)
+	if err != nil {
+		return nil, err
+	}
+	return s.finish(a, results), nil
 }

@@ -36,6 +36,8 @@ func (c *cells) Results(a *vector.Arena, groups []uint32) (vector.Vector, error)
 	return c.get(a, groups), nil
 }
 
+func (c *cells) has(group uint32) bool { return c.rows[group] != 0 }
+
 func (c *cells) get(a *vector.Arena, groups []uint32) vector.Vector {
 	return c.values.Take(a, vector.Gather(a, c.rows, groups))
 }

@@ -35,10 +35,10 @@ const (
 // extremes is the best value of each group. NaN loses to every number, and a tie to the earlier row.
 type extremes interface {
 	States
+	holder
 	// improve is Add that returns, in order, the rows that were their group's best so far,
 	// or at least the last of them for each group.
 	improve(in *Input) []uint32
-	has(group uint32) bool
 }
 
 func isOrdered(t *types.Type) bool {
@@ -52,7 +52,7 @@ func (s side) bind(b *binding) *Func {
 	if !b.require(isOrdered(t)) {
 		return nil
 	}
-	return &Func{Type: t, New: func() States { return s.newExtremes(t) }}
+	return b.storedAs(&Func{Type: t, New: func() States { return s.newExtremes(t) }}, optionalForm(b.args, oneHolder))
 }
 
 func (s side) newExtremes(t *types.Type) extremes {
@@ -187,13 +187,17 @@ func (s *numberExtremes[T]) Merge(into []uint32, other States, from []uint32) er
 }
 
 func (s *numberExtremes[T]) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return s.get(a, groups), nil
+}
+
+func (s *numberExtremes[T]) get(a *vector.Arena, groups []uint32) vector.Vector {
 	results := vector.Alloc[T](a, len(groups))
 	for i, group := range groups {
 		if results[i] = s.groups[group].value; !s.groups[group].set {
 			results[i] = s.fallback
 		}
 	}
-	return vector.Of(results...), nil
+	return vector.Of(results...)
 }
 
 // anyExtremes serves the types that have no faster way.
@@ -201,8 +205,6 @@ type anyExtremes struct {
 	cells
 	side side
 }
-
-func (c *cells) has(group uint32) bool { return c.rows[group] != 0 }
 
 func (s *anyExtremes) Add(in *Input) error {
 	s.improve(in)
@@ -230,7 +232,10 @@ func (s side) bindArg(b *binding) *Func {
 	if !b.require(isOrdered(key)) {
 		return nil
 	}
-	return &Func{Type: result, New: func() States { return &argExtremes{newCells(result), s.newExtremes(key)} }}
+	f := &Func{Type: result, New: func() States { return &argExtremes{newCells(result), s.newExtremes(key)} }}
+	return b.storedAs(f, optionalForm(b.args, func(states States) []holder {
+		return []holder{states.(*argExtremes), states.(*argExtremes).keys}
+	}))
 }
 
 // argExtremes is the value from the row with each group's best key.
@@ -254,9 +259,5 @@ func (s *argExtremes) Add(in *Input) error {
 func (s *argExtremes) Merge(into []uint32, other States, from []uint32) error {
 	o := other.(*argExtremes)
 	in := o.filled(into, from)
-	keys, err := o.keys.Results(nil, o.filled(from, from).Groups)
-	if err != nil {
-		return err
-	}
-	return addAny(s, in.with(in.Args[0], keys))
+	return addAny(s, in.with(in.Args[0], o.keys.get(nil, o.filled(from, from).Groups)))
 }

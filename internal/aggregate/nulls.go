@@ -135,7 +135,7 @@ func withPresence(f *Func, t *types.Type, place flagPlace) *Func {
 	outer := f.around(func(inner States) States {
 		return &presence{wrapper: wrapper{inner}, result: t, place: place}
 	})
-	outer.Type, outer.flagged, outer.skip = t, place == flagBefore, place.skipper(f.skip)
+	outer.Type, outer.flagged, outer.skip = t, f.flagged || place == flagBefore, place.skipper(f.skip)
 	return outer
 }
 

@@ -117,6 +117,16 @@ func bitsOf(a *vector.Arena, v vector.Vector) []uint64 {
 	return words
 }
 
+// widened returns integers of up to 8 bytes as 64 bits, with their signs. They are read-only.
+func widened(a *vector.Arena, v vector.Vector) []uint64 {
+	if v.(vector.Raw).Width() == 8 {
+		return bitsOf(a, v)
+	}
+	words := vector.Alloc[uint64](a, v.Len())
+	convertFrom(words, v)
+	return words
+}
+
 // fromBits undoes bitsOf.
 func fromBits(a *vector.Arena, t *types.Type, words []uint64) vector.Vector {
 	width := t.Storage().Width()

@@ -1,6 +1,12 @@
 package aggregate
 
-import "github.com/mergetree/mergetree/internal/vector"
+import (
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
 
 func pickDefs() []Def {
 	return []Def{
@@ -23,13 +29,18 @@ func pickDefs() []Def {
 			anyCase: "last_value_respect_nulls",
 			Doc:     "Returns the last value that is met, even NULL.", args: one, nulls: ownNulls, bind: bindPick(true),
 		},
+		{Names: "anyHeavy", Doc: "Returns the value of most rows, if more than half agree.", args: one, bind: bindHeavy},
 	}
 }
 
 func bindPick(last bool) func(*binding) *Func {
 	return func(b *binding) *Func {
 		t := b.args[0]
-		return &Func{Type: t, New: func() States { return &picks{newCells(t), last} }}
+		f := &Func{Type: t, New: func() States { return &picks{newCells(t), last} }}
+		if strings.HasSuffix(b.name, "_respect_nulls") {
+			return b.storedAs(f, respectingForm(t))
+		}
+		return b.storedAs(f, optionalForm(b.args, oneHolder))
 	}
 }
 
@@ -64,4 +75,76 @@ func (s *picks) Add(in *Input) error {
 
 func (s *picks) Merge(into []uint32, other States, from []uint32) error {
 	return s.Add(other.(*picks).filled(into, from))
+}
+
+// respectingForm stores a byte that says whether there is a value, and then the value.
+func respectingForm(t *types.Type) rowForm {
+	const absent, present = 1, 3
+	value := wire.Binary(t)
+	return rowForm{
+		types: []*types.Type{t},
+		read: func(r *wire.Reader, rows []vector.Builder) {
+			if wire.Read[uint8](r) == present {
+				value.Read(r, rows[0])
+			}
+		},
+		write: func(dst []byte, states States, group uint32) []byte {
+			if s := states.(*picks); s.has(group) {
+				return value.Append(append(dst, present), s.values, int(s.rows[group]))
+			}
+			return append(dst, absent)
+		},
+		skip: func(r *wire.Reader) {
+			if wire.Read[uint8](r) == present {
+				value.Skip(r)
+			}
+		},
+	}
+}
+
+func bindHeavy(b *binding) *Func {
+	t := b.args[0]
+	return &Func{Type: t, New: func() States { return &majorities{cells: newCells(t)} }}
+}
+
+// majorities is Boyer and Moore's vote: a candidate and its lead over all other values.
+type majorities struct {
+	cells
+	leads []uint64
+}
+
+func (s *majorities) Bytes() int { return s.cells.Bytes() + 8*cap(s.leads) }
+
+func (s *majorities) Resize(groups int) {
+	s.cells.Resize(groups)
+	s.leads = resized(s.leads, groups)
+}
+
+func (s *majorities) vote(group uint32, v vector.Vector, row int, votes uint64) {
+	switch lead := &s.leads[group]; {
+	case s.has(group) && vector.Compare(v, row, s.values, int(s.rows[group]), vector.NullsHigh) == 0:
+		*lead += votes
+	case s.has(group) && *lead >= votes:
+		*lead -= votes
+	default:
+		*lead = votes - *lead
+		s.setOne(group, v, row)
+	}
+}
+
+func (s *majorities) Add(in *Input) error {
+	for i := range in.Rows {
+		s.vote(in.group(i), in.Args[0], i, 1)
+	}
+	return nil
+}
+
+func (s *majorities) Merge(into []uint32, other States, from []uint32) error {
+	o := other.(*majorities)
+	for i, group := range from {
+		if o.has(group) {
+			s.vote(into[i], o.values, int(o.rows[group]), o.leads[group])
+		}
+	}
+	return nil
 }

@@ -57,12 +57,25 @@ func (d *Def) AnyCase(name string) bool { return slices.Contains(strings.Fields(
 
 // Defs returns all functions, without combinators.
 func Defs() []Def {
-	return slices.Concat(countDefs(), sumDefs(), averageDefs(), extremeDefs(), pickDefs(), exactUniqDefs())
+	return slices.Concat(
+		countDefs(), sumDefs(), averageDefs(), extremeDefs(), pickDefs(), exactUniqDefs(), uniqDefs(), quantileDefs(),
+		listDefs(), frequencyDefs(), mappedDefs(), momentDefs(), bitwiseDefs(), eventDefs(),
+	)
 }
 
 type registry struct{ exact, anyCase map[string]*Def }
 
-var functions = sync.OnceValue(func() registry {
+var (
+	registering sync.Once
+	registered  registry
+)
+
+func functions() registry {
+	registering.Do(func() { registered = newRegistry() })
+	return registered
+}
+
+func newRegistry() registry {
 	r := registry{exact: map[string]*Def{}, anyCase: map[string]*Def{}}
 	defs := Defs()
 	for i := range defs {
@@ -74,7 +87,7 @@ var functions = sync.OnceValue(func() registry {
 		}
 	}
 	return r
-})
+}
 
 func (r registry) find(name string) *Def {
 	if def := r.exact[name]; def != nil {

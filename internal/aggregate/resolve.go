@@ -130,14 +130,7 @@ func (b *binding) nested(s stack, args ...*types.Type) *Func {
 	if b.err != nil {
 		return nil
 	}
-	f, err := s.bind(binding{env: b.env, params: b.params, args: args, stored: b.stored})
+	f, err := s.bind(binding{env: b.env, params: b.params, args: args, stored: b.stored, unversioned: b.unversioned})
 	b.fail(err)
 	return f
-}
-
-// around returns a function with f's result and stored form, whose states wrap those of f.
-func (f *Func) around(wrap func(inner States) States) *Func {
-	outer := *f
-	outer.New = func() States { return wrap(f.New()) }
-	return &outer
 }

@@ -1,10 +1,15 @@
 package aggregate
 
 import (
+	"encoding/binary"
 	"hash/maphash"
+	"iter"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/aggregate/sketch"
+	"github.com/mergetree/mergetree/internal/aggregate/wire"
 	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/siphash"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/view"
@@ -24,13 +29,65 @@ type (
 // bindUniqExact keeps numbers of up to 8 bytes themselves. Of other values it keeps a
 // 128-bit hash, as ClickHouse does.
 func bindUniqExact(b *binding) *Func {
-	f := &Func{Type: types.UInt64}
-	if t := b.args[0]; len(b.args) == 1 && t.Storage() != nil && t.Width() <= 8 {
-		f.New = func() States { return &keySets[shortKey]{keysOf: spreadNumbers} }
-	} else {
-		f.New = func() States { return &keySets[longKey]{keysOf: hashValues} }
+	t := b.joinedType()
+	switch isShort := t.Storage() != nil && t.Width() <= 8; {
+	case isShort && (!b.stored || isNumberKey(t)):
+		return uniqExactOf(spreadNumbers, keyForm[shortKey]{t.Storage().Width(), spreadShort, unspreadShort})
+	case t.Storage() != nil && t.Width() == 16 && (!b.stored || isNumberKey(t)):
+		return uniqExactOf(spreadWideNumbers, keyForm[longKey]{16, spreadLong, unspreadLong})
+	case !b.stored || !wire.IsPackable(t) || isNumberKey(t):
+		return uniqExactOf(hashValues, keyForm[longKey]{})
+	}
+	same := func(key longKey) longKey { return key }
+	return uniqExactOf(func(a *vector.Arena, v vector.Vector) []longKey { return sipKeys(a, t, v) }, keyForm[longKey]{16, same, same})
+}
+
+// A keyForm relates keys to the numbers or hashes that are stored, after their count.
+type keyForm[K sketch.Key] struct {
+	width          int // 0 if there is no stored form
+	toKey, fromKey func(K) K
+}
+
+func uniqExactOf[K sketch.Key](keysOf func(*vector.Arena, vector.Vector) []K, form keyForm[K]) *Func {
+	f := &Func{Type: types.UInt64, New: func() States { return &keySets[K]{keysOf: keysOf, form: form} }}
+	if form.width > 0 {
+		f.skip = func(r *wire.Reader) { r.Items(form.width) }
 	}
 	return f
+}
+
+func spreadShort(k shortKey) shortKey   { return shortKey{sketch.Spread(k[0])} }
+func unspreadShort(k shortKey) shortKey { return shortKey{sketch.Unspread(k[0])} }
+func spreadLong(k longKey) longKey      { return longKey{sketch.Spread(k[0] + sketch.Spread(k[1])), k[1]} }
+func unspreadLong(k longKey) longKey {
+	return longKey{sketch.Unspread(k[0]) - sketch.Spread(k[1]), k[1]}
+}
+
+func spreadWideNumbers(a *vector.Arena, v vector.Vector) []longKey {
+	keys := vector.Alloc[longKey](a, v.Len())
+	for i, number := range view.Values[longKey](vector.Unwrap(a, v).(vector.Raw).Data()) {
+		keys[i] = spreadLong(number)
+	}
+	return keys
+}
+
+// sipKeys returns the hashes that ClickHouse keeps of values of a type.
+func sipKeys(a *vector.Arena, t *types.Type, v vector.Vector) []longKey {
+	pack := wire.AppendPacked
+	if t.IsString() {
+		pack = wire.AppendContiguous
+	} else if !wire.IsPackable(t) {
+		pack = func(dst []byte, _ *types.Type, v vector.Vector, row int) []byte { return vector.AppendKey(dst, v, row) }
+	}
+	return perRow(a, v, func(v vector.Vector) []longKey {
+		keys := vector.Alloc[longKey](a, v.Len())
+		var packed []byte
+		for i := range keys {
+			packed = pack(packed[:0], t, v, i)
+			keys[i][0], keys[i][1] = siphash.Sum128(packed)
+		}
+		return keys
+	})
 }
 
 func spreadNumbers(a *vector.Arena, v vector.Vector) []shortKey {
@@ -69,20 +126,14 @@ func asStrings(a *vector.Arena, v vector.Vector) *vector.Strings {
 	return keys
 }
 
-// joined returns a batch's only argument, or the tuple of several.
-func (in *Input) joined() vector.Vector {
-	if len(in.Args) == 1 {
-		return in.Args[0]
-	}
-	return &vector.Tuple{Fields: in.Args, Rows: in.Rows}
-}
-
 // keySets is the distinct keys of each group.
 type keySets[K sketch.Key] struct {
 	keysOf   func(a *vector.Arena, v vector.Vector) []K
+	form     keyForm[K]
 	groups   []keySet[K]
 	sets     []sketch.Set[K]
 	setBytes int
+	read     []K    // the keys of the stored state in hand
 	touched  uint64 // keeps the compiler from dropping the reads that fetch memory ahead
 }
 
@@ -129,14 +180,26 @@ func (s *keySets[K]) add(g *keySet[K], key K) {
 }
 
 func (s *keySets[K]) Add(in *Input) error {
-	switch {
-	case in.Rows == 0:
-	case in.Groups == nil:
-		s.addToOne(in.Arena, s.keysOf(in.Arena, withoutRepeats(in.Arena, in.joined())))
-	default:
-		s.addToGroups(in.Arena, in.Groups, s.keysOf(in.Arena, in.joined()))
-	}
+	s.addKeys(in.Arena, in.Groups, s.keysFor(in))
 	return nil
+}
+
+// keysFor returns the key of each row, which the caller may change. With no groups it may leave out repeats.
+func (s *keySets[K]) keysFor(in *Input) []K {
+	if in.Groups == nil && in.Rows > 0 {
+		return s.keysOf(in.Arena, withoutRepeats(in.Arena, in.joined()))
+	}
+	return s.keysOf(in.Arena, in.joined())
+}
+
+func (s *keySets[K]) addKeys(a *vector.Arena, groups []uint32, keys []K) {
+	switch {
+	case len(keys) == 0:
+	case groups == nil:
+		s.addToOne(a, keys)
+	default:
+		s.addToGroups(a, groups, keys)
+	}
 }
 
 // addToOne and addToGroups first drop, without a branch, the rows that repeat the one before.
@@ -225,9 +288,64 @@ func (s *keySets[K]) count(group uint32) uint64 {
 	if set := s.groups[group].set; set < firstSet {
 		return uint64(set)
 	}
-	return uint64(s.setOf(&s.groups[group]).Len())
+	return uint64(s.sets[s.groups[group].set-firstSet].Len())
 }
 
 func (s *keySets[K]) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
 	return resultsOf(a, groups, s.count), nil
+}
+
+// all yields a group's keys.
+func (s *keySets[K]) all(group uint32) iter.Seq[K] {
+	g := s.groups[group]
+	if g.set < firstSet {
+		return slices.Values([]K{g.recent}[:g.set])
+	}
+	return s.sets[g.set-firstSet].All()
+}
+
+// retain drops the keys of a group that are not accepted.
+func (s *keySets[K]) retain(group uint32, accept func(K) bool) {
+	kept := slices.DeleteFunc(slices.Collect(s.all(group)), func(key K) bool { return !accept(key) })
+	g := &s.groups[group]
+	if g.set >= firstSet {
+		s.setBytes -= s.setOf(g).Bytes()
+		*s.setOf(g) = sketch.Set[K]{}
+	}
+	*g = keySet[K]{}
+	s.addOrdered(g, kept)
+}
+
+// addOrdered adds keys that may be in the order of their places, and would pile up in a set that grew on the way.
+func (s *keySets[K]) addOrdered(g *keySet[K], keys []K) {
+	if len(keys) > 0 {
+		s.add(g, keys[0])
+	}
+	if len(keys) > 1 {
+		set := s.setOf(g)
+		s.setBytes -= set.Bytes()
+		set.AddOrdered(keys[1:])
+		s.setBytes += set.Bytes()
+	}
+}
+
+func (s *keySets[K]) appendState(dst []byte, group uint32) []byte {
+	dst = wire.AppendCount(dst, int(s.count(group)))
+	for key := range s.all(group) {
+		dst = wire.Append(dst, s.form.fromKey(key))[:len(dst)+s.form.width]
+	}
+	return dst
+}
+
+func (s *keySets[K]) mergeState(r *wire.Reader, group uint32) {
+	data := r.Items(s.form.width)
+	s.read = s.read[:0]
+	for stored := range slices.Chunk(data, s.form.width) {
+		var padded [16]byte
+		var key K
+		copy(padded[:], stored)
+		key[len(key)-1], key[0] = binary.LittleEndian.Uint64(padded[8:]), binary.LittleEndian.Uint64(padded[:])
+		s.read = append(s.read, s.form.toKey(key))
+	}
+	s.addOrdered(&s.groups[group], s.read)
 }

@@ -73,6 +73,12 @@ func (s *Set[K]) AddAll(keys []K, firsts []uint64) {
 	}
 }
 
+// AddOrdered inserts keys that may come from All.
+func (s *Set[K]) AddOrdered(keys []K) {
+	s.reserve((int(s.count)+len(keys))*4/3 + 1)
+	s.insert(keys)
+}
+
 // Merge takes in the keys of other, and may take its memory too.
 func (s *Set[K]) Merge(other *Set[K]) {
 	if s.count < other.count {
