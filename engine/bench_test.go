@@ -50,8 +50,9 @@ func benchColumn(t *types.Type, picks []uint64) vector.Vector {
 }
 
 func runBench(b *testing.B, node plan.Node, rows int) {
+	q := newQuery(b.Context(), b, 1, nil)
 	for b.Loop() {
-		if err := newQuery(b.Context(), b, 1, nil).Run(node, func(*Worker, vector.Batch) error { return nil }); err != nil {
+		if err := q.Run(node, func(*Worker, vector.Batch) error { return nil }); err != nil {
 			b.Fatal(err)
 		}
 	}

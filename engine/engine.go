@@ -43,6 +43,7 @@ func (e *Engine) Close() {
 	}
 	e.mu.Unlock()
 	e.running.Wait()
+	e.pool.Pages.Empty()
 }
 
 func (e *Engine) enter(x *execution) error {

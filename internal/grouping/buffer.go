@@ -31,6 +31,7 @@ type buffer struct {
 	size    int                        // of the records in memory
 	onDisk  int64
 
+	cache   *hugepage.Cache
 	slabs   []hugepage.Buffer
 	used    int    // slabs that pages have been cut from
 	rest    []byte // of the last of them
@@ -39,8 +40,8 @@ type buffer struct {
 	account memory.Account
 }
 
-func newBuffer(s *shape) *buffer {
-	return &buffer{format: newFormat(s), account: memory.Account{Budget: s.budget}}
+func newBuffer(s *shape, cache *hugepage.Cache) *buffer {
+	return &buffer{format: newFormat(s), cache: cache, account: memory.Account{Budget: s.budget}}
 }
 
 // turnPage gives a partition a new page with room for at least one record of the given size.
@@ -53,7 +54,7 @@ func (b *buffer) turnPage(p uint8, record int) {
 	for ; len(b.rest) < size; b.used++ {
 		if b.used == len(b.slabs) {
 			pages := max(1<<min(len(b.slabs), slabDoublings), size/hugepage.Size+1)
-			b.slabs = append(b.slabs, hugepage.New(pages*hugepage.Size))
+			b.slabs = append(b.slabs, b.cache.Get(pages*hugepage.Size))
 		}
 		b.rest = b.slabs[b.used].Bytes
 	}
@@ -146,7 +147,7 @@ func (b *buffer) release() {
 	b.open, b.filled = [partitions][]byte{}, [partitions][][]byte{}
 	b.reset()
 	for _, slab := range b.slabs {
-		slab.Free()
+		b.cache.Put(slab)
 	}
 	b.slabs, b.touched = nil, 0
 	b.account.Close()

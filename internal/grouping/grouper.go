@@ -97,7 +97,7 @@ func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch
 		l.rows += args.Rows
 		if n := l.hot.Len(); n > hotGroups || n > trialGroups && n > l.rows-l.rows/16 ||
 			l.hot.table.Bytes() > hotBytes || g.squeezed(l) {
-			l.full, l.rows, l.buffer = true, 0, newBuffer(&g.shape)
+			l.full, l.rows, l.buffer = true, 0, newBuffer(&g.shape, g.team.Pages)
 		}
 		return err
 	case l.retired == nil:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/guardpage"
 	"github.com/mergetree/mergetree/internal/hashtable"
+	"github.com/mergetree/mergetree/internal/hugepage"
 	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/vectortest"
 )
@@ -78,8 +79,10 @@ func BenchmarkScatter(b *testing.B) {
 		s := newScatterer(b, f[0], f[1], rows)
 		simd.EachLevel(func(level simd.Level) {
 			b.Run(f[0][0]+"/"+level.String(), func(b *testing.B) {
+				var cache hugepage.Cache
+				defer cache.Empty()
 				for b.Loop() {
-					buffer := new(buffer)
+					buffer := &buffer{cache: &cache}
 					for range batches {
 						s.scatter(&buffer.open, buffer.turnPage)
 					}

@@ -3,32 +3,71 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// PREPARE loads the table in AX. R8 is its slots and R9 their mask, BX the row and R13
-// the end of the wrong rows.
+DATA factors<>+0(SB)/8, $const_mixLeft
+DATA factors<>+8(SB)/8, $const_mixRight
+GLOBL factors<>(SB), RODATA|NOPTR, $16
+
+// PREPARE loads the table in AX. R8 is its slots and R9 their mask, and BX the row.
 #define PREPARE \
 	MOVQ Table_slots(AX), R8      \
 	MOVQ (Table_slots+8)(AX), R9  \
 	DECQ R9                       \
-	MOVQ $0x9e3779b97f4a7c15, DX  \
 	XORL BX, BX
 
 // MIX is mix: it hashes from into AX.
-#define MIX(from) MULXQ from, AX, R14; XORQ R14, AX
+#define MIX(from) \
+	MOVQ  from, DX              \
+	MOVQ  DX, AX                \
+	XORQ  factors<>+0(SB), DX   \
+	XORQ  factors<>+8(SB), AX   \
+	MULXQ AX, AX, R14           \
+	XORQ  R14, AX
 
 // SLOT turns the hash in AX into its slot's content.
 #define SLOT ANDQ R9, AX; MOVL (R8)(AX*4), AX
 
-// JUDGE stores the number of the slot in AX, and keeps the row as wrong if the slot is
+// JUDGE stores the number of the slot in AX, and flags the row at R13 if the slot is
 // empty or R11 is not 0.
 #define JUDGE \
-	MOVB BX, (R13)       \
-	SUBL $1, AX          \
-	SBBQ R14, R14        \
-	MOVL AX, (DI)(BX*4)  \
-	ORQ  R14, R11        \
-	NEGQ R11             \
-	ADCQ $0, R13         \
-	INCQ BX
+	SUBL  $1, AX         \
+	SBBQ  R14, R14       \
+	MOVL  AX, (DI)(BX*4) \
+	ORQ   R14, R11       \
+	SETNE (R13)(BX*1)    \
+	INCQ  BX
+
+// LIST replaces the BX flags at R13 by the list of the flagged rows, and sets DI to its length.
+// Appending to that list row by row would be slower: where speculative store bypass is
+// off, as on many virtual machines, loads wait until earlier stores know their address.
+#define LIST \
+	XORL      DI, DI             \
+	XORL      SI, SI             \
+flags:                           \
+	VMOVDQU   (R13)(SI*1), Y0    \
+	VMOVDQU   32(R13)(SI*1), Y1  \
+	VPSLLW    $7, Y0, Y0         \
+	VPSLLW    $7, Y1, Y1         \
+	VPMOVMSKB Y0, AX             \
+	VPMOVMSKB Y1, DX             \
+	SHLQ      $32, DX            \
+	ORQ       DX, AX             \
+	MOVL      $64, DX            \
+	CMPQ      BX, DX             \
+	CMOVQLT   BX, DX             \
+	BZHIQ     DX, AX, AX         \
+	JZ        listed             \
+flag:                            \
+	TZCNTQ    AX, DX             \
+	ADDQ      SI, DX             \
+	MOVB      DX, (R13)(DI*1)    \
+	INCQ      DI                 \
+	BLSRQ     AX, AX             \
+	JNZ       flag               \
+listed:                          \
+	ADDQ      $64, SI            \
+	SUBQ      $64, BX            \
+	JG        flags              \
+	VZEROUPPER
 
 // func guessWord(t *Table, keys []uint64, out []uint32, wrong *[run]uint8) int
 TEXT ·guessWord(SB), NOSPLIT, $0-72
@@ -49,8 +88,8 @@ row:
 	JUDGE
 	CMPQ BX, CX
 	JB   row
-	SUBQ wrong+56(FP), R13
-	MOVQ R13, ret+64(FP)
+	LIST
+	MOVQ DI, ret+64(FP)
 	RET
 
 // func guessPair(t *Table, keys []uint64, out []uint32, wrong *[run]uint8) int
@@ -79,8 +118,8 @@ row:
 	JUDGE
 	CMPQ BX, CX
 	JB   row
-	SUBQ wrong+56(FP), R13
-	MOVQ R13, ret+64(FP)
+	LIST
+	MOVQ DI, ret+64(FP)
 	RET
 
 // DIFFER sets a bit of R14 for each of the 64 bytes at SI and DX that differ.
@@ -144,7 +183,6 @@ ends:
 
 	// An empty slot is compared as key 0, over no bytes. So is a key of another length.
 row:
-	MOVB    BX, (R13)
 	MOVQ    (R9)(BX*8), CX
 	CMPQ    CX, lastEnd-16(SP)
 	JG      differs
@@ -169,16 +207,14 @@ last:
 	DIFFER
 	BZHIQ CX, R14, R14
 	ORQ   R14, R11
-	NEGQ  R11
-	ADCQ  $0, R13
+	SETNE (R13)(BX*1)
 
 next:
 	INCQ BX
 	CMPQ BX, out_len+24(FP)
 	JB   row
-	VZEROUPPER
-	SUBQ wrong+40(FP), R13
-	MOVQ R13, ret+48(FP)
+	LIST
+	MOVQ DI, ret+48(FP)
 	RET
 
 long:
@@ -192,5 +228,5 @@ long:
 	JMP  last
 
 differs:
-	INCQ R13
+	MOVB $1, (R13)(BX*1)
 	JMP  next

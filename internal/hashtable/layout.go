@@ -142,9 +142,16 @@ func (l *Layout) Partitions(a *vector.Arena, keys Packed) []uint8 {
 	return partitions
 }
 
-// mix hashes a word by folding its wide product with the fraction of the golden ratio.
+// The fractions of the golden ratio and of e.
+const (
+	mixLeft  = 0x9e3779b97f4a7c15
+	mixRight = 0xb7e151628aed2a6b
+)
+
+// mix hashes a word by folding a wide product. The word is in both factors, because with a
+// constant one, keys that are evenly spaced can fall into clusters.
 func mix(word uint64) uint64 {
-	hi, lo := bits.Mul64(word, 0x9e3779b97f4a7c15)
+	hi, lo := bits.Mul64(word^mixLeft, word^mixRight)
 	return hi ^ lo
 }
 

@@ -8,8 +8,8 @@ package hugepage
 // Size is the size of a huge page. Buffers should be multiples of it.
 const Size = 2 << 20
 
-// A Buffer is zeroed memory, which nothing may refer to after Free.
+// A Buffer is memory that nothing may refer to once it has been given back.
 type Buffer struct {
 	Bytes   []byte
-	mapping []byte
+	mapping []byte // nil on the Go heap
 }

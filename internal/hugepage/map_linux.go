@@ -8,8 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// New returns a buffer of the given size.
-func New(size int) Buffer {
+func allocate(size int) Buffer {
 	mapping, err := unix.Mmap(-1, 0, size+Size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
 		return Buffer{Bytes: make([]byte, size)}
@@ -19,8 +18,7 @@ func New(size int) Buffer {
 	return Buffer{aligned, mapping}
 }
 
-// Free gives the memory back.
-func (b Buffer) Free() {
+func (b Buffer) free() {
 	if b.mapping != nil {
 		_ = unix.Munmap(b.mapping) // fails only for a range that is not a mapping
 	}

@@ -2,8 +2,6 @@
 
 package hugepage
 
-// New returns a buffer of the given size.
-func New(size int) Buffer { return Buffer{Bytes: make([]byte, size), mapping: nil} }
+func allocate(size int) Buffer { return Buffer{make([]byte, size), nil} }
 
-// Free gives the memory back.
-func (b Buffer) Free() {}
+func (b Buffer) free() {}
