@@ -20,12 +20,12 @@ func membership(names, doc string, negated bool, flags function.Flags) function.
 		if !b.Type(1).Elem().Bare().Equal(b.Type(0).Bare()) {
 			return nil, function.ErrTypes
 		}
-		keys := b.Args[1].Const.(*vector.Array).Elems
+		t, keys := b.Type(0), b.Args[1].Const.(*vector.Array).Elems
 		table := sync.OnceValue(func() *lookup.Table {
 			if flags&function.OwnNulls == 0 {
-				return lookup.New(withoutNullFields(keys))
+				return lookup.New(t, withoutNullFields(keys))
 			}
-			return lookup.New(keys)
+			return lookup.New(t, keys)
 		})
 		return &function.Impl{Type: types.UInt8, Kernel: func(in *function.Input) (vector.Vector, error) {
 			mask := table().Contains(in.Arena, in.Args[0])

@@ -218,10 +218,7 @@ func bindEmptyToSingle(b *function.Binding) (*function.Impl, error) {
 }
 
 func bindZip(b *function.Binding) (*function.Impl, error) {
-	fields := make([]*types.Type, len(b.Args))
-	for i := range fields {
-		fields[i] = elemOf(b, i)
-	}
+	fields := elemsOf(b)
 	if len(fields) == 0 {
 		return emptyArray(types.Tuple()), nil
 	}

@@ -40,6 +40,15 @@ func elemOf(b *function.Binding, i int) *types.Type {
 	return b.Type(i).Elem()
 }
 
+// elemsOf returns elemOf for each argument.
+func elemsOf(b *function.Binding) []*types.Type {
+	elems := make([]*types.Type, len(b.Args))
+	for i := range elems {
+		elems[i] = elemOf(b, i)
+	}
+	return elems
+}
+
 // commonOf returns the common type of several, which is never a Variant made up for them.
 func commonOf(b *function.Binding, list ...*types.Type) *types.Type {
 	common, err := types.Common(list...)
@@ -51,12 +60,8 @@ func commonOf(b *function.Binding, list ...*types.Type) *types.Type {
 
 // unifyArrays casts all arguments to one type of array, and returns the type of its elements.
 func unifyArrays(b *function.Binding) *types.Type {
-	elems := make([]*types.Type, len(b.Args))
-	for i := range elems {
-		elems[i] = elemOf(b, i)
-	}
-	common := commonOf(b, elems...)
-	for i := range elems {
+	common := commonOf(b, elemsOf(b)...)
+	for i := range b.Args {
 		b.Cast(i, types.Array(common))
 	}
 	return common

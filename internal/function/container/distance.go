@@ -113,10 +113,9 @@ func measured[T int64 | float64](result *types.Type, of func(x, y []T) T) *funct
 
 // distanceType checks for arrays of numbers, and returns the float that their distance is.
 func distanceType(b *function.Binding) *types.Type {
-	elems := make([]*types.Type, len(b.Args))
-	for i := range elems {
-		elems[i] = elemOf(b, i)
-		b.Require(elems[i].IsNative())
+	elems := elemsOf(b)
+	for _, elem := range elems {
+		b.Require(elem.IsNative())
 	}
 	if common, err := types.Common(elems...); err == nil && common.IsFloat() && common.Width() <= 4 {
 		return types.Float32

@@ -233,9 +233,9 @@ func sorted(direction int) reducer {
 	}
 }
 
-func compacted(source, _ *types.Type) (*types.Type, func(mapping) vector.Vector) {
+func compacted(source, value *types.Type) (*types.Type, func(mapping) vector.Vector) {
 	return source, func(m mapping) vector.Vector {
-		identities := identify(m.arena, m.values)
+		identities := identify(m.arena, value, m.values)
 		return pick(m.arena, m.Len(), m.Elems, func(p *picker, row int) {
 			for at := m.Offsets[row]; at < m.Offsets[row+1]; at++ {
 				if at == m.Offsets[row] || identities[at] != identities[at-1] {

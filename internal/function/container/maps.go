@@ -148,8 +148,8 @@ func bindMapUpdate(b *function.Binding) (*function.Impl, error) {
 	return &function.Impl{Type: common, Kernel: func(in *function.Input) (vector.Vector, error) {
 		lists := listsOf(in)
 		entries := pool(entry, lists)
-		keys := identify(in.Arena, vector.Field(in.Arena, entries, 0))
-		replacedIn := vector.Zeros[int](in.Arena, len(keys)+1)
+		keys := identify(in.Arena, common.Elems[0], vector.Field(in.Arena, entries, 0))
+		replacedIn := vector.Zeros[int](in.Arena, len(keys))
 		return pick(in.Arena, in.Rows, entries, func(p *picker, row int) {
 			from, to := lists[1].span(row)
 			for _, key := range keys[from:to] {

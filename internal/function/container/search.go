@@ -163,12 +163,12 @@ func numbered(in *function.Input, elem *types.Type) (lists []list, left, right [
 	a, lists := in.Arena, listsOf(in)
 	x, y := lists[0].elems, lists[1].elems
 	if !elem.Bare().IsFloat() {
-		table := lookup.New(y)
+		table := lookup.New(elem, y)
 		return lists, table.Find(a, x), table.Find(a, y)
 	}
 	const otherNaN = 0x7ff8000000000bad
 	y = canonicalFloats(a, y, math.NaN())
-	table := lookup.New(y)
+	table := lookup.New(types.Float64, y)
 	return lists, table.Find(a, canonicalFloats(a, x, math.Float64frombits(otherNaN))), table.Find(a, y)
 }
 

@@ -3,7 +3,7 @@ package container
 import (
 	"github.com/mergetree/mergetree/internal/cast"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/lookup"
+	"github.com/mergetree/mergetree/internal/hashtable"
 	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -28,12 +28,11 @@ func setFunctions() []function.Def {
 	}
 }
 
-// identify returns a number for each value, from 1 to the count, that is the same for equal values.
-func identify(a *vector.Arena, v vector.Vector) []uint32 {
-	if dict, ok := v.(*vector.Dict); ok && dict.Values.Len() <= dict.Len() {
-		return vector.Gather(a, identify(a, dict.Values), dict.Codes)
-	}
-	return lookup.New(v).Find(a, v)
+// identify returns a number for each value, below the count, that is the same for equal values.
+func identify(a *vector.Arena, t *types.Type, v vector.Vector) []uint32 {
+	numbers := vector.Alloc[uint32](a, v.Len())
+	hashtable.New([]*types.Type{t}).Insert(a, []vector.Vector{v}, len(numbers), numbers)
+	return numbers
 }
 
 // ranks describes how values repeat within each array.
@@ -43,10 +42,10 @@ type ranks struct {
 	dense      []uint32 // the number of its value, in order of appearance
 }
 
-func rank(a *vector.Arena, offsets []int, elems vector.Vector) ranks {
-	identities := identify(a, elems)
+func rank(a *vector.Arena, t *types.Type, offsets []int, elems vector.Vector) ranks {
+	identities := identify(a, t, elems)
 	n := len(identities)
-	r, after := ranks{offsets, vector.Alloc[uint32](a, n), vector.Alloc[uint32](a, n)}, vector.Zeros[int](a, n+1)
+	r, after := ranks{offsets, vector.Alloc[uint32](a, n), vector.Alloc[uint32](a, n)}, vector.Zeros[int](a, n)
 	for row, from := range offsets[:len(offsets)-1] {
 		distinct := uint32(0)
 		for at := from; at < offsets[row+1]; at++ {
@@ -70,18 +69,13 @@ func (r ranks) firsts(a *vector.Arena) []uint8 {
 
 func ranking(result *types.Type, finish func(*vector.Arena, ranks) vector.Vector) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
-		for i := range b.Args {
-			elemOf(b, i)
-		}
+		entry := types.Tuple(elemsOf(b)...)
 		return &function.Impl{Type: result, Total: len(b.Args) == 1, Kernel: func(in *function.Input) (vector.Vector, error) {
 			offsets, elems, err := aligned(in.Arena, in.Args)
 			if err != nil {
 				return nil, err
 			}
-			if len(elems) > 1 {
-				elems = []vector.Vector{&vector.Tuple{Fields: elems, Rows: offsets[in.Rows]}}
-			}
-			return finish(in.Arena, rank(in.Arena, offsets, elems[0])), nil
+			return finish(in.Arena, rank(in.Arena, entry, offsets, &vector.Tuple{Fields: elems, Rows: offsets[in.Rows]})), nil
 		}}, nil
 	}
 }
@@ -96,9 +90,10 @@ func filter(a *vector.Arena, offsets []int, elems vector.Vector, mask []uint8) *
 }
 
 func bindDistinct(b *function.Binding) (*function.Impl, error) {
-	return &function.Impl{Type: types.Array(elemOf(b, 0).Bare()), Kernel: func(in *function.Input) (vector.Vector, error) {
+	elem := elemOf(b, 0)
+	return &function.Impl{Type: types.Array(elem.Bare()), Kernel: func(in *function.Input) (vector.Vector, error) {
 		arrays := in.Array(0)
-		mask := rank(in.Arena, arrays.Offsets, arrays.Elems).firsts(in.Arena)
+		mask := rank(in.Arena, elem, arrays.Offsets, arrays.Elems).firsts(in.Arena)
 		values, nulls := vector.SplitNulls(in.Arena, arrays.Elems)
 		if nulls != nil {
 			simd.AndNot(mask, mask, nulls)
@@ -114,8 +109,8 @@ func setOperation(wanted func(holders, arrays int) bool) binder {
 		return &function.Impl{Type: types.Array(elem), Total: true, Kernel: func(in *function.Input) (vector.Vector, error) {
 			lists := listsOf(in)
 			elems := pool(elem, lists)
-			identities := identify(in.Arena, elems)
-			holders, lastSeen := vector.Zeros[int](in.Arena, elems.Len()+1), vector.Zeros[int](in.Arena, elems.Len()+1)
+			identities := identify(in.Arena, elem, elems)
+			holders, lastSeen := vector.Zeros[int](in.Arena, elems.Len()), vector.Zeros[int](in.Arena, elems.Len())
 			return pick(in.Arena, in.Rows, elems, func(p *picker, row int) {
 				for i := range lists {
 					stamp := row*len(lists) + i + 1

@@ -32,7 +32,7 @@ func Among(sought, keyType *types.Type, keys vector.Vector, zone *calendar.Zone)
 		keys, lost = vector.SplitNulls(nil, keys)
 		simd.Or(absent, absent, lost)
 	}
-	table := New(&vector.Nullable{Nulls: absent, Values: vector.Unwrap(nil, keys)})
+	table := New(sought, &vector.Nullable{Nulls: absent, Values: vector.Unwrap(nil, keys)})
 	table.null = uint32(slices.Index(nulls, 1) + 1)
 	return table, nil
 }

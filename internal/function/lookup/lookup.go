@@ -5,44 +5,43 @@ package lookup
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/hashtable"
 	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 )
 
 // A Table holds the keys. It is safe for concurrent use.
 type Table struct {
-	null  uint32 // the place of NULL
-	words *words
-	texts map[string]uint32
+	null uint32 // the place of NULL
+
+	few []uint64 // the keys' bits, if they are narrow and few
+
+	// Narrow keys that lie close together are found by their distance from the least,
+	// and others by their number in a hash table.
+	least  uint64
+	hashed *hashtable.Table
+	places []uint32 // by distance or number, and then a 0 for all other values
 }
 
-// New returns the table of the given keys.
-func New(keys vector.Vector) *Table {
+// New returns the table of keys that have type t, with or without Nullable.
+func New(t *types.Type, keys vector.Vector) *Table {
 	keys, nulls := vector.SplitNulls(nil, vector.Flatten(nil, keys))
-	t := &Table{}
-	rows := vector.Sequence(nil, keys.Len())
+	table, rows := &Table{null: uint32(slices.Index(nulls, 1) + 1)}, vector.Sequence(nil, keys.Len())
 	if nulls != nil {
-		t.null = uint32(slices.Index(nulls, 1) + 1)
 		rows = slices.DeleteFunc(rows, func(row uint32) bool { return nulls[row] != 0 })
+		keys = keys.Take(nil, rows)
 	}
-	if raw, ok := keys.(vector.Raw); ok && raw.Width() <= 8 {
-		t.words = newWords(raw, rows)
-		return t
+	slots := table.closeSlots(keys)
+	if slots == nil {
+		slots, table.hashed = make([]uint32, len(rows)), hashtable.New([]*types.Type{t.Bare()})
+		table.hashed.Insert(nil, []vector.Vector{keys}, len(rows), slots)
+		table.places = make([]uint32, table.hashed.Len()+1)
 	}
-	t.texts = make(map[string]uint32, len(rows))
-	var buffer []byte
-	for _, row := range slices.Backward(rows) {
-		t.texts[string(textOf(&buffer, keys, int(row)))] = row + 1
+	for i, slot := range slices.Backward(slots) {
+		table.places[slot] = rows[i] + 1
 	}
-	return t
-}
-
-func textOf(buffer *[]byte, v vector.Vector, row int) []byte {
-	if texts, ok := v.(*vector.Strings); ok {
-		return texts.At(row)
-	}
-	*buffer = vector.AppendKey((*buffer)[:0], v, row)
-	return *buffer
+	return table
 }
 
 // Find returns, for each row of v, the place of the first key that matches it, counted
@@ -52,28 +51,30 @@ func (t *Table) Find(a *vector.Arena, v vector.Vector) []uint32 {
 		return vector.Gather(a, t.Find(a, dict.Values), dict.Codes)
 	}
 	v, nulls := vector.SplitNulls(a, vector.Unwrap(a, v))
-	places := vector.Alloc[uint32](a, v.Len())
-	if t.words != nil {
-		t.words.find(places, wordsOf(a, v.(vector.Raw)))
+	found, places := vector.Alloc[uint32](a, v.Len()), t.places
+	if t.hashed == nil {
+		for i, word := range wordsOf(a, v.(vector.Raw)) {
+			found[i] = places[min(word-t.least, uint64(len(places)-1))]
+		}
 	} else {
-		var buffer []byte
-		for row := range places {
-			places[row] = t.texts[string(textOf(&buffer, v, row))]
+		t.hashed.Find(a, []vector.Vector{v}, len(found), found)
+		for i, number := range found {
+			found[i] = places[min(number, uint32(len(places)-1))]
 		}
 	}
 	for row, null := range nulls {
 		if null != 0 {
-			places[row] = t.null
+			found[row] = t.null
 		}
 	}
-	return places
+	return found
 }
 
 // Contains returns 1 for each row of v that matches a key, and 0 for the others.
 func (t *Table) Contains(a *vector.Arena, v vector.Vector) []uint8 {
 	mask := vector.Alloc[uint8](a, v.Len())
-	if raw, ok := v.(vector.Raw); ok && t.words != nil && len(t.words.few) > 0 {
-		t.words.compare(a, mask, raw)
+	if raw, ok := v.(vector.Raw); ok && t.few != nil {
+		t.compare(a, mask, raw)
 	} else {
 		simd.Compare(mask, t.Find(a, v), simd.NotEqual, 0)
 	}
