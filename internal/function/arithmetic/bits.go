@@ -159,12 +159,8 @@ func bindRotate(direction int) binder {
 		size := uint64(8 * result.Width())
 		return &function.Impl{Type: result, Kernel: wordKernel(result, func(results []uint64, x, y words) {
 			for i := range results {
-				value, n := x.At(i), y.At(i)*uint64(direction)&(size-1)
-				if result.IsSigned() { // ClickHouse shifts copies of the sign in
-					results[i] = value<<n | uint64(int64(value)>>(-n&(size-1)))
-				} else {
-					results[i] = value<<n | value>>(size-n)
-				}
+				value, n := x.At(i)&(1<<size-1), y.At(i)*uint64(direction)&(size-1)
+				results[i] = value<<n | value>>(size-n)
 			}
 		}, nil)}, nil
 	}

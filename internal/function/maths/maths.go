@@ -141,7 +141,7 @@ func log2(x float64) float64 {
 }
 
 func lgamma(x float64) float64 {
-	if x <= 0 && x == math.Trunc(x) {
+	if x < 0 && x == math.Trunc(x) {
 		return math.NaN()
 	}
 	y, _ := math.Lgamma(x)

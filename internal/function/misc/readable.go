@@ -13,13 +13,16 @@ import (
 	"github.com/mergetree/mergetree/internal/vector"
 )
 
+const quantities = ", thousand, million, billion, trillion, quadrillion, quintillion, sextillion, septillion, octillion," +
+	" nonillion, decillion, undecillion, duodecillion, tredecillion, quattuordecillion, quindecillion, sexdecillion," +
+	" septendecillion, octodecillion, novemdecillion, vigintillion"
+
 func readableFunctions() []function.Def {
 	const total = function.Total
 	return []function.Def{
 		define("formatReadableSize FORMAT_BYTES", 1, 2, total|function.AnyCase, scaled(1024, " B, KiB, MiB, GiB, TiB, PiB, EiB, ZiB, YiB"), "Bytes in KiB, MiB and so on."),
 		define("formatReadableDecimalSize", 1, 2, total, scaled(1000, " B, KB, MB, GB, TB, PB, EB, ZB, YB"), "Bytes in KB, MB and so on."),
-		define("formatReadableQuantity", 1, 2, total, scaled(1000, ", thousand, million, billion, trillion, quadrillion, quintillion, sextillion, septillion"),
-			"A number in thousands, millions and so on."),
+		define("formatReadableQuantity", 1, 2, total, scaled(1000, quantities), "A number in thousands, millions and so on."),
 		define("formatReadableTimeDelta", 1, 3, total, bindTimeDelta, "Seconds in years, months, days and so on."),
 		define("bar", 3, 4, 0, bindBar, "A bar whose length shows where a number lies between two others."),
 	}
@@ -93,8 +96,10 @@ func bindTimeDelta(b *function.Binding) (*function.Impl, error) {
 			}
 		}
 	}
-	if bounds[1] < 0 {
-		bounds[1] = max(bounds[0], secondsUnit)
+	if bounds[1] < 0 && bounds[0] <= secondsUnit {
+		bounds[1] = secondsUnit
+	} else if bounds[1] < 0 {
+		bounds[1] = len(timeUnits) - 1
 	}
 	if bounds[0] > bounds[1] {
 		return nil, errors.New("the least unit is above the greatest")
@@ -118,7 +123,7 @@ func appendTimeDelta(text []byte, seconds float64, units []timeUnit) []byte {
 		if rest -= count * size; unit.seconds == 1 {
 			rest = math.Round(fraction * 1e9) // exact again, however large the whole was
 		}
-		if name := unit.name; count > 0 || i == len(units)-1 && parts == nil {
+		if name := unit.name; count > 0 || parts == nil && (unit.seconds == 1 || unit.seconds < 1 && i == len(units)-1) {
 			if count == 1 {
 				name = strings.TrimSuffix(name, "s")
 			}
@@ -127,8 +132,9 @@ func appendTimeDelta(text []byte, seconds float64, units []timeUnit) []byte {
 	}
 	if last := len(parts) - 1; last > 0 {
 		text = append(text, strings.Join(parts[:last], ", ")+" and "...)
+		parts = parts[last:]
 	}
-	return append(text, parts[len(parts)-1]...)
+	return append(text, strings.Join(parts, "")...)
 }
 
 func bindBar(b *function.Binding) (*function.Impl, error) {
