@@ -89,6 +89,10 @@ func (x *execution) run(node plan.Node, want demand, out sink) error {
 		return x.union(node, want, out)
 	case *plan.Intersect:
 		return x.intersect(node, want, out)
+	case *plan.Join:
+		return x.join(node, want, out)
+	case *plan.Fill:
+		return x.fill(node, out)
 	case *plan.Expand:
 		return x.expand(node, out)
 	case *plan.Aggregate:

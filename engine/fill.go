@@ -1,0 +1,249 @@
+package engine
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// A filler adds the rows of WITH FILL. It works row by row, as its input is the few rows of a chart.
+type filler struct {
+	worker *Worker
+	out    sink
+	node   *plan.Fill
+	input  vector.Batch
+
+	keys        []fillKey
+	prefix      []int
+	interpolate *expr.Program
+	targets     []int // of interpolate's results
+
+	template []vector.Vector // the next added row: defaults, but for the prefix and the keys
+	previous []vector.Vector // the last row given, once an input row has been
+	pending  vector.Batch
+}
+
+type fillKey struct {
+	plan.FillKey
+	position    int
+	next, stale *expr.Program
+}
+
+func (x *execution) fill(node *plan.Fill, out sink) error {
+	columns := node.Columns()
+	f := &filler{worker: x.team.Leader(), out: out, node: node, prefix: positions(columns, node.Prefix)}
+	f.input, f.pending = emptyBatch(columns), emptyBatch(columns)
+	for _, key := range node.Keys {
+		own := []*expr.Column{key.Column}
+		filled := fillKey{FillKey: key, position: positions(columns, own)[0], next: expr.Compile(own, key.Next)}
+		if key.Stale != nil {
+			filled.stale = expr.Compile(own, key.Stale)
+		}
+		f.keys = append(f.keys, filled)
+	}
+	var interpolations []expr.Expr
+	for _, item := range node.Interpolate {
+		interpolations, f.targets = append(interpolations, item.Expr), append(f.targets, slices.Index(columns, item.Column))
+	}
+	f.interpolate = expr.Compile(columns, interpolations...)
+	account := memory.Account{Budget: x.budget}
+	defer account.Close()
+	err := x.run(node.Input, demand{}, func(_ *Worker, batch vector.Batch) error {
+		appendBatch(&f.input, batch)
+		return account.Resize(f.input.Bytes())
+	})
+	if err != nil {
+		return err
+	}
+	return f.run()
+}
+
+func emptyBatch(columns []*expr.Column) (batch vector.Batch) {
+	for _, column := range columns {
+		batch.Columns = append(batch.Columns, vector.New(column.Type()))
+	}
+	return batch
+}
+
+func appendBatch(builders *vector.Batch, batch vector.Batch) {
+	for i, column := range builders.Columns {
+		column.(vector.Builder).Append(batch.Columns[i])
+	}
+	builders.Rows += batch.Rows
+}
+
+func (f *filler) run() error {
+	for from, first := 0, len(f.prefix) == 0; from < f.input.Rows || first; first = false {
+		f.template, f.previous = nil, nil
+		for _, column := range f.node.Columns() {
+			f.template = append(f.template, vector.Default(column.Type()))
+		}
+		for _, at := range f.prefix {
+			f.template[at] = f.input.Columns[at].Slice(nil, from, from+1)
+		}
+		to := f.endOfRun(f.prefix, from, f.input.Rows)
+		if err := f.level(0, from, to); err != nil {
+			return err
+		}
+		from = to
+	}
+	return f.flush()
+}
+
+// endOfRun returns the first row from one on that differs from it in some columns.
+func (f *filler) endOfRun(columns []int, from, to int) int {
+	end := min(from+1, to)
+	for end < to && !slices.ContainsFunc(columns, func(at int) bool {
+		return vector.Compare(f.input.Columns[at], from, f.input.Columns[at], end, vector.NullsHigh) != 0
+	}) {
+		end++
+	}
+	return end
+}
+
+// level gives the input rows from one up to another, which agree in the keys before the
+// given one, with the gaps in that key filled.
+func (f *filler) level(depth, from, to int) (err error) {
+	if depth == len(f.keys) {
+		return f.copyRows(from, to)
+	}
+	key := &f.keys[depth]
+	var cursor, fresh vector.Vector // the next value to add, and where STALENESS stops that
+	if key.From != nil {
+		cursor = key.From.Value
+	}
+	for from < to {
+		value, end := f.input.Columns[key.position].Slice(nil, from, from+1), f.endOfRun([]int{key.position}, from, to)
+		if isOrdinary(value) {
+			if cursor, err = f.addUpTo(depth, cursor, value, fresh); err != nil {
+				return err
+			}
+			if cursor == nil || key.stale != nil || !key.before(value, cursor) {
+				cursor, err = key.after(key.next, value)
+			}
+			if key.stale != nil && err == nil {
+				fresh, err = key.after(key.stale, value)
+			}
+		} else if key.To != nil && !key.NullsFirst {
+			cursor, err = f.addUpTo(depth, cursor)
+		}
+		if f.template[key.position] = value; err == nil {
+			err = f.level(depth+1, from, end)
+		}
+		if from = end; err != nil {
+			return err
+		}
+	}
+	if key.To != nil || fresh != nil {
+		_, err = f.addUpTo(depth, cursor, fresh)
+	}
+	return err
+}
+
+// isOrdinary reports whether a value is not NULL, NaN or infinite, which no steps lead to.
+func isOrdinary(value vector.Vector) bool {
+	values, _ := vector.SplitNulls(nil, value)
+	number := 0.0
+	switch values := values.(type) {
+	case *vector.Fixed[float32]:
+		number = float64(values.Values[0])
+	case *vector.Fixed[float64]:
+		number = values.Values[0]
+	}
+	return !vector.IsNull(value, 0) && !math.IsNaN(number) && !math.IsInf(number, 0)
+}
+
+func (k *fillKey) before(a, b vector.Vector) bool {
+	order := vector.Compare(a, 0, b, 0, vector.NullsHigh)
+	return order != 0 && order < 0 != k.Descending
+}
+
+// after returns a value moved on by a step, or nil if the type ends before that.
+func (k *fillKey) after(step *expr.Program, value vector.Vector) (vector.Vector, error) {
+	moved, err := step.Run(nil, vector.Batch{Columns: []vector.Vector{value}, Rows: 1})
+	if err != nil || !k.before(value, moved[0]) {
+		return nil, err
+	}
+	return moved[0], nil
+}
+
+// addUpTo adds rows from cursor on that lie before TO and all the limits, and returns the value after them.
+func (f *filler) addUpTo(depth int, cursor vector.Vector, limits ...vector.Vector) (_ vector.Vector, err error) {
+	key := &f.keys[depth]
+	if key.To != nil {
+		limits = append(limits, key.To.Value)
+	}
+	reached := func(limit vector.Vector) bool { return limit != nil && !key.before(cursor, limit) }
+	for err == nil && cursor != nil && !slices.ContainsFunc(limits, reached) {
+		f.template[key.position] = cursor
+		if err = f.addRows(depth + 1); err == nil {
+			cursor, err = key.after(key.next, cursor)
+		}
+	}
+	return cursor, err
+}
+
+// addRows adds the template, once for each value that the keys from the given one on must have.
+func (f *filler) addRows(depth int) error {
+	if depth == len(f.keys) {
+		return f.addRow()
+	}
+	key := &f.keys[depth]
+	switch {
+	case key.From == nil:
+		f.template[key.position] = vector.Default(key.Column.Type())
+	case key.To == nil:
+		f.template[key.position] = key.From.Value
+	default:
+		_, err := f.addUpTo(depth, key.From.Value)
+		return err
+	}
+	return f.addRows(depth + 1)
+}
+
+func (f *filler) addRow() error {
+	row := slices.Clone(f.template)
+	if f.previous != nil {
+		values, err := f.interpolate.Run(nil, vector.Batch{Columns: f.previous, Rows: 1})
+		if err != nil {
+			return err
+		}
+		for i, at := range f.targets {
+			row[at] = values[i]
+		}
+		f.previous = row
+	}
+	return f.give(vector.Batch{Columns: row, Rows: 1})
+}
+
+func (f *filler) copyRows(from, to int) error {
+	f.previous = f.input.Slice(nil, to-1, to).Columns
+	return f.give(f.input.Slice(nil, from, to))
+}
+
+// filledRows is the size of a batch. It is small, since a fill under a LIMIT may have no end.
+const filledRows = 1024
+
+func (f *filler) give(rows vector.Batch) error {
+	if appendBatch(&f.pending, rows); f.pending.Rows < filledRows {
+		return nil
+	}
+	return f.flush()
+}
+
+func (f *filler) flush() error {
+	if f.pending.Rows == 0 {
+		return nil
+	}
+	defer f.worker.Arena.Rewind(f.worker.Arena.Mark())
+	batch := f.pending
+	f.pending = emptyBatch(f.node.Columns())
+	if err := f.out(f.worker, batch); err != nil {
+		return err
+	}
+	return f.worker.Err()
+}
