@@ -3,6 +3,7 @@ package serialization
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 
 	"github.com/mergetree/mergetree/internal/errs"
 )
@@ -64,7 +65,7 @@ func (c *cursor) has(n uint64) bool {
 
 // take returns the next n values of a width. Their spare capacity may be read but not written.
 func (c *cursor) take(n, width int) []byte {
-	if n > maxRows || !c.has(uint64(n)*uint64(width)) {
+	if overflow, size := bits.Mul64(uint64(n), uint64(width)); overflow != 0 || !c.has(size) {
 		c.corrupt("%d values of %d bytes do not fit in the %d bytes that are left", n, width, c.left())
 	}
 	start := c.at

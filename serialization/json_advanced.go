@@ -41,11 +41,11 @@ type pathList struct {
 	paths []int
 }
 
-func (p place) advanced(buckets int, path *subcolumn.Path) *advanced {
-	n := &advanced{place: p, buckets: make([]advancedBucket, buckets)}
-	for i := range n.buckets {
-		if n.buckets[i].structure = p.bucket(i).prefixStream(".structure"); path != nil {
-			n.buckets[i].data = p.bucket(i).stream(".data")
+func (p place) advanced(buckets []place, path *subcolumn.Path) *advanced {
+	n := &advanced{place: p, buckets: make([]advancedBucket, len(buckets))}
+	for i, bucket := range buckets {
+		if n.buckets[i].structure = bucket.prefixStream(".structure"); path != nil {
+			n.buckets[i].data = bucket.stream(".data")
 		}
 	}
 	if path == nil {

@@ -3,6 +3,7 @@ package serialization
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/siphash"
 	"github.com/mergetree/mergetree/internal/subcolumn"
 	"github.com/mergetree/mergetree/internal/vector"
 )
@@ -25,16 +26,28 @@ func (p place) sharedData(c *cursor, form uint64, buckets int, path *subcolumn.P
 	case sharedAsMap:
 		return sharedMaps{p.sharedMap()}
 	case sharedInBuckets:
-		maps := make(sharedMaps, buckets)
-		for i := range maps {
-			maps[i] = p.bucket(i).sharedMap()
+		var maps sharedMaps
+		for _, bucket := range p.bucketsFor(path, buckets) {
+			maps = append(maps, bucket.sharedMap())
 		}
 		return maps
 	case sharedAdvanced:
-		return p.advanced(buckets, path)
+		return p.advanced(p.bucketsFor(path, buckets), path)
 	}
 	c.unsupported("form %d of JSON shared data", form)
 	return nil
+}
+
+// bucketsFor returns the buckets that a subcolumn needs. A path's is its SipHash, modulo their number.
+func (p place) bucketsFor(path *subcolumn.Path, count int) []place {
+	if path != nil && path.Step == subcolumn.DynamicPath {
+		return []place{p.bucket(int(siphash.Sum64([]byte(path.Name)) % uint64(count)))}
+	}
+	buckets := make([]place, count)
+	for i := range buckets {
+		buckets[i] = p.bucket(i)
+	}
+	return buckets
 }
 
 // sharedMaps decodes one map under S, or one under S.0, S.1, ... for each bucket of paths:

@@ -169,7 +169,7 @@ func (p *Path) Spread(a *vector.Arena, values vector.Vector, absent []uint8) vec
 	if values.Len() == 0 {
 		return p.Absent(len(absent))
 	}
-	nullable := p.Member.OrNull().IsNullable()
+	nullable := p.Type.IsNullable() && orNull(p.Member).IsNullable()
 	if values.Len() < len(absent) {
 		rows, next := vector.Alloc[uint32](a, len(absent)), uint32(0)
 		filler := uint32(missing)
@@ -185,7 +185,7 @@ func (p *Path) Spread(a *vector.Arena, values vector.Vector, absent []uint8) vec
 		values = takeOrZero(a, p.Type, values, rows)
 	}
 	if nullable {
-		return &vector.Nullable{Nulls: absent, Values: vector.Unwrap(a, values)}
+		return p.WithNulls(a, values, absent)
 	}
 	return values
 }

@@ -98,13 +98,21 @@ func resolve(t *types.Type, path string, level int) *Path {
 }
 
 func inNullable(t *types.Type, path string, level int) *Path {
-	if path == "null" {
+	if path == "null" && t.Elem().Kind != types.KindJSON {
 		return &Path{Step: Null, Type: types.UInt8}
 	}
 	if rest := resolve(t.Elem(), path, level); rest != nil {
-		return &Path{Step: Value, Rest: rest, Type: rest.Type.OrNull()}
+		return &Path{Step: Value, Rest: rest, Type: orNull(rest.Type)}
 	}
 	return nil
+}
+
+// orNull also wraps JSON, which subcolumns make Nullable although functions do not.
+func orNull(t *types.Type) *types.Type {
+	if t.Kind == types.KindJSON {
+		return types.Nullable(t)
+	}
+	return t.OrNull()
 }
 
 func inArray(t *types.Type, path string, level int) *Path {
@@ -171,8 +179,7 @@ func inDynamic(path string, level int) *Path {
 
 // inMember is given what follows the type's name: nothing, or a dot and a path.
 func inMember(member *types.Type, below string, level int) *Path {
-	nullable := member.OrNull().IsNullable()
-	if below == ".null" && nullable {
+	if below == ".null" && member.OrNull().IsNullable() {
 		return &Path{Step: NotMember, Member: member, Type: types.UInt8}
 	}
 	p := &Path{Step: Member, Member: member}
@@ -181,8 +188,8 @@ func inMember(member *types.Type, below string, level int) *Path {
 			return nil
 		}
 	}
-	if p.Type = p.Rest.TypeIn(member); nullable {
-		p.Type = p.Type.OrNull()
+	if p.Type = p.Rest.TypeIn(member); orNull(member).IsNullable() {
+		p.Type = orNull(p.Type)
 	}
 	return p
 }
