@@ -15,6 +15,10 @@ import (
 	"github.com/mergetree/mergetree/internal/workers"
 )
 
+// workerBytes is the memory that a worker needs for batches and buffers that cannot be spilled.
+// A small budget gets fewer workers, so that what runs on two cores also runs on many.
+const workerBytes = 32 << 20
+
 // A Worker is one of the goroutines that run a plan. It has an Index and an Arena.
 type Worker = workers.Worker
 
@@ -104,7 +108,8 @@ func (q *Query) begin() (*execution, error) {
 		late := errs.Limit("the query ran for longer than max_execution_time, which is %s; raise it", q.env.Settings.MaxExecutionTime)
 		ctx, x.cancel = context.WithDeadlineCause(q.ctx, q.deadline, late)
 	}
-	x.team = q.engine.pool.NewTeam(ctx, q.env.Settings.Threads(), q.budget)
+	size := min(int64(q.env.Settings.Threads()), max(q.budget.Room()/workerBytes, 1))
+	x.team = q.engine.pool.NewTeam(ctx, int(size), q.budget)
 	if err := q.engine.enter(x); err != nil {
 		x.cancel()
 		return nil, err

@@ -65,7 +65,9 @@ func (s *Sorter) Add(w *workers.Worker, batch vector.Batch) error {
 			return err
 		}
 	}
-	if r.sortedBytes >= leastSpill && s.team.Budget.Tight() {
+	// Runs are on the Go heap, which may grow to twice what is alive, so they leave before memory is tight.
+	large := int64(r.sortedBytes*s.team.Size()) > s.team.Budget.Room()/2
+	if r.sortedBytes >= leastSpill && (large || s.team.Budget.Tight()) {
 		return s.spill(w, r)
 	}
 	return nil
