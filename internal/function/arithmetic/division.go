@@ -19,7 +19,7 @@ import (
 type division struct {
 	remainder bool
 	positive  bool // the remainder is never negative
-	legacy    bool // the remainder has the divisor's width even if it is signed
+	legacy    bool // the remainder has the divisor's width, and is signed if either side is
 	undefined outcome
 }
 
@@ -38,10 +38,10 @@ func (d division) resultType(left, right *types.Type) *types.Type {
 		return types.Integer(!left.IsUnsigned() || !right.IsUnsigned(), left.Width())
 	case left.IsFloat() || right.IsFloat():
 		return types.Float64
+	case d.legacy:
+		return types.Integer(left.IsSigned() || right.IsSigned(), right.Width())
 	case !left.IsSigned() || d.positive:
 		return types.Integer(false, right.Width())
-	case d.legacy:
-		return types.Integer(true, right.Width())
 	}
 	return types.Integer(true, doubled(right.Width()))
 }
@@ -61,16 +61,21 @@ func (d division) operandTypes(left, right *types.Type) [2]*types.Type {
 
 func (d division) bind(b *function.Binding) (*function.Impl, error) {
 	if kind := b.Type(0).Kind; d.remainder && (kind == types.KindDate || kind == types.KindDateTime || kind == types.KindTime) {
-		b.Args[0].Type = b.Type(0).Storage()
+		b.Require(b.Type(1).IsNative() && d.undefined == fails && !d.legacy)
+		b.Args[0].Type, d.legacy = b.Type(0).Storage(), true
 	}
 	if !allNumbers(b) {
 		return bindContainers(b)
 	}
+	b.Require(!either(b, isDecimal) || !d.remainder || d.undefined == fails && !d.legacy)
 	var impl *function.Impl
 	switch result := d.resultType(b.Type(0), b.Type(1)); {
 	case either(b, (*types.Type).IsFloat):
-		decimalsToFloats(b)
-		impl = &function.Impl{Type: result, Total: d.remainder, Kernel: d.floatKernel(result)}
+		if decimalsToFloats(b); result.Width() > 8 {
+			return nil, errs.Unsupported("intDiv of a number wider than 64 bits by a float")
+		}
+		single := !d.remainder && !either(b, func(t *types.Type) bool { return t.Kind == types.KindFloat64 })
+		impl = &function.Impl{Type: result, Total: d.remainder, Kernel: d.floatKernel(result, single)}
 	case either(b, isDecimal):
 		return d.bindDecimals(b, result)
 	default:
@@ -89,7 +94,6 @@ func (d division) bindDecimals(b *function.Binding, whole *types.Type) (*functio
 		return nil, err
 	}
 	if storage := quotients.result.Storage(); d.remainder { // ClickHouse takes that of the digits, whatever their scales
-		b.Require(d.undefined == fails)
 		return d.bindIntegers(b, quotients.result, [2]*types.Type{storage, storage}), nil
 	}
 	exact, scale := types.Int256, max(left.Scale, right.Scale)
@@ -191,16 +195,17 @@ func (d division) finish(a *vector.Arena, t *types.Type, results vector.Vector, 
 	return vector.Choose(a, t, []vector.Vector{results, vector.Repeat(vector.Default(t), len(choices))}, choices), nil
 }
 
-func (d division) floatKernel(result *types.Type) function.Kernel {
+// floatKernel divides in double precision, unless single is set.
+func (d division) floatKernel(result *types.Type, single bool) function.Kernel {
 	limit := math.Ldexp(1, 8*result.Width()-1)
 	return func(in *function.Input) (vector.Vector, error) {
 		x, y := numeric.OperandOf[float64](in.Arena, in.Args[0]), numeric.OperandOf[float64](in.Arena, in.Args[1])
-		if result.Width() > 8 {
-			return nil, errs.Unsupported("intDiv of an integer wider than 64 bits by a float")
-		}
 		results, undefined := function.Results[float64](in), function.Results[uint8](in)
 		for i := range results {
 			results[i], undefined[i] = math.Trunc(x.At(i)/y.At(i)), numeric.Flag(y.At(i) == 0)
+			if single {
+				results[i] = math.Trunc(float64(float32(x.At(i)) / float32(y.At(i))))
+			}
 			if d.remainder {
 				if results[i] = x.At(i) - float64(results[i]*y.At(i)); d.positive && results[i] < 0 {
 					results[i] += math.Abs(y.At(i))

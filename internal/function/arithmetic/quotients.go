@@ -17,6 +17,10 @@ func divideWords[T int64 | uint64](a *vector.Arena, d division, left, right vect
 	x, y := numeric.As[T](a, left), numeric.OperandOf[T](a, right)
 	results := vector.Alloc[T](a, len(x))[:len(x)]
 	switch divisor := y.Values[0]; {
+	case y.IsConstant() && divisor > 0 && divisor&(divisor-1) == 0 && d.remainder && (d.positive || ^T(0) > 0):
+		for i, value := range x {
+			results[i] = value & (divisor - 1)
+		}
 	case y.IsConstant() && divisor > 1:
 		divideByConstant(results, x, uint64(divisor), d.remainder)
 	case d.remainder:

@@ -44,7 +44,7 @@ func (op operator) bindTemporal(b *function.Binding) *function.Impl {
 		return b.Apply(op.shifter(types.Second), x, y).Impl()
 	case op == add && left.IsDate() && right.IsTime():
 		return onDay(b, x, y).Impl()
-	case op == subtract && isMoment(right):
+	case op == subtract && isMoment(left) && isMoment(right):
 		return between(b, x, y)
 	}
 	return nil

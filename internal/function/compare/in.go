@@ -27,15 +27,31 @@ func membership(names, doc string, negated bool, flags function.Flags) function.
 			}
 			return lookup.New(t, keys)
 		})
-		return &function.Impl{Type: types.UInt8, Kernel: func(in *function.Input) (vector.Vector, error) {
+		impl := &function.Impl{Type: types.UInt8, Kernel: func(in *function.Input) (vector.Vector, error) {
 			mask := table().Contains(in.Arena, in.Args[0])
 			if negated {
 				simd.Not(mask, mask)
 			}
 			return vector.Of(mask...), nil
-		}}, nil
+		}}
+		if t.Kind == types.KindVariant && flags&function.OwnNulls == 0 {
+			return unknownWhere(b.Apply("isNull", b.Term(0)).Impl().Kernel, impl.Kernel), nil
+		}
+		return impl, nil
 	}
 	return function.Def{Names: names, Doc: doc, Arity: two, Flags: flags | function.Total, Bind: bind}
+}
+
+// unknownWhere returns a condition that is NULL where another holds.
+func unknownWhere(isNull, condition function.Kernel) *function.Impl {
+	return &function.Impl{Type: types.Nullable(types.UInt8), Kernel: func(in *function.Input) (vector.Vector, error) {
+		nulls, err := isNull(in)
+		if err != nil {
+			return nil, err
+		}
+		values, err := condition(in)
+		return &vector.Nullable{Nulls: vector.Mask(in.Arena, nulls), Values: values}, err
+	}}
 }
 
 // withoutNullFields drops the tuples that hold a NULL, since they equal nothing.

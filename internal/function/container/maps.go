@@ -20,7 +20,7 @@ func mapFunctions() []function.Def {
 		define("mapContainsValueLike", 2, 2, 0, bindLike(1, exists), "Whether a value matches a LIKE pattern."),
 		define("mapExtractKeyLike", 2, 2, 0, bindLike(0, filtered), "The entries whose key matches a LIKE pattern."),
 		define("mapExtractValueLike", 2, 2, 0, bindLike(1, filtered), "The entries whose value matches a LIKE pattern."),
-		define("mapConcat", 1, many, total, bindMapConcat, "The entries of several maps."),
+		define("mapConcat", 1, many, function.OwnLowCardinality|total, bindMapConcat, "The entries of several maps."),
 		define("mapUpdate", 2, 2, total, bindMapUpdate, "A map with the entries of another in place of those with their keys."),
 		overEntries("mapFilter", conditional(filtered), "The entries that meet a condition."),
 		overEntries("mapExists", conditional(exists), "Whether any entry meets a condition."),

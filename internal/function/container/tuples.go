@@ -14,7 +14,7 @@ func tupleFunctions() []function.Def {
 	return []function.Def{
 		define("tuple", 0, many, asGiven|total, bindTuple, "The tuple of the arguments."),
 		define("tupleElement", 2, 3, asGiven|total, bindTupleElement, "A field of a tuple, or of each in an array, by position or name; else the default."),
-		define("tupleConcat", 1, many, function.OwnLowCardinality|total, bindTupleConcat, "The fields of several tuples."),
+		define("tupleConcat", 1, many, total, bindTupleConcat, "The fields of several tuples."),
 		define("tupleNames", 1, 1, total, bindTupleNames, "The names of a tuple's fields."),
 	}
 }

@@ -5,9 +5,11 @@ import (
 
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/lookup"
+	"github.com/mergetree/mergetree/internal/function/numeric"
 	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/view"
 )
 
 // bindBranches binds condition, value, condition, value, ..., default.
@@ -22,6 +24,9 @@ func bindBranches(b *function.Binding) (*function.Impl, error) {
 	}
 	values := append(b.Positions(1, 2), last)
 	result := b.Unify(values...)
+	if last == 2 && result.Storage() != nil && result.Storage().Width() <= 8 {
+		return &function.Impl{Type: result, Kernel: eitherNumber(result)}, nil
+	}
 	return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {
 		// A row's choice is the number of conditions that fail before one holds.
 		choices, undecided := vector.Zeros[uint32](in.Arena, in.Rows), vector.Fill[uint8](in.Arena, 1, in.Rows)
@@ -44,6 +49,30 @@ func bindBranches(b *function.Binding) (*function.Impl, error) {
 		}
 		return vector.Choose(in.Arena, result, sources, choices), nil
 	}}, nil
+}
+
+// eitherNumber is the kernel of if for values of up to 64 bits.
+func eitherNumber(t *types.Type) function.Kernel {
+	empty := vector.New(t).(vector.Raw)
+	kernel := map[int]func(*function.Input) []byte{1: blend[uint8], 2: blend[uint16], 4: blend[uint32], 8: blend[uint64]}[empty.Width()]
+	return func(in *function.Input) (vector.Vector, error) { return empty.FromData(kernel(in)), nil }
+}
+
+// blend masks bits where it could branch, since the condition is often unpredictable.
+func blend[T vector.Unsigned](in *function.Input) []byte {
+	bitsOf := func(i int) ([]T, int) {
+		v, mask := numeric.Compact(in.Args[i])
+		return view.Values[T](vector.Unwrap(in.Arena, v).(vector.Raw).Data()), mask
+	}
+	then, thenMask := bitsOf(1)
+	otherwise, otherwiseMask := bitsOf(2)
+	condition := vector.Mask(in.Arena, in.Args[0])
+	results := vector.Alloc[T](in.Arena, in.Rows)[:len(condition)]
+	for i, truth := range condition {
+		x, y := then[i&thenMask], otherwise[i&otherwiseMask]
+		results[i] = y ^ (x^y)&-T(numeric.Flag(truth != 0))
+	}
+	return view.Bytes(results)
 }
 
 func bindCase(b *function.Binding) (*function.Impl, error) {

@@ -8,13 +8,31 @@ import (
 
 func extremeType(b *function.Binding, greatest bool) (*types.Type, error) {
 	common, err := types.Common(b.Types()...)
-	if err == nil || len(b.Args) != 2 || !b.Type(0).IsInteger() || !b.Type(1).IsInteger() {
+	if len(b.Args) != 2 || !b.Type(0).IsNumber() || !b.Type(1).IsNumber() {
 		return common, err
 	}
-	if b.Type(0).Width() != b.Type(1).Width() {
-		return types.Integer(true, min(2*max(b.Type(0).Width(), b.Type(1).Width()), 32)), nil
+	// Two plain numbers have rules of their own, like those of arithmetic.
+	x, y := b.Type(0), b.Type(1)
+	if y.Kind == types.KindDecimal {
+		x, y = y, x
 	}
-	return types.Integer(!greatest, b.Type(0).Width()), nil // the winner always fits
+	switch width := max(x.Width(), y.Width()); {
+	case y.Kind == types.KindDecimal:
+		return types.Decimal(types.MaxPrecision(width), max(x.Scale, y.Scale)), nil
+	case x.Kind == types.KindDecimal && y.IsFloat():
+		return types.Float64, nil
+	case x.Kind == types.KindDecimal:
+		return x, nil
+	case err == nil && common.Kind == types.KindBool:
+		return types.UInt8, nil
+	case err == nil || x.IsFloat() || y.IsFloat():
+		return common, err
+	case x.Width() == y.Width():
+		return types.Integer(!greatest, width), nil // the winner always fits
+	case width == 8:
+		return types.Int128, nil
+	}
+	return nil, err
 }
 
 func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) {
@@ -27,7 +45,7 @@ func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) 
 		if greatest {
 			beats = "greater"
 		}
-		if _, err := types.Common(b.Types()...); err != nil {
+		if _, err := types.Common(b.Types()...); err != nil && result.IsInteger() { // the loser may not fit
 			x, y := b.Term(0), b.Term(1)
 			return b.Apply("if", b.Apply(beats, x, y), b.Convert(x, result), b.Convert(y, result)).Impl(), nil
 		}
