@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/workers"
 )
 
@@ -19,6 +20,9 @@ var errClosed = errors.New("the database is closed")
 
 // An Engine runs the queries of one sql.DB on a bounded set of workers.
 type Engine struct {
+	// Temporary, unless nil, holds the indexes that scans use beside the stored ones. It is set before any query.
+	Temporary *index.Temporary
+
 	pool *workers.Pool
 
 	mu      sync.Mutex

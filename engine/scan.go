@@ -24,7 +24,7 @@ func (x *execution) scan(node *plan.Scan, want demand, out sink) error {
 }
 
 func (x *execution) scanRequest(node *plan.Scan) scan.Request {
-	return scan.Request{Team: x.team, Env: x.env, Scan: node, Totals: new(scan.Totals)}
+	return scan.Request{Team: x.team, Env: x.env, Scan: node, Temporary: x.engine.Temporary, Totals: new(scan.Totals)}
 }
 
 func (x *execution) recordScan(totals *scan.Totals) {

@@ -3,16 +3,15 @@ package index
 import (
 	"cmp"
 
+	"github.com/mergetree/mergetree/index/internal/condition"
 	"github.com/mergetree/mergetree/internal/calendar"
 	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/part"
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/serialization"
 )
 
 // WriterZone returns the zone in which the table's own expressions were computed or, if that is
@@ -33,16 +32,7 @@ func BindKey(env *function.Env, table *plan.Table, key catalog.Key) (bound []exp
 }
 
 // DependsOnZone reports whether an expression may have another value in another default zone.
-func DependsOnZone(e expr.Expr) (depends bool) {
-	if _, bare := e.(*expr.Column); bare {
-		return false
-	}
-	expr.Walk(e, func(e expr.Expr) bool {
-		depends = depends || e.Type().Contains(func(t *types.Type) bool { return t.IsDateTime() && t.Zone == "" })
-		return !depends
-	})
-	return depends
-}
+func DependsOnZone(e expr.Expr) bool { return condition.DependsOnZone(e) }
 
 // PrimaryKeys returns the primary index of a part that trusts it: the key of each granule's first
 // row and, if the part has a final mark, of its last row. The values are shared.
@@ -63,7 +53,7 @@ func PrimaryKeys(p *part.Part, key []expr.Expr) (vector.Batch, error) {
 		for i, e := range key {
 			keyTypes[i] = e.Type()
 		}
-		keys, err := decodeRows(blob.Data, keyTypes, rows)
+		keys, err := decodeRows(blob.Data, keyTypes, rows, 1)
 		return keys, int64(keys.Bytes()), p.Blame(blob.File, err)
 	})
 }
@@ -79,31 +69,10 @@ func Extremes(p *part.Part, column *catalog.Column) (vector.Vector, error) {
 		if blob.File == "" || err != nil {
 			return nil, 0, err
 		}
-		values, err := decodeRows(blob.Data, []*types.Type{column.Type}, 2)
+		values, err := decodeRows(blob.Data, []*types.Type{column.Type}, 1, 2)
 		if err != nil {
 			return nil, 0, p.Blame(blob.File, err)
 		}
 		return values.Columns[0], int64(values.Bytes()), nil
 	})
-}
-
-// decodeRows reads rows whose values stand one after another in single-value form.
-func decodeRows(data []byte, columnTypes []*types.Type, rows int) (vector.Batch, error) {
-	batch := vector.Batch{Columns: make([]vector.Vector, len(columnTypes)), Rows: rows}
-	for i, t := range columnTypes {
-		batch.Columns[i] = vector.New(t)
-	}
-	for range rows {
-		for i, t := range columnTypes {
-			size, err := serialization.DecodeValue(batch.Columns[i].(vector.Builder), t, data)
-			if err != nil {
-				return vector.Batch{}, err
-			}
-			data = data[size:]
-		}
-	}
-	if len(data) > 0 {
-		return vector.Batch{}, errs.Corrupt("%d bytes follow the last of %d entries", len(data), rows)
-	}
-	return batch, nil
 }

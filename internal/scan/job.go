@@ -33,6 +33,8 @@ type Request struct {
 	Env     *function.Env
 	Scan    *plan.Scan
 	Columns column.Options
+	// Temporary, unless nil, holds the indexes that exist only in memory.
+	Temporary *index.Temporary
 	// Totals receives the count of what was read.
 	Totals *Totals
 

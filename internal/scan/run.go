@@ -34,7 +34,9 @@ func Select(request Request) ([]index.Part, error) {
 	parallel := func(jobs int, job func(i int) error) error {
 		return team.Each(team.Size(), jobs, func(_ *workers.Worker, i int) error { return job(i) })
 	}
-	selection, err := index.Select(index.Request{Context: team.Context(), Env: request.Env, Scan: request.Scan, Parallel: parallel})
+	selection, err := index.Select(index.Request{
+		Context: team.Context(), Env: request.Env, Scan: request.Scan, Parallel: parallel, Temporary: request.Temporary,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/mergetree/mergetree/engine"
+	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/cache"
 	"github.com/mergetree/mergetree/internal/catalog"
 	"github.com/mergetree/mergetree/internal/errs"
@@ -55,6 +56,7 @@ func Open(options Options) (*Source, error) {
 		budget:  memory.NewBudget(nil, "max_server_memory_usage", limit-options.Catalog.CacheBytes),
 		parsed:  cache.New[string, *parse.Parsed](parsedTextBytes, nil),
 	}
+	s.engine.Temporary = index.NewTemporary(s.budget)
 	err := errs.Guard(func() (err error) {
 		if s.catalog, err = catalog.Open(options.Catalog); err == nil && options.Database != "" {
 			if err = s.checkDatabase(options.Database); err != nil {
@@ -81,6 +83,7 @@ func (s *Source) checkDatabase(name string) error {
 func (s *Source) Close() {
 	s.closing.Do(func() {
 		s.engine.Close()
+		s.engine.Temporary.Close()
 		s.catalog.Close()
 	})
 }

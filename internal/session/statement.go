@@ -32,6 +32,10 @@ func (r *run) plan(statement parse.Statement) (*bind.Query, error) {
 		return nothing, err
 	case *parse.Transaction: // nothing changes, so there is nothing to commit or undo
 		return nothing, nil
+	case *parse.CreateIndex:
+		return nothing, r.createIndex(statement)
+	case *parse.DropIndex:
+		return nothing, r.dropIndex(*statement)
 	case *parse.Insert:
 		return nil, readOnly("INSERT")
 	case *parse.CreateDatabase, *parse.CreateTable, *parse.CreateView, *parse.CreateDictionary:

@@ -1,0 +1,134 @@
+package condition
+
+import (
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// A Clock says in which time zone the stored values of a key were computed.
+type Clock uint8
+
+const (
+	// SessionClock is the query's own zone, or any for a key that depends on none.
+	SessionClock Clock = iota
+	// WriterClock is another zone, in which the key is bound.
+	WriterClock
+	// UnknownClock is some zone. The key is bound in UTC.
+	UnknownClock
+)
+
+// greatestOffset is the most seconds by which a zone has been ahead of UTC or behind it.
+const greatestOffset = 16 * 3600
+
+// DependsOnZone reports whether e's value may change with the zone that it is bound in.
+func DependsOnZone(e expr.Expr) (depends bool) {
+	expr.Walk(e, func(e expr.Expr) bool {
+		if call, ok := e.(*expr.Call); ok && readsClock(call) {
+			depends = true
+		}
+		return !depends
+	})
+	return depends
+}
+
+func isZoneless(t *types.Type) bool { return t.IsDateTime() && t.Zone == "" }
+
+func readsClock(call *expr.Call) bool {
+	name, result := call.Func.Name, call.Type().Bare()
+	if len(call.Args) == 0 || namesZone(call) {
+		return false
+	}
+	first := call.Args[0].Type().Bare()
+	switch name {
+	case "toUnixTimestamp", "toDateTime", "toDateTime32", "toDateTime64", "CAST", "_CAST", "toUInt32", "toUInt64", "toInt32", "toInt64":
+		if (first.IsDateTime() || first.IsNumber()) && (result.IsDateTime() || result.IsNumber()) {
+			return false // an instant stays the same instant
+		}
+	case "tuple", "toNullable", "assumeNotNull", "toStartOfSecond", "toStartOfMillisecond", "fromUnixTimestamp64Milli",
+		"toUnixTimestamp64Milli", "toUnixTimestamp64Micro", "toUnixTimestamp64Nano", "intDiv", "modulo", "negate",
+		"cityHash64", "sipHash64", "intHash32", "intHash64", "xxHash32", "xxHash64":
+		return false
+	}
+	for _, arg := range call.Args {
+		if arg.Type().Contains(isZoneless) {
+			return true
+		}
+	}
+	switch {
+	case first.IsDateTime():
+		return false
+	case result.IsDate() && first.IsNumber():
+		return first.Width() > 2 // a larger number may be a timestamp
+	}
+	return result.Contains(isZoneless) || name == "toUnixTimestamp" || name == "fromUnixTimestamp" || strings.HasPrefix(name, "toRelative")
+}
+
+// namesZone reports whether a call's last argument is the zone that it works in.
+func namesZone(call *expr.Call) bool {
+	last, ok := call.Args[len(call.Args)-1].(*expr.Const)
+	if !ok || len(call.Args) < 2 || last.Type().Kind != types.KindString || !strings.HasPrefix(call.Func.Name, "to") {
+		return false
+	}
+	name := string(vector.StringAt(last.Value, 0))
+	_, err := calendar.LoadZone(name)
+	return err == nil && name != ""
+}
+
+// imageInAnyZone is image for links that are bound in UTC, but were computed in an unknown zone.
+func (c chain) imageInAnyZone(s Span) Span {
+	for _, l := range c {
+		if !readsClock(l.Call) {
+			s = l.image(s)
+			continue
+		}
+		from, to := l.inner.Type().Bare(), l.Type().Bare()
+		before, after := margins(l.Func.Name)
+		switch {
+		case from.IsDateTime() || from.IsInteger() && to.IsDate():
+			s = l.image(widened(s, from, before))
+		case to.IsDateTime():
+			s = l.image(s)
+		default:
+			return Everything(c[len(c)-1].Type())
+		}
+		if to.IsDateTime() {
+			s = widened(s, to, after)
+		}
+	}
+	return s
+}
+
+// margins returns the seconds by which to widen the instants that go into a function, and those
+// that come out. Rounding down to a period gives an instant less than a period earlier in any zone.
+func margins(function string) (before, after uint64) {
+	switch function {
+	case "toStartOfMinute":
+		return 60, 0
+	case "toStartOfFiveMinutes", "toStartOfTenMinutes", "toStartOfFifteenMinutes":
+		return 900, 0
+	case "toStartOfHour", "timeSlot":
+		return 3600, 0
+	}
+	return greatestOffset, greatestOffset
+}
+
+func widened(s Span, t *types.Type, seconds uint64) Span {
+	first, last, ok := words(t)
+	if !ok {
+		return Everything(t)
+	}
+	for range t.Scale {
+		seconds *= 10
+	}
+	if word, ok := s.low.word(); ok {
+		s.low = bound{value: valueOfWord(t, word-min(seconds, word-first))}
+	}
+	if word, ok := s.high.word(); ok {
+		s.high = bound{value: valueOfWord(t, word+min(seconds, last-word))}
+	}
+	return s
+}

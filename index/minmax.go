@@ -1,0 +1,48 @@
+package index
+
+import (
+	"slices"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/mergetree/mergetree/index/internal/condition"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/types"
+)
+
+// extremes holds, for each key, the minimum and the maximum of each entry in turn.
+type extremes struct{ columns []*condition.Column }
+
+// minmax reads entries that hold, for each key, its minimum and maximum in single-value form.
+// Old releases name the file .idx, and leave no trace of NULL in it.
+func (s *skipIndex) minmax() adviser {
+	decode := func(data []byte, entries int) (*extremes, int64) {
+		batch, err := decodeRows(data, s.types, entries, 2)
+		if err != nil {
+			return nil, 0
+		}
+		return &extremes{columnsOf(batch, s.types)}, int64(batch.Bytes())
+	}
+	ranges := condition.NewRanges(s.keys)
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
+		test := ranges.Compile(conditions...)
+		if !test.Helps(wanted) {
+			return nil
+		}
+		judge := func(block *extremes) func(int) bool {
+			box := make(condition.Box, len(block.columns))
+			return func(entry int) bool {
+				for i, column := range block.columns {
+					box[i] = column.Extremes(2 * entry)
+				}
+				return test.Judge(box).May(wanted)
+			}
+		}
+		sieves := []sieve{sieveOf(s, entryFormat[extremes]{".idx2", decode}, judge)}
+		if !slices.ContainsFunc(s.types, (*types.Type).IsNullable) {
+			sieves = append(sieves, sieveOf(s, entryFormat[extremes]{".idx", decode}, judge))
+		}
+		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) { return siftAll(c, among, sieves) }
+	}
+	return adviser{s.Name, compile, true}
+}

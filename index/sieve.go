@@ -1,0 +1,99 @@
+package index
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/mergetree/mergetree/index/internal/condition"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/readpool"
+)
+
+// mostBranches bounds the ORs whose branches are taken to the indexes one by one.
+const mostBranches = 32
+
+// stagesFor returns what prunes for a conjunction. Each index judges it whole, which settles
+// nothing for a = 1 OR b = 2 with an index on each column. Such an OR gets a stage of its own.
+func stagesFor(advisers []adviser, conditions []expr.Expr) (stages []stage) {
+	for _, a := range advisers {
+		if keep := a.compile(conditions, condition.True); keep != nil {
+			stages = append(stages, stage{a.name, keep})
+		}
+	}
+	for _, e := range conditions {
+		if branches := expr.CallOf(e, "or"); len(advisers) > 1 && branches != nil && len(branches) <= mostBranches {
+			if either, ok := eitherOf(advisers, branches); ok {
+				stages = append(stages, either)
+			}
+		}
+	}
+	return stages
+}
+
+// eitherOf returns a stage that keeps what any branch keeps, unless the branches need the same indexes.
+func eitherOf(advisers []adviser, branches []expr.Expr) (stage, bool) {
+	var names []string
+	sieves := make([][]sieve, len(branches))
+	for i, branch := range branches {
+		for _, s := range stagesFor(advisers, expr.Conjuncts(branch)) {
+			if sieves[i] = append(sieves[i], s.keep); !slices.Contains(names, s.name) {
+				names = append(names, s.name)
+			}
+		}
+		if sieves[i] == nil {
+			return stage{}, false
+		}
+	}
+	keep := func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
+		kept := roaring.New()
+		for _, branch := range sieves {
+			more, err := siftAll(c, roaring.AndNot(among, kept), branch)
+			if err != nil {
+				return nil, err
+			}
+			kept.Or(more)
+		}
+		return kept, nil
+	}
+	differ := slices.ContainsFunc(sieves, func(branch []sieve) bool { return len(branch) < len(names) })
+	return stage{strings.Join(names, " or "), keep}, differ
+}
+
+func siftAll(c *candidate, among *roaring.Bitmap, sieves []sieve) (_ *roaring.Bitmap, err error) {
+	for i := 0; i < len(sieves) && err == nil && !among.IsEmpty(); i++ {
+		among, err = sieves[i](c, among)
+	}
+	return among, err
+}
+
+// bisect finds the granules in which outcomes are possible, given a verdict on any run of them.
+// It halves a run only while that may rule out a part of it. So one range of keys costs a binary
+// search for each of its ends.
+func bisect(among *roaring.Bitmap, wanted condition.Outcomes, judge func(from, to int) condition.Verdict) *roaring.Bitmap {
+	kept := roaring.New()
+	var search func(from, to int)
+	search = func(from, to int) {
+		switch verdict := judge(from, to); {
+		case !verdict.May(wanted):
+		case verdict.Stays(wanted) || !verdict.May(^wanted&(condition.True|condition.False|condition.Null)) || to-from == 1:
+			kept.AddRange(uint64(from), uint64(to))
+		default:
+			middle := from + (to-from)/2
+			search(from, middle)
+			search(middle, to)
+		}
+	}
+	for from, to := range among.Ranges() {
+		search(int(from), int(to))
+	}
+	return kept
+}
+
+func rangesOf(granules *roaring.Bitmap) (ranges []readpool.Range) {
+	for from, to := range granules.Ranges() {
+		ranges = append(ranges, readpool.Range{Begin: int(from), End: int(to)})
+	}
+	return ranges
+}

@@ -1,0 +1,178 @@
+package index
+
+import (
+	"strconv"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/frame"
+	"github.com/mergetree/mergetree/internal/part"
+	"github.com/mergetree/mergetree/internal/vfs"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// Entries are decoded and cached a block at a time. Larger blocks would decode more that no
+// surviving granule needs, and smaller ones would go to the shared cache more often.
+const (
+	blockBytes   = 128 << 10 // as stored
+	blockEntries = 64
+)
+
+// A skipIndex is a file of frames with an entry, and a mark, for every Granularity granules.
+type skipIndex struct {
+	*catalog.Index
+	boundKeys
+	identity string // in the cache
+}
+
+func (t *table) skipIndex(index *catalog.Index, kind string) (adviser, bool) {
+	bound, ok := t.bind(index.Key)
+	if !ok || index.Granularity == 0 {
+		return adviser{}, false
+	}
+	t.withoutUnmerged(bound.keys)
+	s := &skipIndex{index, bound, index.Name + " " + kind + " " + bound.signature()}
+	switch kind {
+	case "minmax":
+		return s.minmax(), true
+	case "set":
+		return s.set(), true
+	case "bloom_filter":
+		return s.bloomFilter()
+	case "text":
+		return s.text()
+	}
+	return s.tokenFilter(kind == "ngrambf_v1")
+}
+
+// numbers returns the arguments of a type, or false if one is not a plain number.
+func numbers(args []parse.Expr) (values []uint64, ok bool) {
+	for _, arg := range args {
+		literal, ok := arg.(*parse.Literal)
+		if !ok || literal.Kind != parse.Number {
+			return nil, false
+		}
+		n, err := strconv.ParseUint(literal.Text, 10, 64)
+		if err != nil {
+			return nil, false
+		}
+		values = append(values, n)
+	}
+	return values, true
+}
+
+// An entryFormat says how one kind of skip index is stored, and is read into blocks of type B.
+type entryFormat[B any] struct {
+	suffix string
+	// decode returns nil if data is not that many entries. The block may not point into data.
+	decode func(data []byte, entries int) (block *B, size int64)
+}
+
+// An entryFile is one part's file of a skip index. It is opened only for what the cache lacks.
+type entryFile struct {
+	part           *part.Part
+	name, identity string
+	suffix         string
+	stream         part.Stream
+	reader         frame.Reader
+}
+
+func (f *entryFile) open() (present bool, err error) {
+	if f.stream.File != nil {
+		return true, nil
+	}
+	stream, present, err := f.part.OpenIndex(f.name, f.suffix)
+	if present {
+		f.stream = stream
+		f.reader.Reset(stream)
+	}
+	return present, err
+}
+
+func (f *entryFile) close() {
+	if f.stream.File != nil {
+		f.reader.Release()
+		vfs.Release(f.stream)
+	}
+}
+
+// perBlock returns the entries in each block, or 0 if the part does not have that many in all.
+func (f *entryFile) perBlock(entries int) (int, error) {
+	key := part.Key{Kind: "index blocks", Name: f.identity, At: frame.Position{Frame: uint64(entries)}}
+	return part.Cached(f.part, key, func() (int, int64, error) {
+		if present, err := f.open(); !present {
+			return 0, 0, err
+		}
+		// Old releases add a final mark.
+		marks := f.stream.Marks
+		if marks.Len() != entries && (marks.Len() != entries+1 || f.stream.Size() > 0 && !f.endsAt(marks.At(entries))) {
+			return 0, 0, nil
+		}
+		return int(max(1, min(blockEntries, blockBytes*int64(entries)/max(f.stream.Size(), 1)))), 0, nil
+	})
+}
+
+func (f *entryFile) endsAt(position frame.Position) bool {
+	rest, err := f.reader.AtLeast(position, 1)
+	return err == nil && len(rest) == 0
+}
+
+func (f *entryFile) read(from, to int) ([]byte, error) {
+	if present, err := f.open(); !present {
+		return nil, err
+	}
+	data, err := f.reader.Range(f.stream.Marks.At(from), f.stream.Marks.At(to), 0)
+	return data, f.part.Blame(f.stream.Name, err)
+}
+
+// sieveOf returns a sieve that reads the blocks of the surviving granules' entries. For each,
+// judge returns a function that says whether to keep the granules of an entry in it.
+func sieveOf[B any](s *skipIndex, format entryFormat[B], judge func(block *B) func(entry int) bool) sieve {
+	identity := s.identity + format.suffix
+	return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
+		if trusted, err := c.TrustsIndex(s.Index); !trusted {
+			return among, err
+		}
+		file := &entryFile{part: c.Part.Part, name: s.Name, identity: identity, suffix: format.suffix}
+		defer file.close()
+		granularity := int(min(s.Granularity, uint64(c.granules.Len())))
+		entries := (c.granules.Len() + granularity - 1) / granularity
+		perBlock, err := file.perBlock(entries)
+		if perBlock == 0 {
+			return among, err
+		}
+		kept := roaring.New()
+		var keeps func(entry int) bool
+		first, end := 0, 0 // the entries of the block in hand
+		for from, to := range among.Ranges() {
+			for entry := int(from) / granularity; entry*granularity < int(to); entry++ {
+				if entry >= end {
+					first = entry - entry%perBlock
+					end = min(first+perBlock, entries)
+					block, err := format.load(file, first, end)
+					if block == nil {
+						return among, err
+					}
+					keeps = judge(block)
+				}
+				if keeps(entry - first) {
+					kept.AddRange(max(uint64(from), uint64(entry*granularity)), min(to, uint64((entry+1)*granularity)))
+				}
+			}
+		}
+		return kept, nil
+	}
+}
+
+func (format entryFormat[B]) load(file *entryFile, first, end int) (*B, error) {
+	key := part.Key{Kind: "index entries", Name: file.identity, At: frame.Position{Frame: uint64(first), Offset: uint64(end)}}
+	return part.Cached(file.part, key, func() (*B, int64, error) {
+		data, err := file.read(first, end)
+		if err != nil {
+			return nil, 0, err
+		}
+		block, size := format.decode(data, end-first)
+		return block, size, nil
+	})
+}

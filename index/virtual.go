@@ -1,0 +1,87 @@
+package index
+
+import (
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/mergetree/mergetree/index/internal/condition"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// constantOf returns how to get a virtual column that has one value in a part, or nil for another.
+func (t *table) constantOf(name string) func(c *candidate) vector.Vector {
+	switch name {
+	case "_database":
+		return func(*candidate) vector.Vector { return vector.OfStrings(t.Database) }
+	case "_table":
+		return func(*candidate) vector.Vector { return vector.OfStrings(t.Name) }
+	case "_part":
+		return func(c *candidate) vector.Vector { return vector.OfStrings(c.Name) }
+	case "_partition_id":
+		return func(c *candidate) vector.Vector { return vector.OfStrings(c.Partition) }
+	case "_part_index":
+		return func(c *candidate) vector.Vector { return vector.Of(uint64(c.index)) }
+	case "_part_starting_offset":
+		return func(c *candidate) vector.Vector { return vector.Of(uint64(c.firstRow)) }
+	case "_part_data_version":
+		return func(c *candidate) vector.Vector { return vector.Of(uint64(c.DataVersion())) }
+	}
+	return nil
+}
+
+// virtualColumns judges parts by their names and places.
+func (t *table) virtualColumns() (adviser, bool) {
+	var keys []condition.Key
+	var constants []func(*candidate) vector.Vector
+	for _, column := range t.asked {
+		source, _ := t.SourceOf(column)
+		if !source.Virtual || source.Subcolumn != "" ||
+			t.request.Scan.Final && (source.Name != "_partition_id" || !t.settings.FinalPerPartition) {
+			continue
+		}
+		if constant := t.constantOf(source.Name); constant != nil {
+			keys, constants = append(keys, condition.Key{Expr: column}), append(constants, constant)
+		}
+	}
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
+		rows := condition.NewRows(keys, conditions)
+		if !rows.Helps(wanted) {
+			return nil
+		}
+		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
+			batch := vector.Batch{Rows: 1}
+			for _, constant := range constants {
+				batch.Columns = append(batch.Columns, constant(c))
+			}
+			if rows.Evaluate(batch)(0).May(wanted) {
+				return among, nil
+			}
+			return roaring.New(), nil
+		}
+	}
+	return adviser{"part", compile, true}, keys != nil
+}
+
+// rowNumbers judges granules by _part_offset.
+func (t *table) rowNumbers() (adviser, bool) {
+	var keys []condition.Key
+	for _, column := range t.asked {
+		if source, _ := t.SourceOf(column); source.Virtual && source.Name == "_part_offset" && !t.request.Scan.Final {
+			keys = []condition.Key{{Expr: column}}
+		}
+	}
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
+		test := condition.NewRanges(keys).Compile(conditions...)
+		if !test.Helps(wanted) {
+			return nil
+		}
+		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
+			return bisect(among, wanted, func(from, to int) condition.Verdict {
+				ends := vector.Of(uint64(c.granules.Starts[from]), uint64(c.granules.Starts[to]-1))
+				return test.Judge(condition.Box{condition.NewColumn(types.UInt64, ends).Extremes(0)})
+			}), nil
+		}
+	}
+	return adviser{"_part_offset", compile, true}, keys != nil
+}
