@@ -34,7 +34,9 @@ type pathColumn struct {
 }
 
 func (p *pairs) addColumn(path, firstRow int, values *vector.Variant) {
-	p.columns = append(p.columns, pathColumn{uint32(path), uint32(firstRow), values})
+	if slices.ContainsFunc(values.Members, func(member vector.Vector) bool { return member.Len() > 0 }) {
+		p.columns = append(p.columns, pathColumn{uint32(path), uint32(firstRow), values})
+	}
 }
 
 // number returns what add and addColumn are to be told for a path, or unwanted.

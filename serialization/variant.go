@@ -77,17 +77,8 @@ func (n *variant) decode(a *vector.Arena, rows int) vector.Vector {
 	if n.path != nil {
 		return n.decodeMember(a, c, discriminators)
 	}
-	v := &vector.Variant{
-		Types: n.types, Members: make([]vector.Vector, len(n.types)),
-		Tags: vector.Alloc[uint16](a, rows), Index: vector.Alloc[uint32](a, rows),
-	}
-	var counts [nullDiscriminator + 1]uint32
-	for row, d := range discriminators {
-		v.Tags[row], v.Index[row] = uint16(d), counts[d]
-		if counts[d]++; d == nullDiscriminator {
-			v.Tags[row], v.Index[row] = vector.NullTag, 0
-		}
-	}
+	v := &vector.Variant{Types: n.types, Members: make([]vector.Vector, len(n.types))}
+	counts := numberRows(a, v, discriminators)
 	if slices.ContainsFunc(counts[len(n.types):nullDiscriminator], func(count uint32) bool { return count > 0 }) {
 		n.badDiscriminator(c)
 	}
@@ -95,6 +86,29 @@ func (n *variant) decode(a *vector.Arena, rows int) vector.Vector {
 		v.Members[i] = member.decode(a, int(counts[i]))
 	}
 	return v
+}
+
+// numberRows sets the Tags and Index of v, and counts the rows that have each discriminator.
+func numberRows(a *vector.Arena, v *vector.Variant, discriminators []uint8) (counts [nullDiscriminator + 1]uint32) {
+	rows := len(discriminators)
+	// Most paths of a JSON column are absent from a granule, or have one type throughout.
+	if rows > 0 && bytes.Count(discriminators, discriminators[:1]) == rows {
+		if d := discriminators[0]; d == nullDiscriminator {
+			v.Tags, v.Index = vector.Fill[uint16](a, vector.NullTag, rows), vector.Zeros[uint32](a, rows)
+		} else {
+			v.Tags, v.Index, counts[d] = vector.Fill(a, uint16(d), rows), vector.Sequence(a, rows), uint32(rows)
+		}
+		return counts
+	}
+	tags, index := vector.Fill[uint16](a, vector.NullTag, rows), vector.Zeros[uint32](a, rows)
+	for row, d := range discriminators {
+		if d != nullDiscriminator {
+			tags[row], index[row] = uint16(d), counts[d]
+			counts[d]++
+		}
+	}
+	v.Tags, v.Index = tags, index
+	return counts
 }
 
 func (n *variant) badDiscriminator(c *cursor) {
