@@ -97,6 +97,8 @@ func (x *execution) run(node plan.Node, want demand, out sink) error {
 		return x.expand(node, out)
 	case *plan.Aggregate:
 		return x.aggregate(node, want, out)
+	case *plan.Window:
+		return x.window(node, out)
 	case *plan.Sort:
 		return x.sort(node, out)
 	}

@@ -21,6 +21,9 @@ type Func struct {
 	Type   *types.Type
 	// New returns states for no groups.
 	New func() States
+	// Cumulative says that states are small, that the order of rows does not matter, and that Merge
+	// takes its groups in turn and leaves its source alone, which may be the same States.
+	Cumulative bool
 
 	// skip passes over one stored state. It is nil unless the states are storable.
 	skip func(r *wire.Reader)

@@ -60,9 +60,10 @@ func (s *pair) mergeState(r *wire.Reader, group uint32) {
 // withCount returns the function that combines a sum with the number of its rows.
 func withCount(sum *Func, t *types.Type, combine func(a *vector.Arena, sums, counts vector.Vector) vector.Vector) *Func {
 	return &Func{
-		Type: t,
-		New:  func() States { return &pair{sum.New(), &counts{}, combine} },
-		skip: skipBoth(sum.skip, skipCount),
+		Type:       t,
+		New:        func() States { return &pair{sum.New(), &counts{}, combine} },
+		Cumulative: true,
+		skip:       skipBoth(sum.skip, skipCount),
 	}
 }
 

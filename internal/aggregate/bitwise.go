@@ -35,7 +35,7 @@ func (op bitOp) bind(b *binding) *Func {
 		return nil
 	}
 	t = t.Storage()
-	return &Func{Type: t, skip: skipBytes(t.Width()), New: func() States {
+	return &Func{Type: t, Cumulative: true, skip: skipBytes(t.Width()), New: func() States {
 		return &bitFolds{op: op, typ: t, stride: (t.Width() + 7) / 8}
 	}}
 }

@@ -15,7 +15,7 @@ func countDefs() []Def {
 		Names: "count", anyCase: "count", Doc: "Counts the rows, or those where the argument is not NULL.",
 		args: upToOne, nulls: defaultIfNone,
 		bind: func(*binding) *Func {
-			return &Func{Type: types.UInt64, New: func() States { return &counts{} }, skip: skipCount}
+			return &Func{Type: types.UInt64, New: func() States { return &counts{} }, Cumulative: true, skip: skipCount}
 		},
 	}}
 }

@@ -52,7 +52,8 @@ func (s side) bind(b *binding) *Func {
 	if !b.require(isOrdered(t)) {
 		return nil
 	}
-	return b.storedAs(&Func{Type: t, New: func() States { return s.newExtremes(t) }}, optionalForm(b.args, oneHolder))
+	f := &Func{Type: t, New: func() States { return s.newExtremes(t) }, Cumulative: t.Storage() != nil && t.Width() <= 8}
+	return b.storedAs(f, optionalForm(b.args, oneHolder))
 }
 
 func (s side) newExtremes(t *types.Type) extremes {

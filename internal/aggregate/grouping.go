@@ -4,7 +4,6 @@ import (
 	"errors"
 	"iter"
 	"slices"
-	"sync"
 
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/hashtable"
@@ -17,9 +16,7 @@ type grouping struct {
 	owners []uint32
 	counts []uint32 // of each group's items
 
-	// The items of group g are order[starts[g]:starts[g+1]]. This is worked out when it is
-	// needed, which may be by several merges at once.
-	indexing      sync.Mutex
+	// The items of group g are order[starts[g]:starts[g+1]]. This is worked out when it is needed.
 	starts, order []uint32
 }
 
@@ -50,8 +47,6 @@ func (g *grouping) add(owners []uint32) {
 }
 
 func (g *grouping) index() {
-	g.indexing.Lock()
-	defer g.indexing.Unlock()
 	if len(g.order) == len(g.owners) && len(g.starts) == len(g.counts)+1 {
 		return
 	}

@@ -73,7 +73,9 @@ func (s statistic) bind(b *binding) *Func {
 }
 
 func bindMoments[T vector.Float](s statistic, t *types.Type) *Func {
-	return &Func{Type: t, skip: skipBytes(s.width() * t.Width()), New: func() States { return &moments[T]{statistic: s} }}
+	return &Func{Type: t, Cumulative: true, skip: skipBytes(s.width() * t.Width()), New: func() States {
+		return &moments[T]{statistic: s}
+	}}
 }
 
 // moments holds the sums of a statistic for each group in turn, and is stored as these.

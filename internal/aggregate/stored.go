@@ -160,15 +160,20 @@ func describe(t *types.Type) (stack, []function.Arg, error) {
 	if s.def == nil {
 		return s, nil, errs.Unsupported("the states of the aggregate function %s", t.Aggregate.Name)
 	}
+	params, err := paramsOf(t)
+	return s, params, err
+}
+
+func paramsOf(t *types.Type) ([]function.Arg, error) {
 	params := make([]function.Arg, len(t.Aggregate.Params))
 	for i, literal := range t.Aggregate.Params {
 		param, err := parseLiteral(literal)
 		if err != nil {
-			return s, nil, fmt.Errorf("the parameter %s of %s: %w", literal, t.Aggregate.Name, err)
+			return nil, fmt.Errorf("the parameter %s of %s: %w", literal, t.Aggregate.Name, err)
 		}
 		params[i] = param
 	}
-	return s, params, nil
+	return params, nil
 }
 
 // parseLiteral reads a number, a string or an array of these.
@@ -197,6 +202,19 @@ func parseLiteral(literal string) (function.Arg, error) {
 		return function.Arg{}, err
 	}
 	return function.Arg{Type: t, Const: vector.Flatten(nil, list).(*vector.Array).Elems}, nil
+}
+
+// ResolveText is Resolve for a name that may have its parameters after it: "quantile(0.9)".
+func ResolveText(env *function.Env, call string, args []*types.Type) (*Func, error) {
+	t, err := types.Parse("AggregateFunction(" + call + ")")
+	if err != nil || t.Kind != types.KindAggregateFunction || len(t.Elems) > 0 {
+		return nil, fmt.Errorf("%q is not the name of an aggregate function", call)
+	}
+	params, err := paramsOf(t)
+	if err != nil {
+		return nil, err
+	}
+	return Resolve(env, t.Aggregate.Name, params, args)
 }
 
 func bindType(env *function.Env, t *types.Type) (*Func, error) {
@@ -233,9 +251,9 @@ func Finalizer(env *function.Env, t *types.Type) (*Func, error) {
 	return f, nil
 }
 
-// Merger returns the function that merges the rows of an AggregateFunction or
+// Merging returns the function that merges the rows of an AggregateFunction or
 // SimpleAggregateFunction column into one of the same type. env may be nil.
-func Merger(env *function.Env, t *types.Type) (*Func, error) {
+func Merging(env *function.Env, t *types.Type) (*Func, error) {
 	if t.Label == "" {
 		f, err := Finalizer(env, t)
 		if err != nil {
@@ -243,7 +261,7 @@ func Merger(env *function.Env, t *types.Type) (*Func, error) {
 		}
 		return statesOf(f, t), nil
 	}
-	_, params, err := describe(t)
+	params, err := paramsOf(t)
 	if err != nil {
 		return nil, err
 	}

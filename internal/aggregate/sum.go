@@ -49,7 +49,7 @@ func bindSumWithOverflow(b *binding) *Func {
 // sumIn returns the function that adds up values in a type that is at least as wide.
 // The stored form is the sum.
 func sumIn(sum, values *types.Type) *Func {
-	return &Func{Type: sum, New: newSums(sum.Storage(), values.Storage()), skip: skipBytes(sum.Storage().Width())}
+	return &Func{Type: sum, New: newSums(sum.Storage(), values.Storage()), Cumulative: true, skip: skipBytes(sum.Storage().Width())}
 }
 
 func skipBytes(n int) func(*wire.Reader) { return func(r *wire.Reader) { r.Bytes(n) } }

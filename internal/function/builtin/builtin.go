@@ -13,6 +13,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function/logic"
 	"github.com/mergetree/mergetree/internal/function/maths"
 	"github.com/mergetree/mergetree/internal/function/misc"
+	"github.com/mergetree/mergetree/internal/function/reduce"
 	"github.com/mergetree/mergetree/internal/function/search"
 	"github.com/mergetree/mergetree/internal/function/str"
 )
@@ -32,5 +33,6 @@ var registry = sync.OnceValue(func() *function.Registry {
 		search.Family(),
 		str.Family(),
 		misc.Family(),
+		reduce.Family(),
 	)
 })
