@@ -118,21 +118,25 @@ func (f *filler) level(depth, from, to int) (err error) {
 	}
 	for from < to {
 		value, end := f.input.Columns[key.position].Slice(nil, from, from+1), f.endOfRun([]int{key.position}, from, to)
-		if isOrdinary(value) {
-			if cursor, err = f.addUpTo(depth, cursor, value, fresh); err != nil {
-				return err
-			}
-			if cursor == nil || key.stale != nil || !key.before(value, cursor) {
-				cursor, err = key.after(key.next, value)
+		onGrid := true
+		switch {
+		case isOrdinary(value):
+			if cursor, err = f.addUpTo(depth, cursor, value, fresh); err == nil {
+				cursor, onGrid, err = f.pass(key, cursor, value)
 			}
 			if key.stale != nil && err == nil {
 				fresh, err = key.after(key.stale, value)
 			}
-		} else if key.To != nil && !key.NullsFirst {
+		case key.To != nil && !key.NullsFirst:
 			cursor, err = f.addUpTo(depth, cursor)
 		}
-		if f.template[key.position] = value; err == nil {
+		if err != nil {
+			return err
+		}
+		if f.template[key.position] = value; onGrid {
 			err = f.level(depth+1, from, end)
+		} else {
+			err = f.copyRows(from, end)
 		}
 		if from = end; err != nil {
 			return err
@@ -142,6 +146,21 @@ func (f *filler) level(depth, from, to int) (err error) {
 		_, err = f.addUpTo(depth, cursor, fresh)
 	}
 	return err
+}
+
+// pass moves a cursor, or one that starts at a value, to the first step beyond that value,
+// and reports whether a step was on it. ClickHouse fills the later keys only at such values.
+func (f *filler) pass(key *fillKey, cursor, value vector.Vector) (_ vector.Vector, onGrid bool, err error) {
+	if cursor == nil {
+		cursor = value
+	}
+	for err == nil && cursor != nil && !key.before(value, cursor) && (key.To == nil || key.before(cursor, key.To.Value)) {
+		onGrid = !key.before(cursor, value)
+		if cursor, err = key.after(key.next, cursor); err == nil {
+			err = f.worker.Err()
+		}
+	}
+	return cursor, onGrid, err
 }
 
 // isOrdinary reports whether a value is not NULL, NaN or infinite, which no steps lead to.

@@ -43,6 +43,7 @@ func (s *scope) arrayJoin(syntax *parse.ArrayJoin) error {
 			if err != nil {
 				return err
 			}
+			s.block.unfoldedNames = append(s.block.unfoldedNames, array.name)
 			joined.items = append(joined.items, unfolded{array.Expr, element, !hasAlias})
 		}
 	}

@@ -129,6 +129,9 @@ func (s *scope) untuple(arg parse.Expr, prefix string) ([]named, error) {
 		return nil, err
 	}
 	t := tuple.Type().Bare()
+	for t.Kind == types.KindArray { // whose fields are arrays too
+		t = t.Elem()
+	}
 	if t.Kind != types.KindTuple {
 		return nil, fmt.Errorf("untuple takes a tuple, not %s", t)
 	}

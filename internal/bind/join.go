@@ -213,9 +213,9 @@ func (j *join) resolve(parts []string) (field, error) {
 	switch {
 	case err != nil:
 		return right, err
-	case left.Expr == nil || right.Expr != nil && byAlias(right, parts) && !byAlias(left, parts):
+	case left.Expr == nil || right.Expr != nil && byAlias(right) && !byAlias(left):
 		return j.through(&j.right, right)
-	case right.Expr != nil && !left.qualified && j.block.joins > 1 && !j.equates(left.Expr, right.Expr):
+	case right.Expr != nil && left.qualifier == "" && j.block.joins > 1 && !j.equates(left.Expr, right.Expr):
 		return field{}, fmt.Errorf("column %s is ambiguous: several of the joined tables have it", name)
 	}
 	return j.through(&j.left, left)
@@ -223,9 +223,7 @@ func (j *join) resolve(parts []string) (field, error) {
 
 // byAlias reports whether a name begins with the one that its table goes by. In
 // FROM t AS a JOIN t, the name t.x means the second.
-func byAlias(f field, parts []string) bool {
-	return f.qualified && f.table != nil && f.table.qualifier() == parts[0]
-}
+func byAlias(f field) bool { return f.qualifier != "" && f.qualifier == f.table.qualifier() }
 
 // equates reports whether two values are the same in every row of the result.
 func (j *join) equates(left, right expr.Expr) bool {

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,7 +31,7 @@ type relation interface {
 type field struct {
 	named
 	table     *table // nil if it belongs to no one table
-	qualified bool   // the name was written with its table's
+	qualifier string // the table's name, if it was written before the column's
 }
 
 // A table is one named source of rows in FROM.
@@ -79,7 +80,11 @@ func (t *table) resolve(parts []string) (field, error) {
 		}
 		for name, path := range splits(parts[skip:]) {
 			if value, err := t.rows.column(name, path); value != nil || err != nil {
-				return field{named{value, strings.Join(parts[skip:], ".")}, t, skip > 0}, err
+				found := field{named: named{value, strings.Join(parts[skip:], ".")}, table: t}
+				if skip > 0 {
+					found.qualifier = parts[skip-1]
+				}
+				return found, err
 			}
 		}
 	}
@@ -117,14 +122,14 @@ func (s *scope) resultName(f field) string {
 		return f.name
 	}
 	tables := s.block.from.tables()
-	clashes := f.qualified && s.block.aliases[f.name] != nil
+	clashes := s.block.aliases[f.name] != nil || slices.Contains(s.block.unfoldedNames, f.name) && f.qualifier != ""
 	if len(tables) > 2 || len(tables) == 2 && f.table != tables[0] {
 		clashes = clashes || slices.ContainsFunc(tables, func(other *table) bool {
 			return other != f.table && slices.Contains(other.names(), f.name)
 		})
 	}
 	if clashes {
-		return f.table.qualifier() + "." + f.name
+		return cmp.Or(f.qualifier, f.table.qualifier()) + "." + f.name
 	}
 	return f.name
 }

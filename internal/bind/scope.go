@@ -172,7 +172,7 @@ func (s *scope) lookUpColumn(parts []string) (named, error) {
 	if err != nil || found.Expr == nil {
 		return named{}, err
 	}
-	if found.qualified {
+	if found.qualifier != "" {
 		return named{found.Expr, s.resultName(found)}, nil
 	}
 	return named{Expr: found.Expr}, nil

@@ -18,6 +18,8 @@ type block struct {
 	syntax *parse.Select
 	from   relation
 	joins  int
+	// unfoldedNames are the names that ARRAY JOIN gives to elements.
+	unfoldedNames []string
 
 	selected                         []named
 	prewhere, where, having, qualify expr.Expr

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -61,12 +60,9 @@ func (s *scope) starColumns(syntax *parse.Star) ([]starred, error) {
 // tupleColumns binds t.* where t is no table but a tuple.
 func (s *scope) tupleColumns(qualifier []string) ([]starred, error) {
 	prefix := strings.Join(qualifier, ".")
-	if value, err := s.ident(qualifier); err != nil || value.Type().Bare().Kind != types.KindTuple {
-		return nil, fmt.Errorf("%s.* names neither a table nor a tuple", prefix)
-	}
 	fields, err := s.untuple(&parse.Ident{Parts: qualifier}, prefix)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s.* names neither a table nor a tuple: %w", prefix, err)
 	}
 	return each(fields, func(f named) (starred, error) { return starred{f, f.name[len(prefix)+1:]}, nil })
 }

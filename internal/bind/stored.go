@@ -121,6 +121,12 @@ func (r *storedRows) computed(column *catalog.Column, path []string) (expr.Expr,
 	return member(r.env, value, path)
 }
 
+// KeyTypes returns the types of expressions over a table's columns.
+func (b *Binder) KeyTypes(stored *catalog.Table, list []parse.Expr) ([]*types.Type, error) {
+	bound, err := each(list, b.newStoredRows(b.Env, &plan.Scan{Table: &plan.Table{Table: stored}}).definition)
+	return typesOf(bound), err
+}
+
 // nested puts the columns of a flattened Nested together again, as an array of tuples.
 func (r *storedRows) nested(name string) (expr.Expr, error) {
 	members := nestedMembers(r.names(true), name)

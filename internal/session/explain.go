@@ -4,8 +4,6 @@ import (
 	"github.com/mergetree/mergetree/internal/bind"
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/explain"
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/parse"
@@ -26,12 +24,5 @@ func (r *run) explain(statement *parse.Explain) (*bind.Query, error) {
 		return nil, err
 	}
 	lines, err := explain.Plan(node, r.query.Indexes)
-	return r.textColumn("explain", lines...), err
-}
-
-// textColumn returns a result of one String column.
-func (r *run) textColumn(name string, values ...string) *bind.Query {
-	node := &plan.Values{Output: []*expr.Column{expr.NewColumn(name, types.String)}}
-	node.Batches = []vector.Batch{{Columns: []vector.Vector{vector.OfStrings(values...)}, Rows: len(values)}}
-	return &bind.Query{Node: node, Names: []string{name}, Env: r.env}
+	return r.result([]string{"explain"}, []*types.Type{types.String}, vector.OfStrings(lines...)), err
 }

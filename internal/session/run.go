@@ -37,8 +37,8 @@ func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err 
 	r := &run{session: s, env: env}
 	r.binder = &bind.Binder{
 		Context: ctx, Env: env, Catalog: source.catalog, Run: r.collect, Argument: statement.Argument,
-		Generated: system.Tables{Catalog: source.catalog, Env: env}.Find,
 	}
+	r.binder.Generated = system.Tables{Binder: r.binder}.Find
 	// Limits and threads are the whole statement's, so its outermost SETTINGS come first.
 	for _, list := range [][]parse.Setting{bind.OutermostSettings(statement.Statement), statement.Settings} {
 		if err := r.binder.Set(&options, list); err != nil {

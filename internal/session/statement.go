@@ -17,6 +17,14 @@ func (r *run) plan(statement parse.Statement) (*bind.Query, error) {
 		return r.binder.Query(statement)
 	case *parse.Explain:
 		return r.explain(statement)
+	case *parse.Show:
+		return r.show(statement)
+	case *parse.ShowCreate:
+		return r.showCreate(statement)
+	case *parse.Describe:
+		return r.describe(statement.Table)
+	case *parse.Exists:
+		return r.exists(statement)
 	case *parse.Use:
 		err := s.source.checkDatabase(statement.Database)
 		if err == nil {
