@@ -186,30 +186,39 @@ func bindResize(b *function.Binding) (*function.Impl, error) {
 		elem = admit(b, 2)
 	}
 	return &function.Impl{Type: types.Array(elem), Kernel: func(in *function.Input) (vector.Vector, error) {
-		lengths, padding := numeric.As[int64](in.Arena, in.Args[1]), vector.Vector(vector.Repeat(vector.Default(elem), in.Rows))
-		if len(in.Args) == 3 {
-			padding = in.Args[2]
-		}
+		lengths := numeric.As[int64](in.Arena, in.Args[1])
 		if err := checkLengths(lengths); err != nil {
 			return nil, err
 		}
-		lists := []list{listOf(in.Arena, in.Args[0]), singletons(in.Arena, padding)}
-		return pick(in.Arena, in.Rows, pool(elem, lists), func(p *picker, row int) {
-			from, to := lists[0].span(row)
-			pad, _ := lists[1].span(row)
-			first, length := from, int(lengths[row])
-			if length < 0 {
-				first, length = to+length, -length
+		return padded(in, elem, func(row, length int) (int, int) {
+			wanted := int(lengths[row])
+			if wanted < 0 {
+				return length + wanted, -wanted
 			}
-			for at := first; at < first+length; at++ {
-				if from <= at && at < to {
-					p.add(at)
-				} else {
-					p.add(pad)
-				}
-			}
+			return 0, wanted
 		}), nil
 	}}, nil
+}
+
+// padded returns a window on each array of argument 0. Beyond its ends lies argument 2, or the default.
+func padded(in *function.Input, elem *types.Type, window func(row, length int) (start, size int)) vector.Vector {
+	var padding vector.Vector = vector.Repeat(vector.Default(elem), in.Rows)
+	if len(in.Args) == 3 {
+		padding = in.Args[2]
+	}
+	lists := []list{listOf(in.Arena, in.Args[0]), singletons(in.Arena, padding)}
+	return pick(in.Arena, in.Rows, pool(elem, lists), func(p *picker, row int) {
+		from, to := lists[0].span(row)
+		pad, _ := lists[1].span(row)
+		start, size := window(row, to-from)
+		for at := from + start; at < from+start+size; at++ {
+			if from <= at && at < to {
+				p.add(at)
+			} else {
+				p.add(pad)
+			}
+		}
+	})
 }
 
 func bindEmptyToSingle(b *function.Binding) (*function.Impl, error) {

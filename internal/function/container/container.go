@@ -28,7 +28,8 @@ func define(names string, least, most int, flags function.Flags, bind binder, do
 func Family() function.Family {
 	return function.Family{Name: "Arrays, maps and tuples", Defs: slices.Concat(
 		buildingFunctions(), accessFunctions(), searchFunctions(), reshapingFunctions(), setFunctions(),
-		lambdaFunctions(), totallingFunctions(), distanceFunctions(), mapFunctions(), tupleFunctions(),
+		rankedFunctions(), lambdaFunctions(), totallingFunctions(), distanceFunctions(), similarityFunctions(),
+		mapFunctions(), mapSumFunctions(), tupleFunctions(),
 	)}
 }
 

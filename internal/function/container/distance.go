@@ -1,6 +1,7 @@
 package container
 
 import (
+	"errors"
 	"math"
 
 	"github.com/mergetree/mergetree/internal/function"
@@ -20,6 +21,11 @@ func distanceFunctions() []function.Def {
 	defs := []function.Def{
 		define("dotProduct scalarProduct arrayDotProduct", 2, 2, 0, bindDotProduct, "The sum of the products of two arrays or tuples."),
 		define("cosineDistance", 2, 2, 0, bindCosine, "1 minus the cosine of the angle between two arrays or tuples."),
+		define("LpNorm normLp", 2, 2, function.AnyCase, bindMinkowski, "The p-norm of an array or tuple."),
+		define("LpDistance distanceLp", 3, 3, function.AnyCase, bindMinkowski, "The p-norm of the difference of two arrays or tuples."),
+		define("L1Normalize normalizeL1", 1, 1, function.AnyCase, bindNormalize("L1Norm"), "A tuple divided by that norm."),
+		define("L2Normalize normalizeL2", 1, 1, function.AnyCase, bindNormalize("L2Norm"), "A tuple divided by that norm."),
+		define("LinfNormalize normalizeLinf", 1, 1, function.AnyCase, bindNormalize("LinfNorm"), "A tuple divided by that norm."),
 	}
 	for _, m := range []metric{
 		{"L1", manhattan, func(b *function.Binding, t function.Term) function.Term { return combine(b, "plus", "abs", t) }},
@@ -112,8 +118,7 @@ func measured[T int64 | float64](result *types.Type, of func(x, y []T) T) *funct
 }
 
 // distanceType checks for arrays of numbers, and returns the float that their distance is.
-func distanceType(b *function.Binding) *types.Type {
-	elems := elemsOf(b)
+func distanceType(b *function.Binding, elems []*types.Type) *types.Type {
 	for _, elem := range elems {
 		b.Require(elem.IsNative())
 	}
@@ -126,7 +131,7 @@ func distanceType(b *function.Binding) *types.Type {
 func (m metric) bind(b *function.Binding) (*function.Impl, error) {
 	switch {
 	case b.Type(0).Kind != types.KindTuple:
-		return measured(distanceType(b), m.between), nil
+		return measured(distanceType(b, elemsOf(b)), m.between), nil
 	case len(b.Args) == 1:
 		return m.ofTuple(b, b.Term(0)).Impl(), nil
 	}
@@ -135,7 +140,7 @@ func (m metric) bind(b *function.Binding) (*function.Impl, error) {
 
 func bindCosine(b *function.Binding) (*function.Impl, error) {
 	if b.Type(0).Kind != types.KindTuple {
-		return measured(distanceType(b), cosine), nil
+		return measured(distanceType(b, elemsOf(b)), cosine), nil
 	}
 	lengths := b.Apply("multiply", b.Apply("L2Norm", b.Term(0)), b.Apply("L2Norm", b.Term(1)))
 	one := function.Literal(types.UInt8, vector.Of[uint8](1))
@@ -156,4 +161,35 @@ func bindDotProduct(b *function.Binding) (*function.Impl, error) {
 		return measured(types.Float32, dot[float64]), nil
 	}
 	return measured(types.Float64, dot[float64]), nil
+}
+
+func bindNormalize(norm string) binder {
+	return func(b *function.Binding) (*function.Impl, error) {
+		return b.Apply("tupleDivideByNumber", b.Term(0), b.Apply(norm, b.Term(0))).Impl(), nil
+	}
+}
+
+func bindMinkowski(b *function.Binding) (*function.Impl, error) {
+	last := len(b.Args) - 1
+	p, terms := b.ConstFloat(last), b.Terms()
+	if !(1 <= p && p < math.Inf(1)) {
+		return nil, errors.New("p must be finite and at least 1")
+	}
+	if b.Type(0).Kind == types.KindTuple {
+		for i, tuple := range terms[:last] {
+			b.Require(tuple.Type.Kind == types.KindTuple)
+			terms[i] = b.Convert(b.Apply("array", tuple.Fields()...), types.Array(types.Float64))
+		}
+		return b.Apply(b.Name, terms...).Impl(), nil
+	}
+	impl := measured(distanceType(b, []*types.Type{elemOf(b, 0), elemOf(b, last-1)}), func(x, y []float64) (sum float64) {
+		for i, value := range x {
+			sum += math.Pow(math.Abs(value-y[i]), p)
+		}
+		return math.Pow(sum, 1/p)
+	})
+	return &function.Impl{Type: impl.Type, Kernel: func(in *function.Input) (vector.Vector, error) {
+		in.Args = in.Args[:last]
+		return impl.Kernel(in)
+	}}, nil
 }

@@ -107,6 +107,8 @@ func lambdaFunctions() []function.Def {
 		higherOrder("arrayReverseSplit", conditional(split(1)), "Cuts an array after each element that meets a condition."),
 		higherOrder("arraySort", sorted(1), "An array in ascending order of its elements, or of a lambda's values."),
 		higherOrder("arrayReverseSort", sorted(-1), "An array in descending order of its elements, or of a lambda's values."),
+		partialSort("arrayPartialSort", 1),
+		partialSort("arrayPartialReverseSort", -1),
 		higherOrder("arrayCompact", compacted, "An array without consecutive repeats."),
 		fold,
 	}
@@ -231,6 +233,24 @@ func sorted(direction int) reducer {
 			return m.around(m.Elems.Take(m.arena, positions))
 		}
 	}
+}
+
+// partialSort sorts the whole array, which leaves its first elements as a partial sort must.
+func partialSort(name string, direction int) function.Def {
+	def := define(name, 2, many, 0, func(b *function.Binding) (*function.Impl, error) {
+		limit := int(numeric.Flag(b.Args[0].Lambda))
+		b.Require(b.Type(limit).IsInteger())
+		impl, err := bindHigherOrder(types.KindArray, sorted(direction))(&function.Binding{Env: b.Env, Args: slices.Delete(slices.Clone(b.Args), limit, limit+1)})
+		if err != nil {
+			return nil, err
+		}
+		return &function.Impl{Type: impl.Type, Total: impl.Total, Kernel: func(in *function.Input) (vector.Vector, error) {
+			in.Args = slices.Delete(in.Args, limit, limit+1)
+			return impl.Kernel(in)
+		}}, nil
+	}, "An array whose first so many elements are in that order.")
+	def.LambdaParams = func(args []*types.Type) ([]*types.Type, error) { return elementTypes(args[min(1, len(args)):]) }
+	return def
 }
 
 func compacted(source, value *types.Type) (*types.Type, func(mapping) vector.Vector) {

@@ -1,6 +1,8 @@
 package container
 
 import (
+	"errors"
+
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
 	"github.com/mergetree/mergetree/internal/types"
@@ -19,6 +21,9 @@ func reshapingFunctions() []function.Def {
 		define("arrayPopBack", 1, 1, total, reshape(func(p *picker, from, to int) { p.addSpan(from, to-1) }), "An array without its last element."),
 		define("arrayRotateLeft", 2, 2, total, bindRotate(1), "An array rotated to the left."),
 		define("arrayRotateRight", 2, 2, total, bindRotate(-1), "An array rotated to the right."),
+		define("arrayShiftLeft", 2, 3, function.OwnNulls|total, bindShift(1), "An array shifted to the left, filled with a value or the default."),
+		define("arrayShiftRight", 2, 3, function.OwnNulls|total, bindShift(-1), "An array shifted to the right, filled with a value or the default."),
+		define("arrayShingles", 2, 2, 0, bindShingles, "All runs of so many consecutive elements."),
 		define("arrayFlatten flatten", 1, 1, total, bindFlatten, "The innermost elements of nested arrays."),
 		define("arrayEnumerate", 1, 1, total, bindEnumerate, "The positions of an array's elements."),
 	}
@@ -90,6 +95,40 @@ func bindRotate(direction int64) binder {
 			}), nil
 		}}, nil
 	}
+}
+
+func bindShift(direction int) binder {
+	return func(b *function.Binding) (*function.Impl, error) {
+		elem := elemOf(b, 0)
+		if b.Require(b.Type(1).IsInteger()); len(b.Args) == 3 {
+			b.Require(admit(b, 2).Equal(elem))
+		}
+		return &function.Impl{Type: types.Array(elem), Kernel: func(in *function.Input) (vector.Vector, error) {
+			steps := bound(in, 1, 0)
+			return padded(in, elem, func(row, length int) (int, int) { return direction * steps[row], length }), nil
+		}}, nil
+	}
+}
+
+func bindShingles(b *function.Binding) (*function.Impl, error) {
+	b.Require(b.Type(1).IsInteger())
+	return &function.Impl{Type: types.Array(types.Array(elemOf(b, 0))), Kernel: func(in *function.Input) (vector.Vector, error) {
+		arrays, lengths, offsets := listOf(in.Arena, in.Args[0]), bound(in, 1, 0), vector.Zeros[int](in.Arena, in.Rows+1)
+		for row, length := range lengths {
+			from, to := arrays.span(row)
+			if length < 1 || length > to-from {
+				return nil, errors.New("a shingle must have from one element to all of them")
+			}
+			offsets[row+1] = offsets[row] + to - from - length + 1
+		}
+		owners := vector.Owners(in.Arena, offsets)
+		return &vector.Array{Offsets: offsets, Elems: pick(in.Arena, len(owners), arrays.elems, func(p *picker, shingle int) {
+			row := int(owners[shingle])
+			from, _ := arrays.span(row)
+			from += shingle - offsets[row]
+			p.addSpan(from, from+lengths[row])
+		})}, nil
+	}}, nil
 }
 
 func bindFlatten(b *function.Binding) (*function.Impl, error) {

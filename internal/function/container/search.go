@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/cast"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/lookup"
 	"github.com/mergetree/mergetree/internal/function/numeric"
@@ -18,6 +19,8 @@ func searchFunctions() []function.Def {
 		define("has", 2, 2, flags, bindHas, "Whether an array has an element, or a map a key."),
 		define("indexOf indexOfAssumeSorted", 2, 2, flags, bindIndexOf, "The position of the first equal element, or 0."),
 		define("countEqual", 2, 2, flags, bindCountEqual, "How many elements equal a value."),
+		define("arrayRemove array_remove", 2, 2, function.OwnNulls, bindRemove, "An array without the elements that equal a value."),
+		define("arrayExcept", 2, 2, total, bindExcept, "The elements of an array that another lacks."),
 		define("hasAny", 2, 2, total, bindHasSome(false), "Whether two arrays share an element."),
 		define("hasAll", 2, 2, total, bindHasSome(true), "Whether an array has every element of another."),
 		define("hasSubstr", 2, 2, total, bindHasSubstr, "Whether an array has the elements of another in a row."),
@@ -25,7 +28,7 @@ func searchFunctions() []function.Def {
 }
 
 // A matcher compares the elements of argument 0 with argument 1.
-type matcher struct{ same *function.Func }
+type matcher struct{ test *function.Func }
 
 func matcherOf(b *function.Binding, elem *types.Type) (matcher, error) {
 	sought := b.Args[1]
@@ -36,7 +39,7 @@ func matcherOf(b *function.Binding, elem *types.Type) (matcher, error) {
 	return matcher{same}, err
 }
 
-func (m matcher) total() bool { return m.same.Total }
+func (m matcher) total() bool { return m.test.Total }
 
 func (m matcher) mask(in *function.Input, offsets []int, elems vector.Vector) ([]uint8, error) {
 	sought := in.Args[1]
@@ -45,7 +48,7 @@ func (m matcher) mask(in *function.Input, offsets []int, elems vector.Vector) ([
 	} else {
 		sought = sought.Take(in.Arena, vector.Owners(in.Arena, offsets))
 	}
-	equal, err := m.same.Eval(in.Arena, elems.Len(), elems, sought)
+	equal, err := m.test.Eval(in.Arena, elems.Len(), elems, sought)
 	if err != nil {
 		return nil, err
 	}
@@ -157,6 +160,21 @@ func bindCountEqual(b *function.Binding) (*function.Impl, error) {
 	return bindSearch(b, types.UInt64, countTrue, widened)
 }
 
+func bindRemove(b *function.Binding) (*function.Impl, error) {
+	differs, err := b.Call("isDistinctFrom", function.Arg{Type: elemOf(b, 0)}, b.Args[1])
+	if err != nil {
+		return nil, err
+	}
+	return &function.Impl{Type: b.Type(0), Total: differs.Total, Kernel: func(in *function.Input) (vector.Vector, error) {
+		arrays := in.Array(0)
+		mask, err := matcher{differs}.mask(in, arrays.Offsets, arrays.Elems)
+		if err != nil {
+			return nil, err
+		}
+		return filter(in.Arena, arrays.Offsets, arrays.Elems, mask), nil
+	}}, nil
+}
+
 // numbered returns two lists, and numbers for their elements that are equal where those are.
 // An element that equals none on the right has 0.
 func numbered(in *function.Input, elem *types.Type) (lists []list, left, right []uint32) {
@@ -223,4 +241,25 @@ func bindHasSubstr(b *function.Binding) (*function.Impl, error) {
 		}
 		return vector.Of(results...), nil
 	}}, nil
+}
+
+func bindExcept(b *function.Binding) (*function.Impl, error) {
+	own := b.Type(0)
+	elem := unifyArrays(b)
+	restore, err := cast.New(types.Array(elem), own, cast.Plain, b.Settings.SessionZone)
+	return &function.Impl{Type: own, Kernel: func(in *function.Input) (vector.Vector, error) {
+		lists, left, right := numbered(in, elem)
+		seenIn := vector.Zeros[int](in.Arena, len(right)+1)
+		return restore(in.Arena, pick(in.Arena, in.Rows, lists[0].elems, func(p *picker, row int) {
+			from, to := lists[1].span(row)
+			for _, number := range right[from:to] {
+				seenIn[number] = row + 1
+			}
+			for at, end := lists[0].span(row); at < end; at++ {
+				if seenIn[left[at]] != row+1 {
+					p.add(at)
+				}
+			}
+		}))
+	}}, err
 }

@@ -15,6 +15,7 @@ func tupleFunctions() []function.Def {
 		define("tuple", 0, many, asGiven|total, bindTuple, "The tuple of the arguments."),
 		define("tupleElement", 2, 3, asGiven|total, bindTupleElement, "A field of a tuple, or of each in an array, by position or name; else the default."),
 		define("tupleConcat", 1, many, total, bindTupleConcat, "The fields of several tuples."),
+		define("tupleToNameValuePairs", 1, 1, 0, bindNameValuePairs, "The array of a tuple's fields, each paired with its name."),
 		define("tupleNames", 1, 1, total, bindTupleNames, "The names of a tuple's fields."),
 	}
 }
@@ -100,4 +101,12 @@ func bindTupleNames(b *function.Binding) (*function.Impl, error) {
 	b.Require(b.Type(0).Kind == types.KindTuple)
 	names := vector.ArrayOf(vector.OfStrings(fieldNames(b.Type(0))...))
 	return &function.Impl{Type: types.Array(types.String), Constant: true, Kernel: function.Fixed(names)}, nil
+}
+
+func bindNameValuePairs(b *function.Binding) (*function.Impl, error) {
+	t := b.Type(0)
+	if t.Kind != types.KindTuple || len(t.Elems) == 0 || slices.ContainsFunc(t.Elems, func(field *types.Type) bool { return !field.Equal(t.Elems[0]) }) {
+		return nil, function.ErrTypes
+	}
+	return b.Apply("arrayZip", b.Apply("tupleNames", b.Term(0)), b.Apply("array", b.Term(0).Fields()...)).Impl(), nil
 }
