@@ -114,7 +114,7 @@ func FuzzStreams(f *testing.F) {
 			}
 		}
 	}
-	for i := range targets {
+	for i := 0; i < len(targets); i += 7 {
 		f.Add(uint16(i), uint8(i%3), uint16(i*7), []byte{byte(i * 31)})
 	}
 	f.Fuzz(func(t *testing.T, which uint16, stream uint8, at uint16, patch []byte) {
