@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mergetree/mergetree/internal/expr"
@@ -234,4 +235,40 @@ func TestAggregateOfNothing(t *testing.T) {
 	sameRows(t, rowsOf(t, q, node), nil)
 	node.SkipEmpty, node.Keys = false, none.Columns()
 	sameRows(t, rowsOf(t, q, node), nil)
+}
+
+func TestRunsOfKeysAreCountedInFull(t *testing.T) {
+	for seed, names := range [][]string{{"UInt64"}, {"Int128", "Nullable(String)"}} {
+		r, list := rand.New(rand.NewPCG(uint64(seed), 9)), vectortest.Types(t, names...)
+		in, counts := valuesOf(list), map[string]uint64{}
+		for i := range 14 {
+			batch := vector.Batch{Rows: 1700}
+			for _, typ := range list {
+				batch.Columns = append(batch.Columns, vectortest.Flat(r, typ, batch.Rows, 1<<30))
+			}
+			if i != 11 {
+				batch = vectortest.InRuns(r, batch)
+			}
+			in.Batches = append(in.Batches, batch)
+		}
+		in.Batches = append(in.Batches, in.Batches[8:]...)
+		for _, r := range rowsIn(in.Batches...) {
+			counts[strings.Join(r, "")]++
+		}
+		// A tight budget fills the worker's table early.
+		budget := memory.NewBudget(nil, "max_memory_usage", 16<<20)
+		if err := budget.Reserve(8 << 20); err != nil {
+			t.Fatal(err)
+		}
+		q, node := newQuery(t.Context(), t, 1, budget), &plan.Aggregate{Unary: above(in), Keys: in.Output}
+		if got := len(rowsOf(t, q, node)); got != len(counts) {
+			t.Errorf("got %d keys, want %d", got, len(counts))
+		}
+		node.Calls = []plan.AggregateCall{callOf(t, "count")}
+		got := rowsOf(t, q, node)
+		wrong := keep(got, func(r row) bool { return r[len(list)] != cell(vector.Of(counts[strings.Join(r[:len(list)], "")])) })
+		if len(got) != len(counts) || len(wrong) > 0 {
+			t.Errorf("got %d groups, %d of them wrong, want %d", len(got), len(wrong), len(counts))
+		}
+	}
 }

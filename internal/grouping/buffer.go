@@ -40,8 +40,8 @@ type buffer struct {
 	account memory.Account
 }
 
-func newBuffer(s *shape, cache *hugepage.Cache) *buffer {
-	return &buffer{format: newFormat(s), cache: cache, account: memory.Account{Budget: s.budget}}
+func newBuffer(f format, team *workers.Team) *buffer {
+	return &buffer{format: f, cache: team.Pages, account: memory.Account{Budget: team.Budget}}
 }
 
 // turnPage gives a partition a new page with room for at least one record of the given size.

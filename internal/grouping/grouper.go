@@ -3,7 +3,8 @@
 // Each worker starts with a table of its own, which is all that most queries need. When that
 // has outgrown the cache it takes no new key, but goes on absorbing the rows of those it has,
 // which tend to be the frequent ones. Other rows are split 256 ways by hash and buffered.
-// If too few rows hit the table, the worker gives it up and buffers them all.
+// If too few rows hit the table, the worker gives it up and buffers them all. Where rows
+// are only counted, a run of equal keys is buffered once.
 //
 // A partition's rows are aggregated together, so its table stays in cache. That happens in
 // rounds for as long as aggregating makes the data smaller, and otherwise only at the end,
@@ -14,6 +15,7 @@
 package grouping
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -60,6 +62,7 @@ type Grouper struct {
 type local struct {
 	hot        *Groups
 	full       bool    // hot takes no new key
+	byRuns     bool    // from then on, rows are collapsed
 	retired    *source // hot, once it takes no row at all
 	rows, hits int
 	buffer     *buffer
@@ -87,6 +90,9 @@ func New(team *workers.Team, keys, args []*types.Type, calls []Call, tempDir str
 func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch) error {
 	a, l := w.Arena, g.locals.Of(w)
 	defer a.Rewind(a.Mark())
+	if l.byRuns {
+		keys, args = g.collapse(a, keys, args.Rows)
+	}
 	switch {
 	case g.keys == nil:
 		return l.hot.add(a, nil, args)
@@ -97,7 +103,9 @@ func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch
 		l.rows += args.Rows
 		if n := l.hot.Len(); n > hotGroups || n > trialGroups && n > l.rows-l.rows/16 ||
 			l.hot.table.Bytes() > hotBytes || g.squeezed(l) {
-			l.full, l.rows, l.buffer = true, 0, newBuffer(&g.shape, g.team.Pages)
+			l.full, l.rows = true, 0
+			l.byRuns = len(g.calls) == 0 || l.hot.countable() && hashtable.Runs(a, keys, args.Rows) != nil
+			l.buffer = newBuffer(g.formatFor(l), g.team)
 		}
 		return err
 	case l.retired == nil:
@@ -110,6 +118,29 @@ func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch
 		}
 	}
 	return g.relieve(w, l)
+}
+
+// collapse makes one row of each run of equal keys. If there are calls, its argument is the run's length.
+func (g *Grouper) collapse(a *vector.Arena, keys []vector.Vector, rows int) ([]vector.Vector, vector.Batch) {
+	firsts, runs := hashtable.Runs(a, keys, rows), vector.Batch{Columns: keys, Rows: rows}
+	if firsts != nil {
+		runs = runs.Take(a, firsts)
+	}
+	if len(g.calls) == 0 {
+		return runs.Columns, vector.Batch{Rows: runs.Rows}
+	}
+	lengths, end := vector.Fill[uint64](a, 1, runs.Rows), uint32(rows)
+	for i, first := range slices.Backward(firsts) {
+		lengths[i], end = uint64(end-first), first
+	}
+	return runs.Columns, vector.Batch{Columns: []vector.Vector{vector.Of(lengths...)}, Rows: runs.Rows}
+}
+
+func (g *Grouper) formatFor(l *local) format {
+	if l.byRuns && len(g.calls) > 0 {
+		return newFormat(g.keys, hashtable.NewLayout([]*types.Type{types.UInt64}))
+	}
+	return newFormat(g.keys, g.args)
 }
 
 // squeezed reports whether a worker's table is large enough to matter when memory is short.

@@ -1,6 +1,8 @@
 package grouping
 
 import (
+	"slices"
+
 	"github.com/mergetree/mergetree/internal/aggregate"
 	"github.com/mergetree/mergetree/internal/hashtable"
 	"github.com/mergetree/mergetree/internal/memory"
@@ -71,9 +73,24 @@ func (g *Groups) resize() {
 	}
 }
 
-// add takes in rows whose groups are in the table already.
+// countable reports whether the calls need to know only how many rows a group has.
+func (g *Groups) countable() bool {
+	return g.shape.args == nil && !slices.ContainsFunc(g.states, func(states aggregate.States) bool {
+		_, ok := states.(aggregate.Repeatable)
+		return !ok
+	})
+}
+
+// add takes in rows whose groups are in the table already. If the calls take no argument and yet
+// there is one, it says how many rows each stands for.
 func (g *Groups) add(a *vector.Arena, groups []uint32, args vector.Batch) error {
 	g.resize()
+	if groups != nil && g.shape.args == nil && len(args.Columns) > 0 {
+		for _, states := range g.states {
+			states.(aggregate.Repeatable).AddRepeated(groups, vector.Values[uint64](a, args.Columns[0]))
+		}
+		return g.charge()
+	}
 	in := &aggregate.Input{Arena: a, Rows: args.Rows, Groups: groups}
 	for i, call := range g.shape.calls {
 		in.Args = in.Args[:0]

@@ -18,12 +18,12 @@ type format struct {
 	variable           bool
 }
 
-func newFormat(s *shape) format {
-	f := format{keys: s.keys, args: s.args, keyWords: s.keys.Stride(), variable: s.keys.Variable()}
-	if s.args != nil && s.args.Variable() {
+func newFormat(keys, args *hashtable.Layout) format {
+	f := format{keys: keys, args: args, keyWords: keys.Stride(), variable: keys.Variable()}
+	if args != nil && args.Variable() {
 		f.variable = true
-	} else if s.args != nil {
-		f.argWords = s.args.Stride()
+	} else if args != nil {
+		f.argWords = args.Stride()
 	}
 	return f
 }

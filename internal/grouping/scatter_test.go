@@ -20,7 +20,7 @@ func newScatterer(tb testing.TB, keys, args []string, rows int) *scatterer {
 		sh.args = hashtable.NewLayout(argTypes)
 		s.values = sh.args.Pack(nil, vectortest.Batch(r, argTypes, rows, 1<<20).Columns, rows)
 	}
-	s.format, s.keys = newFormat(sh), sh.keys.PackKeys(nil, vectortest.Batch(r, keyTypes, rows, 1<<20).Columns, rows)
+	s.format, s.keys = newFormat(sh.keys, sh.args), sh.keys.PackKeys(nil, vectortest.Batch(r, keyTypes, rows, 1<<20).Columns, rows)
 	s.owners = sh.keys.Partitions(nil, s.keys)
 	return s
 }

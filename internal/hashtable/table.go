@@ -80,7 +80,7 @@ func (t *Table) Reset() {
 // keys that are new. The vectors have the table's types, in any encoding.
 func (t *Table) Insert(a *vector.Arena, keys []vector.Vector, rows int, out []uint32) {
 	defer a.Rewind(a.Mark())
-	if !t.insertCoded(a, keys, out[:rows]) {
+	if !t.insertCoded(a, keys, out[:rows]) && !t.byRuns(a, keys, out[:rows], (*Table).InsertPacked) {
 		t.InsertPacked(t.layout.PackKeys(a, keys, rows), out)
 	}
 }
@@ -99,7 +99,9 @@ func (t *Table) Find(a *vector.Arena, keys []vector.Vector, rows int, out []uint
 			return
 		}
 	}
-	t.FindPacked(t.layout.PackKeys(a, keys, rows), out)
+	if !t.byRuns(a, keys, out[:rows], (*Table).FindPacked) {
+		t.FindPacked(t.layout.PackKeys(a, keys, rows), out)
+	}
 }
 
 // Keys returns all keys, a vector for each type, with key n in row n. They are copies.

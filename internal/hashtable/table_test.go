@@ -29,8 +29,8 @@ func TestTableAgreesWithAMap(t *testing.T) {
 				for range 16 {
 					if batch.Rows > 0 && r.IntN(3) == 0 { // the same dictionaries again
 						batch = batch.Slice(nil, r.IntN(batch.Rows), batch.Rows)
-					} else {
-						batch = vectortest.Batch(r, list, r.IntN(600), distinct)
+					} else if batch = vectortest.Batch(r, list, r.IntN(600), distinct); r.IntN(3) == 0 {
+						batch = vectortest.InRuns(r, batch)
 					}
 					found, numbers := make([]uint32, batch.Rows), make([]uint32, batch.Rows)
 					table.Find(a, batch.Columns, batch.Rows, found)

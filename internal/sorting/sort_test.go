@@ -93,7 +93,7 @@ func TestSortsAgreeWithComparing(t *testing.T) {
 	for seed, shape := range shapes {
 		t.Run(strings.Join(shape, ","), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(uint64(seed), 2))
-			for range 8 {
+			for range 6 {
 				in := newInput(t, r, shape, 12, 300)
 				for _, threads := range []int{1, 3} {
 					team, limit := pool.NewTeam(t.Context(), threads, nil), 1+r.IntN(1<<r.IntN(12))

@@ -142,3 +142,14 @@ func Row(columns []vector.Vector, i int) string {
 	}
 	return string(key)
 }
+
+// InRuns repeats each row of a batch a few times.
+func InRuns(r *rand.Rand, batch vector.Batch) vector.Batch {
+	var rows []uint32
+	for row := range uint32(batch.Rows) {
+		for range 1 + r.IntN(5) {
+			rows = append(rows, row)
+		}
+	}
+	return batch.Take(nil, rows)
+}
