@@ -71,6 +71,8 @@ func (x *execution) run(node plan.Node, want demand, out sink) error {
 		return x.values(node, out)
 	case *plan.Scan:
 		return x.scan(node, want, out)
+	case *plan.Fetch:
+		return x.fetch(node, out)
 	case *plan.Numbers:
 		return x.numbers(node, out)
 	case *plan.Filter:

@@ -3,8 +3,10 @@ package engine
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/aggregate"
+	"github.com/mergetree/mergetree/internal/column"
 	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/final"
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/scan"
 	"github.com/mergetree/mergetree/internal/stats"
@@ -14,7 +16,7 @@ func (x *execution) scan(node *plan.Scan, want demand, out sink) error {
 	request := x.scanRequest(node)
 	defer x.recordScan(request.Totals)
 	if node.Final {
-		return errs.Unsupported("FINAL")
+		return final.Run(request, out)
 	}
 	volatile := func(step plan.Step) bool { return expr.IsVolatile(step.Condition) }
 	if want.threshold != nil && slices.Contains(node.Output, want.sortedBy) && !slices.ContainsFunc(node.Steps, volatile) {
@@ -24,7 +26,8 @@ func (x *execution) scan(node *plan.Scan, want demand, out sink) error {
 }
 
 func (x *execution) scanRequest(node *plan.Scan) scan.Request {
-	return scan.Request{Team: x.team, Env: x.env, Scan: node, Temporary: x.engine.Temporary, Totals: new(scan.Totals)}
+	columns := column.Options{StateLength: aggregate.StateLength}
+	return scan.Request{Team: x.team, Env: x.env, Scan: node, Columns: columns, Temporary: x.engine.Temporary, Totals: new(scan.Totals)}
 }
 
 func (x *execution) recordScan(totals *scan.Totals) {

@@ -25,6 +25,9 @@ var passes = []pass{
 	pruneColumns,
 	mergeProjects,
 	pushLimits,
+	askForExtremes,
+	readInOrder,
+	fetchLate, // last: no other pass knows Fetch
 }
 
 // Plan optimizes a plan. It changes the nodes in place.

@@ -12,6 +12,7 @@ import (
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/subcolumn"
 	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -21,6 +22,8 @@ type storedRows struct {
 	env    *function.Env
 	scan   *plan.Scan
 	listed map[*expr.Column]bool // in scan.Output
+	// seesEphemeral is set for a DEFAULT, in which an EPHEMERAL column stands for its own default.
+	seesEphemeral bool
 }
 
 func (s *scope) storedRows(stored *catalog.Table, final bool) (*storedRows, error) {
@@ -32,13 +35,15 @@ func (s *scope) storedRows(stored *catalog.Table, final bool) (*storedRows, erro
 	table.Bind = func(e parse.Expr, zone *calendar.Zone) (expr.Expr, error) {
 		env, options := *s.env, *s.env.Settings
 		env.Settings, options.SessionZone = &options, zone
-		return s.binder.newStoredRows(&env, &plan.Scan{Table: table}).definition(e)
+		rows := s.binder.newStoredRows(&env, &plan.Scan{Table: table})
+		rows.seesEphemeral = true
+		return rows.definition(e)
 	}
 	return s.binder.newStoredRows(s.env, &plan.Scan{Table: table, Final: final}), nil
 }
 
 func (b *Binder) newStoredRows(env *function.Env, scan *plan.Scan) *storedRows {
-	return &storedRows{b, env, scan, make(map[*expr.Column]bool)}
+	return &storedRows{binder: b, env: env, scan: scan, listed: make(map[*expr.Column]bool)}
 }
 
 // snapshot gives every use of a table in one statement the same parts.
@@ -108,8 +113,11 @@ func (r *storedRows) use(source plan.Source, t *types.Type) *expr.Column {
 }
 
 func (r *storedRows) computed(column *catalog.Column, path []string) (expr.Expr, error) {
-	if column.DefaultKind == parse.Ephemeral {
+	switch {
+	case column.DefaultKind == parse.Ephemeral && !r.seesEphemeral:
 		return nil, fmt.Errorf("column %s is EPHEMERAL, so it has no stored values", column.Name)
+	case column.Default == nil:
+		return member(r.env, expr.NewConst(column.Type, vector.Default(column.Type)), path)
 	}
 	value, err := r.definition(column.Default)
 	if err == nil {

@@ -59,7 +59,10 @@ func scanDetails(scan *plan.Scan, indexes []stats.IndexStats) (lines []string) {
 func title(node plan.Node) string {
 	switch node := node.(type) {
 	case *plan.Scan:
-		return "Scan " + node.Table.String() + when(node.Final, " FINAL")
+		return "Scan " + node.Table.String() + when(node.Final, " FINAL") +
+			when(node.Order != nil, " in the order of "+order(node.Order)) + when(node.Extremes, " for its extremes")
+	case *plan.Fetch:
+		return "Fetch " + expr.Join(node.Fetched)
 	case *plan.Filter:
 		return "Filter " + node.Condition.String()
 	case *plan.Project:

@@ -18,6 +18,10 @@ type Scan struct {
 	Conditions []expr.Expr
 	// Limit, unless 0, says that the query will stop after about this many rows.
 	Limit uint64
+	// Order, unless nil, is the first keys of a top-N sort that is the only user of the rows.
+	Order []SortKey
+	// Extremes says that only the least and the greatest value of each column are wanted.
+	Extremes bool
 }
 
 // A Step is one PREWHERE step.

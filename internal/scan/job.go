@@ -93,7 +93,9 @@ type Job struct {
 
 	defaults  map[string]*formula // by column, where some part may need one
 	overlays  overlays
-	firstRows func() []int // see rowNumbers
+	firstRows func() []int            // see rowNumbers
+	barren    map[int]*barrenGranules // by part, where the condition cache applies
+	reserved  atomic.Int64            // bytes of the budget
 }
 
 // NewJob prepares to read the given parts.
@@ -113,5 +115,14 @@ func NewJob(request Request, parts []index.Part) (*Job, error) {
 	return j, nil
 }
 
+// reserve takes memory from the budget until the job is closed.
+func (j *Job) reserve(bytes int64) error {
+	err := j.Team.Budget.Reserve(bytes)
+	if err == nil {
+		j.reserved.Add(bytes)
+	}
+	return err
+}
+
 // Close gives back the job's memory. Its readers must be closed first.
-func (j *Job) Close() { j.Team.Budget.Release(j.overlays.bytes.Load()) }
+func (j *Job) Close() { j.Team.Budget.Release(j.reserved.Load()) }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sort"
 	"sync"
-	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/catalog"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -31,7 +30,6 @@ type overlay struct {
 type overlays struct {
 	mu    sync.Mutex
 	known map[overlayKey]func() (*overlay, error)
-	bytes atomic.Int64 // reserved in the job's budget
 }
 
 type overlayKey struct {
@@ -87,10 +85,9 @@ func (c *partColumns) loadOverlay(in input) (*overlay, error) {
 		if err := c.addPatch(o, patch, in); err != nil {
 			return nil, err
 		}
-		if err := c.job.Team.Budget.Reserve(o.bytes() - before); err != nil {
+		if err := c.job.reserve(o.bytes() - before); err != nil {
 			return nil, err
 		}
-		c.job.overlays.bytes.Add(o.bytes() - before)
 	}
 	slices.SortFunc(o.changes, func(a, b change) int {
 		return cmp.Or(cmp.Compare(a.row, b.row), cmp.Compare(b.version, a.version))

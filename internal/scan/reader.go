@@ -30,12 +30,11 @@ type Reader struct {
 	filters []*stage // as planned
 	output  stage
 	report  readReport
-	// barren, unless nil, is told of granules in which no row passed.
-	barren func(from, to int)
 
 	part     *index.Part
 	columns  *partColumns
-	chain    []*stage // for this part, in the order that has proved best; the last is output
+	chain    []*stage         // for this part, in the order that has proved best; the last is output
+	barren   []readpool.Range // granules of this part in which no row passed the steps
 	rowsSeen int
 }
 
@@ -88,8 +87,11 @@ func (r *Reader) moveTo(p *index.Part) error {
 func (r *Reader) Close() {
 	if r.columns != nil {
 		r.columns.close()
+		if known := r.job.barren[r.part.Index]; known != nil {
+			known.add(r.barren)
+		}
 	}
-	r.part, r.columns = nil, nil
+	r.part, r.columns, r.barren = nil, nil, r.barren[:0]
 }
 
 // pass takes a window, each of whose granules has a live row, through the chain from a stage on.
@@ -165,8 +167,8 @@ func (r *Reader) filter(depth int, w window) error {
 	granules := r.columns.granules
 	for from := w.from; from < w.to; {
 		begin, end := left.nextRun(granules, from)
-		if r.rowsSeen += granules.Rows(from, begin); r.barren != nil && begin > from {
-			r.barren(from, begin)
+		if r.rowsSeen += granules.Rows(from, begin); begin > from && r.job.barren != nil && !left.thinned {
+			r.barren = extend(r.barren, from, begin)
 		}
 		if from = end; begin < end {
 			if err := r.pass(depth+1, left.cut(granules, begin, end, end)); err != nil {

@@ -25,6 +25,21 @@ func Run(request Request, out Sink) error {
 		return err
 	}
 	defer j.Close()
+	if request.Scan.Extremes {
+		if err := j.pushExtremes(out); err != nil {
+			return err
+		}
+	}
+	if err := j.recall(); err != nil || len(j.parts) == 0 {
+		return err
+	}
+	inOrder, err := j.newAgenda()
+	switch {
+	case err != nil:
+		return err
+	case inOrder != nil:
+		return inOrder.readAll(out)
+	}
 	return j.readAll(out)
 }
 

@@ -20,6 +20,8 @@ type stage struct {
 	test func(a *vector.Arena, fields []*field, w window) ([]uint8, error)
 	// movable is set if it may change places with a neighbour that is too.
 	movable bool
+	// thins is set if it drops rows that satisfy the query's conditions.
+	thins bool
 
 	// These are about the part in hand.
 	fields []*field
@@ -59,6 +61,7 @@ func (s *stage) narrow(a *vector.Arena, w window) (window, error) {
 		return w, err
 	}
 	left := w.and(a, mask)
+	left.thinned = w.thinned || s.thins && left.alive < w.alive
 	if mask != nil {
 		s.meter.record(w, left, time.Since(start))
 	}

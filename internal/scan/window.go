@@ -14,6 +14,7 @@ type window struct {
 	firstRow, rows int
 	live           []uint8 // a mask; nil if all rows are alive
 	alive          int
+	thinned        bool // rows may have died for another reason than deletion and the steps
 }
 
 func newWindow(granules *part.Granules, from, to, ahead int) window {
@@ -24,7 +25,7 @@ func newWindow(granules *part.Granules, from, to, ahead int) window {
 // cut returns some of the window's granules.
 func (w window) cut(granules *part.Granules, from, to, ahead int) window {
 	piece := newWindow(granules, from, to, ahead)
-	if w.live == nil {
+	if piece.thinned = w.thinned; w.live == nil {
 		return piece
 	}
 	return piece.only(w.live[piece.firstRow-w.firstRow:][:piece.rows])

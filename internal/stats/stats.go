@@ -17,7 +17,7 @@ type Stats struct {
 type IndexStats struct {
 	// Table is the table's name, with its database.
 	Table string `json:"table"`
-	// Index is "partition", "primary key" or the name of a skip index.
+	// Index is "partition", "primary key", "condition cache" or the name of a skip index.
 	Index string `json:"index"`
 
 	PartsBefore    int `json:"parts_before"`

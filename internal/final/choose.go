@@ -1,0 +1,94 @@
+package final
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/sorting"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/workers"
+)
+
+// choosing returns a rule that keeps some rows as they are. Choose appends them to kept.
+func (m *merge) choosing(choose func(kept []uint32, g groups) ([]uint32, error)) rule {
+	return func(w *workers.Worker, g groups) (vector.Batch, error) {
+		kept, err := choose(vector.Alloc[uint32](w.Arena, len(g.rows))[:0], g)
+		if err != nil {
+			return vector.Batch{}, err
+		}
+		return vector.Batch{Columns: g.columns[:len(m.Scan.Output)]}.Take(w.Arena, kept), nil
+	}
+}
+
+// replacing keeps the newest of the rows with the highest version, unless it is marked as deleted.
+func (m *merge) replacing(engine catalog.Engine) rule {
+	version, isDeleted := m.placeColumn(engine.Version), m.placeColumn(engine.IsDeleted)
+	return m.choosing(func(kept []uint32, g groups) ([]uint32, error) {
+		for group := range g.count() {
+			rows := g.at(group)
+			best := rows[len(rows)-1]
+			for i := len(rows) - 2; i >= 0 && version != absent; i-- {
+				if vector.Compare(g.columns[version], int(rows[i]), g.columns[version], int(best), vector.NullsHigh) > 0 {
+					best = rows[i]
+				}
+			}
+			kept = append(kept, best)
+		}
+		if isDeleted == absent {
+			return kept, nil
+		}
+		deleted := vector.Values[uint8](nil, g.columns[isDeleted])
+		if most := slices.Max(deleted); most > 1 {
+			return nil, fmt.Errorf("table %s has a row whose %s is %d, which is neither 0 nor 1", m.Scan.Table, engine.IsDeleted, most)
+		}
+		return slices.DeleteFunc(kept, func(row uint32) bool { return deleted[row] != 0 }), nil
+	})
+}
+
+// collapsing keeps the newest row of sign 1, if such rows outnumber those of sign -1, or are as
+// many and one of them is the newest of all.
+func (m *merge) collapsing(engine catalog.Engine) rule {
+	sign := m.placeColumn(engine.Sign)
+	return m.choosing(func(kept []uint32, g groups) ([]uint32, error) {
+		signs := vector.Values[int8](nil, g.columns[sign])
+		for group := range g.count() {
+			rows := g.at(group)
+			balance, state := 0, uint32(0)
+			for _, row := range rows {
+				if balance += int(signs[row]); signs[row] == 1 {
+					state = row
+				} else if signs[row] != -1 {
+					return nil, fmt.Errorf("table %s has a row whose %s is %d, which is neither 1 nor -1", m.Scan.Table, engine.Sign, signs[row])
+				}
+			}
+			if balance > 0 || balance == 0 && signs[rows[len(rows)-1]] == 1 {
+				kept = append(kept, state)
+			}
+		}
+		return kept, nil
+	})
+}
+
+// versionedCollapsing lets each row cancel the newest one before it that has its version and the
+// other sign. What is left stays, whatever its sign.
+func (m *merge) versionedCollapsing(engine catalog.Engine) rule {
+	sign, version := m.placeColumn(engine.Sign), m.placeColumn(engine.Version)
+	if !slices.ContainsFunc(m.order, func(key sorting.Key) bool { return key.Column == version }) {
+		m.order = append(m.order, sorting.Key{Column: version, Nulls: vector.NullsHigh}) // parts are sorted so
+	}
+	return m.choosing(func(kept []uint32, g groups) ([]uint32, error) {
+		signs := vector.Values[int8](nil, g.columns[sign])
+		for group := range g.count() {
+			floor := len(kept)
+			for _, row := range g.at(group) {
+				if top := len(kept) - 1; top >= floor && signs[kept[top]] != signs[row] {
+					kept = kept[:top]
+				} else {
+					kept = append(kept, row)
+				}
+			}
+		}
+		return kept, nil
+	})
+}

@@ -1,0 +1,153 @@
+package scan
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"hash"
+	"slices"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/mergetree/mergetree/index"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/part"
+	"github.com/mergetree/mergetree/internal/stats"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/readpool"
+)
+
+// fewestRemembered is the number of granules that a scan must select for the condition cache to be
+// worth its key. Look-ups stay below it, and so do not crowd the cache with one entry each.
+const fewestRemembered = 4
+
+// barrenGranules is an entry of the query condition cache: the granules of one part in which no row
+// passed one chain of steps. It lives among the part's cached values, which bounds the cache and
+// ends the entry with the part. It only ever grows, and its weight allows for that.
+type barrenGranules struct {
+	mu  sync.Mutex
+	set roaring.Bitmap
+}
+
+func (b *barrenGranules) add(ranges []readpool.Range) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, r := range ranges {
+		b.set.AddRange(uint64(r.Begin), uint64(r.End))
+	}
+}
+
+// subtractFrom returns the other granules of some ranges.
+func (b *barrenGranules) subtractFrom(ranges []readpool.Range) (left []readpool.Range) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.set.IsEmpty() {
+		return ranges
+	}
+	for _, r := range ranges {
+		for granule := r.Begin; granule < r.End; granule++ {
+			if !b.set.ContainsInt(granule) {
+				left = extend(left, granule, granule+1)
+			}
+		}
+	}
+	return left
+}
+
+// extend appends a range, or joins it to the last.
+func extend(ranges []readpool.Range, from, to int) []readpool.Range {
+	if last := len(ranges) - 1; last >= 0 && ranges[last].End == from {
+		ranges[last].End = to
+		return ranges
+	}
+	return append(ranges, readpool.Range{Begin: from, End: to})
+}
+
+// recall drops the granules in which earlier queries found that no row passes the steps, and
+// prepares to remember more.
+func (j *Job) recall() error {
+	before := countGranules(j.parts)
+	if !j.Env.Settings.ConditionCache || len(j.steps) == 0 || before < fewestRemembered {
+		return nil
+	}
+	name, ok := j.conditionKey()
+	if !ok {
+		return nil
+	}
+	figures := stats.IndexStats{Table: j.Scan.Table.String(), Index: "condition cache", PartsBefore: len(j.parts), GranulesBefore: before}
+	j.barren = make(map[int]*barrenGranules, len(j.parts))
+	for i := range j.parts {
+		p := &j.parts[i]
+		if !j.storesSteps(p) {
+			continue
+		}
+		known, err := part.Cached(p.Part.Part, part.Key{Kind: "barren granules", Name: name}, func() (*barrenGranules, int64, error) {
+			granules, err := p.Granules()
+			if err != nil {
+				return nil, 0, err
+			}
+			const overhead, mostPerGranule = 256, 2
+			return new(barrenGranules), overhead + mostPerGranule*int64(granules.Len()), nil
+		})
+		if err != nil {
+			return err
+		}
+		p.Ranges, j.barren[p.Index] = known.subtractFrom(p.Ranges), known
+	}
+	j.parts = slices.DeleteFunc(j.parts, func(p index.Part) bool { return len(p.Ranges) == 0 })
+	if figures.PartsAfter, figures.GranulesAfter = len(j.parts), countGranules(j.parts); figures.GranulesAfter < before {
+		j.Totals.Indexes = append(j.Totals.Indexes, figures)
+	}
+	return nil
+}
+
+// storesSteps reports whether the steps see nothing but a part's own files, which never change.
+func (j *Job) storesSteps(p *index.Part) bool {
+	for _, step := range j.steps {
+		for _, in := range step.inputs {
+			if in.Virtual {
+				return false
+			}
+			if stored, _ := p.Stored(in.Name); stored == nil || stored.Name != in.Name || !isCurrent(stored, j.Scan.Table.Column(in.Name)) {
+				return false
+			}
+		}
+	}
+	return len(p.Patches) == 0
+}
+
+// conditionKey returns a digest of all that decides which rows pass the steps, or false if they
+// may pass others next time.
+func (j *Job) conditionKey() (string, bool) {
+	digest, options := sha256.New(), *j.Env.Settings
+	zone := options.SessionZone.Location.String()
+	options.SessionZone, options.WriterZone, options.MaxThreads = nil, nil, 0
+	digest.Write(fmt.Append(nil, zone, options))
+	for _, step := range j.Scan.Steps {
+		if expr.IsVolatile(step.Condition) {
+			return "", false
+		}
+		j.describe(digest, step.Condition, nil)
+	}
+	return string(digest.Sum(nil)), true
+}
+
+// describe writes an expression unambiguously. Params are those of the lambdas around it.
+func (j *Job) describe(digest hash.Hash, e expr.Expr, params []*expr.Column) {
+	text := fmt.Appendf(nil, "%q", e.Type().String())
+	switch e := e.(type) {
+	case *expr.Column:
+		source, _ := j.Scan.Table.SourceOf(e)
+		digest.Write(fmt.Appendf(text, "column %d %q %q", slices.Index(params, e), source.Name, source.Subcolumn))
+	case *expr.Const:
+		digest.Write(vector.AppendKey(append(text, "constant"...), e.Value, 0))
+	case *expr.Lambda:
+		digest.Write(fmt.Appendf(text, "lambda %d ", len(e.Params)))
+		j.describe(digest, e.Body, slices.Concat(params, e.Params))
+	case *expr.Call:
+		digest.Write(fmt.Appendf(text, "call %q %d ", e.Func.Name, len(e.Args)))
+		for _, arg := range e.Args {
+			j.describe(digest, arg, params)
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package scan
+
+import (
+	"container/heap"
+	"sync"
+
+	"github.com/mergetree/mergetree/index"
+	"github.com/mergetree/mergetree/internal/workers"
+	"github.com/mergetree/mergetree/readpool"
+)
+
+const (
+	// soloGranules are read by one worker, since the first rows are most often among them.
+	soloGranules = 16
+	// A task has one granule for every taskGrowth that were read before it, up to largestTask.
+	taskGrowth, largestTask = 4, 16
+)
+
+// An agenda hands out granules in the order of their bounds, and drops those that the sort's
+// threshold has passed.
+type agenda struct {
+	job *Job
+
+	mu    sync.Mutex
+	runs  []*run // a heap
+	taken int    // granules
+}
+
+// newAgenda returns nil if the bounds say too little for it to beat the read pool.
+func (j *Job) newAgenda() (*agenda, error) {
+	if j.Threshold == nil || len(j.Scan.Order) == 0 || countGranules(j.parts) < 2 {
+		return nil, nil
+	}
+	key, err := j.matchKey()
+	if err != nil {
+		return nil, err
+	}
+	q, bounded := &agenda{job: j}, 0
+	for i := range j.parts {
+		runs, err := j.runs(&j.parts[i], key)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range runs {
+			if r.keys != nil || r.floor.keys != nil && len(j.parts) > 1 {
+				bounded += r.End - r.Begin
+			}
+		}
+		q.runs = append(q.runs, runs...)
+	}
+	if 2*bounded < countGranules(j.parts) {
+		return nil, nil
+	}
+	heap.Init(q)
+	return q, nil
+}
+
+func countGranules(parts []index.Part) (granules int) {
+	for _, p := range parts {
+		for _, r := range p.Ranges {
+			granules += r.End - r.Begin
+		}
+	}
+	return granules
+}
+
+func (q *agenda) Len() int      { return len(q.runs) }
+func (q *agenda) Swap(i, j int) { q.runs[i], q.runs[j] = q.runs[j], q.runs[i] }
+func (q *agenda) Push(r any)    { q.runs = append(q.runs, r.(*run)) }
+
+func (q *agenda) Pop() any {
+	q.runs = q.runs[:len(q.runs)-1]
+	return nil
+}
+
+func (q *agenda) Less(i, j int) bool {
+	a, b, order := q.runs[i], q.runs[j], q.job.Scan.Order
+	result := a.bound(order).compare(b.bound(order), order)
+	return result < 0 || result == 0 && (a.part.Index < b.part.Index || a.part == b.part && a.Begin < b.Begin)
+}
+
+// next returns the granules that may hold the earliest rows, or a nil part if none is left.
+func (q *agenda) next() (*index.Part, readpool.Range) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for len(q.runs) > 0 {
+		r := q.runs[0]
+		if b := r.bound(q.job.Scan.Order); q.job.Threshold.Excludes(b.keys, b.row) {
+			heap.Pop(q)
+			continue
+		}
+		task, size := r.Range, min(max(q.taken/taskGrowth, 1), largestTask, r.End-r.Begin)
+		if q.taken += size; r.backwards {
+			task.Begin, r.End = r.End-size, r.End-size
+		} else {
+			task.End, r.Begin = r.Begin+size, r.Begin+size
+		}
+		if r.Begin == r.End {
+			heap.Pop(q)
+		} else {
+			heap.Fix(q, 0)
+		}
+		return r.part, task
+	}
+	return nil, readpool.Range{}
+}
+
+func (q *agenda) readAll(out Sink) error {
+	read := func(w *workers.Worker, more func() bool) error {
+		r := q.job.NewReader(w, out)
+		defer r.Close()
+		for more() {
+			p, granules := q.next()
+			if p == nil {
+				break
+			}
+			if err := r.Read(p, granules, granules.End); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	team := q.job.Team
+	if err := read(team.Leader(), func() bool { return q.taken < soloGranules }); err != nil || len(q.runs) == 0 {
+		return err
+	}
+	return team.Parallel(team.Size(), func(w *workers.Worker) error { return read(w, func() bool { return true }) })
+}

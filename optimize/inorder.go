@@ -1,0 +1,59 @@
+package optimize
+
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/plan"
+)
+
+// readInOrder tells a scan that only its first rows in some order are wanted, if the table's keys
+// can say where those lie.
+func readInOrder(env *function.Env, root *plan.Node) error {
+	return rewrite(root, func(_ *plan.Node, sort *plan.Sort) error {
+		project, _, scan := rowsOfTop(sort)
+		if scan == nil || !env.Settings.ReadInOrder {
+			return nil
+		}
+		var order []plan.SortKey
+		for _, key := range sort.Keys {
+			if key.Column, _ = definition(project, key.Column).(*expr.Column); key.Column == nil {
+				break
+			}
+			order = append(order, key)
+		}
+		if len(order) == 0 {
+			return nil
+		}
+		table := scan.Table
+		if first, _ := table.SourceOf(order[0].Column); slices.Contains(table.PrimaryKey.Columns, first.Name) || slices.Contains(table.PartitionKey.Columns, first.Name) {
+			scan.Order = order
+		}
+		return nil
+	})
+}
+
+// rowsOfTop takes apart the input of a top-N sort, if that is a scan without FINAL under nothing but
+// filters and one Project. Otherwise the scan is nil. Where there is no Project, it makes one up.
+func rowsOfTop(sort *plan.Sort) (project *plan.Project, filters []*plan.Filter, scan *plan.Scan) {
+	if sort.Limit == 0 {
+		return nil, nil, nil
+	}
+	project, ok := sort.Input.(*plan.Project)
+	if !ok {
+		project = plan.PassThrough(sort.Input)
+	}
+	for node := project.Input; ; {
+		switch below := node.(type) {
+		case *plan.Filter:
+			filters, node = append(filters, below), below.Input
+			continue
+		case *plan.Scan:
+			if !below.Final {
+				return project, filters, below
+			}
+		}
+		return nil, nil, nil
+	}
+}
