@@ -80,9 +80,12 @@ func (r rescaling) wide(a *vector.Arena, v vector.Vector) (vector.Vector, []uint
 	return narrow(a, values, r.to.Storage()), failed.bad
 }
 
+// powerOfTen is the nearest float, which math.Pow10 misses for some large powers.
+func powerOfTen(n int) float64 { return wide.ToFloat64(wide.Pow10[wide.Int256](n)) }
+
 // floatToDecimal multiplies in the float's own precision and cuts, so 0.29 becomes 0.28.
 func floatToDecimal(from, to *types.Type) conversion {
-	factor, limit := math.Pow10(to.Scale), math.Ldexp(1, 8*to.Width()-1)
+	factor, limit := powerOfTen(to.Scale), math.Ldexp(1, 8*to.Width()-1)
 	return conversion{partial: true, order: always, step: func(a *vector.Arena, v vector.Vector) (vector.Vector, []uint8) {
 		values, failed := as[float64](a, v), marks{arena: a, rows: v.Len()}
 		for i, x := range values {
@@ -97,7 +100,7 @@ func floatToDecimal(from, to *types.Type) conversion {
 			}
 		}
 		if to.Width() > 8 {
-			return narrow(a, eachWith(a, values, wide.FromFloat64[wide.Int256]), to.Storage()), failed.bad
+			return narrow(a, eachWith(a, values, wholePart), to.Storage()), failed.bad
 		}
 		return FromInt64s(a, each[int64](a, values), to), failed.bad
 	}}

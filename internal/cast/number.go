@@ -2,6 +2,8 @@ package cast
 
 import (
 	"math"
+	"math/big"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/text"
 	"github.com/mergetree/mergetree/internal/types"
@@ -57,7 +59,7 @@ func toFloat(from, to *types.Type) conversion {
 	return total(func(a *vector.Arena, v vector.Vector) vector.Vector {
 		storage := from.Storage()
 		if from.Scale > 0 {
-			values, divisor := vector.Values[float64](a, restore(a, v, storage, types.Float64)), math.Pow10(from.Scale)
+			values, divisor := vector.Values[float64](a, restore(a, v, storage, types.Float64)), powerOfTen(from.Scale)
 			for i := range values {
 				values[i] /= divisor
 			}
@@ -92,7 +94,7 @@ func floatToInteger(to *types.Type) conversion {
 			}
 		}
 		if !to.IsNative() {
-			return narrow(a, eachWith(a, values, wide.FromFloat64[wide.Int256]), to), failed.bad
+			return narrow(a, eachWith(a, values, wholePart), to), failed.bad
 		}
 		return FromInt64s(a, results, to), failed.bad
 	}
@@ -101,6 +103,33 @@ func floatToInteger(to *types.Type) conversion {
 		return low != nil && as[float64](nil, low)[0] >= wide.ToFloat64(s.least) &&
 			high != nil && as[float64](nil, high)[0] < wide.ToFloat64(s.most)
 	}}
+}
+
+// wholePart converts a float to a wide integer. Above 64 bits ClickHouse is off in the last digits, which
+// show in a Decimal of a large scale: it works out digits of base 2^64-1 in floats, the lowest with 64 bits
+// of mantissa and the others with 53.
+func wholePart(x float64) wide.Int256 {
+	size := math.Abs(x)
+	if !(1<<64 <= size && size <= math.MaxFloat64) {
+		return wide.FromFloat64[wide.Int256](x)
+	}
+	value, base := new(big.Float).SetPrec(64).SetFloat64(size), new(big.Float).SetUint64(math.MaxUint64)
+	whole, _ := new(big.Float).Quo(value, base).Int(nil)
+	covered := new(big.Float).SetPrec(64).SetInt(whole)
+	higher, _ := covered.Float64()
+	digits := wide.Uint256{whole.Uint64()}
+	if !whole.IsUint64() {
+		digits = wide.FromFloat64[wide.Uint256](higher)
+	}
+	var result wide.Int256
+	for _, digit := range slices.Backward(digits[:]) {
+		result = wide.Mul(wide.Add(result, wide.Int256{digit}), wide.Int256{math.MaxUint64})
+	}
+	lowest, _ := value.Sub(value, covered.Mul(covered, base)).Uint64()
+	if result = wide.Add(result, wide.Int256{lowest}); x < 0 {
+		return wide.Neg(result)
+	}
+	return result
 }
 
 // exactly also marks the numbers that c changes: those that change their sign, or do not come back.

@@ -43,7 +43,11 @@ func (p planner) plan(from, to *types.Type) (conversion, error) {
 	case from.IsString():
 		return p.fromString(from, to)
 	case from.Storage() != nil && to.Storage() != nil:
-		return p.scalar(from, to)
+		c, err := p.scalar(from, to)
+		if err != nil && p.mode == FitOrNull {
+			return nothingFits(to), nil
+		}
+		return c, err
 	}
 	return p.composite(from, to)
 }
@@ -53,6 +57,12 @@ func defaults(to *types.Type) conversion {
 	return total(func(_ *vector.Arena, v vector.Vector) vector.Vector {
 		return vector.Repeat(vector.Default(to), v.Len())
 	}, nil)
+}
+
+func nothingFits(to *types.Type) conversion {
+	return conversion{partial: true, step: func(a *vector.Arena, v vector.Vector) (vector.Vector, []uint8) {
+		return vector.Repeat(vector.Default(to), v.Len()), vector.Fill[uint8](a, 1, v.Len())
+	}}
 }
 
 func (p planner) aroundNulls(from, to *types.Type) (conversion, error) {
@@ -101,7 +111,8 @@ func (p planner) scalar(from, to *types.Type) (conversion, error) {
 		return impossible(from, to)
 	}
 	c := number(from, to)
-	if p.mode == AccurateOrNull || p.mode != Plain && !isScaled(from) && !isScaled(to) && to.Kind != types.KindBool {
+	lenient := !from.IsNumber() || isScaled(from) || isScaled(to) || to.Kind == types.KindBool || to.Kind == types.KindInterval
+	if p.mode == AccurateOrNull || p.mode != Plain && !lenient {
 		return exactly(c, from, to), nil
 	}
 	return c, nil

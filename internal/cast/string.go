@@ -110,6 +110,7 @@ func parsing(parser text.Parser, to *types.Type) conversion {
 // Parse reads each string as a value of a type. bad is nil, or 1 for the rows that failed, which are zero.
 func Parse(a *vector.Arena, parser text.Parser, to *types.Type, strings *vector.Strings) (result vector.Vector, bad []uint8) {
 	results, failed := vector.New(to), marks{arena: a, rows: strings.Len()}
+	parser.Seen = text.PathTypes{}
 	target, nested := results, len(to.Elems) > 0 || to.Kind == types.KindJSON
 	if nested { // a failure leaves half a value behind
 		target = vector.New(to)

@@ -38,8 +38,6 @@ func (p planner) toTemporal(from, to *types.Type) (conversion, error) {
 		return c, nil
 	case p.mode == AccurateOrNull:
 		return exactly(number(from, to), from, to), nil
-	case to.IsTime():
-		return c, nil
 	}
 	return refusing(from, c, func(x int64) bool { return x < 0 || x > calendar.MaxDateTime }), nil
 }
@@ -118,6 +116,10 @@ func secondsRange(t *types.Type) (least, most int64) {
 }
 
 func fromDate(from, to *types.Type, zone *calendar.Zone) conversion {
+	start := zone.StartOfDay
+	if from.Kind == types.KindDate && start(0) < 0 { // ClickHouse takes the first day that starts after 1970 did
+		start = func(days int64) int64 { return zone.StartOfDay(max(days, 1)) }
+	}
 	switch {
 	case to.IsDate():
 		return number(from, to)
@@ -126,11 +128,9 @@ func fromDate(from, to *types.Type, zone *calendar.Zone) conversion {
 	case to.Kind == types.KindDateTime64:
 		perSecond := calendar.TicksPerSecond(to.Scale)
 		least, most := secondsRange(to)
-		return mapping(to, func(days int64) int64 { return min(max(zone.StartOfDay(days), least), most) * perSecond }, always)
-	case from.Kind == types.KindDate && zone.StartOfDay(0) < 0: // the first day that starts within the range
-		return rising(from, to, func(days int64) int64 { return zone.StartOfDay(max(days, 1)) })
+		return mapping(to, func(days int64) int64 { return min(max(start(days), least), most) * perSecond }, always)
 	}
-	return rising(from, to, zone.StartOfDay)
+	return rising(from, to, start)
 }
 
 // fromNumber reads a number as seconds, but a small one as days if the target is a date.
@@ -144,7 +144,10 @@ func fromNumber(from, to *types.Type, zone *calendar.Zone) conversion {
 	case types.KindDateTime:
 		c = mapping(to, func(x int64) int64 { return min(max(x, 0), calendar.MaxDateTime) }, always)
 	case types.KindTime:
-		return number(from, to)
+		if !from.IsFloat() {
+			return number(from, to)
+		}
+		c = mapping(to, func(x int64) int64 { return min(max(x, -calendar.MaxTime), calendar.MaxTime) }, always)
 	default:
 		least, most := secondsRange(to)
 		if from.IsFloat() {

@@ -111,10 +111,11 @@ func byMember(to *types.Type, partial bool, plan func(member *types.Type) (conve
 			if len(rows) == 0 {
 				continue
 			}
-			values, bad := vector.Vector(vector.Repeat(vector.Default(to), len(rows))), vector.Fill[uint8](a, 1, len(rows))
-			if c, err := plan(variant.Types[tag]); err == nil {
-				values, bad = c.apply(a, variant.Members[tag].Take(a, vector.Gather(a, variant.Index, rows)))
+			c, err := plan(variant.Types[tag])
+			if err != nil {
+				c = nothingFits(to)
 			}
+			values, bad := c.apply(a, variant.Members[tag].Take(a, vector.Gather(a, variant.Index, rows)))
 			for i, row := range rows {
 				if sources[row] = uint32(results.Len() + i); bad != nil && bad[i] != 0 {
 					failed.mark(int(row))

@@ -22,8 +22,8 @@ type layout struct {
 	gaps []string
 	// lead, if set, appends what comes before a row, which is counted from 1.
 	lead func(dst []byte, row int64) []byte
-	// remark, if set, appends what follows a value. It is given the value's text.
-	remark func(dst []byte, column int, value []byte) []byte
+	// polish, if set, may change the text of a value, which is dst[start:].
+	polish func(dst []byte, start, column int) []byte
 	// totals comes before the row of totals. A format without it leaves that row out.
 	totals string
 	silent bool
@@ -123,8 +123,8 @@ func (w *Writer) appendRow(batch vector.Batch, i int) {
 	for column, write := range w.writers {
 		dst = append(dst, w.layout.gaps[column]...)
 		start := len(dst)
-		if dst = write(dst, batch.Columns[column], i); w.layout.remark != nil {
-			dst = w.layout.remark(dst, column, dst[start:])
+		if dst = write(dst, batch.Columns[column], i); w.layout.polish != nil {
+			dst = w.layout.polish(dst, start, column)
 		}
 	}
 	w.pending = append(dst, w.layout.gaps[len(w.writers)]...)

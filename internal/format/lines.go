@@ -32,7 +32,10 @@ func (d delimited) gaps(columns int) []string {
 }
 
 func (d delimited) layout(head columns, headerLines int) layout {
-	result := layout{style: d.style, gaps: d.gaps(len(head.names)), totals: "\n"}
+	result := layout{style: d.style, gaps: d.gaps(len(head.names))}
+	if d.style != text.JSON {
+		result.totals = "\n"
+	}
 	if d.style == text.CSV {
 		head = head.withoutTuples()
 	}

@@ -1,6 +1,8 @@
 package format
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
@@ -8,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mergetree/mergetree/internal/text"
+	"github.com/mergetree/mergetree/internal/types"
 )
 
 func vertical(head columns) layout {
@@ -20,11 +23,17 @@ func vertical(head columns) layout {
 	}
 	return layout{
 		style: text.Plain, gaps: gaps, lead: rowTitle, totals: "\n\nTotals:\n───────\n",
-		remark: func(dst []byte, column int, value []byte) []byte {
-			if !head.types[column].Bare().IsNumber() {
-				return dst
+		polish: func(dst []byte, start, column int) []byte {
+			switch t := head.types[column].Bare(); {
+			case t.IsNumber():
+				return AppendMagnitude(dst, dst[start:])
+			case t.Kind == types.KindJSON:
+				var indented bytes.Buffer
+				if json.Indent(&indented, dst[start:], "", "    ") == nil {
+					return append(dst[:start], indented.Bytes()...)
+				}
 			}
-			return AppendMagnitude(dst, value)
+			return dst
 		},
 	}
 }

@@ -146,7 +146,7 @@ func (g *guess) afterShort(value int64) bool {
 
 func (g *guess) afterDay() bool {
 	if isLetter(g.peek()) {
-		if month := MonthNumber(g.while(isLetter)); month == 0 || !set(&g.month, month) {
+		if month := MonthNumber(g.while(isLetter)); month == 0 || g.syntax == BestEffortUS || !set(&g.month, month) {
 			return false
 		}
 	} else if !g.short(&g.month) {

@@ -8,6 +8,37 @@ import (
 	"github.com/mergetree/mergetree/internal/types"
 )
 
+// PathTypes remembers the types that the paths of a JSON column have had. ClickHouse prefers
+// them to inferring new ones, so that a date stays a String where a path has held other strings.
+type PathTypes map[string][]*types.Type
+
+func (seen PathTypes) choose(path string, n node, limits *types.Limits) *types.Type {
+	known := seen[path]
+	if at := slices.IndexFunc(known, func(t *types.Type) bool { return n.kind >= stringNode && holds(t, n) }); at >= 0 {
+		return known[at]
+	}
+	t := inferType(n, limits)
+	if seen != nil && !slices.ContainsFunc(known, t.Equal) {
+		seen[path] = byGenerality(append(known, t))
+	}
+	return t
+}
+
+// holds reports whether an inferred type has a JSON value without converting it.
+func holds(t *types.Type, n node) bool {
+	switch t = t.Bare(); {
+	case n.kind == nullNode || t.Kind == types.KindDynamic:
+		return true
+	case n.kind == arrayNode:
+		return t.Kind == types.KindArray && !slices.ContainsFunc(n.items, func(item node) bool { return !holds(t.Elem(), item) })
+	case n.kind == objectNode:
+		return t.Kind == types.KindJSON
+	case n.kind == stringNode && t.Kind == types.KindString, n.kind == numberNode && t.IsFloat():
+		return true
+	}
+	return inferType(n, nil).Equal(t)
+}
+
 // inferType returns the type that a Dynamic gives a JSON value other than null.
 // limits are those of the object that holds it.
 func inferType(n node, limits *types.Limits) *types.Type {
@@ -41,7 +72,7 @@ func inferString(s []byte) *types.Type {
 		return types.Date
 	}
 	moment, err := parseBestEffort(s, calendar.UTC, BestEffort)
-	if _, tooFar := moment.Ticks(9); err != nil || tooFar != nil || !in.done() && bytes.Count(in.rest, []byte{':'}) < 2 {
+	if _, tooFar := moment.Ticks(9); err != nil || tooFar != nil || !in.done() && bytes.IndexByte(in.rest, ':') < 0 {
 		return types.String
 	}
 	if moment.DateTime() == moment.Seconds && bytes.IndexByte(in.rest, '.') < 0 {
@@ -59,12 +90,15 @@ func inferElements(items []node, limits *types.Limits) *types.Type {
 	switch {
 	case kinds == 1<<objectNode:
 		return inferType(items[0], limits)
+	case kinds == 1<<objectNode|1<<nullNode:
+		return types.Nullable(inferType(node{kind: objectNode}, limits))
 	case kinds&^(1<<nullNode) == 1<<arrayNode:
 		var inner []node
 		for _, item := range items {
 			inner = append(inner, item.items...)
 		}
-		if elem := inferElements(inner, limits); elem.Kind != types.KindDynamic || len(items) == 1 {
+		uniform := func(item node) bool { return inferElements(item.items, limits).Kind != types.KindDynamic }
+		if elem := inferElements(inner, limits); elem.Kind != types.KindDynamic || !slices.ContainsFunc(items, uniform) {
 			return types.Array(elem)
 		}
 	case kinds&^(1<<nullNode|1<<stringNode) == 0:

@@ -18,13 +18,14 @@ func (p Parser) json(dst vector.Builder, t *types.Type, s []byte) error {
 		return err
 	}
 	p.Checked, p.Dates = true, BestEffort
-	return nodeReader{p, t.Limits}.value(dst, t, root)
+	return nodeReader{Parser: p}.value(dst, t, root)
 }
 
 // A nodeReader turns JSON values into values of given types.
 type nodeReader struct {
 	Parser
 	limits *types.Limits // of the innermost JSON type
+	path   string        // of the value in hand, with a mark for each array on the way
 }
 
 func (r nodeReader) value(dst vector.Builder, t *types.Type, n node) error {
@@ -42,10 +43,16 @@ func (r nodeReader) value(dst vector.Builder, t *types.Type, n node) error {
 	case types.KindTuple:
 		return r.tuple(dst.(*vector.Tuple), t, n)
 	case types.KindJSON:
-		return nodeReader{r.Parser, t.Limits}.object(dst.(*vector.Tuple), t, n)
+		r.limits = t.Limits
+		return r.object(dst.(*vector.Tuple), t, n)
 	case types.KindDynamic:
-		t = types.Variant(inferType(n, r.limits))
-		fallthrough
+		t = r.Seen.choose(r.path, n, r.limits)
+		value := vector.New(t)
+		err := r.value(value, t, n)
+		if err == nil {
+			dst.(*vector.Variant).Add(t, value, 0)
+		}
+		return err
 	case types.KindVariant:
 		return firstMember(dst.(*vector.Variant), t, func(trial vector.Builder, member *types.Type) error {
 			return r.value(trial, member, n)
@@ -79,9 +86,9 @@ func (r nodeReader) array(dst *vector.Array, t *types.Type, n node) error {
 	if n.kind < arrayNode || (n.kind == objectNode) != (t.Kind == types.KindMap) {
 		return ErrSyntax
 	}
-	elem := t.Elem()
+	elem, path := t.Elem(), r.path+"[]"
 	for _, item := range n.items {
-		if t.Kind == types.KindMap {
+		if r.path = path + string(item.key); t.Kind == types.KindMap {
 			item = node{kind: arrayNode, items: []node{{kind: stringNode, text: item.key}, item}}
 		}
 		if err := r.value(dst.Elems.(vector.Builder), elem, item); err != nil {

@@ -157,9 +157,7 @@ func (p Parser) variant(dst *vector.Variant, t *types.Type, s []byte) error {
 
 // firstMember appends the value of the most particular member that read accepts.
 func firstMember(dst *vector.Variant, t *types.Type, read func(trial vector.Builder, member *types.Type) error) error {
-	members := slices.Clone(t.Elems)
-	slices.SortStableFunc(members, func(a, b *types.Type) int { return cmp.Compare(generality(a), generality(b)) })
-	for _, member := range members {
+	for _, member := range byGenerality(t.Elems) {
 		if trial := vector.New(member); read(trial, member) == nil {
 			dst.Add(member, trial, 0)
 			return nil
@@ -168,12 +166,18 @@ func firstMember(dst *vector.Variant, t *types.Type, read func(trial vector.Buil
 	return ErrSyntax
 }
 
+func byGenerality(list []*types.Type) []*types.Type {
+	return slices.SortedStableFunc(slices.Values(list), func(a, b *types.Type) int { return cmp.Compare(generality(a), generality(b)) })
+}
+
 // generality ranks a type by how much text it accepts.
 func generality(t *types.Type) int {
 	const class = 1 << 8
 	switch t = t.Bare(); {
 	case t.Kind == types.KindArray:
 		return generality(t.Elem()) - 8*class
+	case t.Kind == types.KindDynamic:
+		return 7 * class
 	case t.Kind == types.KindString:
 		return 6 * class
 	case t.Kind == types.KindFixedString:

@@ -83,10 +83,10 @@ func ToBFloat16(x float32) float32 { return math.Float32frombits(math.Float32bit
 // ParseDecimal reads a number as a multiple of 10^-scale with at most the given digits. Finer ones are cut off.
 func ParseDecimal(s []byte, precision, scale int) (value wide.Int256, err error) {
 	in := cursor{s}
-	negative := in.sign()
 	if in.done() {
 		return value, ErrSyntax
 	}
+	negative := in.sign()
 	whole := in.while(isDigit)
 	var fraction []byte
 	if in.accept('.') {

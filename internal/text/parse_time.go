@@ -88,6 +88,9 @@ func parseDate(s []byte, first, last int64) (int64, error) {
 // parseBasicMoment reads a date with or without a time, or else a Unix timestamp.
 func parseBasicMoment(s []byte, zone *calendar.Zone, fractional bool) (moment Moment, err error) {
 	in := cursor{s}
+	if in.done() && fractional {
+		return moment, nil
+	}
 	if len(s) < len("YYYY-MM-DD") || isDigit(s[4]) || !isDigit(s[0]) || s[4] == '.' && s[7] != '.' {
 		return parseTimestamp(in, fractional)
 	}
@@ -98,6 +101,8 @@ func parseBasicMoment(s []byte, zone *calendar.Zone, fractional bool) (moment Mo
 	}
 	if date.plausible() && (date.year > 0 || fractional) {
 		moment.Seconds = zone.Instant(date.days()*calendar.SecondsPerDay + seconds)
+	} else if fractional && date.year > 0 {
+		moment.Seconds = zone.StartOfDay(calendar.MinDate32)
 	}
 	if fractional && in.accept('.') {
 		moment.Nanoseconds = in.nanoseconds()

@@ -16,6 +16,8 @@ type Parser struct {
 	Dates DateSyntax
 	// Checked refuses an integer that its type does not have. Otherwise it wraps around.
 	Checked bool
+	// Seen, if not nil, is filled and consulted as one column's JSON values are read.
+	Seen PathTypes
 }
 
 // Parse reads all of s, in the Plain style, and appends it to a builder of type t.

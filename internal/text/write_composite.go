@@ -89,7 +89,7 @@ func (m *writerMaker) variant(t *types.Type, style Style) Writer {
 	var members sync.Map // type name -> Writer
 	zone := m.zone
 	for _, member := range t.Elems {
-		members.Store(member.String(), m.member(t, member, style))
+		members.Store(member.String(), m.writer(member, style))
 	}
 	return func(dst []byte, v vector.Vector, i int) []byte {
 		v, i = vector.Locate(v, i)
@@ -102,20 +102,13 @@ func (m *writerMaker) variant(t *types.Type, style Style) Writer {
 		write, ok := members.Load(member.String())
 		if !ok {
 			maker := writerMaker{zone: zone}
-			if write = maker.member(t, member, style); maker.err != nil {
+			if write = maker.writer(member, style); maker.err != nil {
 				panic(maker.err)
 			}
 			members.Store(member.String(), write)
 		}
 		return write.(Writer)(dst, variant.Members[tag], int(variant.Index[i]))
 	}
-}
-
-func (m *writerMaker) member(variant, member *types.Type, style Style) Writer {
-	if style == CSV && member.Kind == types.KindTuple && variant.Kind == types.KindDynamic {
-		return asString(m.writer(member, Plain), CSV)
-	}
-	return m.writer(member, style)
 }
 
 // object returns the writer of the JSON type, which merges the typed paths with the others.

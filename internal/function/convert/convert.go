@@ -93,8 +93,15 @@ func (c conversion) orDefault(b *function.Binding, mode cast.Mode, position int)
 
 // defaultOf returns the value that conversions fall back on.
 func defaultOf(t *types.Type) vector.Vector {
-	if t.Kind == types.KindDate32 {
+	switch t.Kind {
+	case types.KindDate32:
 		return vector.Of[int32](calendar.MinDate32)
+	case types.KindTuple:
+		tuple := &vector.Tuple{Rows: 1}
+		for _, field := range t.Elems {
+			tuple.Fields = append(tuple.Fields, defaultOf(field))
+		}
+		return tuple
 	}
 	return vector.Default(t)
 }

@@ -59,8 +59,10 @@ func splitter(s source, unit types.Unit) func(stored int64) (number, rest int64)
 			return s.seeOne(x, asInstant)*perSecond + fraction/step, fraction % step
 		}
 	case unit < types.Day:
-		step := secondsIn(unit)
-		shift := s.zone.Offset(0) % step
+		step, shift := secondsIn(unit), int64(0)
+		if unit == types.Hour { // as in ClickHouse, even where the two times have different zones
+			shift = s.zone.Offset(0)
+		}
 		return func(x int64) (int64, int64) {
 			at := s.seeOne(x, asInstant) - shift
 			return calendar.FloorDiv(at, step), calendar.FloorMod(at, step)*nano + s.nanoseconds(x)

@@ -56,7 +56,7 @@ func parts() []function.Def {
 		ofDay("toMonth MONTH", "Returns the month, from 1.", types.UInt8, monthOf, yearOf),
 		ofDay("toDayOfYear DAYOFYEAR", "Returns the day of the year, from 1.", types.UInt16, dayOfYear, yearOf),
 		ofDay("toDayOfMonth DAY DAYOFMONTH", "Returns the day of the month, from 1.", types.UInt8, dayOfMonth, monthsOf),
-		ofDay("toDaysSinceYearZero TO_DAYS", "Counts days from 1 January of year 0.", types.UInt32, func(days int64) int64 { return days - yearZero }, nil),
+		ruleDef("toDaysSinceYearZero TO_DAYS", "Counts days from 1 January of year 0, in UTC.", daysSinceYearZero),
 		hand("toHour HOUR", "Returns the hour.", hour, 24),
 		hand("toMinute MINUTE", "Returns the minute.", minute, 60),
 		hand("toSecond SECOND", "Returns the second.", 1, 60),
@@ -71,6 +71,13 @@ func parts() []function.Def {
 
 // yearZero is the day of 0000-01-01.
 const yearZero = calendar.MinDateTime64 / day
+
+func daysSinceYearZero(_ *function.Binding, s source) rule {
+	if s.IsDate() {
+		return rule{result: types.UInt32, f: func(days int64) int64 { return days - yearZero }}
+	}
+	return rule{result: types.UInt32, as: asInstant, f: func(at int64) int64 { return calendar.FloorDiv(at, day) - yearZero }}
+}
 
 // count returns a function that counts units from some fixed time.
 func count(names, doc string, makeRule func(s source) rule) function.Def {
@@ -93,8 +100,8 @@ func counts() []function.Def {
 	seconds := func(step int64) func(source) rule {
 		return func(s source) rule {
 			var shift int64
-			if offset := s.zone.Offset(0); step == hour && offset%hour != 0 {
-				shift = day - offset
+			if step == hour && hasOddOffset(s.zone) {
+				shift = day - s.zone.Offset(0)
 			}
 			return rule{result: types.UInt32, as: asInstant, f: func(at int64) int64 { return calendar.FloorDiv(at+shift, step) }}
 		}

@@ -2,6 +2,7 @@ package datetime
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"github.com/mergetree/mergetree/internal/calendar"
@@ -143,6 +144,8 @@ func (s *scanner) year(full, short field, usual int64) int64 {
 func (s *scanner) day() (days int64, ok bool) {
 	year := s.year(fieldYear, fieldShortYear, 100*s.valueOr(fieldCentury, 20))
 	switch {
+	case !slices.Contains(s.met[fieldCentury:fieldHour], true):
+		return 0, true
 	case s.met[fieldDayOfYear]:
 		days = newYear(year) + s.values[fieldDayOfYear] - 1
 		return days, days < newYear(year+1)

@@ -107,3 +107,9 @@ func (s source) seconds(ticks int64) int64 {
 func (s source) nanoseconds(stored int64) int64 {
 	return calendar.FloorMod(stored, s.perSecond) * calendar.TicksPerSecond(9-s.Scale)
 }
+
+// hasOddOffset reports whether a zone has been ahead of UTC by other than whole hours since 1970.
+func hasOddOffset(zone *calendar.Zone) bool {
+	past := func(at int64) int64 { return calendar.FloorMod(zone.Offset(at), hour) }
+	return past(0) != 0 || !zone.NeverFalls(0, calendar.MaxDateTime, func(at int64) int64 { return -past(at) })
+}

@@ -23,7 +23,11 @@ func starts() []function.Def {
 			return isoWeeks.start(newYear(isoWeeks.year(min(days, calendar.MaxDate))) + 3)
 		}),
 		ruleDef("toStartOfDay", "Returns the first second of the day.", func(_ *function.Binding, s source) rule {
-			return floorDays(s, 1, s.Kind != types.KindDateTime64)
+			r := floorDays(s, 1, s.Kind != types.KindDateTime64)
+			if s.Kind == types.KindDate32 {
+				return r.within(0, calendar.MaxDateTime)
+			}
+			return r
 		}),
 		toClock("toStartOfHour", "Rounds a time down to the hour.", types.Hour, 1),
 		toClock("toStartOfMinute", "Rounds a time down to the minute.", types.Minute, 1),
@@ -93,10 +97,13 @@ func floorDays(s source, count int64, saturates bool) rule {
 }
 
 // floorClock rounds down to a multiple of hours, counted from midnight, or of minutes or seconds, counted from 1970 in UTC.
+// In a zone with an odd offset, seconds that make no whole minutes are counted from midnight too.
 func floorClock(s source, unit types.Unit, count int64) rule {
 	step := count * secondsIn(unit)
 	r := rule{result: types.DateTimeIn(s.zoneName), as: asInstant}
 	switch {
+	case step%minute != 0 && hasOddOffset(s.zone):
+		r.f = func(at int64) int64 { return at - calendar.FloorMod(s.zone.Local(at), day)%step }
 	case unit != types.Hour:
 		r.f = func(at int64) int64 { return floorTo(at, step) }
 		if 1 < step && step <= math.MaxInt32 {
