@@ -5,15 +5,16 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/sorting"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/workers"
 )
 
 // choosing returns a rule that keeps some rows as they are. Choose appends them to kept.
-func (m *merge) choosing(choose func(kept []uint32, g groups) ([]uint32, error)) rule {
+func (m *merge) choosing(choose func(a *vector.Arena, kept []uint32, g groups) ([]uint32, error)) rule {
 	return func(w *workers.Worker, g groups) (vector.Batch, error) {
-		kept, err := choose(vector.Alloc[uint32](w.Arena, len(g.rows))[:0], g)
+		kept, err := choose(w.Arena, vector.Alloc[uint32](w.Arena, len(g.rows))[:0], g)
 		if err != nil {
 			return vector.Batch{}, err
 		}
@@ -24,7 +25,7 @@ func (m *merge) choosing(choose func(kept []uint32, g groups) ([]uint32, error))
 // replacing keeps the newest of the rows with the highest version, unless it is marked as deleted.
 func (m *merge) replacing(engine catalog.Engine) rule {
 	version, isDeleted := m.placeColumn(engine.Version), m.placeColumn(engine.IsDeleted)
-	return m.choosing(func(kept []uint32, g groups) ([]uint32, error) {
+	return m.choosing(func(_ *vector.Arena, kept []uint32, g groups) ([]uint32, error) {
 		for group := range g.count() {
 			rows := g.at(group)
 			best := rows[len(rows)-1]
@@ -49,8 +50,9 @@ func (m *merge) replacing(engine catalog.Engine) rule {
 // collapsing keeps the newest row of sign 1, if such rows outnumber those of sign -1, or are as
 // many and one of them is the newest of all.
 func (m *merge) collapsing(engine catalog.Engine) rule {
-	sign := m.placeColumn(engine.Sign)
-	return m.choosing(func(kept []uint32, g groups) ([]uint32, error) {
+	sign, splitMerged := m.placeColumn(engine.Sign), m.splittingMerged()
+	return m.choosing(func(a *vector.Arena, kept []uint32, g groups) ([]uint32, error) {
+		g = splitMerged(a, g)
 		signs := vector.Values[int8](nil, g.columns[sign])
 		for group := range g.count() {
 			rows := g.at(group)
@@ -70,6 +72,28 @@ func (m *merge) collapsing(engine catalog.Engine) rule {
 	})
 }
 
+// splittingMerged returns a function that begins a new group wherever two rows of one merged part
+// follow each other. A merge leaves a cancelling row and a state side by side, and ClickHouse never
+// weighs them against each other again. That shows only if a key's signs do not alternate.
+func (m *merge) splittingMerged() func(*vector.Arena, groups) groups {
+	const name = "_part_index"
+	table := m.Scan.Table
+	origin := m.place(table.ColumnOf(plan.Source{Name: name, Virtual: true}, plan.VirtualColumns[name]))
+	return func(a *vector.Arena, g groups) groups {
+		parts, begins := vector.Values[uint64](a, g.columns[origin]), vector.Zeros[uint8](a, len(g.rows)+1)
+		for _, start := range g.starts {
+			begins[start] = 1
+		}
+		for i := 1; i < len(g.rows); i++ {
+			if p := parts[g.rows[i]]; begins[i] == 0 && p == parts[g.rows[i-1]] && table.Snapshot.Parts[p].Level > 0 {
+				begins[i] = 1
+			}
+		}
+		g.starts = vector.Select(a, begins)
+		return g
+	}
+}
+
 // versionedCollapsing lets each row cancel the newest one before it that has its version and the
 // other sign. What is left stays, whatever its sign.
 func (m *merge) versionedCollapsing(engine catalog.Engine) rule {
@@ -77,7 +101,7 @@ func (m *merge) versionedCollapsing(engine catalog.Engine) rule {
 	if !slices.ContainsFunc(m.order, func(key sorting.Key) bool { return key.Column == version }) {
 		m.order = append(m.order, sorting.Key{Column: version, Nulls: vector.NullsHigh}) // parts are sorted so
 	}
-	return m.choosing(func(kept []uint32, g groups) ([]uint32, error) {
+	return m.choosing(func(_ *vector.Arena, kept []uint32, g groups) ([]uint32, error) {
 		signs := vector.Values[int8](nil, g.columns[sign])
 		for group := range g.count() {
 			floor := len(kept)

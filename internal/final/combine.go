@@ -32,7 +32,7 @@ func (m *merge) combining(engine catalog.Engine) (rule, error) {
 		switch {
 		case name == "" || engine.Summed != nil && !slices.Contains(engine.Summed, name):
 		case t.Aggregate != nil:
-			merging, err := aggregate.Merger(m.Env, t)
+			merging, err := aggregate.Merging(m.Env, t)
 			if err != nil {
 				return nil, err
 			}
