@@ -41,7 +41,9 @@ func (s *scope) higherOrder(call *parse.Call, paramTypes func([]*types.Type) ([]
 		return nil, fmt.Errorf("%s(lambda, %s): %w", call.Name, types.List(plain), err)
 	}
 	lambda, params := s.lambda(call.Args[0]), make([]*expr.Column, len(list))
-	if len(lambda.Params) != len(list) {
+	if len(list) == 1 && list[0].Kind == types.KindTuple && len(lambda.Params) > 1 {
+		return s.overFields(call.Name, lambda, list[0], args)
+	} else if len(lambda.Params) != len(list) {
 		return nil, fmt.Errorf("the lambda of %s needs %d parameters here, not %d", call.Name, len(list), len(lambda.Params))
 	}
 	for i, t := range list {

@@ -4,10 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/wide"
 )
@@ -82,39 +79,4 @@ func divideWide[T wide.Int256 | wide.Uint256](a *vector.Arena, d division, left,
 		}
 	}
 	return vector.Of(results...)
-}
-
-func bindDivisors(multiple bool) binder {
-	return func(b *function.Binding) (*function.Impl, error) {
-		if !b.Type(0).IsInteger() || !b.Type(1).IsInteger() {
-			return nil, function.ErrTypes
-		}
-		result := types.Integer(either(b, (*types.Type).IsSigned), doubled(widest(b)))
-		return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {
-			for _, arg := range in.Args {
-				if simd.Count(vector.Mask(in.Arena, arg)) < in.Rows {
-					return nil, errByZero
-				}
-			}
-			return numeric.Store(in.Arena, result, vector.Of(pairwise(in, func(x, y wide.Int256) wide.Int256 {
-				if result.IsSigned() {
-					x, y = wide.Abs(x), wide.Abs(y)
-				}
-				divisor := greatestDivisor(wide.Uint256(x), wide.Uint256(y))
-				if !multiple {
-					return wide.Int256(divisor)
-				}
-				part, _ := wide.DivMod(wide.Uint256(x), divisor)
-				return wide.Mul(wide.Int256(part), y)
-			})...)), nil
-		}}, nil
-	}
-}
-
-func greatestDivisor(x, y wide.Uint256) wide.Uint256 {
-	for wide.Sign(y) != 0 {
-		_, remainder := wide.DivMod(x, y)
-		x, y = y, remainder
-	}
-	return x
 }

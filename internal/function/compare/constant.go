@@ -79,9 +79,13 @@ func valueAmong(b *function.Binding, constant function.Arg, target *types.Type) 
 		return new(big.Rat).SetFloat64(numeric.As[float64](nil, constant.Const)[0] / math.Pow10(source.Scale)), true
 	case source.IsDate() && target.IsDateTime():
 		day := numeric.As[int64](nil, constant.Const)[0]
+		if saturates(source, target) {
+			day = min(day, lastDay)
+		}
 		value = big.NewRat(b.Zone(target).Instant(day*calendar.SecondsPerDay), 1)
 	case source.IsDateTime() && target.IsDate():
-		return instantAmongDays(numeric.Exact(source, constant.Const, 0), b.Zone(source)), true
+		value = instantAmongDays(numeric.Exact(source, constant.Const, 0), b.Zone(source))
+		return value, !saturates(target, source) || value.Cmp(big.NewRat(lastDay, 1)) < 0
 	default:
 		if value = numeric.Exact(source, constant.Const, 0); value == nil {
 			return nil, true

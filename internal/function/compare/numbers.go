@@ -1,8 +1,10 @@
 package compare
 
 import (
+	"math"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/calendar"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
 	"github.com/mergetree/mergetree/internal/simd"
@@ -30,6 +32,14 @@ func areNumbers(left, right *types.Type) bool {
 	return counts && (right.IsInteger() || right.IsFloat())
 }
 
+// lastDay is the last one that DateTime holds whole.
+const lastDay = math.MaxUint32/calendar.SecondsPerDay - 1
+
+// saturates reports whether days after lastDay count as that day in a comparison of two types.
+func saturates(day, instant *types.Type) bool {
+	return day.Kind == types.KindDate && instant.Kind == types.KindDateTime
+}
+
 func bindNumbers(b *function.Binding, op simd.Op) *function.Impl {
 	if side := slices.IndexFunc(b.Args, func(arg function.Arg) bool { return arg.Const == nil }); side < 0 || b.Args[1-side].Const != nil {
 		if decided := fitConstant(b, 1-max(side, 0), op); decided != nil {
@@ -38,6 +48,10 @@ func bindNumbers(b *function.Binding, op simd.Op) *function.Impl {
 	}
 	for side := range 2 {
 		switch own, other := b.Type(side), b.Type(1-side); {
+		case saturates(own, other):
+			terms := b.Terms()
+			terms[side] = b.Convert(b.Apply("least", terms[side], function.Literal(own, vector.Of[uint16](lastDay))), types.DateTime64(0, other.Zone))
+			return b.Apply(names[op], terms...).Impl()
 		case own.IsDate() && other.IsDateTime():
 			b.Cast(side, types.DateTime64(0, other.Zone))
 		case isScaled(own) && other.IsFloat():

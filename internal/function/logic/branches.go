@@ -22,6 +22,9 @@ func bindBranches(b *function.Binding) (*function.Impl, error) {
 		b.Args[i].Type = b.Type(i).Plain()
 		b.Require(i%2 == 1 || i == last || isCondition(b.Type(i)))
 	}
+	if x, y := b.Type(1), b.Type(2); last == 2 && x.IsString() && y.IsString() && !x.Equal(y) {
+		b.Args[1].Type, b.Args[2].Type = types.String, types.String // a cast would drop a FixedString's padding
+	}
 	values := append(b.Positions(1, 2), last)
 	result := b.Unify(values...)
 	if last == 2 && result.Storage() != nil && result.Storage().Width() <= 8 {
