@@ -46,9 +46,6 @@ func bindIf(b *binding, inner stack) *Func {
 	if !b.require(last >= 0 && (isByte(b.args[last].Bare()) || b.args[last].IsNull())) {
 		return nil
 	}
-	if b.args[last].IsNull() {
-		return nothing(inner.def)
-	}
 	f := b.nested(inner, b.args[:last]...)
 	if f == nil {
 		return nil
@@ -84,22 +81,29 @@ func bindArray(b *binding, inner stack) *Func {
 }
 
 func bindOrNull(b *binding, inner stack) *Func {
-	f := b.nested(inner, b.args...)
-	if f == nil {
-		return nil
-	}
-	if f.Type.Kind == types.KindTuple {
-		return withPresence(f, types.Nullable(f.Type), flagAfter)
-	}
-	return withPresence(f, f.Type.OrNull(), flagAfter)
+	return b.orElse(inner, "OrNull", func(t *types.Type) *types.Type {
+		if t.Kind == types.KindTuple {
+			return types.Nullable(t)
+		}
+		return t.OrNull()
+	})
 }
 
 func bindOrDefault(b *binding, inner stack) *Func {
+	return b.orElse(inner, "OrDefault", func(t *types.Type) *types.Type { return t })
+}
+
+// orElse binds a combinator that gives the default of a type for groups with no row.
+func (b *binding) orElse(inner stack, suffix string, result func(*types.Type) *types.Type) *Func {
+	if outer, rest := inner.outer(); outer != nil && outer.suffix == "If" {
+		// Rows that fail the condition do not count, so it goes first.
+		return b.nested(stack{inner.def, append(slices.Clip(rest.combinators), combinatorEnding(suffix), outer)}, b.args...)
+	}
 	f := b.nested(inner, b.args...)
 	if f == nil {
 		return nil
 	}
-	return withPresence(f, f.Type, flagAfter)
+	return withPresence(f, result(f.Type), flagAfter)
 }
 
 func bindDistinct(b *binding, inner stack) *Func {

@@ -49,7 +49,7 @@ func isOrdered(t *types.Type) bool {
 
 func (s side) bind(b *binding) *Func {
 	t := b.args[0]
-	if !b.require(isOrdered(t)) {
+	if !b.require(isOrdered(t) && t.Kind != types.KindNothing) {
 		return nil
 	}
 	f := &Func{Type: t, New: func() States { return s.newExtremes(t) }, Cumulative: t.Storage() != nil && t.Width() <= 8}

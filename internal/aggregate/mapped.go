@@ -147,7 +147,10 @@ func entriesForm(held []*types.Type, toHeld []cast.Func) rowForm {
 			entry.ReadList(r, entries)
 		},
 		write: func(dst []byte, states States, group uint32) []byte {
-			_, columns, err := states.(*keyedColumns).columns(nil, []uint32{group}, toHeld)
+			_, columns, err := states.(*keyedColumns).columns(nil, []uint32{group})
+			if err == nil {
+				columns, err = convertAll(nil, toHeld, columns)
+			}
 			if err != nil {
 				panic(err) // only a decimal that outgrew a layout of version 0; errs.Guard returns it
 			}
@@ -161,24 +164,21 @@ func entriesForm(held []*types.Type, toHeld []cast.Func) rowForm {
 type keyedColumns struct {
 	*keyed
 	toResults  []cast.Func
-	dropsZeros bool // keys whose results are all zero
+	dropsZeros bool // keys whose sums are all zero, before they are narrowed
 }
 
 func (s *keyedColumns) Add(in *Input) error {
 	return s.addUnder(in, in.Args[0], func(i int) []vector.Vector { return in.Args[i+1 : i+2] })
 }
 
-func (s *keyedColumns) columns(a *vector.Arena, groups []uint32, conversions []cast.Func) ([]int, []vector.Vector, error) {
+func (s *keyedColumns) columns(a *vector.Arena, groups []uint32) ([]int, []vector.Vector, error) {
 	offsets, items := s.sortedItems(a, groups)
 	columns, err := s.entries(a, items)
-	if err == nil {
-		columns, err = convertAll(a, conversions, columns)
-	}
 	return offsets, columns, err
 }
 
 func (s *keyedColumns) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
-	offsets, columns, err := s.columns(a, groups, s.toResults)
+	offsets, columns, err := s.columns(a, groups)
 	if err != nil {
 		return nil, err
 	}
@@ -190,6 +190,9 @@ func (s *keyedColumns) Results(a *vector.Arena, groups []uint32) (vector.Vector,
 		var kept []uint32
 		offsets, kept = keptWhere(a, offsets, func(_, element int) bool { return nonZero[element] != 0 })
 		columns = vector.Batch{Columns: columns}.Take(a, kept).Columns
+	}
+	if columns, err = convertAll(a, s.toResults, columns); err != nil {
+		return nil, err
 	}
 	for i, column := range columns {
 		columns[i] = &vector.Array{Offsets: offsets, Elems: column}

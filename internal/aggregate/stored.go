@@ -78,16 +78,13 @@ func bindMerge(b *binding, inner stack) *Func {
 		return nil
 	}
 	t := b.args[0]
-	written, params, err := describe(t)
-	if b.fail(err); err != nil || !b.require(written.stateName() == inner.stateName()) {
+	if written := parseName(t.Aggregate.Name); !b.require(written.def != nil && written.stateName() == inner.stateName()) {
 		return nil
 	}
-	if isQuantile(inner.def) {
-		params = b.params // the levels are no part of the state
-	} else if len(b.params) > 0 {
+	if !isQuantile(inner.def) { // whose levels are no part of the state
 		b.requireParam(slices.Equal(b.literals(), t.Aggregate.Params), "the parameters differ from those of the states")
 	}
-	f, err := stack{inner.def, written.combinators}.bindStored(b.env, t, params)
+	f, err := inner.bindStored(b.env, t, b.params)
 	if b.fail(err); err != nil {
 		return nil
 	}
@@ -97,15 +94,7 @@ func bindMerge(b *binding, inner stack) *Func {
 func isQuantile(def *Def) bool { return strings.HasPrefix(def.Names, "quantile") }
 
 // stateName is the same for functions that can read each other's states.
-func (s stack) stateName() string {
-	name := strings.Replace(s.def.Name(), "quantiles", "quantile", 1)
-	for _, c := range s.combinators {
-		if c.suffix != "If" && c.suffix != "Array" {
-			name += c.suffix
-		}
-	}
-	return name
-}
+func (s stack) stateName() string { return strings.Replace(s.name(), "quantiles", "quantile", 1) }
 
 func (s stack) bindStored(env *function.Env, t *types.Type, params []function.Arg) (*Func, error) {
 	f, err := s.bind(binding{
@@ -154,16 +143,7 @@ func bindSimpleState(b *binding, inner stack) *Func {
 	return f
 }
 
-// describe returns the function and the parameters that a type names.
-func describe(t *types.Type) (stack, []function.Arg, error) {
-	s := parseName(t.Aggregate.Name)
-	if s.def == nil {
-		return s, nil, errs.Unsupported("the states of the aggregate function %s", t.Aggregate.Name)
-	}
-	params, err := paramsOf(t)
-	return s, params, err
-}
-
+// paramsOf returns the parameters of the function that a type names.
 func paramsOf(t *types.Type) ([]function.Arg, error) {
 	params := make([]function.Arg, len(t.Aggregate.Params))
 	for i, literal := range t.Aggregate.Params {
@@ -218,7 +198,11 @@ func ResolveText(env *function.Env, call string, args []*types.Type) (*Func, err
 }
 
 func bindType(env *function.Env, t *types.Type) (*Func, error) {
-	s, params, err := describe(t)
+	s := parseName(t.Aggregate.Name)
+	if s.def == nil {
+		return nil, errs.Unsupported("the states of the aggregate function %s", t.Aggregate.Name)
+	}
+	params, err := paramsOf(t)
 	if err != nil {
 		return nil, err
 	}
