@@ -160,14 +160,12 @@ func (f funnel) levels(a *vector.Arena, lists *vector.Array) vector.Vector {
 // level returns the length of the longest chain among sorted events.
 func (f funnel) level(events []event) (level int) {
 	var chains [1 + mostEvents]struct{ began, ended uint64 } // the latest to reach each step
-	for i, e := range events {
+	for _, e := range events {
 		switch {
 		case e.step == 1:
 			chains[1].began, chains[1].ended, level = e.time, e.time, max(level, 1)
 		case level == 0:
-		case f.noRepeats && e.step > 1 && e.step <= level:
-			return events[i-1].step
-		case f.noStrays && (e.step == 0 || e.step > level+1):
+		case f.noRepeats && e.step > 1 && e.step <= level, f.noStrays && (e.step == 0 || e.step > level+1):
 			return level
 		case e.step <= level+1:
 			if before := chains[e.step-1]; e.time-before.began <= f.span && (!f.increasing || before.ended < e.time) {
