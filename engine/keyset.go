@@ -69,6 +69,9 @@ func (s *keySet) add(w *Worker, keys vector.Batch, full func() bool) (rows []uin
 	if s.frozen.Load() {
 		return nil, false, nil
 	}
+	if err := s.table.GrowUnless(w.Err, keys.Rows); err != nil {
+		return nil, false, err
+	}
 	if rows = insertNew(w.Arena, s.table, keys); unseen != nil {
 		rows = vector.Gather(w.Arena, unseen, rows)
 	}

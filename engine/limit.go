@@ -64,6 +64,9 @@ func (x *execution) limitBy(node *plan.LimitBy, want demand, out sink) error {
 	choose := func(a *vector.Arena, batch vector.Batch) ([]uint32, error) {
 		mu.Lock()
 		defer mu.Unlock()
+		if err := table.GrowUnless(x.team.Err, batch.Rows); err != nil {
+			return nil, err
+		}
 		groups := vector.Alloc[uint32](a, batch.Rows)
 		table.Insert(a, pick(batch, keys).Columns, batch.Rows, groups)
 		counts = append(counts, make([]uint64, table.Len()-len(counts))...)

@@ -119,12 +119,12 @@ func (t *Table) seekBytes(hash uint64, key []byte) *uint32 {
 	}
 }
 
-// rehash enters all keys into empty slots.
-func (t *Table) rehash() {
+// enter puts the keys from one number up to another into slots that lack them.
+func (t *Table) enter(slots []uint32, from, to int) {
 	var buffer [run / 4]uint64
-	slots, mask := t.slots, uint64(len(t.slots)-1)
-	for first := 1; first <= t.count; first += len(buffer) {
-		hashes := buffer[:min(len(buffer), t.count+1-first)]
+	mask := uint64(len(slots) - 1)
+	for first := from + 1; first <= to; first += len(buffer) {
+		hashes := buffer[:min(len(buffer), to+1-first)]
 		for i := range hashes {
 			hashes[i] = mixAll(t.words[(first+i)*t.stride:][:t.stride])
 		}

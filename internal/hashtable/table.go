@@ -197,5 +197,24 @@ func (t *Table) Grow(more int) {
 	} else {
 		t.slots = make([]uint32, size)
 	}
-	t.rehash()
+	t.enter(t.slots, 0, t.count)
+}
+
+// GrowUnless is for tables that may be huge. It does the slow part of the Grow that an Insert
+// implies in steps, and gives up, with the table as it was, once stopped returns an error.
+func (t *Table) GrowUnless(stopped func() error, more int) error {
+	const step = 1 << 16
+	size := slotsFor(min(t.count+more, mostKeys))
+	if size <= len(t.slots) || t.count < step {
+		return nil
+	}
+	slots := make([]uint32, size)
+	for from := 0; from < t.count; from += step {
+		if err := stopped(); err != nil {
+			return err
+		}
+		t.enter(slots, from, min(from+step, t.count))
+	}
+	t.slots = slots
+	return nil
 }

@@ -1,7 +1,10 @@
 package hashtable
 
 import (
+	"context"
+	"errors"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,6 +82,20 @@ func TestIntegersAtTheEndsOfTheirRange(t *testing.T) {
 			if want := uint32(3*round + i%3); number != want {
 				t.Fatalf("%d has number %d, want %d", values[i], number, want)
 			}
+		}
+	}
+}
+
+func TestGrowthThatIsGivenUpLosesNothing(t *testing.T) {
+	const rows = 150_000
+	table, want, got := New(vectortest.Types(t, "UInt32")), vector.Sequence(nil, rows), make([]uint32, rows)
+	keys := []vector.Vector{vector.Of(want...)}
+	table.Insert(nil, keys, rows, got)
+	for _, outcome := range []error{context.Canceled, nil} {
+		steps := []error{nil, outcome, nil}
+		err := table.GrowUnless(func() error { next := steps[0]; steps = steps[1:]; return next }, 4*rows)
+		if table.Find(nil, keys, rows, got); !errors.Is(err, outcome) || !slices.Equal(got, want) {
+			t.Fatalf("got %v and keys intact: %t, want %v", err, slices.Equal(got, want), outcome)
 		}
 	}
 }
