@@ -152,7 +152,7 @@ func (g *aggregation) anyGroups(below demand, out sink) error {
 		case added:
 			return g.add(w, batch)
 		}
-		return pushRows(w, batch, lookUp(w.Arena, chosen.table, keys, true), g.add)
+		return pushRows(w, batch, chosen.filter(w.Arena, keys, true), g.add)
 	})
 	if err != nil {
 		return err

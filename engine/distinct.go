@@ -41,7 +41,7 @@ func (x *execution) distinct(node *plan.Distinct, want demand, out sink) error {
 		case added:
 			return pushRows(w, batch, rows, out)
 		}
-		return pushRows(w, batch, lookUp(w.Arena, set.table, pick(batch, keys), false), rest.add)
+		return pushRows(w, batch, set.filter(w.Arena, pick(batch, keys), false), rest.add)
 	})
 	if err != nil || rest == nil {
 		return err

@@ -93,6 +93,19 @@ func insertNew(a *vector.Arena, table *hashtable.Table, keys vector.Batch) []uin
 	return rows
 }
 
+// filter returns the rows whose keys are in a frozen set, or those whose keys are not.
+func (s *keySet) filter(a *vector.Arena, keys vector.Batch, present bool) []uint32 {
+	numbers := vector.Alloc[uint32](a, keys.Rows)
+	s.table.Find(a, keys.Columns, keys.Rows, numbers)
+	rows := numbers[:0]
+	for row, number := range numbers {
+		if (number != hashtable.NotFound) == present {
+			rows = append(rows, uint32(row))
+		}
+	}
+	return rows
+}
+
 func (s *keySet) close() {
 	s.table = nil
 	s.account.Close()

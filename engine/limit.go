@@ -3,11 +3,8 @@ package engine
 import (
 	"math"
 	"sort"
-	"sync"
 	"sync/atomic"
 
-	"github.com/mergetree/mergetree/internal/hashtable"
-	"github.com/mergetree/mergetree/internal/memory"
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/workers"
@@ -54,34 +51,20 @@ func (x *execution) limit(node *plan.Limit, out sink) error {
 	}))
 }
 
-// limitBy counts in one table under a lock. Its input is nearly always sorted, and so from one worker.
+// limitBy shares one tally among the workers. Its input is nearly always sorted, and so from one.
 func (x *execution) limitBy(node *plan.LimitBy, want demand, out sink) error {
-	keys, end := positions(node.Columns(), node.Keys), endOf(node.Offset, node.Count)
-	table, account := hashtable.New(typesOf(node.Keys)), memory.Account{Budget: x.budget}
-	defer account.Close()
-	var mu sync.Mutex
-	var counts []uint64
-	choose := func(a *vector.Arena, batch vector.Batch) ([]uint32, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if err := table.GrowUnless(x.team.Err, batch.Rows); err != nil {
-			return nil, err
-		}
-		groups := vector.Alloc[uint32](a, batch.Rows)
-		table.Insert(a, pick(batch, keys).Columns, batch.Rows, groups)
-		counts = append(counts, make([]uint64, table.Len()-len(counts))...)
-		rows := groups[:0]
-		for row, group := range groups {
-			if counts[group]++; counts[group] > node.Offset && counts[group] <= end {
-				rows = append(rows, uint32(row))
-			}
-		}
-		return rows, account.Resize(table.Bytes() + 8*cap(counts))
-	}
+	keys, end, seen := positions(node.Columns(), node.Keys), endOf(node.Offset, node.Count), x.newTally(node.Keys)
+	defer seen.close()
 	return x.run(node.Input, demand{stopsEarly: want.stopsEarly}, func(w *Worker, batch vector.Batch) error {
-		rows, err := choose(w.Arena, batch)
+		earlier, err := seen.add(w, pick(batch, keys))
 		if err != nil {
 			return err
+		}
+		rows := vector.Alloc[uint32](w.Arena, batch.Rows)[:0]
+		for row, count := range earlier {
+			if node.Offset <= count && count < end {
+				rows = append(rows, uint32(row))
+			}
 		}
 		return pushRows(w, batch, rows, out)
 	})

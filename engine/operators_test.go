@@ -144,7 +144,11 @@ func TestIntersectAndExcept(t *testing.T) {
 		node := &plan.Intersect{Left: selectOf(left, left.Output[:2]...), Right: selectOf(right, right.Output[:2]...), Except: r.IntN(2) == 0}
 		others := rowsOf(t, q, node.Right)
 		sameRows(t, rowsOf(t, q, node), keep(rowsOf(t, q, node.Left), func(r row) bool {
-			return slices.ContainsFunc(others, func(other row) bool { return slices.Equal(r, other) }) != node.Except
+			partner := slices.IndexFunc(others, func(other row) bool { return slices.Equal(r, other) })
+			if partner >= 0 {
+				others[partner] = nil
+			}
+			return (partner >= 0) != node.Except
 		}))
 	})
 }

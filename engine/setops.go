@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"github.com/mergetree/mergetree/internal/hashtable"
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/vector"
 )
@@ -17,29 +16,16 @@ func (x *execution) union(node *plan.Union, want demand, out sink) error {
 }
 
 func (x *execution) intersect(node *plan.Intersect, want demand, out sink) error {
-	set := x.newKeySet(node.Right.Columns())
-	defer set.close()
+	right := x.newTally(node.Right.Columns())
+	defer right.close()
 	err := x.run(node.Right, demand{}, func(w *Worker, batch vector.Batch) error {
-		_, _, err := set.add(w, batch, func() bool { return false })
+		_, err := right.add(w, batch)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	return x.run(node.Left, demand{stopsEarly: want.stopsEarly}, func(w *Worker, batch vector.Batch) error {
-		return pushRows(w, batch, lookUp(w.Arena, set.table, batch, !node.Except), out)
+		return pushRows(w, batch, right.take(w, batch, !node.Except), out)
 	})
-}
-
-// lookUp returns the rows that are in a table, or those that are not.
-func lookUp(a *vector.Arena, table *hashtable.Table, keys vector.Batch, present bool) []uint32 {
-	numbers := vector.Alloc[uint32](a, keys.Rows)
-	table.Find(a, keys.Columns, keys.Rows, numbers)
-	rows := numbers[:0]
-	for row, number := range numbers {
-		if (number != hashtable.NotFound) == present {
-			rows = append(rows, uint32(row))
-		}
-	}
-	return rows
 }

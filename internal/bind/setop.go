@@ -41,12 +41,13 @@ func (s *scope) setOperation(syntax *parse.SetOperation) (*Query, error) {
 	}
 	if syntax.Operator != parse.Union {
 		branches := result.Node.(*plan.Union).Branches
-		result.Node = branches[0]
+		if result.Node = branches[0]; distinct { // first, or a duplicate would outlast its one partner
+			result.Node = &plan.Distinct{Unary: plan.Unary{Input: result.Node}, Keys: result.Node.Columns()}
+		}
 		for _, branch := range branches[1:] {
 			result.Node = &plan.Intersect{Left: result.Node, Right: branch, Except: syntax.Operator == parse.Except}
 		}
-	}
-	if distinct {
+	} else if distinct {
 		result.Node = &plan.Distinct{Unary: plan.Unary{Input: result.Node}, Keys: result.Node.Columns()}
 	}
 	return result, nil

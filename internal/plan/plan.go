@@ -119,8 +119,8 @@ func (u *Union) Inputs() []*Node {
 	return inputs
 }
 
-// Intersect gives the rows of Left that are, or with Except are not, among the rows of
-// Right, whose columns match by position and type. NULL equals NULL.
+// Intersect gives the rows of Left that have, or with Except lack, an equal partner in Right,
+// whose columns match by position and type. Each row of Right is a partner once. NULL equals NULL.
 type Intersect struct {
 	Left, Right Node
 	Except      bool

@@ -1,0 +1,15 @@
+package engine_test
+
+import (
+	"testing"
+
+	"github.com/mergetree/mergetree/internal/sqltest"
+)
+
+func TestOperatorsGiveClickHousesAnswers(t *testing.T) {
+	for _, threads := range []string{"1", "4"} {
+		t.Run(threads, func(t *testing.T) {
+			sqltest.Answers(t, "testdata/operators.answers", "SET max_threads = "+threads)
+		})
+	}
+}
