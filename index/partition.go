@@ -70,6 +70,24 @@ func (t *table) partitionKey() (adviser, bool) {
 	return adviser{"partition", compile, true}, true
 }
 
+// domainOf returns the range of a column over all parts, if the partition key has had it recorded.
+func (t *table) domainOf(e expr.Expr) (domain condition.Span) {
+	column, _ := e.(*expr.Column)
+	source, ok := t.SourceOf(column)
+	if !ok || source.Virtual || source.Subcolumn != "" || !slices.Contains(t.PartitionKey.Columns, source.Name) {
+		return condition.Everything(e.Type())
+	}
+	for _, p := range t.Snapshot.Parts {
+		trusted, _ := p.TrustsKey(t.PartitionKey)
+		extremes, err := Extremes(p.Part, t.Column(source.Name))
+		if !trusted || extremes == nil || err != nil { // any damage is reported by those who need the file
+			return condition.Everything(e.Type())
+		}
+		domain = domain.Hull(condition.NewColumn(e.Type(), extremes).Extremes(0))
+	}
+	return domain
+}
+
 func (p *partitionKey) load(from *part.Part) (box condition.Box, size int64, err error) {
 	const spanBytes = 256
 	for i, t := range p.columns.types {

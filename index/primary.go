@@ -19,6 +19,7 @@ func (t *table) primaryKey() (adviser, bool) {
 		return adviser{}, false
 	}
 	ranges, key := condition.NewRanges(bound.keys), make([]expr.Expr, len(bound.keys))
+	ranges.Domain = t.domainOf
 	for i, k := range bound.keys {
 		key[i] = k.Expr
 	}

@@ -103,7 +103,7 @@ func TestRandomConditions(t *testing.T) {
 		{known, "precise", times, ""}, {unknown, "precise", times, ""},
 		{known, "hourly", times, ""}, {unknown, "hourly", times, ""},
 		{known, "monthly", times, ""}, {unknown, "monthly", times, ""},
-		{unknown, "counted", []subject{seconds, day}, ""},
+		{unknown, "counted", []subject{seconds, {"toDate(moment)", day.constants}}, ""},
 	} {
 		g, pruned := generator{rand.New(rand.NewPCG(uint64(seed), 1)), c.subjects, c.atoms}, 0
 		for range rounds {

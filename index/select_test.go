@@ -120,6 +120,7 @@ func TestWriterZone(t *testing.T) {
 		{"precise WHERE " + evening, "4", 0, 0},
 		{"precise WHERE moment >= 1707163200", "148", 0, 0},
 		{"precise WHERE toDate(moment) = '2024-02-02'", "72", 0, 0},
+		{"wrapped WHERE moment > 1600000000", "2", 0, 0},
 		{"counted WHERE " + evening, "4", 0, 0},
 		{"hourly WHERE moment = 1706644800", "1", 0, 0},
 		{"monthly WHERE " + evening, "4", 0, 0},

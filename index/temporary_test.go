@@ -40,8 +40,8 @@ func TestTemporaryIndex(t *testing.T) {
 }
 
 func TestTemporaryIndexFollowsParts(t *testing.T) {
-	d := open(t, "changes", calendar.UTC)
-	parts, _ := filepath.Glob(filepath.Join(d.dir, "store/*/*/2_2_2_0"))
+	d := open(t, "keys", calendar.UTC)
+	parts, _ := filepath.Glob(filepath.Join(d.dir, "store/*/*/202402_*"))
 	if len(parts) != 1 {
 		t.Fatalf("the parts are %v", parts)
 	}
@@ -49,14 +49,17 @@ func TestTemporaryIndexFollowsParts(t *testing.T) {
 	if err := os.Rename(parts[0], aside); err != nil {
 		t.Fatal(err)
 	}
-	d.run("CREATE TEMPORARY INDEX by_state ON versions (state)")
+	d.run("CREATE TEMPORARY INDEX ids ON computed (id)")
 	if err := os.Rename(aside, parts[0]); err != nil {
 		t.Fatal(err)
 	}
-	_, figures, err := d.try("SELECT id FROM versions WHERE state = 'new' OR month = 7")
-	if err != nil || figures.RowsRead != 1 {
-		t.Errorf("read %d rows, %v", figures.RowsRead, err)
+	if rows, granules := d.run("SELECT id FROM computed WHERE id = 300"); rows != "300" || granules < 1 || granules > 4 {
+		t.Errorf("found %q in %d granules, want 300 in about 1", rows, granules)
 	}
+}
+
+func TestTemporaryIndexSkipsPatchedParts(t *testing.T) {
+	d := open(t, "changes", calendar.UTC)
 	d.run("CREATE TEMPORARY INDEX by_n ON patched (n)")
 	d.expect("SELECT id FROM patched WHERE n = 100", "2", 4)
 }

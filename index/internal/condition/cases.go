@@ -166,7 +166,9 @@ func prefixCases(call *expr.Call) (cases, bool) {
 	prefix, sufficient := pattern, true
 	switch call.Func.Name {
 	case "like", "notLike":
-		prefix, sufficient = likePrefix(pattern)
+		if prefix, sufficient = likePrefix(pattern); len(likeFragments(pattern)) == 1 && isString(subject) {
+			return within(subject, only(value{of: vector.OfStrings(prefix)})).notIf(call.Func.Name == "notLike"), true
+		}
 	case "match":
 		prefix, sufficient = regexpPrefix(pattern), false
 	}
@@ -177,9 +179,7 @@ func prefixCases(call *expr.Call) (cases, bool) {
 	if next := afterPrefix(prefix); next != "" {
 		s.high = bound{value{of: vector.OfStrings(next)}, true}
 	}
-	if subject.Type().Bare().Length > 0 {
-		// A bound shorter than a FixedString is no value of it, so it may go through no function.
-		length := subject.Type().Bare().Length
+	if length := subject.Type().Bare().Length; length > 0 { // bounds may go through functions of a FixedString
 		if len(prefix) > length {
 			return cases{}, false
 		}

@@ -113,12 +113,21 @@ func (l *link) image(s Span) (image Span) {
 		image = l.imageOfRange(&s)
 	}
 	if s.null {
-		image = image.hull(l.ofNull())
+		image = image.Hull(l.ofNull())
 	}
 	if s.nan {
-		image = image.hull(l.ofNaN())
+		image = image.Hull(l.ofNaN())
 	}
 	return image
+}
+
+// direction is asked only about values that are not NULL, which a replacement for NULL leaves alone.
+func (l *link) direction(low, high vector.Vector) function.Direction {
+	if name := l.Func.Name; (name == "ifNull" || name == "coalesce") && l.Args[0] == l.inner &&
+		(sameValues(l.Type(), l.inner.Type()) || l.Type().Bare().IsInteger()) {
+		return function.Increasing
+	}
+	return l.Func.Monotonic(low, high)
 }
 
 func (l *link) imageOfRange(s *Span) Span {
@@ -126,7 +135,7 @@ func (l *link) imageOfRange(s *Span) Span {
 		return l.resultOf(s.low.single())
 	}
 	ends := [2]vector.Vector{s.low.single(), s.high.single()}
-	direction := l.Func.Monotonic(ends[0], ends[1])
+	direction := l.direction(ends[0], ends[1])
 	if direction == function.NotMonotonic {
 		return Everything(l.Type())
 	}
@@ -159,66 +168,73 @@ func (c chain) image(s Span) Span {
 	return s
 }
 
-// preimage returns a span that holds every value for which the call's result is in s.
-// It bisects, so it is of use only for a monotonic function of integers.
-func (l *link) preimage(s Span) Span {
+// monotonic reports whether each link is so for all values.
+func (c chain) monotonic() bool {
+	return !slices.ContainsFunc(c, func(l *link) bool { return l.direction(nil, nil) == function.NotMonotonic })
+}
+
+// preimage returns a span that holds every value of a domain for which the chain's result is in s.
+func (c chain) preimage(s, domain Span) Span {
+	if len(c) == 0 {
+		return domain.common(s)
+	}
+	return c[0].preimage(c[1:].preimage(s, c[0].image(domain)), domain)
+}
+
+// mostBlocks keeps the number of places that a bisection tries within an int.
+const mostBlocks = math.MaxInt / 2
+
+// preimage bisects, so it is of use only for a monotonic function of integers.
+func (l *link) preimage(s, domain Span) Span {
 	t := l.inner.Type()
-	all := Everything(t)
 	first, last, ok := words(t)
-	if !ok || !s.ranged || s.nan || s.null || s.unlimited() {
-		return all
+	if !ok || !s.ranged || s.nan || s.null || s.unlimited() || !domain.ranged {
+		return domain
 	}
-	direction := l.Func.Monotonic(nil, nil)
+	direction := l.direction(domain.low.single(), domain.high.single())
 	if direction == function.NotMonotonic {
-		return all
+		return domain
 	}
-	// The search covers 2^62 blocks at most, so that their number is an int.
+	if word, ok := domain.low.word(); ok {
+		first = word
+	}
+	if word, ok := domain.high.word(); ok {
+		last = word
+	}
 	shift := 0
-	for (last-first)>>shift >= math.MaxInt/2 {
+	for (last-first)>>shift >= mostBlocks {
 		shift++
 	}
 	blocks, failed := int((last-first)>>shift)+1, false
 	start := func(block int) value { return valueOfWord(t, first+uint64(block)<<shift) }
-	firstWhere := func(reached func(below, above bool) bool) int {
-		return sort.Search(blocks, func(block int) bool {
-			result := l.resultOf(start(block).of)
-			if failed = failed || !result.level(); failed {
-				return true
-			}
-			below, above := nothingBetween(s.low, result.high), nothingBetween(result.low, s.high)
-			if direction == function.Decreasing {
-				below, above = above, below
-			}
-			return reached(below, above)
-		})
-	}
-	from := firstWhere(func(below, _ bool) bool { return !below })
-	to := firstWhere(func(_, above bool) bool { return above })
-	if failed {
-		return all
-	}
-	// Both ends are values that miss s. They are moved inwards where the blocks are single values.
-	if from > 0 {
-		all.low.value = start(from - 1)
-		if shift == 0 && from < to {
-			all.low.value = start(from)
+	// sides says whether a block's first value comes before those that reach s, or after them.
+	sides := func(block int) (before, after bool) {
+		result := l.resultOf(start(block).of)
+		if failed = failed || !result.level(); failed {
+			return false, true
 		}
+		below, above := nothingBetween(s.low, result.high), nothingBetween(result.low, s.high)
+		if direction == function.Decreasing {
+			return above, below
+		}
+		return below, above
+	}
+	from := sort.Search(blocks, func(block int) bool { before, _ := sides(block); return !before })
+	to := sort.Search(blocks, func(block int) bool { _, after := sides(block); return after })
+	if failed {
+		return domain
+	}
+	// The blocks just outside miss s, and so do all their values if they have but one.
+	inwards := 0
+	if shift == 0 && from < to {
+		inwards = 1
+	}
+	if from > 0 {
+		domain.low = bound{value: start(from - 1 + inwards)}
 	}
 	if to < blocks {
-		all.high.value = start(to)
-		if shift == 0 && from < to {
-			all.high.value = start(to - 1)
-		}
+		domain.high = bound{value: start(to - inwards)}
 	}
-	if all.null {
-		all.null = l.ofNull().ranged
-	}
-	return all
-}
-
-func (c chain) preimage(s Span) Span {
-	for _, l := range slices.Backward(c) {
-		s = l.preimage(s)
-	}
-	return s
+	domain.null = domain.null && l.ofNull().ranged
+	return domain
 }

@@ -97,7 +97,7 @@ func (r *Ranges) pushedMembers(subject expr.Expr, values vector.Vector, key int)
 	var spans []Span
 	for row := range column.Len() {
 		if row > 0 && column.Len() > fewMembers {
-			spans[0] = spans[0].hull(column.Value(row))
+			spans[0] = spans[0].Hull(column.Value(row))
 		} else {
 			spans = append(spans, column.Value(row))
 		}

@@ -36,9 +36,16 @@ func likeFragments(pattern string) []Fragment {
 
 // likePrefix returns how every match of a pattern begins, and whether that is all it asks.
 func likePrefix(pattern string) (prefix string, sufficient bool) {
-	prefix = likeFragments(pattern)[0].Text
-	stem := likeFragments(strings.TrimRight(pattern, "%"))
-	return prefix, len(stem) == 1 && stem[0].Text == prefix && strings.HasSuffix(pattern, "%")
+	for i := 0; i < len(pattern) && pattern[i] != '_'; i++ {
+		if pattern[i] == '%' {
+			sufficient = strings.Trim(pattern[i:], "%") == ""
+			break
+		}
+		if pattern[i] == '\\' {
+			i++
+		}
+	}
+	return likeFragments(pattern)[0].Text, sufficient
 }
 
 func parseRegexp(pattern string) *syntax.Regexp {

@@ -37,6 +37,10 @@ func (k Key) over(e expr.Expr) (chain, bool) {
 
 // Ranges compiles conditions into tests of the ranges of some keys.
 type Ranges struct {
+	// Domain, unless nil, returns a span that holds all of an expression's values in the table.
+	// A key such as toDate of a DateTime64 wraps around, and is monotonic only within some limits.
+	Domain func(e expr.Expr) Span
+
 	keys  []Key
 	used  int
 	atoms map[expr.Expr]Test[Box] // a step repeats a condition, and sorting a set is dear
@@ -135,6 +139,9 @@ func (r *Ranges) ofCases(c cases) (test Test[Box]) {
 // back through the subject's functions to what the two have in common, and on through the key's.
 func (r *Ranges) pushed(c cases, key int) Test[Box] {
 	k := r.keys[key]
+	if k.Clock != SessionClock && k.Expr != nil && expr.Equal(k.Expr, c.subject) && isDayOfInstant(k.Expr) {
+		return r.using(key, c.inAnyZone().test(key, nil))
+	}
 	for base := c.subject; base != nil; base = innerOf(base) {
 		onward, ok := k.over(base)
 		if !ok {
@@ -148,7 +155,11 @@ func (r *Ranges) pushed(c cases, key int) Test[Box] {
 		if k.Clock == UnknownClock {
 			image = onward.imageInAnyZone
 		}
-		return r.using(key, c.mapped(k.Expr, func(s Span) Span { return image(back.preimage(s)) }).test(key, nil))
+		domain := Everything(base.Type())
+		if r.Domain != nil && !(onward.monotonic() && back.monotonic()) {
+			domain = r.Domain(base)
+		}
+		return r.using(key, c.mapped(k.Expr, func(s Span) Span { return image(back.preimage(s, domain)) }).test(key, nil))
 	}
 	return Test[Box]{}
 }

@@ -85,8 +85,8 @@ func (s *Span) covers(other *Span) bool {
 		(!s.high.limits() || nothingBetween(s.high.flipped(), other.high))
 }
 
-// hull returns a span that holds both. The ends of both must be closed.
-func (s *Span) hull(other Span) Span {
+// Hull returns a span that holds both. The ends of both must be closed.
+func (s *Span) Hull(other Span) Span {
 	other.nan, other.null = other.nan || s.nan, other.null || s.null
 	if !s.ranged {
 		return other

@@ -1,6 +1,7 @@
 package condition
 
 import (
+	"math"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/calendar"
@@ -116,6 +117,7 @@ func margins(function string) (before, after uint64) {
 	return greatestOffset, greatestOffset
 }
 
+// widened moves the ends of a span outwards by some seconds, or for a Date by some days.
 func widened(s Span, t *types.Type, seconds uint64) Span {
 	first, last, ok := words(t)
 	if !ok {
@@ -131,4 +133,28 @@ func widened(s Span, t *types.Type, seconds uint64) Span {
 		s.high = bound{value: valueOfWord(t, word+min(seconds, last-word))}
 	}
 	return s
+}
+
+func isDayOfInstant(e expr.Expr) bool {
+	args := expr.CallOf(e, "toDate")
+	return len(args) == 1 && !DependsOnZone(args[0])
+}
+
+// inAnyZone takes the cases of an instant's Date to its Date in another zone.
+func (c cases) inAnyZone() cases {
+	const days = 2*greatestOffset/calendar.SecondsPerDay + 1
+	t := c.subject.Type().Bare()
+	first, last := only(value{of: vector.Of[uint16](0)}), only(value{of: vector.Of[uint16](math.MaxUint16)})
+	wide := c.mapped(c.subject, func(s Span) Span { return widened(s, t, days) })
+	for outcome, spans := range wide.spans {
+		for _, s := range spans { // a Date wraps around
+			if s.overlaps(&last) {
+				wide.spans[outcome] = append(wide.spans[outcome], widened(first, t, days))
+			}
+			if s.overlaps(&first) {
+				wide.spans[outcome] = append(wide.spans[outcome], widened(last, t, days))
+			}
+		}
+	}
+	return wide
 }
