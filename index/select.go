@@ -34,6 +34,7 @@ type candidate struct {
 	index    int // in the snapshot
 	firstRow int // counted through the snapshot
 	granules *part.Granules
+	alone    bool // no other part is being examined, so the workers are free to help
 }
 
 // A sieve returns those of some granules in which the outcomes that it was made for are possible.
@@ -71,7 +72,8 @@ func Select(request Request) (*Selection, error) {
 	}
 	counts := len(s.stages) + 1
 	left := make([]int, len(snapshot)*counts)
-	err := request.each(len(snapshot), func(i int) (err error) {
+	err := request.each(len(snapshot), func(i int, alone bool) (err error) {
+		candidates[i].alone = alone
 		parts[i], err = s.examine(&candidates[i], left[i*counts:][:counts])
 		return err
 	})
@@ -87,20 +89,20 @@ func Select(request Request) (*Selection, error) {
 	return selection, nil
 }
 
-// each does jobs, and calls for help only once they prove slow.
-func (r *Request) each(jobs int, job func(i int) error) error {
-	checked := func(i int) error {
+// each does jobs, and calls for help only once they prove slow. It tells a job whether it runs alone.
+func (r *Request) each(jobs int, job func(i int, alone bool) error) error {
+	checked := func(i int, alone bool) error {
 		if err := workers.ContextErr(r.Context); err != nil {
 			return err
 		}
-		return job(i)
+		return job(i, alone)
 	}
 	start := time.Now()
 	for done := range jobs {
 		if done > 0 && jobs-done > 1 && r.Parallel != nil && time.Since(start) > patience {
-			return r.Parallel(jobs-done, func(i int) error { return checked(done + i) })
+			return r.Parallel(jobs-done, func(i int) error { return checked(done+i, false) })
 		}
-		if err := checked(done); err != nil {
+		if err := checked(done, true); err != nil {
 			return err
 		}
 	}

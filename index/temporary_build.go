@@ -31,7 +31,7 @@ func buildFilters(request Request, p *part.Part, name string, budget *memory.Bud
 	}
 	n := granules.Len()
 	filters := &partFilters{name, make([]*bloom.BloomFilter, n), memory.NewBudget(budget, "", 0)}
-	err = request.each((n+granulesPerJob-1)/granulesPerJob, func(job int) error {
+	err = request.each((n+granulesPerJob-1)/granulesPerJob, func(job int, _ bool) error {
 		return filters.fill(p, job*granulesPerJob, min(n, (job+1)*granulesPerJob))
 	})
 	if err != nil {

@@ -146,7 +146,6 @@ func (x *temporaryIndex) filtersOf(request Request, p *catalog.Part) ([]*bloom.B
 	case filters != nil && filters.column == stored.Name:
 		return filters.granules, nil
 	}
-	request.Parallel = nil // other workers may be busy with other parts
 	if filters, err = buildFilters(request, p.Part, stored.Name, x.budget); errors.Is(err, errs.ErrLimit) {
 		filters = &partFilters{column: stored.Name}
 	} else if err != nil {
@@ -178,7 +177,11 @@ func (t *table) temporaryIndex(x *temporaryIndex) (adviser, bool) {
 			return nil
 		}
 		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
-			filters, err := x.filtersOf(t.request, c.Part)
+			request := t.request
+			if !c.alone {
+				request.Parallel = nil
+			}
+			filters, err := x.filtersOf(request, c.Part)
 			if filters == nil {
 				return among, err
 			}

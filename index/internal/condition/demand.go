@@ -211,15 +211,14 @@ func (d *demands) readSearch(call *expr.Call) {
 	if len(lists) == 0 {
 		return
 	}
+	matchesDefault := func(list []Fragment) bool {
+		return !slices.ContainsFunc(list, func(f Fragment) bool { return strings.Trim(f.Text, "\x00") != "" })
+	}
 	key := d.find(call.Args[0])
-	if call.Func.Name == "hasTokenCaseInsensitive" {
+	switch args := expr.CallOf(call.Args[0], "arrayElement"); {
+	case call.Func.Name == "hasTokenCaseInsensitive":
 		key = d.findCall("lower", call.Args[0])
-	}
-	needsText := func(list []Fragment) bool {
-		return slices.ContainsFunc(list, func(f Fragment) bool { return strings.Trim(f.Text, "\x00") != "" })
-	}
-	if args := expr.CallOf(call.Args[0], "arrayElement"); args != nil && key < 0 &&
-		!slices.ContainsFunc(lists, func(list []Fragment) bool { return !needsText(list) }) {
+	case args != nil && key < 0 && !slices.ContainsFunc(lists, matchesDefault):
 		key = d.holderOfElement(args)
 	}
 	if key >= 0 {
