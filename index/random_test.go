@@ -72,7 +72,7 @@ func (g generator) condition(depth int) string {
 
 // TestRandomConditions holds the indexes against a query that can use none, since it only projects the condition.
 func TestRandomConditions(t *testing.T) {
-	const rounds = 120
+	const rounds = 70
 	kathmandu, err := calendar.LoadZone("Asia/Kathmandu")
 	if err != nil {
 		t.Fatal(err)

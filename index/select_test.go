@@ -114,17 +114,17 @@ func TestWriterZone(t *testing.T) {
 		from, count    string
 		known, unknown int
 	}{
-		{"daily WHERE " + evening, "4", 0, 0},
-		{"daily WHERE moment IN (1706904000, 1707163200)", "2", 0, 0},
-		{"daily WHERE toDate(moment) = '2024-02-02'", "72", 0, 0},
-		{"precise WHERE " + evening, "4", 0, 0},
-		{"precise WHERE moment >= 1707163200", "148", 0, 0},
-		{"precise WHERE toDate(moment) = '2024-02-02'", "72", 0, 0},
-		{"wrapped WHERE moment > 1600000000", "2", 0, 0},
-		{"counted WHERE " + evening, "4", 0, 0},
-		{"hourly WHERE moment = 1706644800", "1", 0, 0},
-		{"monthly WHERE " + evening, "4", 0, 0},
-		{"monthly WHERE toYYYYMM(moment) = 202401", "144", 0, 0},
+		{"daily WHERE " + evening, "4", 10, 19},
+		{"daily WHERE moment IN (1706904000, 1707163200)", "2", 20, 38},
+		{"daily WHERE toDate(moment) = '2024-02-02'", "72", 19, 28},
+		{"precise WHERE " + evening, "4", 10, 19},
+		{"precise WHERE moment >= 1707163200", "148", 20, 29},
+		{"precise WHERE toDate(moment) = '2024-02-02'", "72", 19, 28},
+		{"wrapped WHERE moment > 1600000000", "2", -1, -1},
+		{"counted WHERE " + evening, "4", 10, 19},
+		{"hourly WHERE moment = 1706644800", "1", 3, 4},
+		{"monthly WHERE " + evening, "4", 9, 18},
+		{"monthly WHERE toYYYYMM(moment) = 202401", "144", 25, 25},
 	} {
 		known.expect("SELECT count() FROM "+c.from, c.count, c.known)
 		unknown.expect("SELECT count() FROM "+c.from, c.count, c.unknown)

@@ -137,10 +137,10 @@ func (r *Ranges) ofCases(c cases) (test Test[Box]) {
 
 // pushed takes the constants of a condition to a key that is computed from the same values:
 // back through the subject's functions to what the two have in common, and on through the key's.
-func (r *Ranges) pushed(c cases, key int) Test[Box] {
+func (r *Ranges) pushed(c cases, key int) (test Test[Box]) {
 	k := r.keys[key]
 	if k.Clock != SessionClock && k.Expr != nil && expr.Equal(k.Expr, c.subject) && isDayOfInstant(k.Expr) {
-		return r.using(key, c.inAnyZone().test(key, nil))
+		test = c.inAnyZone().test(key, nil)
 	}
 	for base := c.subject; base != nil; base = innerOf(base) {
 		onward, ok := k.over(base)
@@ -159,9 +159,10 @@ func (r *Ranges) pushed(c cases, key int) Test[Box] {
 		if r.Domain != nil && !(onward.monotonic() && back.monotonic()) {
 			domain = r.Domain(base)
 		}
-		return r.using(key, c.mapped(k.Expr, func(s Span) Span { return image(back.preimage(s, domain)) }).test(key, nil))
+		test = agreed(test, c.mapped(k.Expr, func(s Span) Span { return image(back.preimage(s, domain)) }).test(key, nil))
+		break
 	}
-	return Test[Box]{}
+	return r.using(key, test)
 }
 
 // ofTuples compiles a comparison of a tuple with a constant one, field by field.
