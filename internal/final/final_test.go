@@ -16,7 +16,7 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestOneWorkerGivesRowsInOrder(t *testing.T) {
-	db := sqltest.Open(t, "testdata/choosing.zip")
+	db := sqltest.Open(t, "testdata/replacing.zip")
 	db.Text("SET max_threads = 1, " + smallSlices)
 	if got, want := db.Text("SELECT k FROM replacing FINAL"), db.Text("SELECT number FROM numbers(400)"); got != want {
 		t.Errorf("got %s", strings.Fields(got))
@@ -24,7 +24,7 @@ func TestOneWorkerGivesRowsInOrder(t *testing.T) {
 }
 
 func TestSettledRowsNeedNoKeys(t *testing.T) {
-	db := sqltest.Open(t, "testdata/choosing.zip")
+	db := sqltest.Open(t, "testdata/replacing.zip")
 	db.Text("SET " + smallSlices)
 	// Only the keys below 134 are in more than one part.
 	if read := db.Stats("SELECT count() FROM replacing FINAL").RowsRead; read >= 720 {

@@ -1,6 +1,8 @@
 package final
 
 import (
+	"bytes"
+
 	"github.com/mergetree/mergetree/internal/sorting"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/view"
@@ -36,6 +38,12 @@ func markChanges(marks []uint8, values vector.Vector, rows []uint32) {
 		markUnequal(marks, view.Values[uint32](v.Data()), rows)
 	case *vector.Fixed[int64]:
 		markUnequal(marks, view.Values[uint64](v.Data()), rows)
+	case *vector.Strings:
+		for i := 1; i < len(rows); i++ {
+			if marks[i] == 0 && !bytes.Equal(v.At(int(rows[i-1])), v.At(int(rows[i]))) {
+				marks[i] = 1
+			}
+		}
 	default:
 		for i := 1; i < len(rows); i++ {
 			if marks[i] == 0 && vector.Compare(v, int(rows[i-1]), v, int(rows[i]), vector.NullsHigh) != 0 {
@@ -56,18 +64,18 @@ func markUnequal[T vector.Unsigned](marks []uint8, values []T, rows []uint32) {
 	}
 }
 
-func (g groups) count() int { return len(g.starts) - 1 }
+func (g *groups) count() int { return len(g.starts) - 1 }
 
 // at returns the rows of one group.
-func (g groups) at(group int) []uint32 { return g.rows[g.starts[group]:g.starts[group+1]] }
+func (g *groups) at(group int) []uint32 { return g.rows[g.starts[group]:g.starts[group+1]] }
 
 // oldest returns the first row of each group.
-func (g groups) oldest(a *vector.Arena) []uint32 {
+func (g *groups) oldest(a *vector.Arena) []uint32 {
 	return vector.Gather(a, g.rows, g.starts[:g.count()])
 }
 
 // numbers returns the group of each of g.rows.
-func (g groups) numbers(a *vector.Arena) []uint32 {
+func (g *groups) numbers(a *vector.Arena) []uint32 {
 	numbers := vector.Alloc[uint32](a, len(g.rows))
 	for group := range g.count() {
 		for i := g.starts[group]; i < g.starts[group+1]; i++ {

@@ -39,6 +39,7 @@ type run struct {
 	backwards bool            // it is read from its end
 	keys      []vector.Vector // columns of the primary index; nil if that says nothing here
 	floor     bound           // of the whole part
+	taken     int             // granules that have been handed out
 }
 
 // bound returns that of the granule which is to be read next.

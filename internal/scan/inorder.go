@@ -12,8 +12,8 @@ import (
 const (
 	// soloGranules are read by one worker, since the first rows are most often among them.
 	soloGranules = 16
-	// A task has one granule for every taskGrowth that were read before it, up to largestTask.
-	taskGrowth, largestTask = 4, 16
+	// A task has one granule for every taskGrowth that were read of its run before it, up to largestTask.
+	taskGrowth, largestTask = 2, 16
 )
 
 // An agenda hands out granules in the order of their bounds, and drops those that the sort's
@@ -89,8 +89,8 @@ func (q *agenda) next() (*index.Part, readpool.Range) {
 			heap.Pop(q)
 			continue
 		}
-		task, size := r.Range, min(max(q.taken/taskGrowth, 1), largestTask, r.End-r.Begin)
-		if q.taken += size; r.backwards {
+		task, size := r.Range, min(max(r.taken/taskGrowth, 1), largestTask, r.End-r.Begin)
+		if q.taken, r.taken = q.taken+size, r.taken+size; r.backwards {
 			task.Begin, r.End = r.End-size, r.End-size
 		} else {
 			task.End, r.Begin = r.Begin+size, r.Begin+size

@@ -108,7 +108,7 @@ func (j *Job) newPool() (*readpool.Pool, error) {
 			return nil, err
 		}
 		work[i] = readpool.Part{Index: i, Disk: strconv.Itoa(p.Disk), Ranges: p.Ranges, GranuleRows: int64(p.Rows / granules.Len())}
-		if work[i].GranuleRows < fullGranule {
+		if work[i].GranuleRows < fullGranule && granules.Len() > 1 {
 			work[i].GranuleBytes = j.outputBytes(&p) / int64(granules.Len())
 		}
 	}

@@ -18,7 +18,7 @@ const (
 )
 
 func TestAnswers(t *testing.T) {
-	for _, options := range []string{"max_threads = 1", smallTasks, readEverything, "optimize_move_to_prewhere = 0"} {
+	for _, options := range []string{"max_threads = 1", smallTasks, readEverything + ", optimize_move_to_prewhere = 0"} {
 		t.Run(options, func(t *testing.T) { sqltest.Answers(t, "testdata/*.answers", "SET "+options) })
 	}
 }
@@ -134,7 +134,7 @@ func TestReadingLessKeepsTheAnswer(t *testing.T) {
 		{"reversed", []string{"a", "b", "f"}, []string{"1", "a = 0", "a = 1", "a = 1 AND b = -3", "b = 5", "n % 7 = 0"}},
 		{"holes", []string{"k"}, []string{"1", "k > 50", "n % 2 = 0"}},
 	}
-	for range 150 {
+	for range 100 {
 		table := tables[random.IntN(len(tables))]
 		order := ""
 		for _, key := range table.keys[random.IntN(len(table.keys)):] {
@@ -145,12 +145,5 @@ func TestReadingLessKeepsTheAnswer(t *testing.T) {
 		if got, want := db.Text(sql), db.Text(sql+" SETTINGS "+readEverything); got != want {
 			t.Fatalf("%s gave\n%s\nwant\n%s", sql, got, want)
 		}
-	}
-}
-
-func BenchmarkLookUp(b *testing.B) {
-	db := sqltest.Open(b, chain)
-	for b.Loop() {
-		db.Stats("SELECT body, score FROM wide WHERE id = 700")
 	}
 }

@@ -18,13 +18,3 @@ INSERT INTO reversed SELECT number % 3, number % 70, number FROM numbers(200, 20
 
 CREATE TABLE keyless (n UInt8) ENGINE = ReplacingMergeTree ORDER BY tuple() SETTINGS index_granularity = 2, allow_suspicious_indices = 1;
 INSERT INTO keyless SELECT number FROM numbers(100);
-
-CREATE TABLE collapsing (k UInt8, sign Int8, n UInt16) ENGINE = CollapsingMergeTree(sign) ORDER BY k SETTINGS index_granularity = 4;
-INSERT INTO collapsing SELECT number % 60, if(cityHash64(number) % 2, 1, -1), number FROM numbers(150);
-OPTIMIZE TABLE collapsing FINAL;
-INSERT INTO collapsing SELECT number % 70, if(cityHash64(number) % 2, 1, -1), number FROM numbers(150, 200);
-
-CREATE TABLE versioned (k UInt8, sign Int8, version UInt8, n UInt16) ENGINE = VersionedCollapsingMergeTree(sign, version) ORDER BY k SETTINGS index_granularity = 4;
-INSERT INTO versioned SELECT number % 20, if(cityHash64(number) % 2, 1, -1), number % 3, number FROM numbers(150);
-OPTIMIZE TABLE versioned FINAL;
-INSERT INTO versioned SELECT number % 25, if(cityHash64(number) % 2, 1, -1), number % 2, number FROM numbers(150, 100);
