@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"sync/atomic"
 	"testing"
 
 	"github.com/mergetree/mergetree"
@@ -26,8 +27,10 @@ func (w watchedFS) Open(name string) (fs.File, error) {
 func TestScanStopsWhileNothingPasses(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
+	var parts atomic.Int32
 	files := watchedFS{fixture.FS(t, chain), func(name string) {
-		if name == "mark.bin" {
+		if name == "data.bin" {
+			parts.Add(1)
 			cancel()
 		}
 	}}
@@ -36,12 +39,13 @@ func TestScanStopsWhileNothingPasses(t *testing.T) {
 		t.Fatal(err)
 	}
 	db := sql.OpenDB(connector)
-	defer db.Close()
-	var figures mergetree.Stats
-	const query = "SELECT body FROM wide WHERE mark = 9 SETTINGS max_threads = 1, merge_tree_min_rows_for_concurrent_read = 1"
-	err = db.QueryRowContext(mergetree.WithStats(ctx, &figures), query).Scan(new(string))
-	if !errors.Is(err, context.Canceled) || figures.RowsRead != granuleRows {
-		t.Errorf("got %v after %d rows, want to be cancelled after one granule", err, figures.RowsRead)
+	const query = "SELECT n FROM logs WHERE note = 'none' SETTINGS max_threads = 1"
+	err = db.QueryRowContext(ctx, query).Scan(new(string))
+	if closing := db.Close(); closing != nil { // waits for the workers
+		t.Fatal(closing)
+	}
+	if !errors.Is(err, context.Canceled) || parts.Load() != 1 {
+		t.Errorf("got %v after %d of 3 parts, want to be cancelled in the first", err, parts.Load())
 	}
 }
 
