@@ -111,7 +111,7 @@ func (m mapping) bindEntries(b *binding, given, held []*types.Type) *Func {
 	var each []*Func
 	computed, results := slices.Clone(held), slices.Clone(given)
 	for i := 1; i < len(held); i++ {
-		f, err := parseName(m.each).bind(binding{env: b.env, args: []*types.Type{held[i].Bare()}})
+		f, err := parseName(m.each).bind(binding{env: b.env, args: held[i : i+1]})
 		if b.fail(err); err != nil {
 			return nil
 		}
@@ -120,11 +120,11 @@ func (m mapping) bindEntries(b *binding, given, held []*types.Type) *Func {
 			results[i] = sumType(results[i])
 		}
 	}
-	toResults := b.conversionsOf(computed, results)
+	toResults := b.conversionsOf(append(computed[:1:1], mapTypes(computed[1:], (*types.Type).Bare)...), results)
 	f := &Func{Type: types.Tuple(mapTypes(results, types.Array)...), New: func() States {
 		s := &keyedColumns{keyed: newKeyed(held[:1]), toResults: toResults, dropsZeros: m.each == "sum"}
 		for _, f := range each {
-			s.inner = append(s.inner, &notNull{wrapper{f.New()}})
+			s.inner = append(s.inner, f.New())
 		}
 		return s
 	}}
@@ -181,6 +181,9 @@ func (s *keyedColumns) Results(a *vector.Arena, groups []uint32) (vector.Vector,
 	offsets, columns, err := s.columns(a, groups)
 	if err != nil {
 		return nil, err
+	}
+	for i := 1; i < len(columns); i++ {
+		columns[i], _ = vector.SplitNulls(a, columns[i]) // which leaves the default for a key that had only NULL
 	}
 	if s.dropsZeros {
 		nonZero := vector.Zeros[uint8](a, columns[0].Len())

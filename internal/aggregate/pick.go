@@ -77,22 +77,30 @@ func (s *picks) Merge(into []uint32, other States, from []uint32) error {
 	return s.Add(other.(*picks).filled(into, from))
 }
 
-// respectingForm stores a byte that says whether there is a value, and then the value.
+// respectingForm stores a byte that says whether there is a value and whether it is NULL, and then any other value.
 func respectingForm(t *types.Type) rowForm {
-	const absent, present = 1, 3
+	const absent, null, present = 1, 2, 3
 	value := wire.Binary(t)
 	return rowForm{
 		types: []*types.Type{t},
 		read: func(r *wire.Reader, rows []vector.Builder) {
-			if wire.Read[uint8](r) == present {
+			switch wire.Read[uint8](r) {
+			case null:
+				rows[0].AppendZeros(1)
+			case present:
 				value.Read(r, rows[0])
 			}
 		},
 		write: func(dst []byte, states States, group uint32) []byte {
-			if s := states.(*picks); s.has(group) {
-				return value.Append(append(dst, present), s.values, int(s.rows[group]))
+			s := states.(*picks)
+			switch row := int(s.rows[group]); {
+			case row == 0:
+				return append(dst, absent)
+			case vector.IsNull(s.values, row):
+				return append(dst, null)
+			default:
+				return value.Append(append(dst, present), s.values, row)
 			}
-			return append(dst, absent)
 		},
 		skip: func(r *wire.Reader) {
 			if wire.Read[uint8](r) == present {

@@ -118,14 +118,17 @@ func hashPair(low, high uint64) uint64 {
 	return (x ^ x>>47) * multiplier
 }
 
-// digestKeys returns the keys that keep the masked bits of each mixed digest, low half first.
+// digestKeys returns the keys that keep the masked bits of each hash, low half first.
 func digestKeys(t *types.Type, mask uint64) func(*vector.Arena, vector.Vector) []shortKey {
-	digest := digestOf(t)
+	digest, mixed := digestOf(t), isNumberKey(t) || t.IsString() || t.Kind == types.KindIPv6
 	return func(a *vector.Arena, v vector.Vector) []shortKey {
 		return perRow(a, v, func(v vector.Vector) []shortKey {
 			keys := vector.Alloc[shortKey](a, v.Len())
 			for i, word := range digest(a, v) {
-				keys[i][0] = bits.RotateLeft64(mixBits(word)&mask, 32)
+				if mixed {
+					word = mixBits(word)
+				}
+				keys[i][0] = bits.RotateLeft64(word&mask, 32)
 			}
 			return keys
 		})

@@ -6,7 +6,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/hugepage"
 	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/view"
 )
 
 // A Key is one or two words, of which the first is evenly spread.
@@ -23,8 +25,11 @@ type Set[K Key] struct {
 
 const (
 	fewestSlots = 8
+	tinySlots   = 128
 	// cachedSlots is the size up to which a set stays at most a quarter full and is not prefetched.
 	cachedSlots = 1 << 14
+	// largeSlots is the size from which fresh memory costs more than collisions, so a set may be three quarters full.
+	largeSlots  = 1 << 20
 	prefetchRun = 64
 )
 
@@ -52,21 +57,34 @@ func (s *Set[K]) Touch(key K) uint64 {
 
 // Add inserts a key.
 func (s *Set[K]) Add(key K) {
-	if 2*int(s.count) >= len(s.slots) {
-		s.resize(max(fewestSlots, 2*len(s.slots)))
+	if 4*int(s.count) >= 3*len(s.slots) {
+		s.grow()
 	}
 	s.insert([]K{key})
+}
+
+// grow takes larger steps while the set is tiny, since there are often very many of those.
+func (s *Set[K]) grow() {
+	if len(s.slots) < tinySlots {
+		s.resize(max(fewestSlots, 4*len(s.slots)))
+	} else {
+		s.resize(2 * len(s.slots))
+	}
 }
 
 // AddAll inserts keys. The first word of each must be in firsts too.
 func (s *Set[K]) AddAll(keys []K, firsts []uint64) {
 	for from := 0; from < len(keys); from += prefetchRun {
 		to := min(from+prefetchRun, len(keys))
-		need := 2 * (int(s.count) + to - from)
-		if need < cachedSlots/2 {
-			need *= 2
+		switch count := int(s.count) + to - from; {
+		case count <= cachedSlots/4:
+			s.reserve(4 * count)
+		case count <= largeSlots/2:
+			s.reserve(2 * count)
+		default:
+			s.reserve(count * 4 / 3)
 		}
-		if s.reserve(need); len(s.slots) > cachedSlots {
+		if len(s.slots) > cachedSlots {
 			simd.Prefetch(s.slots, firsts[to:min(to+prefetchRun, len(keys))], uint(s.shift))
 		}
 		s.insert(keys[from:to])
@@ -114,6 +132,9 @@ func (s *Set[K]) reserve(slots int) {
 func (s *Set[K]) resize(slots int) {
 	old := s.slots
 	s.slots, s.count, s.shift = make([]K, slots), 0, uint8(64-bits.TrailingZeros(uint(slots)))
+	if view.Shared {
+		hugepage.Advise(view.Bytes(s.slots))
+	}
 	s.insertOccupied(old)
 }
 
