@@ -31,7 +31,7 @@ func resolve(name string, b binding) (*Func, error) {
 		return nil, errs.Unsupported("%w", errs.Unknown("aggregate function", name, Names()))
 	}
 	args := b.args
-	b.args = mapTypes(args, (*types.Type).Plain)
+	b.args = mapTypes(args, (*types.Type).WithoutLowCardinality)
 	f, err := s.bind(b)
 	if err != nil {
 		names := make([]string, len(args))

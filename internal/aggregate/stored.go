@@ -98,7 +98,7 @@ func (s stack) stateName() string { return strings.Replace(s.name(), "quantiles"
 
 func (s stack) bindStored(env *function.Env, t *types.Type, params []function.Arg) (*Func, error) {
 	f, err := s.bind(binding{
-		env: env, params: params, args: mapTypes(t.Elems, (*types.Type).Plain),
+		env: env, params: params, args: mapTypes(t.Elems, (*types.Type).WithoutLowCardinality),
 		stored: true, unversioned: t.Aggregate.Version == 0,
 	})
 	if err != nil {
@@ -139,7 +139,7 @@ func bindSimpleState(b *binding, inner stack) *Func {
 	if f == nil || !b.requireParam(slices.Contains(strings.Fields(simpleFunctions), f.Name), "it has no simple state") {
 		return nil
 	}
-	f.Type = types.SimpleAggregateFunction(types.Aggregate{Name: f.Name, Params: b.literals()}, f.Type)
+	f.Type = types.SimpleAggregateFunction(types.Aggregate{Name: f.Name, Params: b.literals()}, f.Type.Plain())
 	return f
 }
 
@@ -253,7 +253,7 @@ func Merging(env *function.Env, t *types.Type) (*Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !f.Type.Equal(t.Plain()) {
+	if !f.Type.Plain().Equal(t.Plain()) {
 		return nil, fmt.Errorf("%s gives %s, which a column of %s cannot hold", f.Name, f.Type, t)
 	}
 	f.Type = t

@@ -43,7 +43,7 @@ func bindSumWithOverflow(b *binding) *Func {
 	if t.Kind == types.KindBool || t.IsEnum() {
 		return sumIn(t.Storage(), t)
 	}
-	return sumIn(t, t)
+	return sumIn(t.Plain(), t)
 }
 
 // sumIn returns the function that adds up values in a type that is at least as wide.

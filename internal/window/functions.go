@@ -183,7 +183,7 @@ func isOffset(t *types.Type) bool { return t.Plain().IsInteger() && t.Plain().Is
 
 func bindShift(direction int64) func(*function.Env, Call) (*types.Type, compute, error) {
 	return func(env *function.Env, call Call) (*types.Type, compute, error) {
-		t := call.Args[0].Type.Plain()
+		t := call.Args[0].Type.WithoutLowCardinality()
 		if len(call.Args) > 1 && !isOffset(call.Args[1].Type) {
 			return nil, nil, function.ErrTypes
 		}
@@ -211,7 +211,7 @@ func fallbacksOf(env *function.Env, t *types.Type, args []function.Arg) (compute
 			return vector.Repeat(vector.Default(t), c.rows()), nil
 		}, nil
 	}
-	if common, err := types.Common(t, args[2].Type.Plain()); err != nil || !common.Equal(t) {
+	if common, err := types.Common(t.Plain(), args[2].Type.Plain()); err != nil || !common.Equal(t.Plain()) {
 		return nil, fmt.Errorf("a default of type %s does not fit %s", args[2].Type, t)
 	}
 	convert, err := cast.New(args[2].Type, t, cast.Plain, env.Settings.SessionZone)
@@ -224,7 +224,7 @@ func bindNth(_ *function.Env, call Call) (*types.Type, compute, error) {
 	if !isOffset(call.Args[1].Type) {
 		return nil, nil, function.ErrTypes
 	}
-	t := call.Args[0].Type.Plain()
+	t := call.Args[0].Type.WithoutLowCardinality()
 	return t, func(a *vector.Arena, c *cursor, args []vector.Vector) (vector.Vector, error) {
 		return fetch(a, c, t, args[0], vector.Repeat(vector.Default(t), c.rows()), func(row int, start, _ uint32) (int64, error) {
 			n, err := offsetAt(args[1], row, 1)
