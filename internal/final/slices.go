@@ -38,7 +38,7 @@ func (m *merge) slices(parts []index.Part) ([]slice, error) {
 	for len(parts) > 0 {
 		n := len(parts)
 		if m.Env.Settings.FinalPerPartition {
-			n = sort.Search(n, func(i int) bool { return parts[i].Partition > parts[0].Partition })
+			n = sort.Search(n, func(i int) bool { return parts[i].Partition != parts[0].Partition })
 		}
 		some, err := m.split(parts[:n])
 		if err != nil {
