@@ -70,6 +70,8 @@ func (v variant) withConstantNeedles(bind func(*function.Binding) (*function.Imp
 				simd.Contains(more, column.Offsets, column.Data, needles.At(i))
 				simd.Or(mask, mask, more)
 			}
+			simd.NonEmpty(more, column.Offsets)
+			simd.And(mask, mask, more)
 			return vector.Of(mask...), nil
 		}
 		return impl, nil
@@ -79,9 +81,11 @@ func (v variant) withConstantNeedles(bind func(*function.Binding) (*function.Imp
 func (v variant) locateAll(in *function.Input) (findings, error) {
 	a, lists := in.Arena, in.Array(1)
 	column, needles := v.letters.Lower(a, in.Strings(0)), v.letters.Lower(a, elements(a, lists))
-	found := findings{lists.Offsets, vector.Alloc[uint64](a, needles.Len())}
+	found := findings{lists.Offsets, vector.Zeros[uint64](a, needles.Len())}
 	for i, row := range vector.Owners(a, lists.Offsets) {
-		found.values[i] = v.locate(column.At(int(row)), needles.At(i), 0)
+		if s := column.At(int(row)); len(s) > 0 { // here an empty string does not even contain itself
+			found.values[i] = v.locate(s, needles.At(i), 0)
+		}
 	}
 	return found, nil
 }

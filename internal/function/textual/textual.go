@@ -158,13 +158,13 @@ func Build(in *function.Input, size int, f func(dst []byte, row int) []byte) *ve
 	return results
 }
 
-// maxBatchBytes stops a result that multiplies its input before it exhausts memory.
-const maxBatchBytes = 1 << 30
+// MaxBatchBytes stops a result that multiplies its input before it exhausts memory.
+const MaxBatchBytes = 1 << 30
 
 // CheckSize refuses a batch of results of the given bytes if it is too large.
 func CheckSize(size int64) error {
-	if size > maxBatchBytes {
-		return errs.Limit("a batch of strings would take over %d bytes", maxBatchBytes)
+	if size > MaxBatchBytes {
+		return errs.Limit("a batch of strings would take over %d bytes", MaxBatchBytes)
 	}
 	return nil
 }
