@@ -63,6 +63,9 @@ func cutter(names, doc string, most int, characters bool, pick stretch) function
 				size = int64(textual.CountCharacters(s))
 			}
 			from, to := pick(size, max(firsts[row], -endless), max(min(seconds[row], endless), -endless))
+			if from < 0 && size < int64(len(s)) && len(in.Args) == 3 && seconds[row] > 0 {
+				to -= from // beyond ASCII, ClickHouse counts the length from the string's start
+			}
 			from = min(max(from, 0), size)
 			to = max(min(to, size), from)
 			if characters && size < int64(len(s)) {
