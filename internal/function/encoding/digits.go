@@ -1,0 +1,96 @@
+package encoding
+
+import (
+	"math"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/textual"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+func digitDefs() []function.Def {
+	return []function.Def{
+		speller("hex", "A value's bytes in hexadecimal.", 4),
+		speller("bin", "A value's bytes in binary.", 1),
+		textual.AnyCase(textual.Total("unhex", "The bytes that hexadecimal digits spell.", 1, types.String, textual.Rewrite(appendUnhexed))),
+		textual.AnyCase(textual.Total("unbin", "The bytes that binary digits spell.", 1, types.String, textual.Rewrite(appendUnbinned))),
+	}
+}
+
+// speller defines a function that writes a digit for so many bits.
+func speller(name, doc string, bits int) function.Def {
+	spell := func(dst, s []byte) []byte {
+		for _, b := range s {
+			for shift := 8 - bits; shift >= 0; shift -= bits {
+				dst = append(dst, "0123456789ABCDEF"[b>>shift&(1<<bits-1)])
+			}
+		}
+		return dst
+	}
+	return function.Def{Names: name, Doc: doc, Arity: function.Arity{1, 1}, Flags: function.AnyCase | function.Total,
+		Bind: func(b *function.Binding) (*function.Impl, error) {
+			t := b.Type(0)
+			if t.IsString() || t.Kind == types.KindAggregateFunction {
+				return &function.Impl{Type: types.String, Kernel: textual.Rewrite(spell)}, nil
+			}
+			b.Require(t.IsNumber() && t.Kind != types.KindBFloat16 ||
+				slices.Contains([]types.Kind{types.KindDecimal, types.KindDate, types.KindDateTime, types.KindUUID, types.KindIPv4, types.KindIPv6}, t.Kind))
+			return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
+				column := in.Flat(0).(vector.Raw)
+				data, value := column.Data(), make([]byte, column.Width())
+				return textual.Build(in, len(data)*8/bits, func(dst []byte, row int) []byte {
+					copy(value, data[row*len(value):])
+					return spell(dst, inReadingOrder(t, value))
+				}), nil
+			}}, nil
+		}}
+}
+
+// inReadingOrder rearranges a little-endian value as it is to be spelled.
+func inReadingOrder(t *types.Type, value []byte) []byte {
+	switch {
+	case t.IsFloat() || t.Kind == types.KindDecimal:
+	case t.Kind == types.KindUUID:
+		slices.Reverse(value[:8])
+		slices.Reverse(value[8:])
+	default:
+		slices.Reverse(value)
+		for t.Kind != types.KindIPv6 && len(value) > 1 && value[0] == 0 {
+			value = value[1:]
+		}
+	}
+	return value
+}
+
+// hexValue counts what is no digit as 255, which gives ClickHouse's bytes for it.
+func hexValue(b byte) byte {
+	switch {
+	case textual.IsDigit(b):
+		return b - '0'
+	case b|0x20-'a' < 6:
+		return b | 0x20 - 'a' + 10
+	}
+	return math.MaxUint8
+}
+
+func appendUnhexed(dst, s []byte) []byte {
+	if len(s)%2 == 1 {
+		dst, s = append(dst, hexValue(s[0])), s[1:]
+	}
+	for ; len(s) > 0; s = s[2:] {
+		dst = append(dst, hexValue(s[0])<<4+hexValue(s[1]))
+	}
+	return dst
+}
+
+func appendUnbinned(dst, s []byte) []byte {
+	var b byte
+	for i, digit := range s {
+		if b = b<<1 | textual.Flag(digit != '0'); (len(s)-i)%8 == 1 {
+			dst, b = append(dst, b), 0
+		}
+	}
+	return dst
+}
