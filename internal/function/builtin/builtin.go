@@ -10,12 +10,18 @@ import (
 	"github.com/mergetree/mergetree/internal/function/container"
 	"github.com/mergetree/mergetree/internal/function/convert"
 	"github.com/mergetree/mergetree/internal/function/datetime"
+	"github.com/mergetree/mergetree/internal/function/encoding"
+	"github.com/mergetree/mergetree/internal/function/extract"
+	"github.com/mergetree/mergetree/internal/function/hash"
+	"github.com/mergetree/mergetree/internal/function/ip"
+	"github.com/mergetree/mergetree/internal/function/json"
 	"github.com/mergetree/mergetree/internal/function/logic"
 	"github.com/mergetree/mergetree/internal/function/maths"
 	"github.com/mergetree/mergetree/internal/function/misc"
 	"github.com/mergetree/mergetree/internal/function/reduce"
 	"github.com/mergetree/mergetree/internal/function/search"
 	"github.com/mergetree/mergetree/internal/function/str"
+	"github.com/mergetree/mergetree/internal/function/url"
 )
 
 // Registry returns every scalar function.
@@ -32,6 +38,12 @@ var registry = sync.OnceValue(func() *function.Registry {
 		convert.Family(),
 		search.Family(),
 		str.Family(),
+		extract.Family(),
+		url.Family(),
+		ip.Family(),
+		json.Family(),
+		encoding.Family(),
+		hash.Family(),
 		misc.Family(),
 		reduce.Family(),
 	)
