@@ -17,7 +17,7 @@ func Family() function.Family {
 		Name: "Dates and times",
 		Defs: slices.Concat(
 			parts(), weeks(), counts(), starts(), intervals(), shifts(), differences(),
-			clocks(), zones(), timestamps(), makers(), formatters(), parsers(),
+			clocks(), zones(), timestamps(), makers(), changes(), julianDays(), formatters(), parsers(),
 		),
 	}
 }
