@@ -31,3 +31,9 @@ func (z *Zone) NeverFalls(low, high int64, f func(instant int64) int64) bool {
 	}
 	return true
 }
+
+// IsSteady reports whether the zone has one offset from one instant to another.
+func (z *Zone) IsSteady(low, high int64) bool {
+	next, _ := slices.BinarySearch(z.starts, low+1)
+	return next == len(z.starts) || z.starts[next] > high
+}

@@ -2,9 +2,7 @@ package datetime
 
 import (
 	"math"
-	"math/bits"
 
-	"github.com/mergetree/mergetree/internal/calendar"
 	"github.com/mergetree/mergetree/internal/cast"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/types"
@@ -22,7 +20,7 @@ type rule struct {
 	period func(int64) int64
 	// narrow wraps the value at 16 bits, whatever the result's type.
 	narrow bool
-	// fast, if set, gives the same results as f for a DateTime in a zone with this one offset.
+	// fast, if set, gives the same results as f for a DateTime whose zone has had this offset for the margin.
 	fast func(offset int64) function.Kernel
 }
 
@@ -42,8 +40,8 @@ func (r rule) impl(s source) *function.Impl {
 		r.apply(values)
 		return cast.FromInt64s(in.Arena, values, r.result), nil
 	}
-	if offset, fixed := s.zone.Fixed(); fixed && r.fast != nil && s.Kind == types.KindDateTime {
-		impl.Kernel = r.fast(offset)
+	if r.fast != nil && s.IsDateTime() {
+		impl.Kernel = r.fastKernel(s, impl.Kernel)
 	}
 	impl.Monotonic = func(low, high vector.Vector) function.Direction {
 		if first, last := cast.Bounds(s.Type, low, high); r.rises(s, first, last) {
@@ -94,44 +92,4 @@ func (r rule) within(least, most int64) rule {
 	f := r.f
 	r.f = func(x int64) int64 { return min(max(f(x), least), most) }
 	return r
-}
-
-// A divisor divides numbers of up to 33 bits by one below 2^31 with a multiplication.
-type divisor struct{ value, inverse uint64 }
-
-// newDivisor takes a value of at least 2.
-func newDivisor(value int64) divisor { return divisor{uint64(value), math.MaxUint64/uint64(value) + 1} }
-
-func (d divisor) remainder(x uint64) uint64 {
-	rest, _ := bits.Mul64(x*d.inverse, d.value)
-	return rest
-}
-
-// floorKernel rounds a DateTime down to a multiple of step seconds on a clock with an offset,
-// but to no less than the earliest.
-func floorKernel(step, offset, earliest int64) function.Kernel {
-	by, shift := newDivisor(step), uint64(calendar.FloorMod(offset, step))
-	return func(in *function.Input) (vector.Vector, error) {
-		instants := function.Values[uint32](in, 0)
-		results := function.Results[uint32](in)[:len(instants)]
-		for i, instant := range instants {
-			results[i] = uint32(max(int64(instant)-int64(by.remainder(uint64(instant)+shift)), earliest))
-		}
-		return vector.Of(results...), nil
-	}
-}
-
-// handKernel gives what a hand of a clock shows that goes round in count steps of some seconds.
-func handKernel(step, count, offset int64) function.Kernel {
-	round, shift := newDivisor(step*count), uint64(calendar.FloorMod(offset, day))
-	return func(in *function.Input) (vector.Vector, error) {
-		instants := function.Values[uint32](in, 0)
-		results := function.Results[uint8](in)[:len(instants)]
-		for i, instant := range instants {
-			// The product's low word is how far round the hand is, as a fraction of 2^64.
-			position, _ := bits.Mul64((uint64(instant)+shift)*round.inverse, uint64(count))
-			results[i] = uint8(position)
-		}
-		return vector.Of(results...), nil
-	}
 }

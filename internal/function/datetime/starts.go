@@ -90,8 +90,8 @@ func floorDays(s source, count int64, saturates bool) rule {
 	r := rule{result: types.DateTimeIn(s.zoneName), as: asDay, f: func(days int64) int64 {
 		return max(s.zone.StartOfDay(floorTo(days, count)), earliest)
 	}}
-	if count*day <= math.MaxInt32 {
-		r.fast = func(offset int64) function.Kernel { return floorKernel(count*day, offset, earliest) }
+	if count == 1 {
+		r.fast = func(offset int64) function.Kernel { return floorKernel(day, offset, earliest) }
 	}
 	return r
 }
@@ -114,7 +114,7 @@ func floorClock(s source, unit types.Unit, count int64) rule {
 	default:
 		r.as, r.f = asClock, func(local int64) int64 { return s.zone.Reached(local - calendar.FloorMod(local, day)%step) }
 	}
-	if unit == types.Hour && day%step == 0 {
+	if unit == types.Hour && count == 1 {
 		r.fast = func(offset int64) function.Kernel { return floorKernel(step, offset, 0) }
 	}
 	if s.Kind == types.KindDateTime {

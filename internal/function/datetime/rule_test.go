@@ -89,29 +89,32 @@ func TestMonotonicClaimsHold(t *testing.T) {
 	}
 }
 
-// A DateTime64 never takes the fast kernels, so it is their reference.
+// A batch with a time before 1970 takes the general kernel, so it is the reference.
 func TestFastKernelsAgree(t *testing.T) {
 	random, env := rand.New(rand.NewPCG(3, 4)), newEnv()
 	instants := []int64{calendar.MaxDateTime}
-	for range 500 {
-		instants = append(instants, 3*day+random.Int64N(calendar.MaxDateTime-3*day)/60*60-random.Int64N(2))
+	for range 200 {
+		const berlinFallsBack = 1635642000
+		instants = append(instants, 3*day+random.Int64N(4e9)/60*60-random.Int64N(2), berlinFallsBack+random.Int64N(4*day)-day)
 	}
-	for _, zone := range []string{"UTC", "Etc/GMT+11", "Etc/GMT-14"} {
+	for _, zone := range []string{"UTC", "Etc/GMT+11", "Etc/GMT-14", "Europe/Berlin", "Asia/Kathmandu"} {
 		for _, name := range []string{"toHour", "toMinute", "toSecond", "toStartOfDay", "toStartOfHour", "toStartOfMinute", "timeSlot"} {
-			var results [2][]int64
-			for i, typ := range []*types.Type{types.DateTimeIn(zone), types.DateTime64(0, zone)} {
+			call := func(typ *types.Type, values ...int64) []int64 {
 				f, err := env.Call(name, function.Arg{Type: typ})
 				if err != nil {
 					t.Fatal(err)
 				}
-				values, err := evaluate(f, cast.FromInt64s(nil, instants, typ), nil)
+				results, err := evaluate(f, cast.FromInt64s(nil, values, typ), nil)
 				if err != nil {
 					t.Fatal(err)
 				}
-				results[i] = cast.Int64s(nil, values)
+				return cast.Int64s(nil, results)
 			}
-			if !slices.Equal(results[0], results[1]) {
-				t.Errorf("%s in %s differs", name, zone)
+			want := call(types.DateTime64(0, zone), append(instants, -1)...)
+			for i, at := range instants {
+				if call(types.DateTimeIn(zone), at)[0] != want[i] || call(types.DateTime64(3, zone), at*1000+999)[0] != want[i] {
+					t.Fatalf("%s in %s differs at %d", name, zone, at)
+				}
 			}
 		}
 	}
