@@ -23,7 +23,7 @@ type filler struct {
 	targets     []int // of interpolate's results
 
 	template []vector.Vector // the next added row: defaults, but for the prefix and the keys
-	previous []vector.Vector // the last row given, once an input row has been
+	previous []vector.Vector // the last row given
 	pending  vector.Batch
 }
 
@@ -78,13 +78,14 @@ func appendBatch(builders *vector.Batch, batch vector.Batch) {
 
 func (f *filler) run() error {
 	for from, first := 0, len(f.prefix) == 0; from < f.input.Rows || first; first = false {
-		f.template, f.previous = nil, nil
+		f.template = nil
 		for _, column := range f.node.Columns() {
 			f.template = append(f.template, vector.Default(column.Type()))
 		}
 		for _, at := range f.prefix {
 			f.template[at] = f.input.Columns[at].Slice(nil, from, from+1)
 		}
+		f.previous = slices.Clone(f.template)
 		to := f.endOfRun(f.prefix, from, f.input.Rows)
 		if err := f.level(0, from, to); err != nil {
 			return err
@@ -226,16 +227,14 @@ func (f *filler) addRows(depth int) error {
 
 func (f *filler) addRow() error {
 	row := slices.Clone(f.template)
-	if f.previous != nil {
-		values, err := f.interpolate.Run(nil, vector.Batch{Columns: f.previous, Rows: 1})
-		if err != nil {
-			return err
-		}
-		for i, at := range f.targets {
-			row[at] = values[i]
-		}
-		f.previous = row
+	values, err := f.interpolate.Run(nil, vector.Batch{Columns: f.previous, Rows: 1})
+	if err != nil {
+		return err
 	}
+	for i, at := range f.targets {
+		row[at] = values[i]
+	}
+	f.previous = row
 	return f.give(vector.Batch{Columns: row, Rows: 1})
 }
 

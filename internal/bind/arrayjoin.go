@@ -43,17 +43,12 @@ func (s *scope) arrayJoin(syntax *parse.ArrayJoin) error {
 			if err != nil {
 				return err
 			}
-			s.block.unfoldedNames = append(s.block.unfoldedNames, array.name)
+			s.block.taken = append(s.block.taken, array.name)
 			joined.items = append(joined.items, unfolded{array.Expr, element, !hasAlias})
 		}
 	}
 	s.block.from = joined
 	s.forgetAliases()
-	for _, item := range joined.items { // SELECT f(x) AS a ... ARRAY JOIN a
-		if a := s.aliases[item.element.Name]; a != nil && item.replaces {
-			a.bound = item.element
-		}
-	}
 	return nil
 }
 

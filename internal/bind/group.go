@@ -35,6 +35,10 @@ func (b *block) resolveGroupBy() error {
 	if group.All {
 		written = b.keyPositions(b.keys)
 	}
+	// ClickHouse drops constant keys before it makes the sets of ROLLUP and CUBE.
+	if varying := slices.DeleteFunc(slices.Clone(written), func(i int) bool { return isConstant(b.keys[i]) }); len(varying) > 0 {
+		written = varying
+	}
 	switch group.Kind {
 	case parse.GroupPlain:
 	case parse.GroupSets:
@@ -133,7 +137,11 @@ func (b *block) group(st *stage) error {
 		node.Calls = append(node.Calls, plan.AggregateCall{Func: call.function, Args: args[:len(call.args)], Output: call.output})
 		args = args[len(call.args):]
 	}
-	*st = *b.newStage(node)
+	groups, err := b.withEmptySets(node)
+	if err != nil {
+		return err
+	}
+	*st = *b.newStage(groups)
 	st.grouped = true
 	for i, key := range b.keys {
 		if !isConstant(key) {

@@ -24,6 +24,39 @@ func (b *block) expand(node *plan.Aggregate, keys []*expr.Column) []*expr.Column
 	return expand.Masked
 }
 
+// withEmptySets gives each () of GROUPING SETS its row even if there is no input.
+func (b *block) withEmptySets(node *plan.Aggregate) (plan.Node, error) {
+	columns := node.Columns()
+	fallback := &plan.Values{}
+	for i, set := range b.sets {
+		if len(set) > 0 || b.syntax.GroupBy.Kind != parse.GroupSets || node.SkipEmpty {
+			continue
+		}
+		row := []vector.Vector{vector.Of(uint64(i))}
+		for _, key := range node.Keys[1:] {
+			row = append(row, vector.Default(key.Type()))
+		}
+		for _, call := range node.Calls {
+			states := call.Func.New()
+			states.Resize(1)
+			result, err := states.Results(nil, []uint32{0})
+			if err != nil {
+				return nil, err
+			}
+			row = append(row, result)
+		}
+		fallback.Batches = append(fallback.Batches, vector.Batch{Columns: row, Rows: 1})
+	}
+	if fallback.Batches == nil {
+		return node, nil
+	}
+	for _, column := range columns {
+		fallback.Output = append(fallback.Output, expr.ColumnFor(column))
+	}
+	all := &plan.Union{Branches: []plan.Node{node, fallback}, Output: columns}
+	return &plan.Distinct{Unary: plan.Unary{Input: all}, Keys: slices.Clone(node.Keys)}, nil
+}
+
 // A groupingCall is GROUPING(keys): a bit for each, set where the row's grouping set lacks it.
 type groupingCall struct{ keys []expr.Expr }
 

@@ -97,6 +97,9 @@ func (s *scope) using(j *join, syntax *parse.Join) error {
 		if err != nil {
 			return err
 		}
+		if j.kind == parse.RightJoin {
+			s.block.taken = append(s.block.taken, key.name)
+		}
 		j.using, j.conditions = append(j.using, key), append(j.conditions, condition)
 	}
 	return nil

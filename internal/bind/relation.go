@@ -122,7 +122,7 @@ func (s *scope) resultName(f field) string {
 		return f.name
 	}
 	tables := s.block.from.tables()
-	clashes := s.block.aliases[f.name] != nil || slices.Contains(s.block.unfoldedNames, f.name) && f.qualifier != ""
+	clashes := s.block.aliases[f.name] != nil || slices.Contains(s.block.taken, f.name) && f.qualifier != ""
 	if len(tables) > 2 || len(tables) == 2 && f.table != tables[0] {
 		clashes = clashes || slices.ContainsFunc(tables, func(other *table) bool {
 			return other != f.table && slices.Contains(other.names(), f.name)

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -85,19 +86,21 @@ func (s *scope) findAlias(name string) (*alias, *scope) {
 func (s *scope) expand(a *alias) (expr.Expr, error) {
 	b := s.block
 	if i := slices.Index(b.expanding, a); i >= 0 {
-		b.outermostHidden = min(b.outermostHidden, i)
+		if i < len(b.expanding)-1 {
+			b.cycles++
+		}
 		return nil, nil
 	}
 	if a.bound != nil {
 		return a.bound, nil
 	}
-	depth, hiddenBefore := len(b.expanding), b.outermostHidden
-	b.expanding, b.outermostHidden = append(b.expanding, a), depth
+	cycles := b.cycles
+	b.expanding = append(b.expanding, a)
 	bound, err := s.expr(a.syntax)
-	if b.outermostHidden >= depth { // else it means something else outside the alias that was hidden
+	b.expanding = b.expanding[:len(b.expanding)-1]
+	if b.cycles == cycles { // aliases that use each other mean different things from each end
 		a.bound = bound
 	}
-	b.expanding, b.outermostHidden = b.expanding[:depth], min(hiddenBefore, b.outermostHidden)
 	return bound, err
 }
 
@@ -201,12 +204,16 @@ func (s *scope) lookUpOuter(parts []string) (named, error) {
 }
 
 // splits yields each way to read a dotted name as one name and a path into it, longest name first.
-func splits(parts []string) func(yield func(name string, rest []string) bool) {
+func splits(parts []string) iter.Seq2[string, []string] {
 	return func(yield func(string, []string) bool) {
-		for n := len(parts); n > 0 && yield(strings.Join(parts[:n], "."), parts[n:]); n-- {
+		whole := strings.Join(parts, ".") // `t.x` in quotes is t.x too
+		for end := len(whole); end > 0 && yield(whole[:end], strings.FieldsFunc(whole[end:], isDot)); {
+			end = strings.LastIndexByte(whole[:end], '.')
 		}
 	}
 }
+
+func isDot(r rune) bool { return r == '.' }
 
 // member returns the subcolumn of a value, or nil if its type has no such thing.
 func member(env *function.Env, value expr.Expr, path []string) (expr.Expr, error) {

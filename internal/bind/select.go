@@ -18,8 +18,9 @@ type block struct {
 	syntax *parse.Select
 	from   relation
 	joins  int
-	// unfoldedNames are the names that ARRAY JOIN gives to elements.
-	unfoldedNames []string
+	// taken are the names that mean something else without a table's name before them:
+	// the elements of ARRAY JOIN, and the keys of a RIGHT JOIN's USING.
+	taken []string
 
 	selected                         []named
 	prewhere, where, having, qualify expr.Expr
@@ -35,10 +36,10 @@ type block struct {
 	unfolded   expr.Map[*expr.Column] // the element of each array that arrayJoin is called with
 	setNumber  *expr.Column
 
-	expanding       []*alias // being bound, outermost first
-	outermostHidden int      // the first of those that a name inside has passed over
-	renamed         map[parse.Expr]string
-	replaced        []named
+	expanding []*alias // being bound, outermost first
+	cycles    int      // how often a name has led back to one of those through another
+	renamed   map[parse.Expr]string
+	replaced  []named
 
 	outer       *block         // whose columns a correlated subquery may use
 	borrowed    []*expr.Column // those that it does use

@@ -2,6 +2,8 @@ package bind
 
 import (
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/plan"
@@ -70,22 +72,23 @@ func (s *scope) scalarSubquery(query parse.Query) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.Kind == types.KindLowCardinality {
-		t = t.Elem()
+	if len(bound.Names) > 1 && len(slices.Compact(slices.Sorted(slices.Values(bound.Names)))) == len(bound.Names) {
+		t = types.NamedTuple(bound.Names, t.Elems)
 	}
-	canBeNull := t.CanBeNullable() || t.Kind == types.KindTuple
 	switch {
 	case rows.Len() > 1:
 		return nil, errors.New(manyRows)
-	case rows.Len() == 0 && canBeNull:
-		t = types.Nullable(t)
-		fallthrough
-	case rows.Len() == 0:
-		return expr.NewConst(t, vector.Default(t)), nil
-	case t.CanBeNullable():
+	case rows.Len() == 1 && t.CanBeNullable():
 		return expr.Cast(s.env, expr.NewConst(t, rows), types.Nullable(t))
+	case rows.Len() == 1:
+		return expr.NewConst(t, rows), nil
+	case t.Kind == types.KindTuple:
+		t = types.Nullable(t)
 	}
-	return expr.NewConst(t, rows), nil
+	if t = t.OrNull(); !t.IsNullable() {
+		return nil, fmt.Errorf("a scalar subquery gave no row, and %s cannot be NULL", t)
+	}
+	return expr.NewConst(t, vector.Default(t)), nil
 }
 
 func (s *scope) exists(call *parse.Call) (expr.Expr, error) {
