@@ -50,6 +50,9 @@ func prune(place *plan.Node, needed columnSet) {
 		needed.add(expr.Columns(node.Condition)...)
 	case *plan.Project:
 		node.Exprs, node.Output = alongside(node.Exprs, node.Output, needed), needed.of(node.Output)
+		for _, column := range node.Output { // a rewrite may have moved its making up to here
+			delete(needed, column)
+		}
 		needed.add(expr.Columns(node.Exprs...)...)
 	case *plan.ArrayJoin:
 		pruneArrayJoin(node, needed)
