@@ -72,7 +72,7 @@ func (s *scope) scalarSubquery(query parse.Query) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(bound.Names) > 1 && len(slices.Compact(slices.Sorted(slices.Values(bound.Names)))) == len(bound.Names) {
+	if rows.Len() > 0 && len(bound.Names) > 1 && len(slices.Compact(slices.Sorted(slices.Values(bound.Names)))) == len(bound.Names) {
 		t = types.NamedTuple(bound.Names, t.Elems)
 	}
 	switch {

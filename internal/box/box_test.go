@@ -1,0 +1,66 @@
+package box
+
+import (
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/mergetree/mergetree/internal/guardpage"
+)
+
+func sample(tb testing.TB, rows int) (offsets []int, data []byte) {
+	offsets = []int{0}
+	for i := range rows {
+		offsets = append(offsets, offsets[i]+(rows-1-i)%23)
+	}
+	data = guardpage.AtEnd(guardpage.New(tb, offsets[rows]+1), make([]byte, offsets[rows]))
+	for i := range data {
+		data[i] = byte(i * 7)
+	}
+	return offsets, data
+}
+
+func TestStringsOutliveTheirSourceAndColumn(t *testing.T) {
+	for _, rows := range []int{0, 1, 2, 9, 24, 500} {
+		offsets, data := sample(t, rows)
+		column, want := Strings(offsets, data), plainStrings(offsets, data)
+		var kept []string
+		for i := range rows {
+			kept = append(kept, column.At(i).(string))
+		}
+		clear(data)
+		runtime.GC()
+		Strings(offsets, data) // would reuse the block, had it been freed
+		for i := range rows {
+			if kept[i] != want[i] {
+				t.Fatalf("row %d of %d: got %q, want %q", i, rows, kept[i], want[i])
+			}
+		}
+	}
+}
+
+func TestValuesAgreeWithOrdinaryBoxing(t *testing.T) {
+	numbers, times := []int16{-1, 300}, []time.Time{time.Unix(1, 2), time.Unix(3, 4).UTC()}
+	boxedNumbers, boxedTimes := Values(numbers), Values(times)
+	for i := range 2 {
+		if boxedNumbers.At(i) != plainValues(numbers)[i] || boxedTimes.At(i) != plainValues(times)[i] {
+			t.Errorf("row %d: got %v and %v", i, boxedNumbers.At(i), boxedTimes.At(i))
+		}
+	}
+}
+
+func BenchmarkStrings(b *testing.B) {
+	offsets, data := sample(b, 8192)
+	b.Run("block", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			Strings(offsets, data)
+		}
+	})
+	b.Run("plain", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			plainStrings(offsets, data)
+		}
+	})
+}

@@ -1,0 +1,94 @@
+package mergetree_test
+
+import (
+	"database/sql"
+	"math"
+	"math/big"
+	"net"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/shopspring/decimal"
+)
+
+// GroupSet has the shape of clickhouse-go's type of that name.
+type GroupSet struct{ Value []any }
+
+var moment = time.Date(2024, 1, 2, 12, 4, 5, 678e6, time.FixedZone("Custom", 9*3600))
+
+func TestArgumentsActAsLiterals(t *testing.T) {
+	db := open(t, shop)
+	for _, c := range []struct {
+		arg  any
+		want string
+	}{
+		{1, "UInt8 1"}, {-1, "Int8 -1"}, {uint64(math.MaxUint64), "UInt64 18446744073709551615"}, {true, "UInt8 1"},
+		{float32(2), "Float32 2"}, {2.0, "Float64 2"}, {math.Inf(-1), "Float64 -inf"}, {math.Inf(1), "Float64 inf"}, {math.NaN(), "Float64 nan"},
+		{"o'x\\", "String o'x\\"}, {[]byte("a"), "String a"}, {new(new(7)), "UInt8 7"},
+		{nil, "Nullable(Nothing) NULL"}, {[]byte(nil), "Nullable(Nothing) NULL"}, {(*uuid.UUID)(nil), "Nullable(Nothing) NULL"},
+		{decimal.New(15, -1), "String 1.5"}, {net.IP{1, 2, 3, 4}, "String 1.2.3.4"}, {90 * time.Minute, "String 01:30:00"},
+		{moment, "DateTime 2024-01-02 03:04:05"}, {time.Date(1960, 1, 1, 0, 0, 0, 0, time.UTC), "DateTime64(0) 1960-01-01 00:00:00"},
+		{big.NewInt(-1), "Int128 -1"}, {new(big.Int).Lsh(big.NewInt(1), 127), "UInt128 170141183460469231731687303715884105728"},
+		{[]int{1, 300}, "Array(UInt16) [1,300]"}, {[]sql.NullString{{}, {String: "a", Valid: true}}, "Array(Nullable(String)) [NULL,'a']"},
+		{map[string]int{"b": 2, "a": 1}, "Map(String, UInt8) {'a':1,'b':2}"}, {GroupSet{[]any{1, "a"}}, "Tuple(UInt8, String) (1,'a')"},
+	} {
+		if got := one[string](t, db, "SELECT concat(toTypeName($1), ' ', ifNull(toString($1), 'NULL'))", c.arg); got != c.want {
+			t.Errorf("%#v: got %s, want %s", c.arg, got, c.want)
+		}
+	}
+}
+
+func TestPlaceholders(t *testing.T) {
+	db := open(t, shop)
+	many := make([]int, 100_000)
+	for i := range many {
+		many[i] = 2 * i
+	}
+	const milli = "materialize(toDateTime64('2024-01-02 03:04:05.678', 3))"
+	for _, c := range []struct {
+		query string
+		args  []any
+		want  string
+	}{
+		{"SELECT 1-?", []any{-1, "extra"}, "2"},
+		{"SELECT concat('?', ?) /* ? */ AS `?`", []any{"a"}, "?a"},
+		{"SELECT 1 ? 2 : 3", nil, "2"},
+		{"SELECT $2 ? $1 : $2", []any{7, 1}, "7"},
+		{"SELECT @a + @a", []any{sql.Named("a", 2)}, "4"},
+		{"SELECT {list:Array(String)}[1]", []any{sql.Named("list", "['x']")}, "x"},
+		{"SELECT toString({day:Date})", []any{sql.Named("day", moment)}, "2024-01-02"},
+		{"SELECT toString({at:DateTime})", []any{sql.Named("at", moment)}, "2024-01-02 03:04:05"},
+		{"SELECT max({c:Identifier}) FROM {t:Identifier}", []any{sql.Named("c", "id"), sql.Named("t", "users")}, "200"},
+		{"SELECT id FROM users ORDER BY id LIMIT ? OFFSET ?", []any{1, 4}, "5"},
+		{"SELECT count() FROM users WHERE id IN ?", []any{[]int{1, 2, -1}}, "2"},
+		{"SELECT count() FROM users WHERE id IN (?)", []any{many}, "100"},
+		{"SELECT count() FROM users WHERE id IN (?)", []any{[]int(nil)}, "0"},
+		{"SELECT count() FROM users WHERE (id, email) IN (?)", []any{[]GroupSet{{[]any{1, "user_1@example.com"}}, {[]any{2, ""}}}}, "1"},
+		{"SELECT " + milli + " = ?", []any{moment}, "1"},
+		{"SELECT " + milli + " IN (?, ?)", []any{moment, time.Now()}, "1"},
+		{"SELECT toDateTime(" + milli + ") = ?", []any{moment}, "1"},
+	} {
+		if got := one[string](t, db, c.query, c.args...); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.query, got, c.want)
+		}
+	}
+}
+
+func TestBadArguments(t *testing.T) {
+	db := open(t, shop)
+	for _, c := range []struct {
+		query string
+		args  []any
+		want  string
+	}{
+		{"SELECT ?, ?", []any{1}, "needs argument 2"},
+		{"SELECT ?, $1", []any{1}, "cannot be mixed"},
+		{"SELECT ?, @a", []any{1, sql.Named("a", 1)}, "cannot be mixed"},
+		{"SELECT @b", []any{sql.Named("a", 1)}, "no argument is named b"},
+		{"SELECT ?, ?", []any{1, struct{}{}}, "argument 2: a struct {} cannot be an argument"},
+	} {
+		_, err := db.Exec(c.query, c.args...)
+		wantError(t, err, c.want)
+	}
+}
