@@ -3,7 +3,6 @@ package index
 import (
 	"encoding/binary"
 
-	"github.com/mergetree/mergetree/index/internal/condition"
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -35,14 +34,6 @@ func decodeRows(data []byte, list []*types.Type, rows, values int) (vector.Batch
 		return vector.Batch{}, errMisfit
 	}
 	return batch, nil
-}
-
-func columnsOf(batch vector.Batch, list []*types.Type) []*condition.Column {
-	columns := make([]*condition.Column, len(list))
-	for i, t := range list {
-		columns[i] = condition.NewColumn(t, batch.Columns[i])
-	}
-	return columns
 }
 
 // A cursor reads the fields of an index. Past the end it yields zeros and remembers the failure.

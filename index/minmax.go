@@ -21,7 +21,11 @@ func (s *skipIndex) minmax() adviser {
 		if err != nil {
 			return nil, 0
 		}
-		return &extremes{columnsOf(batch, s.types)}, int64(batch.Bytes())
+		block := &extremes{}
+		for i, t := range s.types {
+			block.columns = append(block.columns, condition.NewExtremes(t, batch.Columns[i]))
+		}
+		return block, int64(batch.Bytes())
 	}
 	ranges := condition.NewRanges(s.keys)
 	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {

@@ -83,7 +83,7 @@ func (t *table) domainOf(e expr.Expr) (domain condition.Span) {
 		if !trusted || extremes == nil || err != nil { // any damage is reported by those who need the file
 			return condition.Everything(e.Type())
 		}
-		domain = domain.Hull(condition.NewColumn(e.Type(), extremes).Extremes(0))
+		domain = domain.Hull(condition.NewExtremes(e.Type(), extremes).Extremes(0))
 	}
 	return domain
 }
@@ -100,7 +100,7 @@ func (p *partitionKey) load(from *part.Part) (box condition.Box, size int64, err
 		}
 		span := condition.Everything(t)
 		if extremes, err := decodeRows(blob.Data, []*types.Type{t}, 1, 2); err == nil {
-			span = condition.NewColumn(t, extremes.Columns[0]).Extremes(0)
+			span = condition.NewExtremes(t, extremes.Columns[0]).Extremes(0)
 		}
 		box, size = append(box, span), size+int64(len(blob.Data))+spanBytes
 	}

@@ -39,7 +39,10 @@ func (t *table) primaryKey() (adviser, bool) {
 			} else if err != nil {
 				return nil, err
 			}
-			columns := columnsOf(entries, bound.types[:used])
+			columns := make([]*condition.Column, used)
+			for i := range columns {
+				columns[i] = condition.NewColumn(bound.types[i], entries.Columns[i])
+			}
 			return bisect(among, wanted, condition.NewSortedKeys(test, columns, t.PrimaryKey.Descending).Judge), nil
 		}
 	}

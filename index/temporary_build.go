@@ -3,7 +3,7 @@ package index
 import (
 	"encoding/binary"
 	"hash/maphash"
-	"slices"
+	"math/bits"
 
 	"github.com/bits-and-blooms/bloom/v3"
 
@@ -56,11 +56,11 @@ func (f *partFilters) fill(p *part.Part, from, to int) error {
 			return err
 		}
 		hashes := distinctHashes(arena, values)
-		bits := max(len(hashes), 4) * temporaryBits
-		if err := f.budget.Reserve(int64(bits/8 + filterOverhead)); err != nil {
+		size := max(len(hashes), 4) * temporaryBits
+		if err := f.budget.Reserve(int64(size/8 + filterOverhead)); err != nil {
 			return err
 		}
-		filter := bloom.New(uint(bits), temporaryHashes)
+		filter := bloom.New(uint(size), temporaryHashes)
 		var word [8]byte
 		for _, hash := range hashes {
 			binary.LittleEndian.PutUint64(word[:], hash)
@@ -83,8 +83,15 @@ func distinctHashes(a *vector.Arena, values vector.Vector) []uint64 {
 	}
 	values, _ = vector.SplitNulls(a, values)
 	hashes := hashesOf(a, values)
-	slices.Sort(hashes)
-	return slices.Compact(hashes)
+	// Each slot remembers one hash. A repeat that gets past a collision only makes the filter larger.
+	seen := vector.Zeros[uint64](a, 2<<bits.Len(uint(len(hashes))))
+	distinct := hashes[:0]
+	for _, hash := range hashes {
+		if slot := &seen[hash&uint64(len(seen)-1)]; *slot != hash|1 {
+			*slot, distinct = hash|1, append(distinct, hash)
+		}
+	}
+	return distinct
 }
 
 func isArray(v vector.Vector) bool {

@@ -79,7 +79,7 @@ func (t *table) rowNumbers() (adviser, bool) {
 		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
 			return bisect(among, wanted, func(from, to int) condition.Verdict {
 				ends := vector.Of(uint64(c.granules.Starts[from]), uint64(c.granules.Starts[to]-1))
-				return test.Judge(condition.Box{condition.NewColumn(types.UInt64, ends).Extremes(0)})
+				return test.Judge(condition.Box{condition.NewExtremes(types.UInt64, ends).Extremes(0)})
 			}), nil
 		}
 	}

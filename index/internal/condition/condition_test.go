@@ -1,6 +1,7 @@
 package condition
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -83,6 +84,26 @@ func FuzzLikeTokens(f *testing.F) {
 			if !slices.Contains(held, token) {
 				t.Errorf("%q needs %q, but a match has %q", pattern, token, held)
 			}
+		}
+	})
+}
+
+// Every string that a regular expression matches holds all of one list of its fragments.
+func FuzzRegexpFragments(f *testing.F) {
+	f.Add(`^req(123|301)+: (ok|)$`, "req301123: ")
+	f.Add(`a(b|c.d)e|(?i)f`, "xacxde")
+	f.Add(`^ab(c|d) e$`, "abd e")
+	f.Fuzz(func(t *testing.T, pattern, text string) {
+		if matched, _ := regexp.MatchString(pattern, text); !matched {
+			return
+		}
+		lacks := func(f Fragment) bool {
+			return !strings.Contains(text, f.Text) || f.Starts && !strings.HasPrefix(text, f.Text) || f.Ends && !strings.HasSuffix(text, f.Text)
+		}
+		lists := regexpFragments(parseRegexp(pattern))
+		holds := slices.ContainsFunc(lists, func(list []Fragment) bool { return !slices.ContainsFunc(list, lacks) })
+		if !holds || !strings.HasPrefix(text, regexpPrefix(pattern)) {
+			t.Errorf("%q matches %q, but needs %+v", pattern, text, lists)
 		}
 	})
 }

@@ -74,34 +74,92 @@ func regexpPrefix(pattern string) string {
 // mostAlternatives bounds what the alternatives of a regular expression multiply to.
 const mostAlternatives = 64
 
+// spellings returns all the strings that an expression matches, or nil unless they are few.
+func spellings(tree *syntax.Regexp) (all []string) {
+	switch tree.Op {
+	case syntax.OpEmptyMatch:
+		return []string{""}
+	case syntax.OpLiteral:
+		if text := literalOf(tree); text != "" {
+			return []string{text}
+		}
+	case syntax.OpCapture:
+		return spellings(tree.Sub[0])
+	case syntax.OpAlternate:
+		for _, sub := range tree.Sub {
+			more := spellings(sub)
+			if all = append(all, more...); more == nil || len(all) > mostAlternatives {
+				return nil
+			}
+		}
+	case syntax.OpConcat:
+		all = []string{""}
+		for _, sub := range tree.Sub {
+			if all = joined(all, spellings(sub)); all == nil {
+				return nil
+			}
+		}
+	}
+	return all
+}
+
+// joined returns each head followed by each tail, or nil if that makes too many.
+func joined(heads, tails []string) (all []string) {
+	if len(heads)*len(tails) > mostAlternatives {
+		return nil
+	}
+	for _, head := range heads {
+		for _, tail := range tails {
+			all = append(all, head+tail)
+		}
+	}
+	return all
+}
+
 // regexpFragments returns lists of fragments. Every match holds all of one list.
-func regexpFragments(tree *syntax.Regexp) [][]Fragment {
+func regexpFragments(tree *syntax.Regexp) (all [][]Fragment) {
 	switch tree.Op {
 	case syntax.OpLiteral:
 		return [][]Fragment{{{Text: literalOf(tree)}}}
 	case syntax.OpCapture, syntax.OpPlus:
 		return regexpFragments(tree.Sub[0])
 	case syntax.OpAlternate:
-		var all [][]Fragment
 		for _, sub := range tree.Sub {
 			all = append(all, regexpFragments(sub)...)
 		}
 		return all
 	case syntax.OpConcat:
-		all := [][]Fragment{nil}
-		for i, sub := range tree.Sub {
-			next := regexpFragments(sub)
-			if sub.Op == syntax.OpLiteral {
-				next[0][0].Starts = i > 0 && tree.Sub[i-1].Op == syntax.OpBeginText
-				next[0][0].Ends = i+1 < len(tree.Sub) && tree.Sub[i+1].Op == syntax.OpEndText
-			}
-			if len(all)*len(next) <= mostAlternatives {
-				all = product(all, next)
-			}
-		}
-		return all
+		return sequenceFragments(tree.Sub)
 	}
 	return [][]Fragment{nil}
+}
+
+// sequenceFragments joins neighbours that have few spellings, since longer text has more terms.
+func sequenceFragments(sequence []*syntax.Regexp) [][]Fragment {
+	all := [][]Fragment{nil}
+	for start, end := 0, 0; start < len(sequence); start = end {
+		var next [][]Fragment
+		texts := spellings(sequence[start])
+		for end = start + 1; texts != nil && end < len(sequence); end++ {
+			longer := joined(texts, spellings(sequence[end]))
+			if longer == nil {
+				break
+			}
+			texts = longer
+		}
+		starts := start > 0 && sequence[start-1].Op == syntax.OpBeginText
+		ends := end < len(sequence) && sequence[end].Op == syntax.OpEndText
+		for _, text := range texts {
+			next = append(next, []Fragment{{text, starts, ends}})
+		}
+		if texts == nil {
+			next = regexpFragments(sequence[start])
+		}
+		if len(all)*len(next) <= mostAlternatives {
+			all = product(all, next)
+		}
+	}
+	return all
 }
 
 func product(heads, tails [][]Fragment) (all [][]Fragment) {

@@ -1,5 +1,7 @@
 package condition
 
+import "slices"
+
 // A SortedKeys judges runs of rows that are sorted by several keys, given the keys of some of them.
 // It serves one goroutine.
 //
@@ -9,17 +11,18 @@ type SortedKeys struct {
 	test       Test[Box]
 	columns    []*Column
 	descending []bool
-	box        Box
+	box, open  Box // the one in hand, and the one of all values
 }
 
 // NewSortedKeys applies a test of the keys in columns. Later keys that the test has no use for may be left out.
 func NewSortedKeys(test Test[Box], columns []*Column, descending []bool) *SortedKeys {
-	s := &SortedKeys{test: test, columns: columns, descending: descending, box: make(Box, len(columns))}
+	s := &SortedKeys{test: test, columns: columns, descending: descending, open: make(Box, len(columns))}
 	for i, column := range columns {
-		if s.box[i] = column.sorted(unlimited, unlimited, false); !column.ordered {
+		if s.open[i] = column.sorted(unlimited, unlimited, false); !column.ordered {
 			s.columns = s.columns[:min(i, len(s.columns))]
 		}
 	}
+	s.box = slices.Clone(s.open)
 	return s
 }
 
@@ -50,9 +53,7 @@ func (s *SortedKeys) judgeFrom(key, first, last int) Verdict {
 	}
 	verdict := verdictOf(0, anything)
 	if !s.box[key].empty() {
-		for later := key + 1; later < len(s.columns); later++ {
-			s.box[later] = s.columns[later].sorted(unlimited, unlimited, false)
-		}
+		copy(s.box[key+1:], s.open[key+1:])
 		verdict = s.test.Judge(s.box)
 	}
 	if final {

@@ -150,8 +150,18 @@ type Column struct {
 // NewColumn describes a vector of type t.
 func NewColumn(t *types.Type, v vector.Vector) *Column {
 	c := &Column{float: t.Bare().IsFloat(), nullable: t.IsNullable(), ordered: ordered(t)}
-	c.hidesNulls = c.nullable && t.Kind == types.KindLowCardinality
 	c.values, c.nulls = vector.SplitNulls(nil, vector.Flatten(nil, v))
+	return c
+}
+
+// NewExtremes describes a vector of minimums, each followed by its maximum. Old releases leave the
+// NULLs of a LowCardinality column out of them, unless there is nothing else.
+func NewExtremes(t *types.Type, v vector.Vector) *Column {
+	c := NewColumn(t, v)
+	c.hidesNulls = c.nullable && t.Kind == types.KindLowCardinality
+	for row := 0; c.hidesNulls && row < c.Len(); row += 2 {
+		c.hidesNulls = c.rank(row) == null || c.rank(row+1) != null
+	}
 	return c
 }
 
