@@ -23,7 +23,7 @@ AS SELECT id, tree, maybe, ratio FROM source;
 CREATE TABLE floats ENGINE = MergeTree ORDER BY ratio SETTINGS index_granularity = 4
 AS SELECT id, ratio FROM source;
 
-CREATE TABLE computed ENGINE = MergeTree PARTITION BY toYYYYMM(moment) ORDER BY (toDate(moment), intHash32(site), intDiv(visitor, 10))
+CREATE TABLE computed ENGINE = MergeTree PARTITION BY toYYYYMM(moment) ORDER BY (toDate(moment), bitXor(site, 5), intDiv(visitor, 10))
 SETTINGS index_granularity = 8
 AS SELECT id, moment, site, visitor FROM source;
 
