@@ -17,7 +17,7 @@ import (
 
 // workerBytes is the memory that a worker needs for batches and buffers that cannot be spilled.
 // A small budget gets fewer workers, so that what runs on two cores also runs on many.
-const workerBytes = 32 << 20
+const workerBytes = 64 << 20
 
 // A Worker is one of the goroutines that run a plan. It has an Index and an Arena.
 type Worker = workers.Worker

@@ -66,7 +66,7 @@ func (s *Sorter) Add(w *workers.Worker, batch vector.Batch) error {
 		}
 	}
 	// Runs are on the Go heap, which may grow to twice what is alive, so they leave before memory is tight.
-	large := int64(r.sortedBytes*s.team.Size()) > s.team.Budget.Room()/2
+	large := int64(r.sortedBytes*s.team.Size()) > s.team.Budget.Room()/3
 	if r.sortedBytes >= leastSpill && (large || s.team.Budget.Tight()) {
 		return s.spill(w, r)
 	}
