@@ -14,6 +14,7 @@ import (
 	"github.com/mergetree/mergetree/internal/calendar"
 	"github.com/mergetree/mergetree/internal/catalog"
 	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/mysql"
 	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/internal/settings"
 )
@@ -35,6 +36,9 @@ type Config struct {
 	// work in it unless session_timezone says otherwise. Without it they work in UTC, and
 	// keys that depend on a zone prune less.
 	Timezone string
+	// dialect: "clickhouse", the default, or "mysql" for ORMs that have no dialect for ClickHouse.
+	// The latter implies WidenIntegers and join_use_nulls.
+	Dialect string
 	// disk, once for each: the roots of the server's other disks.
 	Disks []string
 	// base_backup: the base of an incremental backup, if it does not lie beside it.
@@ -97,7 +101,7 @@ func pathOfURL(text string) (string, error) {
 	return url.PathUnescape(path)
 }
 
-var dsnKeys = []string{"database", "table", "timezone", "disk", "base_backup", "widen_integers", "max_server_memory_usage", "tmp_path"}
+var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "base_backup", "widen_integers", "max_server_memory_usage", "tmp_path"}
 
 func (c *Config) set(key, value string) (err error) {
 	switch key {
@@ -107,6 +111,8 @@ func (c *Config) set(key, value string) (err error) {
 		c.Table = value
 	case "timezone":
 		c.Timezone = value
+	case "dialect":
+		c.Dialect = value
 	case "disk":
 		c.Disks = append(c.Disks, value)
 	case "base_backup":
@@ -143,6 +149,14 @@ func (c Config) options() (options session.Options, err error) {
 	options = session.Options{
 		Catalog:  catalog.Config{FS: c.FS, Path: c.Path, Table: c.Table, Disks: slices.Clone(c.Disks), BaseBackup: c.BaseBackup},
 		Database: c.Database, Settings: settings.Defaults(), MaxMemory: c.MaxMemory, TempDir: c.TempDir,
+	}
+	switch c.Dialect {
+	case "", "clickhouse":
+	case "mysql":
+		options.Parse = mysql.Parse
+		mysql.Adjust(&options.Settings)
+	default:
+		return options, errs.Unknown("dialect", c.Dialect, []string{"clickhouse", "mysql"})
 	}
 	if c.Timezone != "" {
 		zone, err := calendar.LoadZone(c.Timezone)

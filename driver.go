@@ -50,7 +50,7 @@ func NewConnector(config Config) (driver.Connector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &connector{options: options, widenIntegers: config.WidenIntegers}, nil
+	return &connector{options: options, widenIntegers: config.WidenIntegers || config.Dialect == "mysql"}, nil
 }
 
 type connector struct {

@@ -14,7 +14,6 @@ import (
 // A stmt keeps a syntax tree. It is planned anew each time, since arguments and parts change.
 type stmt struct {
 	conn   *conn
-	text   string
 	parsed *parse.Parsed
 }
 
@@ -40,7 +39,7 @@ func (s *stmt) bind(args []driver.NamedValue) (statement session.Statement, err 
 	statement.Argument = list.Value
 	names, err := list.Identifiers(s.parsed.Placeholders)
 	if names != nil {
-		statement.Parsed, err = parse.ParseWithNames(s.text, names)
+		statement.Parsed, err = parse.ParseWithNames(s.parsed.Text, names)
 	}
 	return statement, err
 }

@@ -2,6 +2,7 @@ package bind
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -206,6 +207,9 @@ func (s *scope) call(call *parse.Call) (expr.Expr, error) {
 	if name := def.Name(); name == "array" || name == "if" || name == "multiIf" {
 		signLiterals(args)
 	}
+	if args, err = s.asFormerEnum(def.Name(), args); err != nil {
+		return nil, err
+	}
 	return s.apply(call.Name, args...)
 }
 
@@ -221,6 +225,8 @@ func (s *scope) specialForm(call *parse.Call) func(*parse.Call) (expr.Expr, erro
 		return s.arrayJoinCall
 	case strings.EqualFold(call.Name, "grouping"):
 		return s.grouping
+	case slices.ContainsFunc(call.Args, func(arg parse.Expr) bool { return collationOf(arg) != "" }):
+		return s.collated
 	}
 	return nil
 }

@@ -17,8 +17,11 @@ import (
 
 // A Generated is a table that is not on disk. It is either a Query, or Columns and Load.
 type Generated struct {
-	Query   parse.Query
-	Columns []*expr.Column
+	Query parse.Query
+	// FormerEnums gives the types of Query's text columns that were enums in older releases of
+	// ClickHouse, and that clients therefore still compare with numbers.
+	FormerEnums map[string]*types.Type
+	Columns     []*expr.Column
 	// Load returns the rows, in only the given ones of Columns.
 	Load func(columns []*expr.Column) (vector.Batch, error)
 }
@@ -47,9 +50,30 @@ func (s *scope) generatedRows(name parse.TableName) (rowSource, error) {
 	case table == nil || err != nil:
 		return nil, err
 	case table.Query != nil:
-		return s.subqueryRows(s.binder.root().query(table.Query))
+		return s.generatedView(table)
 	}
 	return &generatedRows{subqueryRows: *s.rowsIn(&plan.Values{Output: table.Columns}), table: table}, nil
+}
+
+func (s *scope) generatedView(table *Generated) (rowSource, error) {
+	rows, err := s.subqueryRows(s.binder.root().query(table.Query))
+	if err != nil {
+		return nil, err
+	}
+	for name, enum := range table.FormerEnums {
+		column, _ := rows.column(name, nil)
+		s.block.formerEnums.Put(column, enum)
+	}
+	return rows, nil
+}
+
+func (s *scope) asFormerEnum(function string, args []expr.Expr) (_ []expr.Expr, err error) {
+	if function == "equals" && len(args) == 2 && args[1].Type().IsInteger() {
+		if enum, ok := s.block.formerEnums.Get(args[0]); ok {
+			args[0], err = expr.Cast(s.env, args[0], enum)
+		}
+	}
+	return args, err
 }
 
 func (r *generatedRows) column(name string, path []string) (expr.Expr, error) {

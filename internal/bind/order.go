@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/parse"
@@ -34,10 +33,11 @@ func (b *block) resolveOrder() (err error) {
 
 func orderKeys(items []parse.OrderItem, bind func(parse.Expr) ([]expr.Expr, error)) (keys []orderKey, err error) {
 	for i, item := range items {
-		if item.Collation != "" {
-			return nil, errs.Unsupported("ORDER BY with COLLATE")
+		e, err := sortValue(item)
+		if err != nil {
+			return nil, err
 		}
-		values, err := bind(item.Expr)
+		values, err := bind(e)
 		if err != nil {
 			return nil, err
 		}

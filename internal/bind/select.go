@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -36,10 +37,11 @@ type block struct {
 	unfolded   expr.Map[*expr.Column] // the element of each array that arrayJoin is called with
 	setNumber  *expr.Column
 
-	expanding []*alias // being bound, outermost first
-	cycles    int      // how often a name has led back to one of those through another
-	renamed   map[parse.Expr]string
-	replaced  []named
+	expanding   []*alias // being bound, outermost first
+	cycles      int      // how often a name has led back to one of those through another
+	renamed     map[parse.Expr]string
+	formerEnums expr.Map[*types.Type]
+	replaced    []named
 
 	outer       *block         // whose columns a correlated subquery may use
 	borrowed    []*expr.Column // those that it does use

@@ -23,8 +23,9 @@ type Options struct {
 	Catalog   catalog.Config
 	Database  string // "" for the catalog's default
 	Settings  settings.Settings
-	MaxMemory int64  // for all queries and caches together; 0 for a share of the machine's
-	TempDir   string // "" for the system's
+	Parse     func(sql string) (*parse.Parsed, error) // the dialect; nil for ClickHouse's
+	MaxMemory int64                                   // for all queries and caches together; 0 for a share of the machine's
+	TempDir   string                                  // "" for the system's
 }
 
 const (
@@ -46,6 +47,9 @@ type Source struct {
 
 // Open finds out what kind of place the options name.
 func Open(options Options) (*Source, error) {
+	if options.Parse == nil {
+		options.Parse = parse.Parse
+	}
 	limit := cmp.Or(options.MaxMemory, memory.DefaultLimit())
 	if limit > 0 {
 		options.Catalog.CacheBytes = min(limit/cacheShare, part.DefaultCacheBytes)
@@ -121,7 +125,7 @@ func (s *Session) Parse(sql string) (parsed *parse.Parsed, err error) {
 		return parsed, nil
 	}
 	err = errs.Guard(func() (err error) {
-		parsed, err = parse.Parse(sql)
+		parsed, err = s.source.options.Parse(sql)
 		return err
 	})
 	if err == nil {

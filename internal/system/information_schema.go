@@ -7,6 +7,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/bind"
 	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -49,5 +50,11 @@ func schemaView(name string) (*bind.Generated, error) {
 		lower := column.(*parse.Aliased).Name
 		query.Columns = append(query.Columns, &parse.Aliased{Expr: &parse.Ident{Parts: []string{lower}}, Name: strings.ToUpper(lower)})
 	}
-	return &bind.Generated{Query: query}, nil
+	view := &bind.Generated{Query: query}
+	if strings.EqualFold(name, "tables") {
+		tableType, err := types.Parse("Enum8('BASE TABLE' = 1, 'VIEW' = 2)")
+		view.FormerEnums = map[string]*types.Type{"table_type": tableType}
+		return view, err
+	}
+	return view, nil
 }
