@@ -45,7 +45,7 @@ func bindIntervalLength(b *binding) *Func {
 
 func coveredLengths[T, R vector.Native](a *vector.Arena, lists *vector.Array) vector.Vector {
 	ends := lists.Elems.(*vector.Tuple).Fields
-	starts, stops := vector.Values[T](a, ends[0]), vector.Values[T](a, ends[1])
+	starts, stops := slices.Clone(vector.Values[T](a, ends[0])), slices.Clone(vector.Values[T](a, ends[1]))
 	for i := range starts {
 		starts[i], stops[i] = min(starts[i], stops[i]), max(starts[i], stops[i])
 	}

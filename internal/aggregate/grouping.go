@@ -13,7 +13,7 @@ import (
 
 // A grouping knows the group of each of some numbered items.
 type grouping struct {
-	owners []uint32
+	owners []uint32 // empty while there is only one group
 	counts []uint32 // of each group's items
 
 	// The items of group g are order[starts[g]:starts[g+1]]. This is worked out when it is needed.
@@ -25,6 +25,9 @@ func (g *grouping) bytes() int {
 }
 
 func (g *grouping) resize(groups int) {
+	if len(g.counts) == 1 && groups > 1 {
+		g.owners = resized(g.owners, int(g.counts[0]))
+	}
 	if g.counts = resized(g.counts, groups); groups == 0 {
 		g.owners, g.starts = g.owners[:0], g.starts[:0]
 	}
@@ -33,14 +36,18 @@ func (g *grouping) resize(groups int) {
 // add makes an item for each of the given owners.
 func (g *grouping) add(owners []uint32) {
 	start := len(g.owners)
+	if len(g.counts) == 1 {
+		start = int(g.counts[0])
+	}
 	if start+len(owners) > unlimited {
 		panic(errs.Limit("an aggregate function holds more than %d values", unlimited))
 	}
-	g.owners = resized(g.owners, start+len(owners))
-	if copy(g.owners[start:], owners); len(g.counts) == 1 {
+	if len(g.counts) == 1 {
 		g.counts[0] += uint32(len(owners))
 		return
 	}
+	g.owners = resized(g.owners, start+len(owners))
+	copy(g.owners[start:], owners)
 	for _, group := range owners {
 		g.counts[group]++
 	}
@@ -63,12 +70,20 @@ func (g *grouping) index() {
 
 // items returns the items of the given groups, oldest first, and the offsets of each group's.
 func (g *grouping) items(a *vector.Arena, groups []uint32) (offsets []int, items []uint32) {
-	g.index()
 	offsets = vector.Zeros[int](a, len(groups)+1)
 	for i, group := range groups {
 		offsets[i+1] = offsets[i] + int(g.counts[group])
 	}
 	items = vector.Alloc[uint32](a, offsets[len(groups)])
+	if len(g.counts) == 1 {
+		for _, list := range spans(offsets, items) {
+			for i := range list {
+				list[i] = uint32(i)
+			}
+		}
+		return offsets, items
+	}
+	g.index()
 	for i, group := range groups {
 		copy(items[offsets[i]:], g.order[g.starts[group]:g.starts[group+1]])
 	}

@@ -54,7 +54,7 @@ type listRule struct {
 	limit int
 	// choose returns those of a group's items that are kept. If it is nil, the first ones are.
 	choose func(values vector.Vector, items []uint32) []uint32
-	// finish makes the results from the lists. If it is nil, they are the results.
+	// finish makes the results from the lists, whose values it must not change. If it is nil, they are the results.
 	finish func(a *vector.Arena, lists *vector.Array) vector.Vector
 }
 
@@ -114,6 +114,9 @@ func (s *valueLists) prune() {
 }
 
 func (s *valueLists) lists(a *vector.Arena, groups []uint32) *vector.Array {
+	if len(s.counts) == 1 && len(groups) == 1 && s.choose == nil {
+		return vector.ArrayOf(s.values)
+	}
 	offsets, items := s.items(a, groups)
 	if s.choose != nil {
 		chosen := items[:0]
@@ -212,6 +215,7 @@ func bindMoving(average bool) func(*binding) *Func {
 		}
 		b.convert(0, sum)
 		return listRule{item: sum, limit: unlimited, finish: func(_ *vector.Arena, lists *vector.Array) vector.Vector {
+			lists.Elems = vector.Clone(sum, lists.Elems)
 			moveAll(lists, width, average)
 			return lists
 		}}.returning(types.Array(sum))

@@ -134,7 +134,10 @@ func (s *summaries[S, P]) Add(in *Input) error {
 	}
 	for from, to := 0, 0; from < in.Rows; from = to {
 		group := in.group(from)
-		for to = from + 1; to < in.Rows && in.group(to) == group; {
+		if to = from + 1; in.Groups == nil {
+			to = in.Rows
+		}
+		for to < in.Rows && in.Groups[to] == group {
 			to++
 		}
 		if extra != nil {

@@ -54,12 +54,15 @@ type aggregation struct {
 	running   aggregate.States // one group
 	covered   span             // the rows that running has seen
 	collected vector.Builder
+	frames    []span // the distinct frames of the rows in hand
 }
 
 const (
 	// smallFrame is the rows at which gathering them costs as much as a call of their own.
 	smallFrame = 48
-	batchRows  = 8192
+	// longSlide is the frames in a run at which adding slices of rows beats gathering them.
+	longSlide = 64
+	batchRows = 8192
 )
 
 func (g *aggregation) bytes() int { return g.each.Bytes() + g.running.Bytes() + g.collected.Bytes() }
@@ -69,13 +72,14 @@ func (g *aggregation) results(a *vector.Arena, c *cursor, args []vector.Vector) 
 		g.restart(0)
 	}
 	starts, ends := c.frames(a)
-	frames, frameOfRow := make([]span, 0, c.rows()), vector.Alloc[uint32](a, c.rows())
+	frames, frameOfRow := g.frames[:0], vector.Alloc[uint32](a, c.rows())
 	for i := range frameOfRow {
 		if frame := (span{starts[i], max(starts[i], ends[i])}); i == 0 || frame != frames[len(frames)-1] {
 			frames = append(frames, frame)
 		}
 		frameOfRow[i] = uint32(len(frames) - 1)
 	}
+	g.frames = frames
 	work, before := 0, g.covered
 	for _, frame := range frames {
 		work, before = work+g.missing(frame, before).rows(), frame
@@ -117,23 +121,43 @@ func (g *aggregation) together(a *vector.Arena, frames []span, args vector.Batch
 		}
 		return g.each.Add(in)
 	}
-	before := g.covered
-	for group, frame := range frames {
-		missing := g.missing(frame, before)
-		for row := missing.start; row < missing.end; row++ {
-			if rows, groups = append(rows, row), append(groups, uint32(group)); len(rows) < batchRows {
-				continue
+	before, all := g.covered, vector.Sequence(a, len(frames))
+	for group := 0; group < len(frames); {
+		missing, run := g.missing(frames[group], before), 1
+		for ; group+run < len(frames); run++ {
+			if g.missing(frames[group+run], frames[group+run-1]) != (span{missing.start + uint32(run), missing.end + uint32(run)}) {
+				break
 			}
-			if err := flush(); err != nil {
+		}
+		// Each frame of the run needs the rows of the one before, moved on by one.
+		for row := missing.start; row < missing.end; row++ {
+			var err error
+			if run >= longSlide {
+				err = addSlice(a, g.each, args, int(row), run, all[group:group+run])
+			} else {
+				for k := range uint32(run) {
+					rows, groups = append(rows, row+k), append(groups, uint32(group)+k)
+				}
+				if len(rows) > batchRows-longSlide {
+					err = flush()
+				}
+			}
+			if err != nil {
 				return nil, err
 			}
 		}
-		before = frame
+		group += run
+		before = frames[group-1]
 	}
 	if err := errors.Join(flush(), g.accumulate(a, frames)); err != nil {
 		return nil, err
 	}
-	return g.each.Results(a, vector.Sequence(a, len(frames)))
+	return g.each.Results(a, all)
+}
+
+func addSlice(a *vector.Arena, states aggregate.States, args vector.Batch, from, rows int, groups []uint32) error {
+	defer a.Rewind(a.Mark())
+	return states.Add(&aggregate.Input{Arena: a, Rows: rows, Args: args.Slice(a, from, from+rows).Columns, Groups: groups})
 }
 
 // accumulate completes the groups that were given only the rows that the frame before lacks.
@@ -166,11 +190,10 @@ func (g *aggregation) inTurn(a *vector.Arena, c *cursor, frames []span, args vec
 		}
 		for g.covered.end < frame.end {
 			from, to := int(g.covered.end), int(min(g.covered.end+batchRows, frame.end))
-			if err := g.running.Add(&aggregate.Input{Arena: a, Rows: to - from, Args: args.Slice(a, from, to).Columns}); err != nil {
+			if err := addSlice(a, g.running, args, from, to-from, nil); err != nil {
 				return nil, err
 			}
 			g.covered.end = uint32(to)
-			a.Rewind(mark)
 		}
 		result, err := g.running.Results(a, only)
 		if err != nil {

@@ -18,7 +18,7 @@ func BenchmarkWindow(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if _, _, err := db.Run("SELECT max(x) FROM (SELECT " + call + " AS x FROM numbers(1000000))", "TSV"); err != nil {
+				if _, _, err := db.Run("SELECT max(x) FROM (SELECT "+call+" AS x FROM numbers(1000000))", "TSV"); err != nil {
 					b.Fatal(err)
 				}
 			}
