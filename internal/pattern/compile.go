@@ -22,6 +22,8 @@ const (
 	opLiteral         // text
 	opOptionalByte    // a member of an ASCII class, if it is there
 	opSpan            // all the bytes of a class that are there, and at least min of them
+	opUntil           // the same, for a class that lacks one byte only
+	opRest            // the same, for the class of everything
 	opPossessive      // min to max characters of a class, of which none is given back
 	opGreedy          // the same, trying the most first
 	opLazy            // the same, trying the fewest first
@@ -219,6 +221,8 @@ func mayBeEmpty(re *syntax.Regexp) bool {
 func (c *compiler) finish(start *step) *program {
 	for _, s := range c.steps {
 		s.findFirst()
+	}
+	for _, s := range c.steps {
 		if s.op == opGreedy {
 			s.avoidBacktracking()
 		}
@@ -274,6 +278,14 @@ func (s *step) avoidBacktracking() {
 		s.op = opOptionalByte
 	case s.max == unbounded && (s.class.ascii || s.class.wide && s.min <= 1):
 		s.op = opSpan
+		if s.class.wide && len(s.class.absent) == 1 {
+			s.op = opUntil
+		} else if s.class.wide && len(s.class.absent) == 0 {
+			s.op = opRest
+		}
+		if s.op == opRest && s.next.op == opEnd {
+			s.next = s.next.next
+		}
 	default:
 		s.op = opPossessive
 	}

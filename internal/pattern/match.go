@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"bytes"
 	"encoding/binary"
 	"regexp/syntax"
 	"unicode/utf8"
@@ -46,7 +47,7 @@ func (m *Matcher) search(p *program, from int) bool {
 // walk reports whether the steps from st on match the text from position at on.
 func (m *Matcher) walk(st *step, at, depth int) bool {
 	s := m.text
-	for ; ; st = st.next {
+	for m.budget >= 0 {
 		switch st.op {
 		case opAccept:
 			m.bounds[1] = at
@@ -70,6 +71,19 @@ func (m *Matcher) walk(st *step, at, depth int) bool {
 				return false
 			}
 			m.budget, at = m.budget-(end-at)/4, end
+		case opUntil:
+			n := bytes.IndexByte(s[at:], st.class.absent[0])
+			if n < 0 {
+				n = len(s) - at
+			}
+			if m.budget, at = m.budget-n>>2, at+n; n < st.min {
+				return false
+			}
+		case opRest:
+			if len(s)-at < st.min {
+				return false
+			}
+			at = len(s)
 		case opPossessive:
 			end, taken := st.class.take(s, at, st.max)
 			if m.budget, at = m.budget-taken, end; taken < st.min {
@@ -78,7 +92,11 @@ func (m *Matcher) walk(st *step, at, depth int) bool {
 		case opGreedy, opLazy:
 			return m.run(st, at, depth)
 		case opFork:
-			return m.retry(st.next, at, depth) || m.retry(st.other, at, depth)
+			if m.retry(st.next, at, depth) {
+				return true
+			}
+			st = st.other
+			continue
 		case opSave:
 			m.bounds[st.slot] = at
 		case opTrySave:
@@ -92,7 +110,9 @@ func (m *Matcher) walk(st *step, at, depth int) bool {
 				return false
 			}
 		}
+		st = st.next
 	}
+	return false
 }
 
 // retry walks one of several ways on.
@@ -124,14 +144,7 @@ func (m *Matcher) run(st *step, at, depth int) bool {
 		return false
 	}
 	if st.op == opLazy {
-		for ; !m.retry(st.next, at, depth); taken++ {
-			size := st.class.width(s[at:])
-			if m.budget--; size == 0 || taken == st.max || m.budget < 0 {
-				return false
-			}
-			at += size
-		}
-		return true
+		return m.extend(st, at, st.max-st.min, depth)
 	}
 	end := st.longest(s, at)
 	for m.budget -= (end - at) / 2; end >= at && m.budget >= 0; end-- {
@@ -140,6 +153,29 @@ func (m *Matcher) run(st *step, at, depth int) bool {
 		}
 	}
 	return false
+}
+
+// extend adds up to n characters to a lazy run, until what follows it matches.
+func (m *Matcher) extend(st *step, at, n, depth int) bool {
+	s, members, follows := m.text, &st.class.bytes, st.next.first
+	for {
+		start := at
+		for _, b := range s[at : at+min(n, len(s)-at)] {
+			if follows[b] || b >= utf8.RuneSelf || !members[b] {
+				break
+			}
+			at++
+		}
+		if m.retry(st.next, at, depth) {
+			return true
+		}
+		size := st.class.width(s[at:])
+		n, m.budget = n-(at-start)-1, m.budget-(at-start)/4-1
+		if size == 0 || n < 0 || m.budget < 0 {
+			return false
+		}
+		at += size
+	}
 }
 
 func endsCharacter(s []byte) bool {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/textual"
+	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 )
@@ -32,6 +33,9 @@ func positionDefs() []function.Def {
 type finder func(s, needle []byte, from int) uint64
 
 func (v variant) locate(s, needle []byte, from int) uint64 {
+	if bytes.HasPrefix(s[from:], needle) {
+		return v.position(s, from)
+	}
 	if i := bytes.Index(s[from:], needle); i >= 0 {
 		return v.position(s, from+i)
 	}
@@ -56,11 +60,13 @@ func (v variant) def(name, doc string, haystack int, find finder) function.Def {
 		} else {
 			rows = vector.Sequence(a, in.Rows)
 		}
-		results := vector.Zeros[uint64](a, in.Rows)
+		results, needle := vector.Zeros[uint64](a, in.Rows), simd.NewNeedle(needles.At(0))
 		for _, row := range rows {
 			s, from := column.At(int(row)), 0
 			if len(in.Args) == 3 {
 				from = v.index(s, vector.At[uint64](in.Args[2], int(row)))
+			} else if needles.Constant() {
+				from = firstHit(&needle, column, row)
 			}
 			if from <= len(s) {
 				results[row] = find(s, needles.At(int(row)), from)

@@ -40,6 +40,12 @@ func (v variant) position(s []byte, index int) uint64 {
 	return uint64(index + 1)
 }
 
+// firstHit returns where a needle first occurs in a row that contains it. Not being told of the
+// row's end keeps the search in its widest steps.
+func firstHit(needle *simd.Needle, column *vector.Strings, row uint32) int {
+	return needle.Index(column.Data[column.Offsets[row]:])
+}
+
 // hits returns the rows that contain a needle, by one search of the whole block.
 func hits(a *vector.Arena, column *vector.Strings, needle []byte) []uint32 {
 	mask := vector.Alloc[uint8](a, column.Len())

@@ -77,10 +77,10 @@ func ngrams(n int64) (tokenizer, error) {
 		return nil, errors.New("an n-gram has at least one character")
 	}
 	return func(tokens *vector.Strings, s []byte) {
-		for end := textual.SkipCharacters(s, int(n-1)); end < len(s); {
-			end += textual.SkipCharacters(s[end:], 1)
+		for end := textual.SkipSequences(s, int(n-1)); end < len(s); {
+			end += textual.SkipSequences(s[end:], 1)
 			tokens.Add(s[:end])
-			first := textual.SkipCharacters(s, 1)
+			first := textual.SkipSequences(s, 1)
 			s, end = s[first:], end-first
 		}
 	}, nil

@@ -36,24 +36,26 @@ func inWord(b byte) bool { return b >= utf8.RuneSelf || textual.IsAlphanumeric(b
 
 func isWord(s []byte) bool { return !slices.ContainsFunc(s, func(b byte) bool { return !inWord(b) }) }
 
-func hasWord(s, word []byte) bool {
-	for at := 0; ; at++ {
-		i := bytes.Index(s[at:], word)
-		if i < 0 {
-			return false
-		}
-		at += i
+// hasWord reports whether word stands by itself in s, where it first occurs at the given position.
+func hasWord(s, word []byte, at int) bool {
+	for {
 		if end := at + len(word); (at == 0 || !inWord(s[at-1])) && (end == len(s) || !inWord(s[end])) {
 			return true
 		}
+		i := bytes.Index(s[at+1:], word)
+		if i < 0 {
+			return false
+		}
+		at += 1 + i
 	}
 }
 
 func markWord(a *vector.Arena, column *vector.Strings, word []byte) []uint8 {
 	mask := vector.Zeros[uint8](a, column.Len())
 	if len(word) > 0 && isWord(word) {
+		needle := simd.NewNeedle(word)
 		for _, row := range hits(a, column, word) {
-			mask[row] = textual.Flag(hasWord(column.At(int(row)), word))
+			mask[row] = textual.Flag(hasWord(column.At(int(row)), word, firstHit(&needle, column, row)))
 		}
 	}
 	return mask
