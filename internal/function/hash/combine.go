@@ -61,7 +61,7 @@ func isPlainNumber(t *types.Type) bool {
 	case types.KindDecimal, types.KindDateTime64, types.KindTime, types.KindTime64, types.KindBFloat16:
 		return false
 	}
-	return t.IsNumber() && t.Width() <= 8 || t.IsDate() || t.IsDateTime() || t.IsEnum() || t.Kind == types.KindIPv4 || t.Kind == types.KindInterval
+	return t.IsNumber() && t.Width() <= 8 || t.IsDate() || t.IsDateTime() || t.IsEnum() || t.Kind == types.KindIPv4
 }
 
 func (h algorithm) result(a *vector.Arena, sums []sum) vector.Vector {

@@ -57,7 +57,7 @@ func reversed[T any](list []T) []T {
 func appendReversedUTF8(dst, s []byte) []byte {
 	dst = append(dst, s...)
 	for end := len(dst); len(s) > 0; {
-		n := textual.SkipCharacters(s, 1)
+		n := textual.SkipSequences(s, 1)
 		end -= copy(dst[end-n:], s[:n])
 		s = s[n:]
 	}

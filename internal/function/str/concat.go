@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mergetree/mergetree/internal/cast"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/textual"
 	"github.com/mergetree/mergetree/internal/simd"
@@ -117,14 +118,21 @@ func bindArrayJoin(b *function.Binding) (*function.Impl, error) {
 	if len(b.Args) == 2 {
 		separator = b.ConstString(1)
 	}
-	if elem := b.Type(0).Elem(); elem.IsNullable() || elem.Kind == types.KindDynamic || elem.Kind == types.KindVariant {
-		b.Cast(0, types.Array(types.Nullable(types.String)))
-	} else if !elem.IsString() {
-		b.Cast(0, types.Array(types.String))
+	elem, target := b.Type(0).Elem(), types.String
+	if elem.IsNullable() || elem.Kind == types.KindDynamic || elem.Kind == types.KindVariant {
+		target = types.Nullable(target)
+	}
+	spell, err := cast.New(elem, target, cast.Plain, b.Settings.SessionZone)
+	if err != nil {
+		return nil, err
 	}
 	return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
-		array := in.Flat(0).(*vector.Array)
-		values, nulls := vector.SplitNulls(in.Arena, array.Elems)
+		array := in.Array(0)
+		spelled, err := spell(in.Arena, array.Elems)
+		if err != nil {
+			return nil, err
+		}
+		values, nulls := vector.SplitNulls(in.Arena, vector.Flatten(in.Arena, spelled))
 		elems := values.(*vector.Strings)
 		return textual.Build(in, len(elems.Data)+elems.Len()*len(separator), func(dst []byte, row int) []byte {
 			before := ""

@@ -3,6 +3,7 @@ package str
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/function"
@@ -59,9 +60,13 @@ func appendRepeated(dst, s []byte, n int64) []byte {
 
 func bindRepeat(b *function.Binding) (*function.Impl, error) {
 	textual.RequireStrings(b, 0)
+	unsigned := b.Type(1).IsUnsigned()
 	textual.CastIntegers(b, 1)
 	return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
 		column, counts := textual.Arg(in, 0), function.Values[int64](in, 1)
+		if unsigned && slices.Min(counts) < 0 {
+			return nil, errs.Limit("a string cannot be repeated over %d times", maxRepeats)
+		}
 		results, err := reserve(in, counts, func(row int) int { return len(column.At(row)) })
 		if err != nil {
 			return nil, err

@@ -52,27 +52,45 @@ func rightmost(size, n, _ int64) (from, to int64) {
 	return size - n, size
 }
 
+func cutBytes(s []byte, pick stretch, first, second int64) []byte {
+	size := int64(len(s))
+	from, to := pick(size, first, second)
+	from = min(max(from, 0), size)
+	return s[from:max(min(to, size), from)]
+}
+
+func cutCharacters(s []byte, pick stretch, first, second int64) []byte {
+	if isASCII(s) {
+		return cutBytes(s, pick, first, second)
+	}
+	// A bound that does not move with the size is counted from the start, and one that does from the end.
+	size := int64(textual.CountCharacters(s))
+	from, to := pick(size, first, second)
+	movedFrom, movedTo := pick(size+1, first, second)
+	if from < 0 && second > 0 {
+		to = min(to-from, endless) // beyond ASCII, ClickHouse takes the whole length from the start
+	}
+	from, to = max(from, 0), max(to, 0)
+	start, end := textual.SkipSequences(s, int(from)), textual.SkipCharacters(s, int(to))
+	if movedFrom > from {
+		start = textual.SkipCharacters(s, int(from))
+	}
+	if to == movedTo {
+		end = textual.SkipSequences(s, int(to))
+	}
+	return s[start:max(start, end)]
+}
+
 func cutter(names, doc string, most int, characters bool, pick stretch) function.Def {
+	cut := cutBytes
+	if characters {
+		cut = cutCharacters
+	}
 	kernel := func(in *function.Input) (vector.Vector, error) {
 		column, firsts, seconds := in.Strings(0), function.Values[int64](in, 1), textual.OptionalInts(in, 2, endless)
 		parts := vector.NewStrings(in.Arena, in.Rows, len(column.Data)+simd.Slack)
 		for row := range in.Rows {
-			s := column.At(row)
-			size := int64(len(s))
-			if characters {
-				size = int64(textual.CountCharacters(s))
-			}
-			from, to := pick(size, max(firsts[row], -endless), max(min(seconds[row], endless), -endless))
-			if from < 0 && size < int64(len(s)) && len(in.Args) == 3 && seconds[row] > 0 {
-				to -= from // beyond ASCII, ClickHouse counts the length from the string's start
-			}
-			from = min(max(from, 0), size)
-			to = max(min(to, size), from)
-			if characters && size < int64(len(s)) {
-				s = s[textual.SkipCharacters(s, int(from)):]
-				from, to = 0, int64(textual.SkipCharacters(s, int(to-from)))
-			}
-			parts.Add(s[from:to])
+			parts.Add(cut(column.At(row), pick, max(firsts[row], -endless), max(min(seconds[row], endless), -endless)))
 		}
 		return parts, nil
 	}

@@ -105,7 +105,7 @@ func size(s []byte, characters bool) int64 {
 
 // skip returns the bytes that the first n bytes or characters of s take.
 func skip(s []byte, n int64, characters bool) int {
-	if n = min(n, int64(len(s))); characters {
+	if n = min(n, int64(len(s))); characters && n > 0 {
 		return textual.SkipCharacters(s, int(n))
 	}
 	return int(n)

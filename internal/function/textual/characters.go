@@ -28,11 +28,24 @@ func CountCharacters(s []byte) (n int) {
 	return n
 }
 
-// SkipCharacters returns the bytes that the first n characters of s take.
-// It trusts each lead byte's word on the length of its sequence.
-func SkipCharacters(s []byte, n int) (at int) {
+// SkipCharacters returns the position after the first n characters, as CountCharacters counts them.
+func SkipCharacters(s []byte, n int) int {
+	for at, b := range s {
+		if n -= int(Flag(utf8.RuneStart(b))); n < 0 {
+			return at
+		}
+	}
+	return len(s)
+}
+
+// SkipSequences is SkipCharacters for the functions that trust each lead byte on the length of
+// its sequence. The two differ only on invalid UTF-8.
+func SkipSequences(s []byte, n int) (at int) {
 	for ; n > 0 && at < len(s); n-- {
-		at += max(bits.LeadingZeros8(^s[at]), 1)
+		if length := bits.LeadingZeros8(^s[at]); length > 1 && length <= utf8.UTFMax {
+			at += length - 1
+		}
+		at++
 	}
 	return min(at, len(s))
 }

@@ -41,7 +41,7 @@ func protocol(s []byte) []byte {
 
 // authorityStart returns the position after the scheme and its slashes, which is 0 if there are none.
 func authorityStart(s []byte) int {
-	if len(s) < 2 {
+	if len(s) <= 2 {
 		return 0
 	}
 	if s[0] == '/' && s[1] == '/' {
@@ -120,13 +120,13 @@ func isPublicSuffix(labels string) bool {
 
 func firstSignificantSubdomain(s []byte) []byte { return before(registered(domainWithoutWWW(s)), ".") }
 
-// netloc ends, where there is no user, at the last slash or question mark that it passes, as ClickHouse's does.
+// netloc ends, where there is no user, at the last of each kind of separator that it passes, as ClickHouse's does.
 func netloc(s []byte) []byte {
-	if n := schemeLength(s); n < min(len(s), longestScheme) && isForbidden(s[n]) {
+	if n := 1 + schemeLength(s[min(len(s), 1):]); n < min(len(s), longestScheme) && isForbidden(s[n]) {
 		return nil
 	}
 	s = s[authorityStart(s):]
-	slash, question, hasUser := len(s), len(s), false
+	slash, question, sign, hasUser := len(s), len(s), len(s), false
 	for i, b := range s {
 		switch {
 		case b == '#' || hasUser && (b == '/' || b == '?'):
@@ -137,6 +137,10 @@ func netloc(s []byte) []byte {
 			question = i
 		case b == '@':
 			hasUser = true
+		case b == '=' || b == '&' || b == '~' || b == '%' || b == ';':
+			if sign = i; hasUser {
+				return s[:min(i, slash, question)]
+			}
 		case isForbidden(b):
 			return s[:min(i, slash, question)]
 		}
@@ -144,7 +148,7 @@ func netloc(s []byte) []byte {
 	if hasUser {
 		return s
 	}
-	return s[:min(slash, question)]
+	return s[:min(slash, question, sign)]
 }
 
 func bindPort(b *function.Binding) (*function.Impl, error) {
