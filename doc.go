@@ -19,4 +19,5 @@
 //
 // Columns arrive as the Go types that clickhouse-go gives through database/sql, and scanned
 // values stay valid for ever. The row of WITH TOTALS is a second result set.
+// [Batches] gives whole columns instead, at the speed of the scan.
 package mergetree

@@ -36,13 +36,8 @@ var (
 	_ driver.RowsColumnTypePrecisionScale   = (*rows)(nil)
 )
 
-func (r *rows) preparer(header session.Header) (_ session.Prepare[page], err error) {
-	converters := make([]*govalue.Converter, len(header.Types))
-	for i, t := range header.Types {
-		if converters[i], err = govalue.New(t, govalue.Options{Zone: header.Zone, WidenIntegers: r.widenIntegers}); err != nil {
-			return nil, fmt.Errorf("column %s: %w", header.Names[i], err)
-		}
-	}
+func (r *rows) preparer(header session.Header) (session.Prepare[page], error) {
+	converters, err := convertersFor(header, r.widenIntegers)
 	r.converters = converters
 	return func(a *vector.Arena, batch vector.Batch) (page, error) {
 		converted := page{make([]govalue.Column, len(converters)), batch.Rows}
@@ -50,7 +45,17 @@ func (r *rows) preparer(header session.Header) (_ session.Prepare[page], err err
 			converted.columns[i] = converter.Convert(a, batch.Columns[i])
 		}
 		return converted, nil
-	}, nil
+	}, err
+}
+
+func convertersFor(header session.Header, widenIntegers bool) (converters []*govalue.Converter, err error) {
+	converters = make([]*govalue.Converter, len(header.Types))
+	for i, t := range header.Types {
+		if converters[i], err = govalue.New(t, govalue.Options{Zone: header.Zone, WidenIntegers: widenIntegers}); err != nil {
+			return nil, fmt.Errorf("column %s: %w", header.Names[i], err)
+		}
+	}
+	return converters, nil
 }
 
 func (r *rows) Next(dest []driver.Value) (err error) {

@@ -49,6 +49,9 @@ func (s *stmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driv
 	if err != nil {
 		return nil, err
 	}
+	if ctx.Value(batchesKey{}) != nil {
+		return s.queryBatches(ctx, statement)
+	}
 	r := &rows{stats: statsOf(ctx), widenIntegers: s.conn.widenIntegers}
 	if r.result, err = session.Query(ctx, s.conn.session, statement, r.preparer); err != nil {
 		return nil, err

@@ -31,6 +31,7 @@ type Converter struct {
 // A Column is one batch of values. It owns its memory, and they stay valid for ever.
 type Column struct {
 	boxed box.Column
+	slice any      // the []T that boxed points into, unless it holds strings
 	loose []any    // in place of boxed, for values that must be built one by one
 	codes []uint32 // which value each row has; nil for its own
 	nulls []uint8  // by value; may be nil
@@ -92,6 +93,30 @@ func (c *Converter) Convert(a *vector.Arena, v vector.Vector) Column {
 	return column
 }
 
+// Slice copies one batch into a []T of its Go type, or a []any if that is no number, bool, string
+// or time. It also returns which rows are NULL, or nil if the type is not Nullable.
+func (c *Converter) Slice(a *vector.Arena, v vector.Vector) (slice any, nulls []bool) {
+	values, flags := vector.SplitNulls(a, vector.Unwrap(a, v))
+	if flags != nil {
+		nulls = make([]bool, len(flags))
+		for i, flag := range flags {
+			nulls[i] = flag != 0
+		}
+	}
+	switch column := c.flat(a, values); {
+	case column.slice != nil:
+		return column.slice, nulls
+	case column.loose != nil:
+		return column.loose, nulls
+	default:
+		texts := make([]string, v.Len())
+		for i := range texts {
+			texts[i] = column.boxed.At(i).(string)
+		}
+		return texts, nulls
+	}
+}
+
 // sharesValues reports whether rows may be given one and the same value, which callers cannot change.
 func (c *Converter) sharesValues() bool {
 	t := c.ScanType
@@ -122,7 +147,7 @@ func each[T any](value func(v vector.Vector, i int) T) func(*vector.Arena, vecto
 		for i := range values {
 			values[i] = value(v, i)
 		}
-		return Column{boxed: box.Values(values)}
+		return Column{boxed: box.Values(values), slice: values}
 	}
 }
 
@@ -154,5 +179,6 @@ func numbers(_ *vector.Arena, v vector.Vector) Column {
 }
 
 func boxNumbers[T vector.Native](v *vector.Fixed[T]) Column {
-	return Column{boxed: box.Values(slices.Clone(v.Values))}
+	values := slices.Clone(v.Values)
+	return Column{boxed: box.Values(values), slice: values}
 }
