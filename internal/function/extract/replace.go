@@ -113,6 +113,30 @@ func (r *substitution) append(dst, s []byte) []byte {
 	return appendSome(dst, s[copied:])
 }
 
+// addSwept adds each row to results. The expression is anchored, so a row has one match at most.
+func (r *substitution) addSwept(results, column *vector.Strings, sweep *pattern.Sweep) error {
+	dst, data, parts, matchEnds := results.Data, column.Data, r.parts, sweep.Bounds[1]
+	ends := results.Offsets[1 : 1+column.Len()]
+	for row, unsettled := range sweep.Unsettled {
+		if unsettled != 0 {
+			dst = r.append(dst, column.At(row))
+		} else {
+			for i := range parts {
+				dst = appendSome(dst, parts[i].text)
+				if group := parts[i].group; group != noGroup {
+					dst = append(dst, data[sweep.Bounds[2*group][row]:sweep.Bounds[2*group+1][row]]...)
+				}
+			}
+			dst = appendSome(dst, data[matchEnds[row]:column.Offsets[row+1]])
+		}
+		if ends[row] = len(dst); len(dst) > textual.MaxBatchBytes {
+			break
+		}
+	}
+	results.Data, results.Offsets = dst, results.Offsets[:1+len(ends)]
+	return textual.CheckSize(int64(len(dst)))
+}
+
 // appendSome saves the call that append makes even for no bytes.
 func appendSome(dst, s []byte) []byte {
 	if len(s) == 0 {
@@ -182,6 +206,9 @@ func (r *regexpReplacer) run(in *function.Input) (vector.Vector, error) {
 		return nil, err
 	}
 	results := vector.NewStrings(in.Arena, in.Rows, size+simd.Slack)
+	if sweep := r.current.re.Sweep(in.Arena, column); sweep != nil {
+		return results, r.current.addSwept(results, column, sweep)
+	}
 	for row, candidate := range r.current.re.Candidates(in.Arena, column) {
 		if candidate == 0 {
 			results.Add(column.At(row))

@@ -1,0 +1,138 @@
+package pattern
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/view"
+)
+
+// A Sweep holds the matches that one pass over a column for each step could settle.
+// That saves choosing the next step anew in every row.
+type Sweep struct {
+	// Unsettled marks the rows that need a Matcher: they have no match, or one only after backtracking.
+	Unsettled []uint8
+	// Bounds holds, for the start and the end of each group, its position in the column's data by row.
+	Bounds [][]int
+}
+
+// isOptionalLiteral reports whether a fork only chooses between taking a text and skipping it.
+func (s *step) isOptionalLiteral() bool {
+	return s.op == opFork && s.next.op == opLiteral && s.next.next == s.other
+}
+
+// following returns the step after one that a sweep can take, or else nil.
+func (s *step) following() *step {
+	switch s.op {
+	case opLiteral, opOptionalByte, opSpan, opUntil, opRest, opSave, opEnd:
+		return s.next
+	default:
+		if s.isOptionalLiteral() {
+			return s.other
+		}
+		return nil
+	}
+}
+
+// Sweep returns nil unless the expression is anchored at the start and is one chain of steps.
+func (r *Regexp) Sweep(a *vector.Arena, column *vector.Strings) *Sweep {
+	if r.program == nil || !r.program.anchored {
+		return nil
+	}
+	for st := r.program.start; st.op != opAccept; {
+		if st = st.following(); st == nil {
+			return nil
+		}
+	}
+	rows := column.Len()
+	copyOf := func(positions []int) []int { return append(vector.Alloc[int](a, rows)[:0], positions...) }
+	c := cursors{data: column.Data, at: copyOf(column.Offsets[:rows]), ends: column.Offsets[1:], stuck: vector.Zeros[uint8](a, rows)}
+	bounds := make([][]int, 2*r.Groups+2)
+	for slot := range bounds { // a group that is repeated 0 times has no step, and stays empty
+		bounds[slot] = column.Offsets[:rows]
+	}
+	for st := r.program.start; st.op != opAccept; st = st.following() {
+		switch st.op {
+		case opSave:
+			bounds[st.slot] = copyOf(c.at)
+		case opLiteral:
+			c.literal(st, 1)
+		case opFork:
+			c.literal(st.next, 0)
+		case opOptionalByte:
+			c.optionalByte(&st.class.bytes)
+		case opUntil:
+			c.until(st.class.absent[0], st.min)
+		case opSpan:
+			c.span(st)
+		default:
+			c.toEnd(st)
+		}
+	}
+	bounds[1] = c.at
+	return &Sweep{Unsettled: c.stuck, Bounds: bounds}
+}
+
+// cursors are a position in each row. Those of stuck rows mean nothing, but stay inside their rows.
+type cursors struct {
+	data     []byte
+	at, ends []int
+	stuck    []uint8
+}
+
+func (c *cursors) literal(st *step, required uint8) {
+	data, positions, ends := c.data, c.at, c.ends[:len(c.at)]
+	size, word, mask, lastWord := len(st.text), st.word, st.mask, len(c.data)-8
+	if mask == 0 {
+		lastWord = -1
+	}
+	for row, at := range positions {
+		if at+size <= ends[row] && (at <= lastWord && binary.LittleEndian.Uint64(data[at:at+8])&mask == word ||
+			at > lastWord && view.String(data[at:at+size]) == st.text) {
+			positions[row] = at + size
+		} else {
+			c.stuck[row] |= required
+		}
+	}
+}
+
+func (c *cursors) optionalByte(members *byteSet) {
+	data, positions, ends := c.data, c.at, c.ends[:len(c.at)]
+	for row, at := range positions {
+		if at < ends[row] && members[data[at]] {
+			positions[row] = at + 1
+		}
+	}
+}
+
+func (c *cursors) until(stop byte, least int) {
+	for row, at := range c.at {
+		n := bytes.IndexByte(c.data[at:c.ends[row]], stop)
+		if n < 0 {
+			n = c.ends[row] - at
+		}
+		if c.at[row] = at + n; n < least {
+			c.stuck[row] = 1
+		}
+	}
+}
+
+func (c *cursors) span(st *step) {
+	for row, at := range c.at {
+		if c.at[row] = st.class.span(c.data[:c.ends[row]], at); c.at[row]-at < st.min {
+			c.stuck[row] = 1
+		}
+	}
+}
+
+// toEnd takes opRest and opEnd, which differ in how much they let remain.
+func (c *cursors) toEnd(st *step) {
+	least, most := st.min, st.max
+	for row, end := range c.ends[:len(c.at)] {
+		if left := end - c.at[row]; left < least || left > most {
+			c.stuck[row] = 1
+		}
+	}
+	copy(c.at, c.ends)
+}
