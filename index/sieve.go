@@ -72,13 +72,13 @@ func siftAll(c *candidate, among *roaring.Bitmap, sieves []sieve) (_ *roaring.Bi
 // It halves a run only while that may rule out a part of it. So one range of keys costs a binary
 // search for each of its ends.
 func bisect(among *roaring.Bitmap, wanted condition.Outcomes, judge func(from, to int) condition.Verdict) *roaring.Bitmap {
-	kept := roaring.New()
+	var kept collector
 	var search func(from, to int)
 	search = func(from, to int) {
 		switch verdict := judge(from, to); {
 		case !verdict.May(wanted):
-		case verdict.Stays(wanted) || !verdict.May(^wanted&(condition.True|condition.False|condition.Null)) || to-from == 1:
-			kept.AddRange(uint64(from), uint64(to))
+		case verdict.Stays(wanted) || !verdict.May(condition.Anything&^wanted) || to-from == 1:
+			kept.add(from, to)
 		default:
 			middle := from + (to-from)/2
 			search(from, middle)
@@ -88,7 +88,34 @@ func bisect(among *roaring.Bitmap, wanted condition.Outcomes, judge func(from, t
 	for from, to := range among.Ranges() {
 		search(int(from), int(to))
 	}
-	return kept
+	return kept.set()
+}
+
+// A collector gathers ascending runs of granules. It joins those that touch, since adding a run
+// to a bitmap costs more than judging it.
+type collector struct{ runs []readpool.Range }
+
+func (c *collector) add(from, to int) {
+	if last := len(c.runs) - 1; last >= 0 && c.runs[last].End == from {
+		c.runs[last].End = to
+	} else {
+		c.runs = append(c.runs, readpool.Range{Begin: from, End: to})
+	}
+}
+
+func (c *collector) set() *roaring.Bitmap {
+	const shortRun = 16 // cheaper to add one by one
+	set := roaring.New()
+	for _, run := range c.runs {
+		if run.End-run.Begin > shortRun {
+			set.AddRange(uint64(run.Begin), uint64(run.End))
+			continue
+		}
+		for granule := run.Begin; granule < run.End; granule++ {
+			set.AddInt(granule)
+		}
+	}
+	return set
 }
 
 func rangesOf(granules *roaring.Bitmap) (ranges []readpool.Range) {

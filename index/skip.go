@@ -142,7 +142,7 @@ func sieveOf[B any](s *skipIndex, format entryFormat[B], judge func(block *B) fu
 		if perBlock == 0 {
 			return among, err
 		}
-		kept := roaring.New()
+		var kept collector
 		var keeps func(entry int) bool
 		first, end := 0, 0 // the entries of the block in hand
 		for from, to := range among.Ranges() {
@@ -157,11 +157,11 @@ func sieveOf[B any](s *skipIndex, format entryFormat[B], judge func(block *B) fu
 					keeps = judge(block)
 				}
 				if keeps(entry - first) {
-					kept.AddRange(max(uint64(from), uint64(entry*granularity)), min(to, uint64((entry+1)*granularity)))
+					kept.add(max(int(from), entry*granularity), min(int(to), (entry+1)*granularity))
 				}
 			}
 		}
-		return kept, nil
+		return kept.set(), nil
 	}
 }
 

@@ -109,7 +109,7 @@ func (c cases) test(key int, links chain) Test[Box] {
 	ofUnlimited := links.image(Everything(links[0].inner.Type()))
 	return Test[Box]{func(box Box) Verdict {
 		if box[key].unlimited() {
-			return verdictOf(Outcomes(c.judge(&ofUnlimited))&anything, 0)
+			return verdictOf(Outcomes(c.judge(&ofUnlimited))&Anything, 0)
 		}
 		image := links.image(box[key])
 		return c.judge(&image)

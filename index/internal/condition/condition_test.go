@@ -17,8 +17,8 @@ func TestLogic(t *testing.T) {
 		}
 		return True
 	}
-	for left := True; left <= anything; left++ {
-		for right := True; right <= anything; right++ {
+	for left := True; left <= Anything; left++ {
+		for right := True; right <= Anything; right++ {
 			var want Outcomes
 			for _, a := range []Outcomes{True, False, Null} {
 				for _, b := range []Outcomes{True, False, Null} {

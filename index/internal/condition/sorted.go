@@ -51,7 +51,7 @@ func (s *SortedKeys) judgeFrom(key, first, last int) Verdict {
 	} else {
 		s.box[key] = column.sorted(first, last, !final)
 	}
-	verdict := verdictOf(0, anything)
+	verdict := verdictOf(0, Anything)
 	if !s.box[key].empty() {
 		copy(s.box[key+1:], s.open[key+1:])
 		verdict = s.test.Judge(s.box)
@@ -61,7 +61,7 @@ func (s *SortedKeys) judgeFrom(key, first, last int) Verdict {
 	}
 	for _, end := range [2]struct{ row, first, last int }{{first, first, unlimited}, {last, unlimited, last}} {
 		if verdict.May(True) && verdict.May(False|Null) {
-			return verdictOf(anything, 0) | verdict
+			return verdictOf(Anything, 0) | verdict
 		}
 		if end.row != unlimited {
 			s.box[key] = column.Value(end.row)

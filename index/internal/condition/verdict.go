@@ -22,14 +22,14 @@ const (
 	Null
 
 	outcomeBits = iota
-	anything    = True | False | Null
+	Anything    = True | False | Null
 )
 
 // A Verdict holds the outcomes that some rows may have. Above those it holds the ones that no
 // closer look at the same index would rule out, which tells a search where to stop.
 type Verdict uint8
 
-const unknown = Verdict(anything | anything<<outcomeBits)
+const unknown = Verdict(Anything | Anything<<outcomeBits)
 
 func verdictOf(possible, lasting Outcomes) Verdict { return Verdict(possible | lasting<<outcomeBits) }
 
@@ -42,7 +42,7 @@ func (v Verdict) May(wanted Outcomes) bool { return Outcomes(v)&wanted != 0 }
 func (v Verdict) Stays(wanted Outcomes) bool { return Outcomes(v>>outcomeBits)&wanted != 0 }
 
 // union returns the verdict on the rows of both.
-func (v Verdict) union(other Verdict) Verdict { return (v|other)&Verdict(anything) | v&other }
+func (v Verdict) union(other Verdict) Verdict { return (v|other)&Verdict(Anything) | v&other }
 
 // split moves each truth value to the place of True, in both halves of the verdict.
 func (v Verdict) split() (isTrue, isFalse, isNull Verdict) {
@@ -172,7 +172,7 @@ func outcomeOf(constant *expr.Const) Outcomes {
 	case vector.IsNull(constant.Value, 0):
 		return Null
 	case !constant.Type().Bare().IsNative():
-		return anything
+		return Anything
 	case constant.IsTrue():
 		return True
 	}
