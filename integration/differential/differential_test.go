@@ -1,0 +1,65 @@
+package differential
+
+import (
+	"flag"
+	"strings"
+	"testing"
+	"time"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 1, "the seed of the first round")
+	rounds    = flag.Uint64("rounds", 8, "how many rounds to play, each with the next seed")
+	duration  = flag.Duration("duration", 0, "play rounds for this long instead")
+	queries   = flag.Int("queries", 100, "how many queries a round has")
+	keep      = flag.String("keep", "", "an empty directory in which to leave the databases of failed rounds")
+)
+
+func TestAgainstClickHouse(t *testing.T) {
+	scratch := *keep
+	if scratch == "" {
+		scratch = t.TempDir()
+	}
+	r, err := startReference(scratch)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer r.Close()
+
+	verdicts := map[verdict]int{}
+	played := uint64(0)
+	for end := time.Now().Add(*duration); time.Now().Before(end) || *duration == 0 && played < *rounds; played++ {
+		play(t, r, *firstSeed+played, verdicts)
+	}
+	asked := int(played) * *queries
+	t.Logf("%d tables, %d queries: %v", 2*played, asked, verdicts)
+	if verdicts[unanswered] > asked/4 {
+		t.Errorf("ClickHouse refused %d of %d queries", verdicts[unanswered], asked)
+	}
+}
+
+func play(t *testing.T, r *reference, seed uint64, verdicts map[verdict]int) {
+	round, err := startRound(r, seed)
+	if err != nil {
+		t.Fatalf("seed %d: %v", seed, err)
+	}
+	defer round.source.Close()
+	failed := false
+	for range *queries {
+		q := round.query()
+		v, fault := round.judge(t.Context(), q)
+		verdicts[v]++
+		if fault != nil {
+			failed = true
+			t.Errorf("seed %d: %s\n%.3000v", seed, v, round.shrink(t.Context(), q, v, fault))
+		}
+	}
+	if failed {
+		t.Logf("the script of seed %d:\n%s", seed, strings.Join(round.script, "\n"))
+	}
+	if !failed || *keep == "" {
+		if err := round.drop(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package differential
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/format"
+	"github.com/mergetree/mergetree/internal/golden"
+	"github.com/mergetree/mergetree/internal/session"
+	"github.com/mergetree/mergetree/internal/settings"
+)
+
+const resultFormat = "TSVWithNamesAndTypes"
+
+// A verdict is what became of a query.
+type verdict string
+
+const (
+	agreed        verdict = "agreed"
+	agreedPlainly verdict = "agreed once ClickHouse's optimizer was off"
+	unanswered    verdict = "refused by ClickHouse"
+	wrongRows     verdict = "wrong rows"
+	wrongTypes    verdict = "wrong types"
+	refused       verdict = "refused here"
+	crashed       verdict = "internal error"
+)
+
+// A round is a database of random tables, open in both engines.
+type round struct {
+	author
+	reference *reference
+	database  string
+	script    []string
+	source    *session.Source
+}
+
+func startRound(r *reference, seed uint64) (*round, error) {
+	round := &round{author: author{dice: newDice(seed)}, reference: r, database: fmt.Sprint("seed", seed)}
+	err := r.exec(fmt.Sprintf("CREATE DATABASE %s; USE %[1]s", round.database))
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range []string{"a", "b"} {
+		if round.tables[i], err = buildTable(round.dice, name, round.execute); err != nil {
+			return nil, err
+		}
+	}
+	options := session.Options{Catalog: catalog.Config{Path: r.dir}, Database: round.database, Settings: settings.Defaults()}
+	options.Settings.MinRowsForConcurrentRead = pick(round.dice, []int64{1, 50, options.Settings.MinRowsForConcurrentRead})
+	options.Settings.MaxThreads = round.between(1, 4)
+	if round.oneIn(2) {
+		options.Settings.WriterZone = calendar.UTC
+	}
+	round.source, err = session.Open(options)
+	return round, err
+}
+
+func (r *round) execute(statement string) bool {
+	if r.reference.exec(statement) != nil {
+		return false
+	}
+	r.script = append(r.script, statement+";")
+	return true
+}
+
+// drop removes the round's tables.
+func (r *round) drop() error { return r.reference.exec("DROP DATABASE " + r.database + " SYNC") }
+
+func (r *round) ask(ctx context.Context, sql string) ([]byte, error) {
+	s := r.source.NewSession()
+	parsed, err := s.Parse(sql)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	_, err = s.Show(ctx, session.Statement{Parsed: parsed}, func(h session.Header) (session.Writer, error) {
+		return format.New(resultFormat, &out, h.Names, h.Types, h.Zone)
+	})
+	return out.Bytes(), err
+}
+
+// judge runs a query in both engines. The error describes a fault.
+func (r *round) judge(ctx context.Context, q query) (verdict, error) {
+	sql := q.String()
+	got, err := r.ask(ctx, sql)
+	if err != nil && strings.Contains(err.Error(), "internal error") {
+		return crashed, err
+	}
+	want, referenceErr := r.reference.Query(sql, resultFormat)
+	if referenceErr != nil {
+		return unanswered, nil
+	}
+	var difference error
+	if err == nil {
+		if difference = compare(got, want, q.ordered); difference == nil {
+			return agreed, nil
+		}
+	}
+	plain, referenceErr := r.reference.askPlainly(sql)
+	switch {
+	case referenceErr != nil:
+		return unanswered, nil
+	case err != nil:
+		return refused, err
+	case compare(got, plain, q.ordered) == nil:
+		return agreedPlainly, nil
+	case strings.HasPrefix(difference.Error(), "names and types"):
+		return wrongTypes, difference
+	}
+	return wrongRows, difference
+}
+
+func compare(got, want []byte, ordered bool) error {
+	lines := strings.Split(strings.TrimSuffix(string(want), "\n"), "\n")
+	c := golden.Case{Unordered: !ordered, Answer: &golden.Answer{Lines: lines}}
+	return c.Compare(got, nil)
+}
+
+// mostShrinkSteps bounds the time that one fault takes.
+const mostShrinkSteps = 60
+
+// shrink makes a failed query smaller, and returns the fault of what is left.
+func (r *round) shrink(ctx context.Context, q query, v verdict, fault error) error {
+	steps := 0
+	q.shrink(func() bool {
+		if steps++; steps > mostShrinkSteps {
+			return false
+		}
+		again, err := r.judge(ctx, q)
+		if again == v {
+			fault = err
+		}
+		return again == v
+	})
+	return errors.Join(errors.New(q.String()), fault)
+}
