@@ -27,18 +27,10 @@ var bloomSeeds = [...]uint64{
 // each key a filter of that many times the shape's bits, rounded up to bytes. A value, or each
 // element of an array, sets the bit pair(hash, seed) for the shape's number of seeds.
 func (s *skipIndex) bloomFilter() (adviser, bool) {
-	rate := defaultRate
-	if args := s.Type.Args; len(args) > 0 {
-		literal, ok := args[0].(*parse.Literal)
-		if !ok {
-			return adviser{}, false
-		}
-		var err error
-		if rate, err = strconv.ParseFloat(literal.Text, 64); err != nil {
-			return adviser{}, false
-		}
+	shape, ok := shapeFor(s.Type.Args)
+	if !ok {
+		return adviser{}, false
 	}
-	shape := shapeOf(rate)
 	size := func(c *cursor) uint64 { return (min(c.varint(), math.MaxUint32)*uint64(shape.bits) + 7) / 8 }
 	return s.filterAdviser(size, func(demand condition.Demand) (probes []probe) {
 		t := s.types[demand.Key].Bare()
@@ -57,6 +49,19 @@ func (s *skipIndex) bloomFilter() (adviser, bool) {
 		}
 		return probes
 	}), true
+}
+
+// shapeFor reads the arguments of bloom_filter.
+func shapeFor(args []parse.Expr) (bloomShape, bool) {
+	if len(args) == 0 {
+		return shapeOf(defaultRate), true
+	}
+	literal, ok := args[0].(*parse.Literal)
+	if !ok {
+		return bloomShape{}, false
+	}
+	rate, err := strconv.ParseFloat(literal.Text, 64)
+	return shapeOf(rate), err == nil
 }
 
 // bloomHashes returns the hash of each value, or nil for a type whose hash we do not know.

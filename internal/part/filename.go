@@ -34,3 +34,12 @@ func hashedName(stream string) string {
 	low, high := siphash.Sum128([]byte(stream))
 	return fmt.Sprintf("%016x%016x", high, low)
 }
+
+// StreamFile returns the name, less its extension, that a stream's files are written under.
+func StreamFile(stream string) string {
+	const longest = 127 // the default of max_file_name_length
+	if len(stream) > longest {
+		return hashedName(stream)
+	}
+	return stream
+}

@@ -60,13 +60,13 @@ func (c *partColumns) absent(defined *catalog.Column) (loader, error) {
 	}
 	sibling, err := c.sibling(defined.Name)
 	if sibling == nil || err != nil {
-		return repeated(typeDefault(defined.Type)), err
+		return repeated(TypeDefault(defined.Type)), err
 	}
 	sizes, err := c.field(input{plan.Source{Name: sibling.Name, Subcolumn: "size0"}, types.UInt64})
 	if err != nil {
 		return nil, err
 	}
-	element := typeDefault(defined.Type.Elem())
+	element := TypeDefault(defined.Type.Elem())
 	return func(w window) (vector.Vector, error) {
 		lengths, err := sizes.read(w)
 		if err != nil {
@@ -101,7 +101,7 @@ func (c *partColumns) sibling(member string) (*catalog.Column, error) {
 func (c *partColumns) defaults(defined *catalog.Column) (loader, error) {
 	value := c.job.defaults[defined.Name]
 	if value == nil {
-		return repeated(typeDefault(defined.Type)), nil
+		return repeated(TypeDefault(defined.Type)), nil
 	}
 	arguments := stage{inputs: value.inputs}
 	if err := arguments.open(c); err != nil {
@@ -127,18 +127,18 @@ func (c *partColumns) defaults(defined *catalog.Column) (loader, error) {
 	}, nil
 }
 
-// typeDefault is vector.Default, except that an absent Date32 is 1900-01-01.
-func typeDefault(t *types.Type) vector.Vector {
+// TypeDefault is vector.Default, except that an absent Date32 is 1900-01-01.
+func TypeDefault(t *types.Type) vector.Vector {
 	const firstDate32 int32 = -25567
 	switch t.Kind {
 	case types.KindDate32:
 		return vector.Of(firstDate32)
 	case types.KindLowCardinality:
-		return typeDefault(t.Elem())
+		return TypeDefault(t.Elem())
 	case types.KindTuple:
 		tuple := &vector.Tuple{Rows: 1}
 		for _, element := range t.Elems {
-			tuple.Fields = append(tuple.Fields, typeDefault(element))
+			tuple.Fields = append(tuple.Fields, TypeDefault(element))
 		}
 		return tuple
 	}

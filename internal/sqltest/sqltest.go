@@ -3,6 +3,7 @@ package sqltest
 
 import (
 	"bytes"
+	"io/fs"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -27,13 +28,17 @@ type DB struct {
 // Open opens a fixture, or a directory without tables for "". It was written in UTC.
 func Open(t testing.TB, path string) *DB {
 	t.Helper()
-	options := session.Options{Settings: settings.Defaults(), Catalog: catalog.Config{Path: "."}, TempDir: t.TempDir()}
-	options.Settings.WriterZone = calendar.UTC
 	if path == "" {
-		options.Catalog.FS = fstest.MapFS{"metadata/default.sql": {Data: []byte("ATTACH DATABASE default ENGINE = Ordinary")}}
-	} else {
-		options.Catalog.FS = fixture.FS(t, path)
+		return OpenFS(t, fstest.MapFS{"metadata/default.sql": {Data: []byte("ATTACH DATABASE default ENGINE = Ordinary")}})
 	}
+	return OpenFS(t, fixture.FS(t, path))
+}
+
+// OpenFS is Open for a data directory of any origin.
+func OpenFS(t testing.TB, files fs.FS) *DB {
+	t.Helper()
+	options := session.Options{Settings: settings.Defaults(), Catalog: catalog.Config{FS: files, Path: "."}, TempDir: t.TempDir()}
+	options.Settings.WriterZone = calendar.UTC
 	source, err := session.Open(options)
 	if err != nil {
 		t.Fatal(err)

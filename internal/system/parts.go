@@ -2,7 +2,6 @@ package system
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/bind"
@@ -12,7 +11,6 @@ import (
 	"github.com/mergetree/mergetree/internal/text"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/parse"
 	"github.com/mergetree/mergetree/serialization"
 )
 
@@ -93,7 +91,7 @@ func (t Tables) partition(p activePart) string {
 	if len(key.Exprs) == 0 {
 		return "tuple()"
 	}
-	keyTypes, err := t.KeyTypes(p.table.definition(), storedKey(key.Exprs))
+	keyTypes, err := t.KeyTypes(p.table.definition(), catalog.StoredKey(key.Exprs))
 	if err != nil {
 		return p.Partition
 	}
@@ -111,21 +109,6 @@ func (t Tables) partition(p activePart) string {
 		return p.Partition
 	}
 	return string(write(nil, value, 0))
-}
-
-// storedKey restates % as the older function that partition keys are computed with.
-func storedKey(key []parse.Expr) []parse.Expr {
-	restated := slices.Clone(key)
-	for i, e := range restated {
-		if call, ok := e.(*parse.Call); ok {
-			inner := *call
-			if inner.Args = storedKey(call.Args); inner.Name == "modulo" {
-				inner.Name = "moduloLegacy"
-			}
-			restated[i] = &inner
-		}
-	}
-	return restated
 }
 
 // bound is one end of the range of the partition key's one column of dates or of times, or else zero.
