@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"net"
 	"net/netip"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -43,6 +44,7 @@ func TestGoValues(t *testing.T) {
 		{"UUID", uuid.MustParse("00112233-4455-6677-8899-aabbccddeeff"), "00112233-4455-6677-8899-aabbccddeeff"},
 		{"IPv4", net.IPv4(1, 2, 3, 4), "1.2.3.4"},
 		{"IPv6", netip.MustParseAddr("2001:db8::1"), "2001:db8::1"},
+		{"String", &url.URL{Path: "/a b"}, "/a%20b"},
 		{"String", []byte("bytes"), "bytes"},
 		{"FixedString(2)", [2]byte{'o', 'k'}, "ok"},
 		{"Nullable(String)", (*string)(nil), "NULL"},

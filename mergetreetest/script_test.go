@@ -86,6 +86,7 @@ func TestBadScriptsFailWithTheirLine(t *testing.T) {
 		"CREATE TABLE u (a UInt8, a UInt8)":                          "defined twice",
 		"CREATE TABLE u (a DEFAULT b, b DEFAULT a)":                  "depends on itself",
 		"CREATE TABLE u (a UInt8 DEFAULT b, b UInt8 DEFAULT a)":      "depends on itself",
+		"CREATE TABLE u (n Array(Int8), n.x Array(Int8))":            "name of a Nested",
 		"CREATE TABLE u (a DEFAULT NULL)":                            "cannot have the type",
 		"CREATE TABLE u (a QBit(Float32, 8))":                        "QBit",
 		"CREATE TABLE u (a UInt8) ORDER BY b":                        `"b"`,
@@ -97,6 +98,8 @@ func TestBadScriptsFailWithTheirLine(t *testing.T) {
 		"CREATE TABLE u (a UInt8, INDEX i a TYPE minimax)":           `did you mean "minmax"`,
 		"CREATE TABLE u (a UInt8, INDEX i a TYPE tokenbf_v1(8,1,0))": "cannot index the type UInt8",
 		"CREATE VIEW v AS SELECT b FROM t":                           `"b"`,
+
+		"CREATE MATERIALIZED VIEW v ORDER BY a AS SELECT a FROM t; CREATE MATERIALIZED VIEW w ORDER BY a AS SELECT a FROM v": "selects from another",
 
 		"CREATE TABLE u (a UInt8) ENGINE = Memory; INSERT INTO u VALUES (1)":             "whose engine is Memory",
 		"CREATE MATERIALIZED VIEW v REFRESH EVERY 1 DAY TO t AS SELECT 1 AS a":           "refreshable",

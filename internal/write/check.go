@@ -32,9 +32,12 @@ func (r *run) check(table *catalog.Table) error {
 		if err := encode.Check(column.Type); err != nil {
 			return fmt.Errorf("column %s: %w", column.Name, err)
 		}
-		if _, err := b.find(column.Name); err != nil {
-			return unlessUnsupported(err)
+		if column.Type.Kind == types.KindArray && slices.ContainsFunc(table.Columns, isMemberOf(column.Name)) {
+			return fmt.Errorf("column %s has the name of a Nested, whose sizes would lie in the same file", column.Name)
 		}
+	}
+	if _, err := b.columns(table.ColumnNames()); err != nil {
+		return unlessUnsupported(err)
 	}
 	if err := b.checkConstraints(); err != nil {
 		return unlessUnsupported(err)

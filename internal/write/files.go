@@ -20,9 +20,11 @@ const (
 type files struct{ root string }
 
 // uuidOf derives a UUID from a name, so that a script always gives the same paths.
-// A database's name has no Table.
+// A database's name has no Table. All begin alike, which saves a directory for each.
 func uuidOf(name parse.TableName) string {
-	return uuid.NewSHA1(uuid.Nil, []byte(part.Escape(name.Database)+"."+part.Escape(name.Table))).String()
+	const prefix = "000"
+	id := uuid.NewSHA1(uuid.Nil, []byte(part.Escape(name.Database)+"."+part.Escape(name.Table)))
+	return prefix + id.String()[len(prefix):]
 }
 
 func storeOf(id string) string { return filepath.Join("store", id[:3], id) }

@@ -63,6 +63,9 @@ func (r *run) createMaterialized(name parse.TableName, create *parse.CreateView)
 	if err != nil {
 		return err
 	}
+	if source.Target.Table != "" {
+		return errs.Unsupported("a materialized view that selects from another; select from the table after that one's TO")
+	}
 	binder := r.binder()
 	if source.Readable() != nil { // such as a Null table, of which only the columns are known
 		binder = r.binderOver(r.newBlock(source, 0, nil))

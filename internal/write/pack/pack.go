@@ -1,7 +1,8 @@
 // Package pack lays sorted rows out as the files of one part, which package part describes.
 //
 // Data is compressed with LZ4, whatever codec a column names. Marks and the primary index are not
-// compressed. Readers take all of that from the files, not from the table's definition.
+// compressed. Readers take all of that from the files, not from the table's definition. Files that
+// ClickHouse can do without are left out, since making files is most of what a small part costs.
 package pack
 
 import (
@@ -52,12 +53,7 @@ func (p *Part) Files() map[string][]byte {
 	}
 	w.add("count.txt", []byte(strconv.Itoa(rows)))
 
-	files := map[string][]byte{
-		"checksums.txt":                 checksums(w.files),
-		"columns.txt":                   columnList(p.Columns),
-		"default_compression_codec.txt": []byte("CODEC(LZ4)"),
-		"metadata_version.txt":          []byte("0"),
-	}
+	files := map[string][]byte{"checksums.txt": checksums(w.files), "columns.txt": columnList(p.Columns)}
 	for name, f := range w.files {
 		files[name] = f.data
 	}

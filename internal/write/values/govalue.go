@@ -45,6 +45,8 @@ func constant(v reflect.Value, t *types.Type) (parse.Expr, error) {
 		if t.IsDate() || t.IsDateTime() {
 			return instant(v.Interface().(time.Time), t), nil
 		}
+	case v.Type() == reflect.TypeFor[string]():
+		return &parse.Literal{Kind: parse.String, Text: v.String()}, nil
 	case kind == reflect.Bool && !t.IsNumber():
 		return &parse.Literal{Kind: parse.Bool, Text: strconv.FormatBool(v.Bool())}, nil
 	case v.CanInt() && takesNumber(v, t):
@@ -71,6 +73,8 @@ func constant(v reflect.Value, t *types.Type) (parse.Expr, error) {
 		return list("map", pairs(v), func(i int) *types.Type { return t.Elems[i%2] })
 	case t.Kind == types.KindTuple && (isList(v) || kind == reflect.Struct || kind == reflect.Map):
 		return tuple(v, t)
+	case kind == reflect.Struct && v.CanAddr():
+		v = v.Addr() // which may be what has the String method
 	}
 	return argument.Constant(v, t.String())
 }
@@ -82,8 +86,8 @@ func resolve(v reflect.Value) (reflect.Value, error) {
 		switch {
 		case !v.IsValid() || indirect && v.IsNil():
 			return reflect.Value{}, nil
-		case v.Kind() != reflect.Interface && v.Type().Implements(reflect.TypeFor[driver.Valuer]()):
-			inner, err := v.Interface().(driver.Valuer).Value()
+		case v.Kind() != reflect.Interface && valuerOf(v) != nil:
+			inner, err := valuerOf(v).Value()
 			if err != nil {
 				return v, err
 			}
@@ -95,6 +99,15 @@ func resolve(v reflect.Value) (reflect.Value, error) {
 		}
 	}
 	return v, errs.Limit("the value leads through more than %d pointers", maxIndirections)
+}
+
+// valuerOf returns v as a driver.Valuer, or nil.
+func valuerOf(v reflect.Value) driver.Valuer {
+	if v.CanAddr() && v.Kind() != reflect.Pointer {
+		v = v.Addr() // which has all methods, and is not copied
+	}
+	valuer, _ := v.Interface().(driver.Valuer)
+	return valuer
 }
 
 // takesNumber reports whether a Go integer is inserted as one, and not as what its String method says.

@@ -27,6 +27,7 @@ type Column struct {
 	typ    *types.Type
 	binder *bind.Binder
 	parser text.Parser
+	buffer []byte
 }
 
 // NewColumn returns an empty column. If it is checked, an integer that does not fit is an error;
@@ -124,21 +125,28 @@ func (c *Column) literal(dst vector.Builder, t *types.Type, literal *parse.Liter
 	bare := t.Bare()
 	switch {
 	case literal.Kind == parse.String:
-		if err = c.parser.Parse(dst, t, []byte(literal.Text)); err != nil {
+		if err = c.parse(dst, t, literal.Text); err != nil {
 			return false, fmt.Errorf("%s is no %s: %w", parse.Format(literal), bare, err)
 		}
 		return true, nil
 	case literal.Kind == parse.Null || !bare.IsNumber() && !bare.IsDateTime():
 		return false, nil
 	}
-	if ticks, err := strconv.ParseInt(literal.Text, 10, 64); err == nil && bare.IsDateTime() {
-		return c.ticks(dst, bare, ticks)
+	if bare.IsDateTime() {
+		if ticks, err := strconv.ParseInt(literal.Text, 10, 64); err == nil {
+			return c.ticks(dst, bare, ticks)
+		}
 	}
-	err = c.parser.Parse(dst, t, []byte(literal.Text))
+	err = c.parse(dst, t, literal.Text)
 	if errors.Is(err, text.ErrRange) || err != nil && c.parser.Checked && bare.IsInteger() && literal.Kind == parse.Number {
 		return false, fmt.Errorf("%s does not fit %s", literal.Text, bare)
 	}
 	return err == nil, nil
+}
+
+func (c *Column) parse(dst vector.Builder, t *types.Type, spelled string) error {
+	c.buffer = append(c.buffer[:0], spelled...)
+	return c.parser.Parse(dst, t, c.buffer)
 }
 
 // ticks appends a whole number as a time. For a DateTime64 it counts the type's ticks, not seconds.
