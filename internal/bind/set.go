@@ -92,8 +92,12 @@ func (s *set) add(t *types.Type, values vector.Vector) error {
 		source = converted
 	}
 	for i := range values.Len() {
+		between, err := betweenDays(s.elem, t, values, i)
+		if err != nil {
+			return err
+		}
 		wanted := !vector.IsNull(converted, i) || s.elem.Kind == types.KindNullable && vector.IsNull(values, i)
-		if wanted && (s.matchesNull || !hasNullField(source, i)) {
+		if wanted && !between && (s.matchesNull || !hasNullField(source, i)) {
 			s.members.AppendRow(source, i)
 		}
 	}

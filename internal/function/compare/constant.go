@@ -15,6 +15,7 @@ import (
 )
 
 // parseConstant reads the constant string on one side as a value of the other side's type.
+// Beside a date, one with a time of day is read as a time: ClickHouse refuses it, but ORMs send it.
 // It reports false if the text is sound but the type has no such value.
 func parseConstant(b *function.Binding, side int, op simd.Op) (inRange bool, err error) {
 	const dateLength = len("2006-01-02")
@@ -27,7 +28,10 @@ func parseConstant(b *function.Binding, side int, op simd.Op) (inRange bool, err
 			return false, nil
 		}
 	case target.IsDate() && len(text) > dateLength: // a cast would drop the time of day
-		return false, fmt.Errorf("cannot read %q as %s", text, target)
+		if text[len("2006")] != '-' {
+			return false, fmt.Errorf("cannot read %q as %s", text, target)
+		}
+		target = types.DateTime64(6, "") // the finest that spans every date
 	case target.IsInteger() && target.Kind != types.KindBool && target.Width() < 8:
 		b.Cast(side, types.Integer(target.IsSigned(), 8))
 		return b.Type(side).IsInteger() && numeric.Fits(target, numeric.Big(b.Args[side].Const)), nil

@@ -24,6 +24,9 @@ func TestConstantTakesTheColumnsType(t *testing.T) {
 		want     vector.Vector
 	}{
 		{"equals", types.Date, text("1970-01-03"), vector.Of[uint16](2)},
+		{"equals", types.Date, text("1970-01-03 00:00:00"), vector.Of[uint16](2)},
+		{"less", types.Date, text("1970-01-03 00:00:00.5"), vector.Of[uint16](3)},
+		{"greater", types.Date32, text("1969-12-31 12:00:00"), vector.Of[int32](-1)},
 		{"equals", types.UInt8, text("7"), vector.Of[uint8](7)},
 		{"equals", types.FixedString(2), text("a"), vector.OfStrings("a\x00")},
 		{"less", types.Int32, float(-1.5), vector.Of[int32](-1)},
