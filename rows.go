@@ -100,7 +100,7 @@ func (r *rows) ColumnTypeNullable(i int) (nullable, ok bool) {
 func (r *rows) ColumnTypePrecisionScale(i int) (precision, scale int64, ok bool) {
 	t := r.result.Types[i].Bare()
 	if t.Kind == types.KindArray {
-		t = t.Elem().Bare()
+		t = t.Elem() // like clickhouse-go, look through one wrapper only
 	}
 	switch t.Kind {
 	case types.KindDecimal:

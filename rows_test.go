@@ -83,8 +83,9 @@ func columnTypes(t *testing.T, db *sql.DB, query string) []*sql.ColumnType {
 func TestColumnMetadata(t *testing.T) {
 	want := []string{
 		"total Nullable(Decimal(12, 2)) true 12 2 true", "channel LowCardinality(String) false 0 0 false", "at Array(DateTime64(3)) false 3 0 true",
+		"totals Array(Nullable(Decimal(12, 2))) false 0 0 false",
 	}
-	for i, column := range columnTypes(t, open(t, shop), "SELECT toNullable(total) AS total, channel, [toDateTime64(0, 3)] AS at FROM orders") {
+	for i, column := range columnTypes(t, open(t, shop), "SELECT toNullable(total) AS total, channel, [toDateTime64(0, 3)] AS at, [total] AS totals FROM orders") {
 		nullable, _ := column.Nullable()
 		precision, scale, ok := column.DecimalSize()
 		if got := fmt.Sprintln(column.Name(), column.DatabaseTypeName(), nullable, precision, scale, ok); got != want[i]+"\n" {

@@ -15,6 +15,13 @@ import (
 // GroupSet has the shape of clickhouse-go's type of that name.
 type GroupSet struct{ Value []any }
 
+// NamedDateValue has the shape of what clickhouse.DateNamed makes. Its scale counts in steps of three digits.
+type NamedDateValue struct {
+	Name  string
+	Value time.Time
+	Scale uint8
+}
+
 var moment = time.Date(2024, 1, 2, 12, 4, 5, 678e6, time.FixedZone("Custom", 9*3600))
 
 func TestArgumentsActAsLiterals(t *testing.T) {
@@ -67,6 +74,8 @@ func TestPlaceholders(t *testing.T) {
 		{"SELECT count() FROM users WHERE (id, email) IN (?)", []any{[]GroupSet{{[]any{1, "user_1@example.com"}}, {[]any{2, ""}}}}, "1"},
 		{"SELECT " + milli + " = ?", []any{moment}, "1"},
 		{"SELECT " + milli + " IN (?, ?)", []any{moment, time.Now()}, "1"},
+		{"SELECT " + milli + " > @at", []any{NamedDateValue{"at", moment, 0}}, "1"},
+		{"SELECT toString(@at)", []any{NamedDateValue{"at", moment, 2}}, "2024-01-02 03:04:05.678000"},
 		{"SELECT toDateTime(" + milli + ") = ?", []any{moment}, "1"},
 	} {
 		if got := one[string](t, db, c.query, c.args...); got != c.want {

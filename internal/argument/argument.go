@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"time"
 
 	"github.com/mergetree/mergetree/internal/bind"
 	"github.com/mergetree/mergetree/parse"
@@ -55,6 +56,9 @@ func unwrapName(name string, value any) (string, any) {
 		return name, value
 	}
 	if field, inner := v.FieldByName("Name"), v.FieldByName("Value"); field.Kind() == reflect.String && inner.IsValid() {
+		if at, ok := inner.Interface().(time.Time); ok && v.FieldByName("Scale").Kind() == reflect.Uint8 {
+			return field.String(), scaledTime{at, 3 * int(min(v.FieldByName("Scale").Uint(), 3))}
+		}
 		return field.String(), inner.Interface()
 	}
 	return name, value

@@ -56,6 +56,8 @@ func (c *converter) tree(v reflect.Value) (parse.Expr, error) {
 		return c.tree(v.Elem())
 	case time.Time:
 		return c.instant(value), nil
+	case scaledTime:
+		return c.scaled(value), nil
 	case time.Duration:
 		return text(clock(value)), nil
 	case big.Int:
@@ -164,6 +166,19 @@ func (c *converter) instant(t time.Time) parse.Expr {
 		return ticks(t.UnixMicro(), 6)
 	}
 	return ticks(t.UnixNano(), 9)
+}
+
+// A scaledTime states how many digits of its fraction count: 0, 3, 6 or 9.
+type scaledTime struct {
+	at    time.Time
+	scale int
+}
+
+func (c *converter) scaled(t scaledTime) parse.Expr {
+	if t.scale == 0 || c.target != "" {
+		return c.instant(t.at.Truncate(time.Duration(math.Pow10(9 - t.scale))))
+	}
+	return ticks([...]int64{3: t.at.UnixMilli(), 6: t.at.UnixMicro(), 9: t.at.UnixNano()}[t.scale], t.scale)
 }
 
 func ticks(count int64, scale int) parse.Expr {
