@@ -37,6 +37,7 @@ type Binder struct {
 	// Generated finds a table that is not on disk, such as system.parts. It returns nil for other names.
 	Generated func(parse.TableName) (*Generated, error)
 
+	outermost      *parse.Select // the one that names the result's columns
 	depth, selects int
 	cutTimes       int  // how many arguments have lost the fraction of a second
 	precise        bool // arguments are to keep it
@@ -54,7 +55,22 @@ type Query struct {
 }
 
 // Query binds a query.
-func (b *Binder) Query(query parse.Query) (*Query, error) { return b.root().query(query) }
+func (b *Binder) Query(query parse.Query) (*Query, error) {
+	if b.depth == 0 {
+		b.outermost = firstSelect(query)
+	}
+	return b.root().query(query)
+}
+
+func firstSelect(query parse.Query) *parse.Select {
+	for {
+		set, ok := query.(*parse.SetOperation)
+		if !ok {
+			return query.(*parse.Select)
+		}
+		query = set.Queries[0]
+	}
+}
 
 // Constant binds and evaluates an expression that uses no table.
 func (b *Binder) Constant(e parse.Expr) (*expr.Const, error) { return b.root().constant(e) }

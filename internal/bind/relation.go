@@ -121,6 +121,9 @@ func (s *scope) resultName(f field) string {
 	if f.table == nil || f.table.qualifier() == "" {
 		return f.name
 	}
+	if s.env.Settings.MySQL && s.block.syntax == s.binder.outermost { // ORMs fill structs by these names
+		return f.name
+	}
 	tables := s.block.from.tables()
 	clashes := s.block.aliases[f.name] != nil || slices.Contains(s.block.taken, f.name) && f.qualifier != ""
 	if len(tables) > 2 || len(tables) == 2 && f.table != tables[0] {

@@ -19,7 +19,7 @@ const longestForSQLParser = 4 << 20
 
 // Adjust gives the settings MySQL's meaning.
 func Adjust(options *settings.Settings) {
-	options.JoinUseNulls = true
+	options.MySQL, options.JoinUseNulls = true, true
 	options.UnionMode, options.IntersectMode, options.ExceptMode = "DISTINCT", "DISTINCT", "DISTINCT"
 }
 

@@ -67,6 +67,8 @@ type Settings struct {
 	// WriterZone is the zone of the server that wrote the data, or nil if it is unknown.
 	// It is a fact about the data, so no query can set it.
 	WriterZone *calendar.Zone
+	// MySQL has results named, and information_schema spelled, as MySQL's clients expect.
+	MySQL bool
 }
 
 // Defaults returns ClickHouse's defaults, with a thread for each of GOMAXPROCS.

@@ -37,7 +37,7 @@ func (t Tables) generators() map[string]func() *bind.Generated {
 func (t Tables) Find(name parse.TableName) (*bind.Generated, error) {
 	switch {
 	case strings.EqualFold(name.Database, informationSchema):
-		return schemaView(name.Table)
+		return t.schemaView(name.Table)
 	case name.Database != "system":
 		return nil, nil
 	}
