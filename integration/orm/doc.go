@@ -1,0 +1,2 @@
+// Package orm tests the driver under sqlx, GORM, bun, ent and squirrel, and has an example for each.
+package orm
