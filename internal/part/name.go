@@ -63,10 +63,11 @@ func ParseName(name string, dated bool) (Info, bool) {
 
 const patchPrefix = "patch-"
 
-// isPartitionID accepts all, and numbers and hashes joined by dashes.
+// isPartitionID accepts all, and numbers and hashes joined by dashes. An IPv4 in Nullable or
+// LowCardinality is spelled out, in quotes.
 func isPartitionID(id string) bool {
 	id = dataPartition(id)
-	return id == "all" || id != "" && strings.Trim(id, "0123456789abcdef-") == ""
+	return id == "all" || id != "" && id[0] != '.' && strings.Trim(id, "0123456789abcdef-'.") == ""
 }
 
 // dataPartition takes the front off the id of a patch, patch-<hash>-<partition>.

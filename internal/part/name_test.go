@@ -13,6 +13,7 @@ func TestParseName(t *testing.T) {
 	for _, want := range []Info{
 		{Name: "all_1_2_3", Partition: "all", MinBlock: 1, MaxBlock: 2, Level: 3},
 		{Name: "-5-20240301_7_7_0_9", Partition: "-5-20240301", MinBlock: 7, MaxBlock: 7, Mutation: 9},
+		{Name: "'10.0.0.1'-1_8_8_1", Partition: "'10.0.0.1'-1", MinBlock: 8, MaxBlock: 8, Level: 1},
 		{Name: "patch-c11e-all_3_3_0_2", Partition: "patch-c11e-all", MinBlock: 3, MaxBlock: 3, Mutation: 2},
 		{Name: "20180420_20180427_1_1_0", Partition: "201804", MinBlock: 1, MaxBlock: 1, Dated: true, MinDay: 17641, MaxDay: 17648},
 	} {
@@ -22,7 +23,7 @@ func TestParseName(t *testing.T) {
 	}
 	for _, name := range []string{
 		"", "detached", "tmp_insert_all_1_1_0", "tmp_1_1_1_0", "tmp-fetch_1_2_2_0", "delete_tmp_all_1_1_0", "all_2_1_0", "all_1_1",
-		"all_1_1_0 copy", "all_1__0", "._all_1_1_0", "20180420_20180527_1_1_0",
+		"all_1_1_0 copy", "all_1__0", "._all_1_1_0", "._1_1_1_0", "20180420_20180527_1_1_0",
 	} {
 		for _, dated := range []bool{false, true} {
 			if got, ok := ParseName(name, dated); ok {
