@@ -35,7 +35,8 @@ func (b *block) resolveGroupBy() error {
 	if group.All {
 		written = b.keyPositions(b.keys)
 	}
-	// ClickHouse drops constant keys before it makes the sets of ROLLUP and CUBE.
+	// ClickHouse drops repeated and constant keys before it makes the sets of ROLLUP and CUBE.
+	written = withoutRepeats(written)
 	if varying := slices.DeleteFunc(slices.Clone(written), func(i int) bool { return isConstant(b.keys[i]) }); len(varying) > 0 {
 		written = varying
 	}
@@ -54,6 +55,16 @@ func (b *block) resolveGroupBy() error {
 		b.sets = subsets(written)
 	}
 	return err
+}
+
+func withoutRepeats(positions []int) []int {
+	var firsts []int
+	for _, position := range positions {
+		if !slices.Contains(firsts, position) {
+			firsts = append(firsts, position)
+		}
+	}
+	return firsts
 }
 
 // keySet binds keys and returns their positions. GROUP BY (a, b) is GROUP BY a, b.
