@@ -20,7 +20,7 @@ func inspectors() []function.Def {
 		}},
 		{Names: "defaultValueOfTypeName", Doc: "Returns the default of the named type.", Arity: one, Flags: always, Bind: bindDefaultOfName},
 		{Names: "toLowCardinality", Doc: "Gives a value the LowCardinality form of its type.", Arity: one, Flags: always, Bind: bindLowCardinality},
-		{Names: "toJSONString", Doc: "Spells a value as JSON.", Arity: one, Flags: function.Total | function.OwnVariants, Bind: bindJSONString},
+		{Names: "toJSONString", Doc: "Spells a value as JSON.", Arity: one, Flags: function.Total, Bind: bindJSONString},
 		{Names: "dynamicType", Doc: "Returns the name of the type that a Dynamic holds.", Arity: one, Flags: always, Bind: bindDynamicType},
 		{Names: "variantType", Doc: "Returns the type that a Variant holds, as an enum.", Arity: one, Flags: always, Bind: bindVariantType},
 		{
