@@ -51,7 +51,7 @@ func (d *Def) resolve(env *Env, args []Arg) (*Func, error) {
 	b := &Binding{Env: env, Name: f.Name, Args: slices.Clone(args)}
 	for i := range b.Args {
 		arg := &b.Args[i]
-		if d.Flags&OwnLowCardinality == 0 {
+		if d.Flags&OwnLowCardinality == 0 && !arg.Lambda {
 			arg.Type = arg.Type.Plain()
 		}
 		if d.Flags&OwnNulls != 0 || arg.Lambda || !arg.Type.IsNullable() {

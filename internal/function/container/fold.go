@@ -11,7 +11,7 @@ import (
 func bindFold(b *function.Binding) (*function.Impl, error) {
 	last := len(b.Args) - 1
 	result := b.Type(last)
-	if !b.Args[0].Lambda || !b.Type(0).Equal(result) {
+	if !b.Args[0].Lambda || !b.Type(0).Plain().Equal(result) {
 		return nil, fmt.Errorf("its first argument must be a lambda that gives the accumulator's type, %s", result)
 	}
 	return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {

@@ -56,6 +56,8 @@ func bindHigherOrder(kind types.Kind, reduce reducer) binder {
 		value := b.Type(0).Plain()
 		if first == 0 {
 			value = value.Elem()
+		} else if len(value.Bare().Elems) > 0 { // LowCardinality stays inside what a lambda builds
+			value = b.Type(0)
 		}
 		result, finish := reduce(b.Type(first), value)
 		if result == nil {
