@@ -13,7 +13,12 @@ var (
 	duration  = flag.Duration("duration", 0, "play rounds for this long instead")
 	queries   = flag.Int("queries", 100, "how many queries a round has")
 	keep      = flag.String("keep", "", "an empty directory in which to leave the databases of failed rounds")
+	survey    = flag.Bool("survey", false, "call every function with arguments of any type instead")
+	refusals  = flag.Bool("refusals", false, "log why ClickHouse refuses queries")
 )
+
+// mostFaultsShown is for each round. A table that is read wrongly fails every query.
+const mostFaultsShown = 3
 
 func TestAgainstClickHouse(t *testing.T) {
 	scratch := *keep
@@ -44,20 +49,30 @@ func play(t *testing.T, r *reference, seed uint64, verdicts map[verdict]int) {
 		t.Fatalf("seed %d: %v", seed, err)
 	}
 	defer round.source.Close()
-	failed := false
+	faults, functions := 0, surveyedFunctions()
 	for range *queries {
 		q := round.query()
+		if *survey {
+			q = round.wellTypedCall(t.Context(), functions)
+		}
 		v, fault := round.judge(t.Context(), q)
 		verdicts[v]++
-		if fault != nil {
-			failed = true
-			t.Errorf("seed %d: %s\n%.3000v", seed, v, round.shrink(t.Context(), q, v, fault))
+		switch {
+		case fault == nil:
+		case v == unanswered:
+			if *refusals {
+				t.Logf("seed %d: %s: %.300v", seed, v, fault)
+			}
+		default:
+			if faults++; faults <= mostFaultsShown || *survey {
+				t.Errorf("seed %d: %s\n%.3000v", seed, v, round.shrink(t.Context(), q, v, fault))
+			}
 		}
 	}
-	if failed {
+	if faults > 0 {
 		t.Logf("the script of seed %d:\n%s", seed, strings.Join(round.script, "\n"))
 	}
-	if !failed || *keep == "" {
+	if faults == 0 || *keep == "" {
 		if err := round.drop(); err != nil {
 			t.Fatal(err)
 		}

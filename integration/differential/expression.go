@@ -21,10 +21,14 @@ type scope struct {
 	keys   []leaf // the columns that indexes know
 }
 
-// newScope returns the scope of a table. Subcolumns are left out where it is read through a subquery.
+// newScope returns the scope of a table. Subcolumns, and the columns that * omits, are
+// left out where it is read through a subquery.
 func newScope(d dice, t *table, qualifier string, subcolumns bool) scope {
 	s := scope{dice: d}
 	for _, c := range t.columns {
+		if c.computed && !subcolumns {
+			continue
+		}
 		l := leaf{qualifier + c.name, c.of, c.pool}
 		if c.name == "id" {
 			l.pool = []string{"1", strconv.Itoa(d.IntN(t.rows)), strconv.Itoa(d.IntN(t.rows)), strconv.Itoa(t.rows)}

@@ -35,7 +35,7 @@ var standIns = map[kind]string{
 	kindString: "toString({Int})", kindDate: "(toDate('2024-02-20') + toInt16({Int} % 400))",
 	kindTime: "(toDateTime('2024-02-28 22:00:00') + toInt32({Int} % 400) * 1000)", kindAtom: "toFixedString(toString({Int} % 10), 3)",
 	kindInts: "range(toUInt8(abs(ifNull({Int}, 0) % 4)))", kindStrings: "splitByChar(' ', ifNull({Str}, ''))", kindArray: "[{Int}, NULL]",
-	kindMap: "map('a', {Int}, 'b', NULL)", kindOpaque: "({Int}, {Str})",
+	kindBool: "({Int} % 2 = 0)", kindMap: "map('a', {Int}, 'b', NULL)", kindOpaque: "({Int}, {Str})",
 }
 
 // forms holds the expressions of each kind; scope.fill explains the braces.

@@ -43,7 +43,9 @@ func buildTable(d dice, name string, run executor) (*table, error) {
 func (t *table) insert(d dice, run executor) bool {
 	var names, formulas []string
 	for _, c := range t.columns {
-		names, formulas = append(names, c.name), append(formulas, c.formula)
+		if !c.computed {
+			names, formulas = append(names, c.name), append(formulas, c.formula)
+		}
 	}
 	rows := d.between(1, pick(d, []int{10, 100, 100, 300}))
 	if d.oneIn(25) {
@@ -66,7 +68,7 @@ func (t *table) someRows(d dice) string {
 // freeColumn returns the place of a column that no key or index uses.
 func (t *table) freeColumn(d dice) (int, bool) {
 	for _, i := range d.Perm(len(t.columns)) {
-		if !t.columns[i].inKey {
+		if c := t.columns[i]; !c.inKey && !c.computed {
 			return i, true
 		}
 	}
@@ -103,7 +105,12 @@ func (t *table) alter(d dice, run executor) {
 		alter("ADD %s", t.index(d))
 	case choice < 4 || !free:
 		added := newColumn(d, t.freshName(t.name), randomType(d, 2))
-		if alter("ADD COLUMN %s %s%s", added.name, added.of.name, pick(d, []string{"", " DEFAULT " + added.formula})) {
+		value := pick(d, []string{"", "", " DEFAULT " + added.formula, " MATERIALIZED " + added.formula, " ALIAS " + added.formula})
+		if d.oneIn(4) {
+			added, value = newColumn(d, added.name, stringType), " DEFAULT ifNull(toString("+pick(d, t.columns).name+"), '')"
+		}
+		added.computed = value != "" && !strings.HasPrefix(value, " DEFAULT")
+		if alter("ADD COLUMN %s %s%s", added.name, added.of.name, value) {
 			t.columns = append(t.columns, added)
 		}
 	case choice == 4:

@@ -26,7 +26,7 @@ type author struct {
 
 func (a author) query() query {
 	var q query
-	switch n := a.IntN(20); {
+	switch n := a.IntN(23); {
 	case n < 4:
 		q = a.selection(a.source())
 	case n < 7:
@@ -40,11 +40,16 @@ func (a author) query() query {
 		q.phrase = compose("SELECT DISTINCT @ AS r0@ FROM @@", s.expression("Key", 1), optional(", @ AS r1", s.expression("Key", 1)), s.from, a.where(s))
 	case n < 18:
 		q = a.windowed(a.source())
-	default:
+	case n < 20:
 		q = a.combined()
+	case n < 22:
+		q = a.refiltered()
+	default:
+		q = a.shaped()
 	}
 	if a.oneIn(6) {
-		q.add(optional(" SETTINGS " + a.choose("join_use_nulls = 1|join_use_nulls = 1|group_by_use_nulls = 1|final = 1")))
+		q.add(optional(" SETTINGS " + a.choose("join_use_nulls = 1|join_use_nulls = 1|group_by_use_nulls = 1|final = 1|"+
+			"transform_null_in = 1|session_timezone = 'America/New_York'")))
 	}
 	return q
 }
@@ -114,7 +119,7 @@ func (a author) joined() source {
 		on = compose("toUInt32(@) = r.id", left.expression(kindInt, 1))
 	case a.oneIn(2):
 		on.add(optional(" AND @", pick(a.dice, []*phrase{left.predicate(), right.predicate(), word("l.id < r.id"), word("l.id % 2 = r.id % 2")})))
-	case a.oneIn(6):
+	case a.oneIn(6) && how != "RIGHT SEMI": // there ClickHouse repeats a row that meets both conditions
 		on.add(optional(" OR l.id = r.id"))
 	}
 	// Which of its matches a row of a SEMI join gets is left to chance.

@@ -8,11 +8,12 @@ import (
 
 // A column draws its values from a small pool, so that groups, joins and predicates find matches.
 type column struct {
-	name    string
-	of      dataType
-	pool    []string
-	formula string // of the column id
-	inKey   bool   // of the table, or of an index
+	name     string
+	of       dataType
+	pool     []string
+	formula  string // of the column id
+	computed bool   // MATERIALIZED or ALIAS
+	inKey    bool   // of the table, or of an index
 }
 
 // A table is the generator's picture of one table in ClickHouse.
@@ -94,6 +95,9 @@ func newTable(d dice, name string) (*table, string) {
 	for _, c := range t.columns {
 		elements = append(elements, c.definition(d))
 	}
+	if !t.merging && d.oneIn(10) {
+		elements = append(elements, fmt.Sprintf("PROJECTION p (SELECT id, %[1]s ORDER BY %[1]s)", t.key(d, map[kind]string{kindInt: "@"})))
+	}
 	for range d.IntN(5) {
 		elements = append(elements, t.index(d))
 	}
@@ -117,6 +121,8 @@ func (t *table) mergingEngine(d dice) string {
 	add("_version", "UInt16", "1|2|3")
 	add("_gone", "UInt8", "0|0|1")
 	add("_most", "SimpleAggregateFunction(max, Int32)", "-1|0|4|9")
+	state := composite("AggregateFunction(sum, UInt32)", kindState, nil, member{"finalizeAggregation(%s)", uint32Type})
+	t.columns = append(t.columns, column{name: t.name + "_sum", of: state, formula: "initializeAggregation('sumState', id)", inKey: true})
 	return strings.ReplaceAll(d.choose("ReplacingMergeTree|ReplacingMergeTree(@_version)|ReplacingMergeTree(@_version, @_gone)|"+
 		"CollapsingMergeTree(@_sign)|VersionedCollapsingMergeTree(@_sign, @_version)|SummingMergeTree((@_sign, @_gone))|"+
 		"AggregatingMergeTree"), "@", t.name)

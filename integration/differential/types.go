@@ -24,6 +24,7 @@ const (
 	kindStrings kind = "Strs"
 	kindArray   kind = "Array"
 	kindMap     kind = "Map"
+	kindState   kind = "State"
 	kindOpaque  kind = "Opaque" // only shown
 )
 
