@@ -12,9 +12,13 @@ import (
 	"github.com/mergetree/mergetree/parse"
 )
 
-// mostPushedKeys bounds the right side whose keys go to the left side's scan. A larger
-// set would cost as much there as it does in the join, and rule out few granules.
-const mostPushedKeys = 1 << 16
+// Bounds on the right side whose keys go to the left side's scan.
+const (
+	// indexedKeys: more would rule out few granules.
+	indexedKeys = 1 << 14
+	// testedKeys: a larger set leaves the cache, and testing rows against it costs as much as joining them.
+	testedKeys = 1 << 12
+)
 
 func (x *execution) join(node *plan.Join, want demand, out sink) error {
 	j, err := join.New(node, x.team, out)
@@ -59,7 +63,7 @@ func leaderOnly(out sink) sink {
 func (x *execution) pushKeys(node *plan.Join, j *join.Join) error {
 	for i, key := range node.Keys {
 		scan, column := plan.Origin(node.Left, key.Left)
-		if scan == nil || key.NullSafe || j.Rows() > mostPushedKeys || !column.Type().Bare().CanBeNullable() {
+		if scan == nil || key.NullSafe || j.Rows() > indexedKeys || !column.Type().Bare().CanBeNullable() {
 			continue
 		}
 		values, _ := vector.SplitNulls(nil, j.KeyValues(i)) // what lies under a NULL only widens the set
@@ -69,7 +73,7 @@ func (x *execution) pushKeys(node *plan.Join, j *join.Join) error {
 			return err
 		}
 		scan.Conditions = append(scan.Conditions, condition)
-		if x.env.Settings.MoveToPrewhere && !scan.Final && len(scan.Output) > 1 && isFiltered(node.Right) {
+		if x.env.Settings.MoveToPrewhere && j.Rows() <= testedKeys && !scan.Final && len(scan.Output) > 1 && isFiltered(node.Right) {
 			scan.Steps = append(scan.Steps, plan.Step{Condition: condition})
 		}
 	}

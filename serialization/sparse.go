@@ -67,9 +67,9 @@ func (n *sparse) decode(a *vector.Arena, rows int) vector.Vector {
 		codes[row] = uint32(i + 1)
 	}
 	if !n.nullable {
-		return &vector.Dict{Values: concat(a, n.zero, values), Codes: codes}
+		return &vector.Dict{Values: concat(a, n.zero, values), Codes: codes, Sparse: positions}
 	}
-	return &vector.Dict{Values: firstIsNull(a, concat(a, n.zero.(*vector.Nullable).Values, values)), Codes: codes}
+	return &vector.Dict{Values: firstIsNull(a, concat(a, n.zero.(*vector.Nullable).Values, values)), Codes: codes, Sparse: positions}
 }
 
 // takePositions returns the rows that have a stored value.

@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 
 	"github.com/mergetree/mergetree/internal/simd"
@@ -25,8 +24,11 @@ func (s *stringExtremes) Resize(groups int) {
 
 func (s *stringExtremes) Add(in *Input) error {
 	if dict, ok := in.Args[0].(*vector.Dict); ok && in.Groups == nil && dict.Values.Len() <= in.Rows {
-		used := usedEntries(in.Arena, dict)
-		in = &Input{Arena: in.Arena, Rows: len(used), Args: []vector.Vector{&vector.Dict{Values: dict.Values, Codes: used}}}
+		used := dict.Values
+		if !dict.UsesAll() {
+			used = &vector.Dict{Values: used, Codes: usedEntries(in.Arena, dict)}
+		}
+		in = &Input{Arena: in.Arena, Rows: used.Len(), Args: []vector.Vector{used}}
 	}
 	s.improve(in)
 	return nil
@@ -34,16 +36,6 @@ func (s *stringExtremes) Add(in *Input) error {
 
 func (s *stringExtremes) Merge(into []uint32, other States, from []uint32) error {
 	return s.Add(other.(*stringExtremes).filled(into, from))
-}
-
-// prefix returns the first eight bytes of data[start:end], padded with zeros, as a number that sorts like them.
-func prefix(data []byte, start, end int) uint64 {
-	if start+8 > cap(data) {
-		var padded [8]byte
-		copy(padded[:], data[start:end])
-		return binary.BigEndian.Uint64(padded[:])
-	}
-	return binary.BigEndian.Uint64(data[start:start+8]) &^ (math.MaxUint64 >> (8 * uint(min(end-start, 8))))
 }
 
 func (s *stringExtremes) improve(in *Input) []uint32 {
@@ -93,14 +85,12 @@ func (s *stringExtremes) rank(a *vector.Arena, v *vector.Strings, codes []uint32
 	if codes != nil {
 		ranks := vector.Alloc[uint64](a, len(codes))
 		for i, code := range codes {
-			ranks[i] = prefix(data, offsets[code], offsets[code+1]) ^ flip
+			ranks[i] = simd.Prefix(data, offsets[code], offsets[code+1]) ^ flip
 		}
 		return ranks
 	}
-	ranks, start := vector.Alloc[uint64](a, v.Len()), 0
-	for i, end := range offsets[1:] {
-		ranks[i], start = prefix(data, start, end)^flip, end
-	}
+	ranks := vector.Alloc[uint64](a, v.Len())
+	simd.Prefixes(ranks, offsets, data, flip)
 	return ranks
 }
 

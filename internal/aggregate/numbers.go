@@ -144,7 +144,7 @@ func perRow[T view.Element](a *vector.Arena, v vector.Vector, compute func(flat 
 		return vector.Fill(a, compute(v.Value)[0], v.Rows)
 	case *vector.Dict:
 		if v.Values.Len() <= len(v.Codes) {
-			return vector.Gather(a, compute(v.Values), v.Codes)
+			return vector.Spread(a, v, compute(v.Values))
 		}
 	}
 	return compute(vector.Unwrap(a, v))
@@ -166,6 +166,9 @@ func withoutRepeats(a *vector.Arena, v vector.Vector) vector.Vector {
 
 // usedEntries returns the entries that a Dict's rows use, in order.
 func usedEntries(a *vector.Arena, v *vector.Dict) []uint32 {
+	if v.UsesAll() {
+		return vector.Sequence(a, v.Values.Len())
+	}
 	used := vector.Zeros[uint8](a, v.Values.Len())
 	for _, code := range v.Codes {
 		used[code] = 1

@@ -142,8 +142,12 @@ func addIntegers[T, S vector.Integer](totals []S, in *Input) {
 	case *vector.Dict:
 		var total S
 		entries := v.Values.(*vector.Fixed[T]).Values
-		for _, code := range v.Codes {
-			total += S(entries[code])
+		if v.Sparse != nil {
+			total = S(simd.Sum(entries[1:]) + uint64(entries[0])*uint64(len(v.Codes)-len(v.Sparse)))
+		} else {
+			for _, code := range v.Codes {
+				total += S(entries[code])
+			}
 		}
 		totals[0] += total
 	default:

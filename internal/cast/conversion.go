@@ -47,7 +47,7 @@ func (c conversion) apply(a *vector.Arena, v vector.Vector) (vector.Vector, []ui
 		if bad != nil {
 			bad = vector.Gather(a, bad, v.Codes)
 		}
-		return &vector.Dict{Values: vector.Unwrap(a, entries), Codes: v.Codes}, bad
+		return v.Over(vector.Unwrap(a, entries)), bad
 	}
 	return c.step(a, vector.Unwrap(a, v))
 }

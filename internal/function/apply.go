@@ -68,7 +68,7 @@ func (f *Func) applyToEntries(in *Input, position int, dict *vector.Dict) (vecto
 	case *vector.Const, *vector.Dict:
 		return entries.Take(in.Arena, dict.Codes), nil
 	}
-	return &vector.Dict{Values: entries, Codes: dict.Codes}, nil
+	return dict.Over(entries), nil
 }
 
 func (f *Func) applyAroundNulls(in *Input) (vector.Vector, error) {

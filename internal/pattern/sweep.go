@@ -46,32 +46,42 @@ func (r *Regexp) Sweep(a *vector.Arena, column *vector.Strings) *Sweep {
 		}
 	}
 	rows := column.Len()
-	copyOf := func(positions []int) []int { return append(vector.Alloc[int](a, rows)[:0], positions...) }
-	c := cursors{data: column.Data, at: copyOf(column.Offsets[:rows]), ends: column.Offsets[1:], stuck: vector.Zeros[uint8](a, rows)}
-	bounds := make([][]int, 2*r.Groups+2)
-	for slot := range bounds { // a group that is repeated 0 times has no step, and stays empty
-		bounds[slot] = column.Offsets[:rows]
+	sweep := &Sweep{Unsettled: vector.Zeros[uint8](a, rows), Bounds: make([][]int, 2*r.Groups+2)}
+	for slot := range sweep.Bounds { // a group that is repeated 0 times has no step, and stays empty
+		sweep.Bounds[slot] = append(vector.Alloc[int](a, rows)[:0], column.Offsets[:rows]...)
 	}
-	for st := r.program.start; st.op != opAccept; st = st.following() {
-		switch st.op {
-		case opSave:
-			bounds[st.slot] = copyOf(c.at)
-		case opLiteral:
-			c.literal(st, 1)
-		case opFork:
-			c.literal(st.next, 0)
-		case opOptionalByte:
-			c.optionalByte(&st.class.bytes)
-		case opUntil:
-			c.until(st.class.absent[0], st.min)
-		case opSpan:
-			c.span(st)
-		default:
-			c.toEnd(st)
+	for from := 0; from < rows; from += tileRows {
+		to := min(from+tileRows, rows)
+		c := cursors{data: column.Data, at: sweep.Bounds[1][from:to], ends: column.Offsets[from+1 : to+1], stuck: sweep.Unsettled[from:to]}
+		for st := r.program.start; st.op != opAccept; st = st.following() {
+			if st.op == opSave {
+				copy(sweep.Bounds[st.slot][from:], c.at)
+			} else {
+				c.take(st)
+			}
 		}
 	}
-	bounds[1] = c.at
-	return &Sweep{Unsettled: c.stuck, Bounds: bounds}
+	return sweep
+}
+
+// tileRows is how many rows take all steps before the next ones do, so that they stay in the first-level cache.
+const tileRows = 256
+
+func (c *cursors) take(st *step) {
+	switch st.op {
+	case opLiteral:
+		c.literal(st, 1)
+	case opFork:
+		c.literal(st.next, 0)
+	case opOptionalByte:
+		c.optionalByte(&st.class.bytes)
+	case opUntil:
+		c.until(st.class.absent[0], st.min)
+	case opSpan:
+		c.span(st)
+	default:
+		c.toEnd(st)
+	}
 }
 
 // cursors are a position in each row. Those of stuck rows mean nothing, but stay inside their rows.

@@ -187,7 +187,7 @@ func (r *Reader) deliver(w window) error {
 	r.rowsSeen += w.rows
 	batch := vector.Batch{Columns: columns, Rows: w.alive}
 	if w.live != nil && len(columns) > 0 {
-		batch = batch.Take(r.worker.Arena, vector.Select(r.worker.Arena, w.live))
+		batch = vector.Batch{Columns: columns, Rows: w.rows}.Filter(r.worker.Arena, w.live)
 	}
 	return r.out(r.worker, batch)
 }

@@ -164,24 +164,20 @@ func numbersPrecede[T vector.Native](mask []uint8, k Key, v *vector.Fixed[T], bo
 	return true
 }
 
-// stringsPrecede decides most rows by their first digit.
+// stringsPrecede decides most rows by their first eight bytes.
 func stringsPrecede(mask []uint8, k Key, v *vector.Strings, bound []byte, orEqual bool) {
-	var limit [1]uint64
 	var buffer [256]uint64
 	flip, sign := uint64(0), 1
 	if k.Descending {
 		flip, sign = ^flip, -1
 	}
-	loadStrings(limit[:], &vector.Strings{Offsets: []int{0, len(bound)}, Data: bound}, 0, flip)
+	limit := simd.Prefix(bound, 0, len(bound)) ^ flip
 	for from := 0; from < len(mask); from += len(buffer) {
 		words := buffer[:min(len(buffer), len(mask)-from)]
-		for i := range words {
-			words[i] = uint64(from + i)
-		}
-		loadStrings(words, v, 0, flip)
-		simd.Compare(mask[from:], words, simd.Less, limit[0])
+		simd.Prefixes(words, v.Offsets[from:], v.Data, flip)
+		simd.Compare(mask[from:], words, simd.Less, limit)
 		for i, word := range words {
-			if word == limit[0] {
+			if word == limit {
 				mask[from+i] = accepts(sign*bytes.Compare(v.At(from+i), bound), orEqual)
 			}
 		}

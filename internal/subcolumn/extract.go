@@ -21,7 +21,7 @@ func (p *Path) Extract(a *vector.Arena, whole vector.Vector) vector.Vector {
 	case *vector.Const:
 		return vector.Repeat(p.Extract(a, v.Value), v.Rows)
 	case *vector.Dict:
-		return &vector.Dict{Values: vector.Unwrap(a, p.Extract(a, v.Values)), Codes: v.Codes}
+		return v.Over(vector.Unwrap(a, p.Extract(a, v.Values)))
 	}
 	switch p.Step {
 	case Size:

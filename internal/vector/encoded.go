@@ -36,6 +36,14 @@ type Dict struct {
 	// ID, unless 0, is shared by exactly the vectors that have these Values, so that
 	// what was worked out for the entries in one batch can serve the next.
 	ID uint64
+	// Sparse, unless nil, says that row Sparse[i] has entry i+1 and every other row entry 0.
+	// It ascends. With it, work can follow the stored values instead of the rows.
+	Sparse []uint32
+}
+
+// Over returns the same codes over other entries, such as the results of a function.
+func (v *Dict) Over(entries Vector) *Dict {
+	return &Dict{Values: entries, Codes: v.Codes, Sparse: v.Sparse}
 }
 
 var lastDictID atomic.Uint64
@@ -48,19 +56,37 @@ func (v *Dict) Bytes() int                         { return 4*cap(v.Codes) + v.V
 func (v *Dict) appendKey(key []byte, i int) []byte { return AppendKey(key, v, i) }
 
 func (v *Dict) Slice(_ *Arena, from, to int) Vector {
-	return &Dict{v.Values, v.Codes[from:to:to], v.ID}
+	return &Dict{Values: v.Values, Codes: v.Codes[from:to:to], ID: v.ID}
 }
 
 func (v *Dict) Take(a *Arena, rows []uint32) Vector {
-	return &Dict{v.Values, Gather(a, v.Codes, rows), v.ID}
+	return &Dict{Values: v.Values, Codes: Gather(a, v.Codes, rows), ID: v.ID}
 }
 
 func (v *Dict) compare(i int, other Vector, j int, nulls NullOrder) int {
 	return Compare(v, i, other, j, nulls)
 }
 
+// UsesAll reports whether every entry is known to be some row's.
+func (v *Dict) UsesAll() bool { return v.Sparse != nil && len(v.Sparse) < len(v.Codes) }
+
+// Spread returns, for each row of v, the value that its entry has.
+func Spread[T view.Element](a *Arena, v *Dict, byEntry []T) []T {
+	if v.Sparse == nil {
+		return Gather(a, byEntry, v.Codes)
+	}
+	byRow := Fill(a, byEntry[0], len(v.Codes))
+	for i, row := range v.Sparse {
+		byRow[row] = byEntry[i+1]
+	}
+	return byRow
+}
+
 // Used returns the same rows over only the entries that they use.
 func (v *Dict) Used(a *Arena) *Dict {
+	if v.UsesAll() {
+		return v
+	}
 	renumbered := Zeros[uint32](a, v.Values.Len())
 	for _, code := range v.Codes {
 		renumbered[code] = 1

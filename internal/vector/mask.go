@@ -2,6 +2,7 @@ package vector
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/simd"
 )
@@ -15,7 +16,7 @@ func Mask(a *Arena, v Vector) []uint8 {
 	case *Const:
 		return Fill(a, Mask(a, v.Value)[0], v.Rows)
 	case *Dict:
-		return Gather(a, Mask(a, v.Values), v.Codes)
+		return Spread(a, v, Mask(a, v.Values))
 	case *Nullable:
 		mask := Alloc[uint8](a, v.Len())
 		simd.AndNot(mask, Mask(a, v.Values), v.Nulls)
@@ -45,12 +46,28 @@ func nonZero[T Native](a *Arena, values []T) []uint8 {
 // Select returns the numbers of the rows that are true in a mask.
 func Select(a *Arena, mask []uint8) []uint32 { return simd.Rows(Alloc[uint32](a, len(mask)), mask) }
 
-// Filter returns the rows that are true in a mask.
+// Filter returns the rows that are true in a mask. It may share their memory.
 func (b Batch) Filter(a *Arena, mask []uint8) Batch {
 	if simd.Count(mask) == b.Rows {
 		return b
 	}
-	return b.Take(a, Select(a, mask))
+	rows := Select(a, mask)
+	return Batch{mapAll(b.Columns, func(v Vector) Vector { return keep(a, v, rows) }), len(rows)}
+}
+
+// keep is Take that copies nothing where a filter has dropped just the empty strings or the defaults.
+func keep(a *Arena, v Vector, rows []uint32) Vector {
+	switch v := v.(type) {
+	case *Strings:
+		if adjacent := v.takeAdjacent(a, rows); adjacent != nil {
+			return adjacent
+		}
+	case *Dict:
+		if v.Sparse != nil && slices.Equal(rows, v.Sparse) {
+			return v.Values.Slice(a, 1, 1+len(rows))
+		}
+	}
+	return v.Take(a, rows)
 }
 
 // Scatter undoes Take: it returns a vector of total rows, of which the given ones,

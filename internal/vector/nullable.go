@@ -78,7 +78,7 @@ func SplitNulls(a *Arena, v Vector) (values Vector, nulls []uint8) {
 		}
 	case *Dict:
 		if inner, ok := v.Values.(*Nullable); ok {
-			return &Dict{Values: inner.Values, Codes: v.Codes}, Gather(a, inner.Nulls, v.Codes)
+			return v.Over(inner.Values), Spread(a, v, inner.Nulls)
 		}
 	}
 	return v, nil

@@ -70,6 +70,28 @@ func (v *Strings) Take(a *Arena, rows []uint32) Vector {
 	return taken
 }
 
+// takeAdjacent copies no bytes if those of the rows follow each other, as when only empty
+// strings are left out. Otherwise it returns nil.
+func (v *Strings) takeAdjacent(a *Arena, rows []uint32) *Strings {
+	if len(rows) == 0 {
+		return nil
+	}
+	base := v.Offsets[rows[0]]
+	end := base
+	for _, row := range rows {
+		if v.Offsets[row] != end {
+			return nil
+		}
+		end = v.Offsets[row+1]
+	}
+	offsets := Alloc[int](a, len(rows)+1)
+	offsets[0] = 0
+	for i, row := range rows {
+		offsets[i+1] = v.Offsets[row+1] - base
+	}
+	return &Strings{Offsets: offsets, Data: v.Data[base:end]}
+}
+
 func (v *Strings) Append(src Vector) {
 	if dict, ok := src.(*Dict); ok {
 		v.AppendRows(dict.Values, dict.Codes)

@@ -44,6 +44,25 @@ func TestCopiesKeepValues(t *testing.T) {
 	}
 }
 
+func TestFilterAgreesWithTake(t *testing.T) {
+	texts := vector.OfStrings("", "a", "", "", "bc", "d")
+	sparse := &vector.Dict{Values: vector.OfStrings("", "a", "bc", "d"), Codes: []uint32{0, 1, 0, 0, 2, 3}, Sparse: []uint32{1, 4, 5}}
+	for bits := range 1 << texts.Len() {
+		mask := make([]uint8, texts.Len())
+		for i := range mask {
+			mask[i] = uint8(bits >> i & 1)
+		}
+		rows := vector.Select(nil, mask)
+		for _, kept := range (vector.Batch{Columns: []vector.Vector{texts, sparse}, Rows: len(mask)}).Filter(nil, mask).Columns {
+			for i, row := range rows {
+				if kept.Len() != len(rows) || key(kept, i) != key(texts, int(row)) {
+					t.Fatalf("mask %v: row %d differs", mask, row)
+				}
+			}
+		}
+	}
+}
+
 func TestArenaReusesAndChargesMemory(t *testing.T) {
 	budget := memory.NewBudget(nil, "max_memory_usage", 1<<20)
 	a := vector.NewArena(budget)
