@@ -40,6 +40,23 @@ func TestNamesOfClashingColumns(t *testing.T) {
 	}
 }
 
+func TestMySQLNamesInSubqueriesButNotInViews(t *testing.T) {
+	const join = "SELECT b.id, a.id FROM t a JOIN t b ON b.id = a.id + 1 JOIN t c ON c.id = a.id"
+	db := open(t, mergetreetest.Dir(t, `
+		CREATE TABLE t (id UInt8) ENGINE = MergeTree ORDER BY id;
+		INSERT INTO t VALUES (1), (2);
+		CREATE VIEW v AS `+join)+"?dialect=mysql")
+	for query, want := range map[string]string{
+		"SELECT s.id FROM (" + join + ") AS s":      "2",
+		"SELECT concat(*) FROM (" + join + ") AS s": "21",
+		"SELECT `b.id` FROM v":                      "2",
+	} {
+		if got := one[string](t, db, query); got != want {
+			t.Errorf("%s: got %s, want %s", query, got, want)
+		}
+	}
+}
+
 // ClickHouse refuses a string with a time of day beside a date. It must act as the time would.
 func TestDatesCompareWithTimeStrings(t *testing.T) {
 	dir := mergetreetest.Dir(t, `

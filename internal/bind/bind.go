@@ -62,16 +62,6 @@ func (b *Binder) Query(query parse.Query) (*Query, error) {
 	return b.root().query(query)
 }
 
-func firstSelect(query parse.Query) *parse.Select {
-	for {
-		set, ok := query.(*parse.SetOperation)
-		if !ok {
-			return query.(*parse.Select)
-		}
-		query = set.Queries[0]
-	}
-}
-
 // Constant binds and evaluates an expression that uses no table.
 func (b *Binder) Constant(e parse.Expr) (*expr.Const, error) { return b.root().constant(e) }
 

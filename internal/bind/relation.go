@@ -121,9 +121,6 @@ func (s *scope) resultName(f field) string {
 	if f.table == nil || f.table.qualifier() == "" {
 		return f.name
 	}
-	if s.env.Settings.MySQL && s.block.syntax == s.binder.outermost { // ORMs fill structs by these names
-		return f.name
-	}
 	tables := s.block.from.tables()
 	clashes := s.block.aliases[f.name] != nil || slices.Contains(s.block.taken, f.name) && f.qualifier != ""
 	if len(tables) > 2 || len(tables) == 2 && f.table != tables[0] {
@@ -132,7 +129,7 @@ func (s *scope) resultName(f field) string {
 		})
 	}
 	if clashes {
-		return cmp.Or(f.qualifier, f.table.qualifier()) + "." + f.name
+		return s.block.qualifyName(cmp.Or(f.qualifier, f.table.qualifier()), f.name)
 	}
 	return f.name
 }
@@ -187,4 +184,35 @@ func elementOf(array expr.Expr, name string) (*expr.Column, error) {
 		return nil, fmt.Errorf("ARRAY JOIN and arrayJoin take an array or a map, and %s is %s", array, t)
 	}
 	return expr.NewColumn(name, t.Elem()), nil
+}
+
+// qualifyName puts a table's name before a column's, and remembers the latter.
+func (b *block) qualifyName(table, column string) string {
+	if b.unqualified == nil {
+		b.unqualified = make(map[string]string)
+	}
+	name := table + "." + column
+	b.unqualified[name] = column
+	return name
+}
+
+// nameAsMySQL takes tables' names out of those of result columns, by which ORMs fill structs.
+// A subquery keeps them where its columns could otherwise not be told apart.
+func (b *block) nameAsMySQL() {
+	for i, column := range b.selected {
+		short, ok := b.unqualified[column.name]
+		if ok && (b.syntax == b.binder.outermost || !slices.ContainsFunc(b.selected, func(other named) bool { return other.name == short })) {
+			b.selected[i].name = short
+		}
+	}
+}
+
+func firstSelect(query parse.Query) *parse.Select {
+	for {
+		set, ok := query.(*parse.SetOperation)
+		if !ok {
+			return query.(*parse.Select)
+		}
+		query = set.Queries[0]
+	}
 }

@@ -40,6 +40,7 @@ type block struct {
 	expanding   []*alias // being bound, outermost first
 	cycles      int      // how often a name has led back to one of those through another
 	renamed     map[parse.Expr]string
+	unqualified map[string]string // id under users.id, for each name that a clash has lengthened
 	formerEnums expr.Map[*types.Type]
 	replaced    []named
 
@@ -137,6 +138,9 @@ func countJoins(source parse.Source) int {
 func (b *block) resolveResults() (err error) {
 	if b.selected, err = b.results(b.syntax.Columns); err == nil && len(b.selected) == 0 {
 		return errors.New("the query selects no column")
+	}
+	if b.env.Settings.MySQL {
+		b.nameAsMySQL()
 	}
 	for _, replaced := range b.replaced {
 		b.declareAlias(replaced.name, nil)

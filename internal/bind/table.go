@@ -73,7 +73,9 @@ func (s *scope) namedRows(name *parse.TableName, final bool) (rowSource, error) 
 // viewRows binds a view's query, which sees nothing of the query that uses it.
 func (s *scope) viewRows(view *catalog.Table, final bool) (rowSource, error) {
 	env, root, query := *s.env, s.binder.root(), view.Query
-	env.Database, root.env = view.Database, &env
+	options := *env.Settings
+	options.MySQL = false // the view's columns are declared under ClickHouse's names
+	env.Database, env.Settings, root.env = view.Database, &options, &env
 	if final && view.FinalQuery != nil {
 		query = view.FinalQuery
 	}
