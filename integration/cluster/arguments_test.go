@@ -99,6 +99,9 @@ func TestExceptionsAmongArguments(t *testing.T) {
 		{"SELECT $1 ? 2 : 3", args(0), "uint8(3)", fails},
 		{"SELECT ?", args(struct{ A int }{1}), fails, fails},
 	})
+	if got, err := observe(d.ours, "SELECT ?", (*uuid.UUID)(nil)); err != nil || got.values != "nil" {
+		t.Errorf("a nil pointer to a Valuer gave %s, %v", got.values, err) // clickhouse-go panics
+	}
 	const query = "SELECT id FROM events"
 	for db, works := range map[*sql.DB]bool{d.ours: true, d.theirs: false} {
 		statement, err := db.Prepare(query)

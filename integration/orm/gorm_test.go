@@ -178,6 +178,9 @@ func TestGORMJoinOfThreeTables(t *testing.T) {
 		}
 		want := map[string]string{"clickhouse": "[0 Bob Globex]", "mysql": "[3 Bob Globex]"}[db.Name()]
 		expect(t, want)([]any{order.ID, order.User.Name, order.User.Company.Name}, nil)
+		var aliased Order
+		err := db.Select("orders.id AS id").Joins("User").Joins("User.Company").First(&aliased, 3).Error
+		expect(t, "3")(aliased.ID, err)
 	})
 }
 

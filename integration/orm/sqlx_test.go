@@ -46,6 +46,14 @@ func TestSqlx(t *testing.T) {
 	}, "dialect=clickhouse", "dialect=mysql")
 }
 
+func TestAnUnmatchedRowHoldsDefaultsUnlessAskedOtherwise(t *testing.T) {
+	for keys, want := range map[string]string{"join_use_nulls=0": "{0 true}", "join_use_nulls=1": "{0 false}"} {
+		var id sql.NullInt64
+		err := sqlx.NewDb(open(t, keys), "mergetree").Get(&id, "SELECT c.id FROM users u LEFT JOIN companies c ON c.id = u.company_id WHERE u.id = 3")
+		expect(t, want)(id, err)
+	}
+}
+
 func TestClashingColumnsOfAJoin(t *testing.T) {
 	for keys, want := range map[string]string{"dialect=clickhouse": "[id companies.id]", "dialect=mysql": "[id id]"} {
 		row := sqlx.NewDb(open(t, keys), "mergetree").QueryRowx("SELECT users.id, companies.id FROM users JOIN companies ON companies.id = company_id WHERE users.id = 4")
