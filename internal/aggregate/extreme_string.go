@@ -12,7 +12,8 @@ import (
 // whole strings only where those are alike.
 type stringExtremes struct {
 	anyExtremes
-	ranks []uint64 // of each group's value; the higher the better
+	ranks   []uint64 // of each group's value; the higher the better
+	touched byte     // keeps the loads in contenders from being optimized away
 }
 
 func (s *stringExtremes) Bytes() int { return s.cells.Bytes() + 8*cap(s.ranks) }
@@ -60,12 +61,37 @@ func (s *stringExtremes) improve(in *Input) []uint32 {
 		}
 		return won
 	}
-	for i, group := range in.Groups {
-		if ranks[i] >= s.ranks[group] && s.offer(group, v, entryOf(codes, i), ranks[i]) {
-			won = append(won, uint32(i))
+	var buffer [contenderRows]uint32
+	for from := 0; from < in.Rows; from += contenderRows {
+		for _, row := range s.contenders(buffer[:0], in.Groups, ranks, from, min(from+contenderRows, in.Rows)) {
+			if s.offer(in.Groups[row], v, entryOf(codes, int(row)), ranks[row]) {
+				won = append(won, row)
+			}
 		}
 	}
 	return won
+}
+
+// contenderRows is as many rows as the first-level cache can hold the groups' strings of.
+const contenderRows = 128
+
+// contenders appends those of some rows whose rank may beat their group's. It also touches the
+// groups' strings, so that the cache misses overlap instead of stalling each comparison.
+func (s *stringExtremes) contenders(rows, groups []uint32, ranks []uint64, from, to int) []uint32 {
+	for row := from; row < to; row++ {
+		if ranks[row] >= s.ranks[groups[row]] {
+			rows = append(rows, uint32(row))
+		}
+	}
+	if held := s.values.(*vector.Strings); len(held.Data) > 0 {
+		last, touched := len(held.Data)-1, byte(0)
+		for _, row := range rows {
+			start := held.Offsets[s.rows[groups[row]]]
+			touched += held.Data[min(start+8, last)] + held.Data[min(start+64, last)]
+		}
+		s.touched = touched
+	}
+	return rows
 }
 
 func entryOf(codes []uint32, row int) int {

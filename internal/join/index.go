@@ -25,6 +25,7 @@ const (
 type keyIndex struct {
 	layout *hashtable.Layout
 	shards []shard
+	sieve  sieve // nil unless it pays
 }
 
 // A shard holds some of the keys. Key n has the rows from starts[n] up to starts[n+1].
@@ -99,7 +100,10 @@ func (j *Join) buildIndex() (*keyIndex, error) {
 	}
 	keys, live := j.keysOf(a, j.rows.Batch, false)
 	packed := x.layout.PackKeys(a, keys.Columns, keys.Rows)
-	members := x.split(a, packed)
+	if x.layout.Variable() && packed.Rows >= sievedRows {
+		x.sieve = newSieve(packed.Words)
+	}
+	members := x.split(a, packed, vector.Sequence(a, packed.Rows))
 	return x, j.team.Each(j.team.Size(), len(x.shards), func(w *workers.Worker, i int) error {
 		s := &x.shards[i]
 		s.table, s.account.Budget = x.layout.NewTable(), j.team.Budget
@@ -121,22 +125,23 @@ func (j *Join) buildIndex() (*keyIndex, error) {
 	})
 }
 
-// split returns the rows of each shard.
-func (x *keyIndex) split(a *vector.Arena, keys hashtable.Packed) [][]uint32 {
+// split deals some rows to their shards.
+func (x *keyIndex) split(a *vector.Arena, keys hashtable.Packed, rows []uint32) [][]uint32 {
 	if len(x.shards) == 1 {
-		return [][]uint32{vector.Sequence(a, keys.Rows)}
+		return [][]uint32{rows}
 	}
 	partitions := x.layout.Partitions(a, keys)
 	var counts [shards]int
-	for _, p := range partitions {
-		counts[p%shards]++
+	for _, row := range rows {
+		counts[partitions[row]%shards]++
 	}
 	members := make([][]uint32, shards)
 	for i := range members {
 		members[i] = vector.Alloc[uint32](a, counts[i])[:0]
 	}
-	for row, p := range partitions {
-		members[p%shards] = append(members[p%shards], uint32(row))
+	for _, row := range rows {
+		shard := partitions[row] % shards
+		members[shard] = append(members[shard], row)
 	}
 	return members
 }
@@ -175,12 +180,12 @@ func (m matches) of(row int) []uint32 {
 func (j *Join) find(a *vector.Arena, batch vector.Batch) matches {
 	x := j.index
 	keys, live := j.keysOf(a, batch, true)
-	found := matches{x, vector.Alloc[uint32](a, keys.Rows), vector.Zeros[uint8](a, keys.Rows)}
-	if len(x.shards) == 1 {
+	found := matches{x, vector.Fill[uint32](a, notFound, keys.Rows), vector.Zeros[uint8](a, keys.Rows)}
+	if _, coded := keys.Columns[0].(*vector.Dict); len(x.shards) == 1 && (x.sieve == nil || coded) {
 		x.shards[0].table.Find(a, keys.Columns, keys.Rows, found.numbers)
 	} else {
 		packed := x.layout.PackKeys(a, keys.Columns, keys.Rows)
-		for i, rows := range x.split(a, packed) {
+		for i, rows := range x.split(a, packed, x.sieve.rows(a, packed)) {
 			numbers := vector.Alloc[uint32](a, len(rows))
 			x.shards[i].table.FindPacked(packed.Take(a, rows), numbers)
 			for k, row := range rows {
