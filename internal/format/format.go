@@ -3,12 +3,8 @@ package format
 
 import (
 	"io"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/mergetree/mergetree/internal/calendar"
-	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/text"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -38,7 +34,7 @@ type columns struct {
 func layouts() map[string]func(columns) layout {
 	all := map[string]func(columns) layout{
 		"JSONEachRow": jsonObjects, "JSONLines": jsonObjects, "NDJSON": jsonObjects, "JSONL": jsonObjects,
-		"Values": values, "Vertical": vertical,
+		"Values": values, "Vertical": vertical, "SpreadsheetCSV": spreadsheet,
 		"Null": func(columns) layout { return layout{silent: true} },
 	}
 	for name, table := range map[string]delimited{
@@ -52,11 +48,8 @@ func layouts() map[string]func(columns) layout {
 	return all
 }
 
-// Names returns the names of the formats, sorted.
-func Names() []string { return slices.Sorted(maps.Keys(layouts())) }
-
-// A Writer writes one result. What it is given has reached the output when the call returns.
-type Writer struct {
+// A streaming writes a layout. What it is given has reached the output when the call returns.
+type streaming struct {
 	out     io.Writer
 	layout  layout
 	writers []text.Writer
@@ -64,32 +57,23 @@ type Writer struct {
 	rows    int64
 }
 
-// New returns the writer of a format, whose name may be in any case. It writes nothing yet.
-// Types that name no zone are in the given one.
-func New(name string, out io.Writer, names []string, columnTypes []*types.Type, zone *calendar.Zone) (*Writer, error) {
-	for known, layoutOf := range layouts() {
-		if !strings.EqualFold(name, known) {
-			continue
+func newStreaming(l layout, out io.Writer, columnTypes []*types.Type, zone *calendar.Zone) (*streaming, error) {
+	w := &streaming{out: out, layout: l, pending: l.header}
+	for _, t := range columnTypes {
+		write, err := text.NewWriter(t, l.style, zone)
+		if err != nil {
+			return nil, err
 		}
-		w := &Writer{out: out, layout: layoutOf(columns{names, columnTypes})}
-		w.pending = w.layout.header
-		for _, t := range columnTypes {
-			write, err := text.NewWriter(t, w.layout.style, zone)
-			if err != nil {
-				return nil, err
-			}
-			w.writers = append(w.writers, write)
-		}
-		return w, nil
+		w.writers = append(w.writers, write)
 	}
-	return nil, errs.Unsupported("%w", errs.Unknown("format", name, Names()))
+	return w, nil
 }
 
 // flushBytes keeps the text of a batch in cache.
 const flushBytes = 64 << 10
 
 // Write writes rows.
-func (w *Writer) Write(batch vector.Batch) error {
+func (w *streaming) Write(batch vector.Batch) error {
 	if w.layout.silent {
 		return nil
 	}
@@ -107,7 +91,7 @@ func (w *Writer) Write(batch vector.Batch) error {
 }
 
 // Totals writes the row of WITH TOTALS, after all others, if the format has a place for it.
-func (w *Writer) Totals(batch vector.Batch) error {
+func (w *streaming) Totals(batch vector.Batch) error {
 	if w.layout.totals != "" && batch.Rows > 0 {
 		w.pending = append(w.pending, w.layout.totals...)
 		w.appendRow(batch, 0)
@@ -116,9 +100,9 @@ func (w *Writer) Totals(batch vector.Batch) error {
 }
 
 // Close ends the result, and leaves the output open.
-func (w *Writer) Close() error { return w.flush() }
+func (w *streaming) Close() error { return w.flush() }
 
-func (w *Writer) appendRow(batch vector.Batch, i int) {
+func (w *streaming) appendRow(batch vector.Batch, i int) {
 	dst := w.pending
 	for column, write := range w.writers {
 		dst = append(dst, w.layout.gaps[column]...)
@@ -130,7 +114,7 @@ func (w *Writer) appendRow(batch vector.Batch, i int) {
 	w.pending = append(dst, w.layout.gaps[len(w.writers)]...)
 }
 
-func (w *Writer) flush() error {
+func (w *streaming) flush() error {
 	if len(w.pending) == 0 {
 		return nil
 	}

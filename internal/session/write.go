@@ -8,7 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/vector"
 )
 
-// A Writer shows a result. *format.Writer is one.
+// A Writer shows a result. A format.Result is one.
 type Writer interface {
 	Write(vector.Batch) error
 	Totals(vector.Batch) error
