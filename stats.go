@@ -12,6 +12,7 @@ import (
 //	BytesRead   int64         compressed bytes of column data
 //	PeakMemory  int64         the most bytes that counted against max_memory_usage
 //	Indexes     []IndexStats  each index that was consulted, in order
+//	Lost        []Loss        what the setting salvage left out
 type Stats = stats.Stats
 
 // IndexStats says how much of a table one index left to read:
@@ -21,6 +22,15 @@ type Stats = stats.Stats
 //	PartsBefore, PartsAfter        int
 //	GranulesBefore, GranulesAfter  int
 type IndexStats = stats.IndexStats
+
+// A Loss is consecutive rows of one part that a query with salvage=1 could not read:
+//
+//	Table                   string  database.table
+//	Part                    string
+//	FirstGranule, Granules  int     counted from 0 in the part; no granules means the whole part
+//	FirstRow, Rows          int     no rows means that the part is too damaged to tell
+//	Cause                   string  the error that the query would have ended with
+type Loss = stats.Loss
 
 type statsKey struct{}
 

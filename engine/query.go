@@ -10,6 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/memory"
 	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/progress"
 	"github.com/mergetree/mergetree/internal/stats"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/workers"
@@ -25,6 +26,9 @@ type Worker = workers.Worker
 // A Query runs the plans of one statement: its subqueries, and then itself.
 // It holds nothing that needs closing.
 type Query struct {
+	// Progress, unless nil, is told how far the scans have come. It is set before any plan runs.
+	Progress *progress.Meter
+
 	engine   *Engine
 	ctx      context.Context
 	env      *function.Env

@@ -26,8 +26,11 @@ func (x *execution) scan(node *plan.Scan, want demand, out sink) error {
 }
 
 func (x *execution) scanRequest(node *plan.Scan) scan.Request {
-	columns := column.Options{StateLength: aggregate.StateLength}
-	return scan.Request{Team: x.team, Env: x.env, Scan: node, Columns: columns, Temporary: x.engine.Temporary, Totals: new(scan.Totals)}
+	columns := column.Options{StateLength: aggregate.StateLength, Salvage: x.env.Settings.Salvage}
+	return scan.Request{
+		Team: x.team, Env: x.env, Scan: node, Columns: columns, Temporary: x.engine.Temporary, Totals: new(scan.Totals),
+		Progress: x.Progress,
+	}
 }
 
 func (x *execution) recordScan(totals *scan.Totals) {
@@ -35,5 +38,6 @@ func (x *execution) recordScan(totals *scan.Totals) {
 		figures.RowsRead += totals.RowsRead.Load()
 		figures.BytesRead += totals.BytesRead.Load()
 		figures.Indexes = append(figures.Indexes, totals.Indexes...)
+		stats.Lose(figures, totals.Lost)
 	})
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"math"
+
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/vector"
 )
@@ -29,6 +31,9 @@ func (x *execution) values(node *plan.Values, out sink) error {
 func (x *execution) numbers(node *plan.Numbers, out sink) error {
 	w := x.team.Leader()
 	mark, next, step := w.Arena.Mark(), node.Start, node.Step
+	if node.Count <= math.MaxInt64/2 { // more stands for no end
+		x.Progress.Expect(int64(node.Count))
+	}
 	for left := node.Count; left > 0; left -= min(left, batchRows) {
 		if err := w.Stopped(); err != nil {
 			return err
@@ -40,6 +45,7 @@ func (x *execution) numbers(node *plan.Numbers, out sink) error {
 		if err := out(w, vector.Batch{Columns: []vector.Vector{vector.Of(values...)}, Rows: len(values)}); err != nil {
 			return err
 		}
+		x.Progress.Advance(int64(len(values)), 0)
 		w.Arena.Rewind(mark)
 	}
 	return nil

@@ -52,7 +52,11 @@ func (b *Binder) snapshot(table *catalog.Table) (snapshot *catalog.Snapshot, err
 		if b.snapshots == nil {
 			b.snapshots = make(map[*catalog.Table]*catalog.Snapshot)
 		}
-		snapshot, err = table.Snapshot()
+		if b.Env.Settings.Salvage {
+			snapshot, err = table.Survivors()
+		} else {
+			snapshot, err = table.Snapshot()
+		}
 		b.snapshots[table] = snapshot
 	}
 	return snapshot, err

@@ -190,7 +190,7 @@ func (s *storage) openActive(l *listing, members []member, known map[vfs.Path]pl
 			case errors.Is(err, vfs.ErrChanged):
 				return err
 			case err != nil:
-				l.damaged = append(l.damaged, err)
+				l.damaged = append(l.damaged, &DamagedPart{Info: info, Err: err})
 			case state == part.Uncommitted:
 				uncommitted[info.Name] = true
 			case state != part.Removed:

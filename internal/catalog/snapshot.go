@@ -15,7 +15,7 @@ import (
 type Snapshot struct {
 	// Parts are the active parts that have rows, by partition id and then by block.
 	Parts []*Part
-	// Damaged says why each active part that is not among Parts cannot be opened.
+	// Damaged says why each active part that is not among Parts cannot be opened. Each is a *DamagedPart.
 	Damaged []error
 
 	table      *Table
@@ -121,7 +121,7 @@ func (t *Table) assemble(l *listing) *Snapshot {
 	for _, patch := range patches {
 		sources, err := patch.PatchSources()
 		if err != nil {
-			snapshot.Damaged = append(snapshot.Damaged, err)
+			snapshot.Damaged = append(snapshot.Damaged, &DamagedPart{patch.Info, patch.Rows, err})
 			continue
 		}
 		for _, p := range snapshot.Parts {

@@ -19,6 +19,8 @@ type Options struct {
 	// StateLength returns a function that measures the first of some serialized states of type t.
 	// Without it, AggregateFunction columns are not supported.
 	StateLength func(t *types.Type) (func(data []byte) (int, error), error)
+	// Salvage reads what is left of a file whose end is cut off.
+	Salvage bool
 }
 
 // A Reader reads one column for one worker. It must be used under errs.Guard, and closed.
@@ -70,9 +72,9 @@ func Open(p *part.Part, name, path string, options Options) (*Reader, error) {
 	if p.Compact {
 		column.Layout = compactLayout(schema, column)
 		column.Trailing = column.Layout == serialization.Joined && mayBeQuantized(stored, column.Type)
-		r.source = &compactSource{part: p, column: stored}
+		r.source = &compactSource{salvage: options.Salvage, part: p, column: stored}
 	} else {
-		r.source = &wideSource{part: p}
+		r.source = &wideSource{salvage: options.Salvage, part: p}
 	}
 	r.decoder = serialization.NewDecoder(column, r.source)
 	return r, nil

@@ -32,6 +32,7 @@ func mayBeQuantized(column *part.Column, t *types.Type) bool {
 
 // A compactSource finds all streams in one file, one granule at a time.
 type compactSource struct {
+	salvage bool
 	part    *part.Part
 	column  *part.Column
 	file    part.Stream
@@ -50,6 +51,9 @@ func (s *compactSource) Lacks(stream string) bool {
 func (s *compactSource) Open(name string) (serialization.Stream, error) {
 	if s.file.File == nil {
 		file, err := s.part.OpenCompact()
+		if s.salvage {
+			file, err = s.part.Remains(file, err)
+		}
 		if err != nil {
 			return nil, err
 		}

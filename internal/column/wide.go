@@ -12,6 +12,7 @@ import (
 
 // A wideSource has a file for each stream.
 type wideSource struct {
+	salvage         bool
 	part            *part.Part
 	streams         []*wideStream
 	from, to, ahead int
@@ -27,6 +28,9 @@ func (s *wideSource) Lacks(stream string) bool {
 
 func (s *wideSource) Open(name string) (serialization.Stream, error) {
 	file, err := s.part.OpenStream(name)
+	if s.salvage {
+		file, err = s.part.Remains(file, err)
+	}
 	if err != nil {
 		return nil, err
 	}

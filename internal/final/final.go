@@ -53,6 +53,7 @@ func Run(request scan.Request, out scan.Sink) error {
 	if err != nil || len(parts) == 0 {
 		return err
 	}
+	request.Expect(parts)
 	wider := *request.Scan
 	wider.Output, wider.Limit = expr.Columns(m.row...), 0
 	m.program = expr.Compile(wider.Output, m.row...)

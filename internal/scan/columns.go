@@ -35,8 +35,9 @@ type partColumns struct {
 	readers  []*column.Reader
 	fallible bool // computing some field can fail
 
-	counted  int // the granules before this one are in rowsRead
-	rowsRead int
+	counted   int // the granules before this one are in rowsRead
+	rowsRead  int
+	bytesTold int64 // to the progress meter
 }
 
 func (j *Job) openPart(a *vector.Arena, p *catalog.Part, index int) (*partColumns, error) {

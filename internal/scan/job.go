@@ -17,6 +17,7 @@ import (
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/progress"
 	"github.com/mergetree/mergetree/internal/sorting"
 	"github.com/mergetree/mergetree/internal/stats"
 	"github.com/mergetree/mergetree/internal/types"
@@ -37,6 +38,8 @@ type Request struct {
 	Temporary *index.Temporary
 	// Totals receives the count of what was read.
 	Totals *Totals
+	// Progress is nil unless somebody watches the query.
+	Progress *progress.Meter
 
 	// Threshold, unless nil, says by the values of SortedBy which rows a top-N sort can still use.
 	Threshold *sorting.Threshold
@@ -47,6 +50,7 @@ type Request struct {
 type Totals struct {
 	RowsRead, BytesRead atomic.Int64
 	Indexes             []stats.IndexStats
+	Lost                []stats.Loss
 }
 
 // An input is a column of the table.

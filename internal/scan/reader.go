@@ -108,6 +108,7 @@ func (r *Reader) pass(depth int, w window) error {
 			proved, ahead = r.part.Proves(s.step, from, w.ahead)
 		}
 		var err error
+		begin := from
 		if to := min(ahead, w.to); proved {
 			err, from = r.pass(depth+1, w.cut(r.columns.granules, from, to, ahead)), to
 		} else {
@@ -115,6 +116,9 @@ func (r *Reader) pass(depth int, w window) error {
 		}
 		if r.worker.Arena.Rewind(mark); err != nil {
 			return err
+		}
+		if depth == 0 && r.job.Progress != nil {
+			r.columns.advance(begin, from)
 		}
 	}
 	return nil

@@ -25,6 +25,11 @@ func Run(request Request, out Sink) error {
 		return err
 	}
 	defer j.Close()
+	if request.Env.Settings.Salvage {
+		if err := j.dropDamaged(); err != nil {
+			return err
+		}
+	}
 	if request.Scan.Extremes {
 		if err := j.pushExtremes(out); err != nil {
 			return err
@@ -33,6 +38,7 @@ func Run(request Request, out Sink) error {
 	if err := j.recall(); err != nil || len(j.parts) == 0 {
 		return err
 	}
+	j.Expect(j.parts)
 	inOrder, err := j.newAgenda()
 	switch {
 	case err != nil:
@@ -44,14 +50,20 @@ func Run(request Request, out Sink) error {
 }
 
 // Select consults the indexes, and records what they did.
-func Select(request Request) ([]index.Part, error) {
+func Select(request Request) (_ []index.Part, err error) {
 	team := request.Team
 	parallel := func(jobs int, job func(i int) error) error {
 		return team.Each(team.Size(), jobs, func(_ *workers.Worker, i int) error { return job(i) })
 	}
-	selection, err := index.Select(index.Request{
+	question := index.Request{
 		Context: team.Context(), Env: request.Env, Scan: request.Scan, Parallel: parallel, Temporary: request.Temporary,
-	})
+	}
+	var selection *index.Selection
+	if request.Env.Settings.Salvage {
+		selection, err = selectSurvivors(question, request.Totals)
+	} else {
+		selection, err = index.Select(question)
+	}
 	if err != nil {
 		return nil, err
 	}

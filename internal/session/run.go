@@ -10,6 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function/builtin"
 	"github.com/mergetree/mergetree/internal/memory"
 	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/progress"
 	"github.com/mergetree/mergetree/internal/stats"
 	"github.com/mergetree/mergetree/internal/system"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -45,8 +46,10 @@ func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err 
 			return nil, err
 		}
 	}
+	options.PrepareSalvage()
 	r.budget = memory.NewBudget(source.budget, "max_memory_usage", options.MaxMemoryUsage)
 	r.query = source.engine.NewQuery(ctx, env, r.budget, source.options.TempDir)
+	r.query.Progress = progress.Start(ctx)
 	return r, nil
 }
 
@@ -62,6 +65,7 @@ func (r *run) collect(node plan.Node) ([]vector.Batch, error) {
 }
 
 func (r *run) finish() stats.Stats {
+	r.query.Progress.Stop()
 	r.budget.Close()
 	return r.query.Stats()
 }

@@ -25,6 +25,8 @@ func (r *run) plan(statement parse.Statement) (*bind.Query, error) {
 		return r.describe(statement.Table)
 	case *parse.Exists:
 		return r.exists(statement)
+	case *parse.CheckTable:
+		return r.checkTable(statement)
 	case *parse.Use:
 		err := s.source.checkDatabase(statement.Database)
 		if err == nil {

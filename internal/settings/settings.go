@@ -64,6 +64,9 @@ type Settings struct {
 	CastKeepNullable  bool           `setting:"cast_keep_nullable"`
 	VariantAsCommon   bool           `setting:"use_variant_as_common_type"`
 
+	// Salvage, a setting of our own, leaves out the granules that are damaged and reports them.
+	Salvage bool `setting:"salvage"`
+
 	// WriterZone is the zone of the server that wrote the data, or nil if it is unknown.
 	// It is a fact about the data, so no query can set it.
 	WriterZone *calendar.Zone

@@ -11,6 +11,41 @@ type Stats struct {
 	PeakMemory int64 `json:"peak_memory"`
 	// Indexes lists each index that was consulted, in order.
 	Indexes []IndexStats `json:"indexes,omitempty"`
+	// Lost lists what the setting salvage left out.
+	Lost []Loss `json:"lost,omitempty"`
+}
+
+// A Loss is consecutive rows of one part that could not be read. Granules and rows are counted
+// from 0 in their part.
+type Loss struct {
+	// Table is the table's name, with its database.
+	Table string `json:"table"`
+	Part  string `json:"part"`
+
+	FirstGranule int `json:"first_granule"`
+	// Granules is 0 if the part could not be opened, and so is lost whole.
+	Granules int `json:"granules"`
+	FirstRow int `json:"first_row"`
+	// Rows is 0 if the part is too damaged to tell.
+	Rows int `json:"rows"`
+	// Cause is the error that the query would have ended with.
+	Cause string `json:"cause"`
+}
+
+// Lose adds the losses that are not listed yet, since a statement may read a table twice.
+func Lose(s *Stats, losses []Loss) {
+	if len(losses) == 0 {
+		return
+	}
+	listed := make(map[Loss]bool, len(s.Lost))
+	for _, loss := range s.Lost {
+		listed[loss] = true
+	}
+	for _, loss := range losses {
+		if !listed[loss] {
+			s.Lost = append(s.Lost, loss)
+		}
+	}
 }
 
 // IndexStats says how much of a table one index left to read.

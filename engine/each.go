@@ -1,0 +1,22 @@
+package engine
+
+import "github.com/mergetree/mergetree/internal/errs"
+
+// Each has the query's workers call job with each number below jobs, and returns the first error.
+func (q *Query) Each(jobs int, job func(i int) error) error {
+	x, err := q.begin()
+	if err != nil {
+		return err
+	}
+	defer q.engine.leave(x)
+	defer x.cancel()
+	defer x.team.Close()
+	return errs.Guard(func() error {
+		return x.team.Each(x.team.Size(), jobs, func(w *Worker, i int) error {
+			if err := w.Stopped(); err != nil {
+				return err
+			}
+			return job(i)
+		})
+	})
+}

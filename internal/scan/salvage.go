@@ -1,0 +1,153 @@
+package scan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"syscall"
+
+	"github.com/mergetree/mergetree/index"
+	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/stats"
+	"github.com/mergetree/mergetree/internal/workers"
+	"github.com/mergetree/mergetree/readpool"
+)
+
+// isDamage tells lost data from what may pass, such as a lack of memory or of permission.
+func isDamage(err error) bool { return errors.Is(err, errs.ErrCorrupt) || errors.Is(err, syscall.EIO) }
+
+// selectSurvivors is the selection of a scan that salvages. It records the parts that cannot
+// be opened, and does without the indexes if they are damaged.
+func selectSurvivors(request index.Request, totals *Totals) (*index.Selection, error) {
+	table := request.Scan.Table
+	for _, err := range table.Snapshot.Damaged {
+		damaged, ok := errors.AsType[*catalog.DamagedPart](err)
+		switch {
+		case !ok || !isDamage(err):
+			return nil, err
+		case damaged.IsPatch():
+			return nil, fmt.Errorf("salvage would return rows without the updates of a lost patch part: %w", err)
+		case request.Scan.Final:
+			return nil, fmt.Errorf("salvage with FINAL could return rows that a lost part replaces: %w", err)
+		}
+		totals.Lost = append(totals.Lost, stats.Loss{Table: table.String(), Part: damaged.Name, Rows: damaged.Rows, Cause: err.Error()})
+	}
+	selection, err := index.Select(request)
+	if !isDamage(err) {
+		return selection, err
+	}
+	unindexed := *request.Scan
+	unindexed.Conditions, request.Scan = nil, &unindexed
+	return index.Select(request)
+}
+
+// dropDamaged takes the granules that cannot be read out of the job, and records them. Trying
+// all beforehand doubles the reading, but no row is delivered from a granule that fails later,
+// and what is lost does not depend on the order of the conditions.
+func (j *Job) dropDamaged() error {
+	inputs := slices.Clone(j.outputs)
+	for _, step := range j.steps {
+		inputs = append(inputs, step.inputs...)
+	}
+	trial := &Job{Request: j.Request, parts: j.parts, defaults: j.defaults, firstRows: j.firstRows}
+	defer trial.Close()
+	trial.Totals = new(Totals) // the figures count each row once
+	trial.Expect(j.parts)
+	lost := make([][]stats.Loss, len(j.parts))
+	err := j.Team.Each(j.Team.Size(), len(j.parts), func(w *workers.Worker, i int) (err error) {
+		p := probe{job: trial, worker: w, part: &j.parts[i], inputs: inputs}
+		defer p.close()
+		j.parts[i].Ranges, lost[i], err = p.sift()
+		return err
+	})
+	j.Totals.Lost = append(j.Totals.Lost, slices.Concat(lost...)...)
+	j.parts = slices.DeleteFunc(j.parts, func(p index.Part) bool { return len(p.Ranges) == 0 })
+	return err
+}
+
+// A probe tries the granules of one part.
+type probe struct {
+	job     *Job
+	worker  *workers.Worker
+	part    *index.Part
+	inputs  []input
+	columns *partColumns // nil after a failure, which leaves readers in no known state
+}
+
+func (p *probe) sift() (sound []readpool.Range, lost []stats.Loss, err error) {
+	granules, err := p.part.Granules()
+	if err != nil {
+		return nil, nil, err
+	}
+	if deletes, err := hidesRows(p.part.Part); err != nil {
+		return nil, nil, err
+	} else if deletes {
+		p.inputs = append(slices.Clip(p.inputs), rowExists)
+	}
+	for _, selected := range p.part.Ranges {
+		for g := selected.Begin; g < selected.End; g++ {
+			if err := p.worker.Stopped(); err != nil {
+				return nil, nil, err
+			}
+			if damage := p.try(g); damage == nil {
+				sound = extend(sound, g, g+1)
+			} else {
+				lost = addLoss(lost, stats.Loss{
+					Table: p.job.Scan.Table.String(), Part: p.part.Name, Cause: damage.Error(),
+					FirstGranule: g, Granules: 1, FirstRow: granules.Starts[g], Rows: granules.Rows(g, g+1),
+				})
+			}
+			p.job.Progress.Advance(int64(granules.Rows(g, g+1)), 0)
+		}
+	}
+	return sound, lost, nil
+}
+
+// try returns the damage that keeps a granule from being read. Other errors are left to the
+// scan, which meets them only if a live row leads it there.
+func (p *probe) try(granule int) error {
+	defer p.worker.Arena.Rewind(p.worker.Arena.Mark())
+	for _, in := range p.inputs {
+		if err := p.read(in, granule); err != nil {
+			if p.close(); isDamage(err) {
+				return err
+			}
+		}
+	}
+	if p.columns != nil {
+		p.columns.forget()
+	}
+	return nil
+}
+
+func (p *probe) read(in input, granule int) (err error) {
+	if p.columns == nil {
+		if p.columns, err = p.job.openPart(p.worker.Arena, p.part.Part, p.part.Index); err != nil {
+			return err
+		}
+	}
+	f, err := p.columns.field(in)
+	if err == nil {
+		_, err = f.read(newWindow(p.columns.granules, granule, granule+1, granule+1))
+	}
+	return err
+}
+
+func (p *probe) close() {
+	if p.columns != nil {
+		p.columns.close()
+		p.columns = nil
+	}
+}
+
+// addLoss joins neighbours that were lost to the same fault.
+func addLoss(lost []stats.Loss, next stats.Loss) []stats.Loss {
+	if len(lost) > 0 {
+		if last := &lost[len(lost)-1]; last.FirstGranule+last.Granules == next.FirstGranule && last.Cause == next.Cause {
+			last.Granules, last.Rows = last.Granules+next.Granules, last.Rows+next.Rows
+			return lost
+		}
+	}
+	return append(lost, next)
+}

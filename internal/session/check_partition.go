@@ -1,0 +1,57 @@
+package session
+
+import (
+	"fmt"
+
+	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/text"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/parse"
+	"github.com/mergetree/mergetree/serialization"
+)
+
+// otherPartitions returns the ids of the partitions that are known not to have a value.
+// One whose parts are too damaged to tell is not among them, so that its damage shows.
+func (r *run) otherPartitions(table *catalog.Table, value parse.Expr, parts []verdict) (map[string]bool, error) {
+	keyTypes, err := r.binder.KeyTypes(table, catalog.StoredKey(table.PartitionKey.Exprs))
+	if err != nil || len(keyTypes) == 0 {
+		return nil, err
+	}
+	given, err := r.binder.Constant(value)
+	if err != nil {
+		return nil, err
+	}
+	keyType := types.Tuple(keyTypes...)
+	if len(keyTypes) == 1 && given.Type().Kind != types.KindTuple {
+		keyType = keyTypes[0]
+	}
+	converted, err := expr.Cast(r.env, given, keyType)
+	if err != nil {
+		return nil, err
+	}
+	constant, ok := converted.(*expr.Const)
+	if !ok {
+		return nil, fmt.Errorf("%s is no partition of %s", parse.Format(value), table)
+	}
+	write, err := text.NewWriter(keyType, text.Quoted, r.env.Settings.SessionZone)
+	if err != nil {
+		return nil, err
+	}
+	wanted, others := string(write(nil, constant.Value, 0)), map[string]bool{}
+	for _, p := range parts {
+		if p.opened == nil || p.IsPatch() {
+			continue
+		}
+		stored := vector.New(keyType)
+		blob, err := p.opened.PartitionValue()
+		if err == nil {
+			_, err = serialization.DecodeValue(stored, keyType, blob.Data)
+		}
+		if err == nil {
+			others[p.Partition] = string(write(nil, stored, 0)) != wanted
+		}
+	}
+	return others, nil
+}
