@@ -1,0 +1,68 @@
+package main
+
+const help = `mergetree reads ClickHouse's MergeTree files where they lie, and never changes them.
+
+Usage:
+  mergetree query   DSN [SQL]       run statements and print their results
+  mergetree shell   DSN             type statements, with history and completion
+  mergetree inspect DSN [TABLE...]  show tables, parts and the sizes of columns
+  mergetree check   DSN [TABLE...]  verify every file against its checksum
+
+A DSN is a path, with options if need be:
+  /var/lib/clickhouse
+  '/var/lib/clickhouse?database=logs&timezone=Europe/Berlin&max_threads=4'
+
+The exit status is 1 after any error. For more, run mergetree COMMAND --help.`
+
+const formatHelp = `  --format NAME  the output format, unless a statement has a FORMAT clause;
+                 by default PrettyCompact on a terminal and TSV elsewhere
+`
+
+const formatsHelp = `
+Formats, with ClickHouse's names and bytes:
+  Pretty, PrettyCompact, Vertical, JSONEachRow, Values, Null, and
+  TSV, TSVRaw, CSV, JSONCompactEachRow, each also WithNames or WithNamesAndTypes
+SpreadsheetCSV is a CSV in which text such as =1+1 stays text.`
+
+const queryHelp = `Usage: mergetree query [flags] DSN [SQL]
+
+Runs statements, separated by semicolons, until one fails. Without SQL or --file
+they are read from standard input. Flags may come before or after the arguments.
+
+Flags:
+` + formatHelp + `  --file PATH    read the statements from a file
+  --stats        end standard error with a line of JSON: rows_read and more
+` + formatsHelp + `
+
+Examples:
+  mergetree query /var/lib/clickhouse 'SELECT count() FROM logs.requests'
+  mergetree query backup.zip --file report.sql --format CSVWithNames
+  mergetree query 'damaged?salvage=1' 'SELECT * FROM events' > rescued.tsv`
+
+const shellKeys = `End a statement with a semicolon.
+  Tab              complete a keyword, table, column or function
+  Up, Ctrl-R       recall or search earlier statements
+  Ctrl-C           cancel the query, or drop what has been typed
+  Ctrl-D, exit     leave`
+
+const shellHelp = `Usage: mergetree shell [flags] DSN
+
+` + shellKeys + `
+
+History is kept in mergetree/history in the user's configuration directory, or
+in the file that MERGETREE_HISTORY names. Set that to nothing to keep none.
+
+Flags:
+` + formatHelp + formatsHelp
+
+const inspectHelp = `Usage: mergetree inspect DSN [TABLE...]
+
+Lists all tables with their sizes, or shows the columns, indexes and parts of
+the named ones. A TABLE is name or database.name. The layout is for people;
+programs should query system.tables, system.columns and system.parts.`
+
+const checkHelp = `Usage: mergetree check DSN [TABLE...]
+
+Verifies every file of the active parts of the named tables, or of all tables.
+A TABLE is name or database.name. The exit status is 1 if anything is damaged.
+To read what is left of a damaged table, add ?salvage=1 to the DSN of a query.`

@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mattn/go-runewidth"
+
+	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
+)
+
+// A listing is a query whose last two values are a size on disk and the same uncompressed.
+type listing struct {
+	titles []string // of the values before those
+	counts int      // how many of the last of them are numbers
+	query  string
+}
+
+func tableListing() listing {
+	return listing{[]string{"Table", "Engine", "Parts", "Rows"}, 2, `
+		SELECT concat(database, '.', name), engine, ifNull(active_parts, 0), ifNull(total_rows, 0),
+			ifNull(total_bytes, 0), ifNull(total_bytes_uncompressed, 0)
+		FROM system.tables WHERE lower(database) NOT IN ('system', 'information_schema') OR ` + storedTables + `
+		ORDER BY database, name`}
+}
+
+func detailListings() []listing {
+	const sizes, ofTable = "data_compressed_bytes, data_uncompressed_bytes", " WHERE database = ? AND `table` = ?"
+	return []listing{
+		{[]string{"Column", "Type"}, 0, "SELECT name, type, " + sizes + " FROM system.columns" + ofTable + " ORDER BY position"},
+		{[]string{"Index", "Type"}, 0, "SELECT name, type_full, " + sizes + " FROM system.data_skipping_indices" + ofTable},
+		{[]string{"Part", "Layout", "Rows"}, 1, "SELECT name, part_type, `rows`, " + sizes + " FROM system.parts" + ofTable +
+			" AND active ORDER BY partition_id, min_block_number"},
+	}
+}
+
+func (a *app) inspect(ctx context.Context, args []string) error {
+	dsn, names, err := parseArguments(flag.NewFlagSet("inspect", flag.ContinueOnError), args)
+	if err != nil {
+		return err
+	}
+	db, err := open(ctx, dsn)
+	if err != nil {
+		return err
+	}
+	defer db.close()
+	if len(names) == 0 {
+		rows, err := db.texts(ctx, tableListing().query)
+		if err == nil {
+			_, err = fmt.Fprint(a.Out, a.chart(tableListing(), rows))
+		}
+		return err
+	}
+	tables, err := db.tables(ctx, names)
+	if err != nil {
+		return err
+	}
+	reports := make([]string, len(tables))
+	for i, t := range tables {
+		if reports[i], err = a.describe(ctx, db, t); err != nil {
+			return err
+		}
+	}
+	_, err = fmt.Fprint(a.Out, strings.Join(reports, "\n"))
+	return err
+}
+
+func (a *app) describe(ctx context.Context, db *database, t table) (string, error) {
+	engines, err := db.texts(ctx, "SELECT engine_full FROM system.tables WHERE database = ? AND name = ?", t.Database, t.Table)
+	if err != nil {
+		return "", err
+	}
+	report := t.String() + "\n" + strings.Join(slices.Concat(engines...), "") + "\n"
+	for _, l := range detailListings() {
+		rows, err := db.texts(ctx, l.query, t.Database, t.Table)
+		if err != nil {
+			return "", err
+		}
+		if len(rows) > 0 {
+			report += "\n" + a.chart(l, rows)
+		}
+		if slices.ContainsFunc(rows, func(row []string) bool { return l.titles[1] == "Layout" && row[1] == "Compact" }) {
+			report += "\nCompact parts record no sizes of columns, so those leave them out.\n"
+		}
+	}
+	return report, nil
+}
+
+// widestCell keeps a long type, such as an Enum, from pushing the bars off the screen.
+const widestCell = 48
+
+// chart aligns the rows of a listing, and gives each a bar for its size.
+func (a *app) chart(l listing, rows [][]string) string {
+	cells, sizes := [][]string{append(slices.Clone(l.titles), "Size", "Ratio")}, []int64{0}
+	for _, row := range rows {
+		n := len(l.titles)
+		stored, _ := strconv.ParseInt(row[n], 10, 64) // the query gives numbers
+		plain, _ := strconv.ParseInt(row[n+1], 10, 64)
+		if row[n], row[n+1] = "-", "-"; stored > 0 {
+			row[n], row[n+1] = size(stored), fmt.Sprintf("%.1fx", float64(plain)/float64(stored))
+		}
+		row[1] = runewidth.Truncate(row[1], widestCell, "…")
+		cells, sizes = append(cells, row), append(sizes, stored)
+	}
+	lines := align(cells, len(l.titles)-l.counts)
+	width, largest := barWidth, float64(max(slices.Max(sizes), 1))
+	if a.Out.IsTerminal() {
+		width = min(max(a.Out.Width()-runewidth.StringWidth(lines[0])-1, 0), 2*barWidth)
+	}
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i]+terminal.Bar(float64(sizes[i])/largest, width), " ") + "\n"
+	}
+	return strings.Join(lines, "")
+}
+
+// align makes lines of equal width. The columns from firstNumber on are flush right.
+func align(cells [][]string, firstNumber int) []string {
+	lines := make([]string, len(cells))
+	for column := range cells[0] {
+		width, fill := 0, runewidth.FillRight
+		if column >= firstNumber {
+			fill = runewidth.FillLeft
+		}
+		for _, row := range cells {
+			row[column] = strings.ReplaceAll(terminal.Printable(row[column]), "\n", "␊")
+			width = max(width, runewidth.StringWidth(row[column]))
+		}
+		for i, row := range cells {
+			lines[i] += fill(row[column], width) + "  "
+		}
+	}
+	return lines
+}

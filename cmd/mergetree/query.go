@@ -1,0 +1,139 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
+	"github.com/mergetree/mergetree/internal/format"
+	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/session"
+	"github.com/mergetree/mergetree/internal/stats"
+)
+
+func (a *app) query(ctx context.Context, args []string) error {
+	flags := flag.NewFlagSet("query", flag.ContinueOnError)
+	formatName, file, showStats := formatFlag(flags), flags.String("file", "", ""), flags.Bool("stats", false, "")
+	dsn, rest, err := parseArguments(flags, args)
+	if err != nil {
+		return err
+	}
+	script, err := a.readScript(*file, rest)
+	if err != nil {
+		return err
+	}
+	db, err := open(ctx, dsn)
+	if err != nil {
+		return err
+	}
+	defer db.close()
+	total, err := a.runScript(ctx, db, script, *formatName)
+	if err != nil || !*showStats {
+		return err
+	}
+	return json.NewEncoder(a.Err).Encode(total)
+}
+
+// formatFlag refuses an unknown format before any work is done.
+func formatFlag(flags *flag.FlagSet) *string {
+	name := new(string)
+	flags.Func("format", "", func(given string) (err error) {
+		*name, err = format.Find(given)
+		return err
+	})
+	return name
+}
+
+func (a *app) typing() bool {
+	file, ok := a.in.(*os.File)
+	return ok && terminal.Is(file)
+}
+
+func (a *app) readScript(file string, args []string) (string, error) {
+	var data []byte
+	var err error
+	switch {
+	case len(args) > 1:
+		return "", usageError("the SQL must be one argument, so put it in quotes")
+	case len(args) == 1 && file != "":
+		return "", usageError("there is both SQL and --file")
+	case len(args) == 1 && args[0] != "-":
+		return args[0], nil
+	case file != "" && file != "-":
+		data, err = os.ReadFile(file)
+	case len(args) == 0 && file == "" && a.typing():
+		return "", usageError("SQL is needed, unless you meant mergetree shell")
+	default:
+		data, err = io.ReadAll(a.in)
+	}
+	return decode(data), err
+}
+
+// runScript runs statements until one fails, and adds up their figures.
+func (a *app) runScript(ctx context.Context, db *database, script, formatName string) (total stats.Stats, err error) {
+	statements, _ := split(script)
+	if len(statements) == 0 {
+		return total, errors.New("there is no statement to run")
+	}
+	for _, s := range statements {
+		figures, err := a.show(ctx, db, s, formatName)
+		if _, placed := errors.AsType[*lex.SyntaxError](err); err != nil && !placed && len(statements) > 1 {
+			err = fmt.Errorf("the statement at line %d: %w", s.line(), err)
+		}
+		if err != nil {
+			return total, err
+		}
+		total.RowsRead += figures.RowsRead
+		total.BytesRead += figures.BytesRead
+		total.PeakMemory = max(total.PeakMemory, figures.PeakMemory)
+		total.Indexes = append(total.Indexes, figures.Indexes...)
+		stats.Lose(&total, figures.Lost)
+	}
+	return total, nil
+}
+
+// show runs a statement, and writes its result and what salvage lost.
+func (a *app) show(ctx context.Context, db *database, s statement, formatName string) (figures stats.Stats, err error) {
+	usual, screen := "TSV", (*format.Screen)(nil)
+	if a.Out.IsTerminal() {
+		usual, screen = "PrettyCompact", &format.Screen{Width: a.Out.Width(), Printable: terminal.Printable}
+	}
+	err = db.withSession(func(in *session.Session) error {
+		parsed, err := s.parse(in)
+		if err != nil {
+			return err
+		}
+		name, err := format.Find(cmp.Or(parsed.Format, formatName, usual))
+		if err != nil {
+			return err
+		}
+		defer a.Status("")
+		figures, err = in.Show(a.withProgress(ctx, ""), session.Statement{Parsed: parsed}, func(h session.Header) (session.Writer, error) {
+			return format.NewOnScreen(screen, name, a.Out, h.Names, h.Types, h.Zone)
+		})
+		return err
+	})
+	a.Out.EndLine()
+	for _, loss := range figures.Lost {
+		fmt.Fprintf(a.Err, "mergetree: lost %s of part %s of %s: %s\n", extent(loss), loss.Part, loss.Table, loss.Cause)
+	}
+	return figures, err
+}
+
+func extent(loss stats.Loss) string {
+	switch {
+	case loss.Rows == 0:
+		return "all rows"
+	case loss.Granules == 0:
+		return fmt.Sprintf("all %d rows", loss.Rows)
+	case loss.Granules == 1:
+		return fmt.Sprintf("rows %d-%d (granule %d)", loss.FirstRow, loss.FirstRow+loss.Rows-1, loss.FirstGranule)
+	}
+	return fmt.Sprintf("rows %d-%d (granules %d-%d)", loss.FirstRow, loss.FirstRow+loss.Rows-1, loss.FirstGranule, loss.FirstGranule+loss.Granules-1)
+}
