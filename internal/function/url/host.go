@@ -3,13 +3,11 @@ package url
 import (
 	"bytes"
 	"strconv"
-	"strings"
 
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/textual"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/view"
-	"golang.org/x/net/publicsuffix"
 )
 
 // longestScheme bounds the search for the "://" before a host.
@@ -106,16 +104,6 @@ func registered(host []byte) []byte {
 		return nil
 	}
 	return host[dot+1:]
-}
-
-// isPublicSuffix reports whether the Public Suffix List names two labels, other than by a wildcard.
-func isPublicSuffix(labels string) bool {
-	if suffix, _ := publicsuffix.PublicSuffix(labels); suffix != labels {
-		return false
-	}
-	sibling := "-" + labels[strings.IndexByte(labels, '.'):]
-	suffix, _ := publicsuffix.PublicSuffix(sibling)
-	return suffix != sibling
 }
 
 func firstSignificantSubdomain(s []byte) []byte { return before(registered(domainWithoutWWW(s)), ".") }
