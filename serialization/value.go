@@ -3,6 +3,7 @@ package serialization
 import (
 	"bytes"
 	"slices"
+	"sort"
 
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -180,7 +181,7 @@ func (r *valueReader) readObject(c *cursor, v *vector.Tuple, t *types.Type) {
 		}
 		values.Tags, values.Index = values.Tags[:pairs.Rows], values.Index[:pairs.Rows]
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return bytes.Compare(a.path, b.path) })
+	sort.Slice(entries, func(i, j int) bool { return bytes.Compare(entries[i].path, entries[j].path) < 0 })
 	for _, e := range entries {
 		paths.Add(e.path)
 		values.Tags, values.Index = append(values.Tags, e.tag), append(values.Index, e.index)

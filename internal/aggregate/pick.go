@@ -33,6 +33,7 @@ func pickDefs() []Def {
 	}
 }
 
+//go:noinline
 func bindPick(last bool) func(*binding) *Func {
 	return func(b *binding) *Func {
 		t := b.args[0]

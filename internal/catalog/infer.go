@@ -1,9 +1,9 @@
 package catalog
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 
 	"github.com/mergetree/mergetree/parse"
 )
@@ -62,7 +62,7 @@ func (l *listing) columns() (columns []parse.ColumnDef, failure error) {
 		}
 		return max(p.Mutation, p.MaxBlock)
 	}
-	slices.SortStableFunc(parts, func(a, b placedPart) int { return cmp.Compare(rank(b), rank(a)) })
+	sort.SliceStable(parts, func(i, j int) bool { return rank(parts[i]) > rank(parts[j]) })
 	seen := map[string]bool{}
 	for _, placed := range parts {
 		p := l.present(placed, nil)

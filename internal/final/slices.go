@@ -162,7 +162,7 @@ func (m *merge) chooseBounds(parts []indexedPart) []key {
 		}
 	}
 	compare := func(a, b sample) int { return parts[a.part].compare(a.row, b.key) }
-	slices.SortFunc(samples, compare)
+	sort.Slice(samples, func(i, j int) bool { return compare(samples[i], samples[j]) < 0 })
 
 	var bounds []key
 	var granules, rows int

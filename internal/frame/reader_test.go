@@ -11,10 +11,19 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/mergetree/mergetree/internal/codec"
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/simd"
 )
+
+var zstdEncoder, _ = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest),
+	zstd.WithEncoderCRC(false), zstd.WithZeroFrames(true))
+
+func zstdMethod(data []byte) ([]byte, codec.Method) {
+	return zstdEncoder.EncodeAll(data, nil), codec.ZSTD
+}
 
 // copying is a source that fills the caller's buffer, and notes how far it was read.
 type copying struct {
@@ -49,7 +58,7 @@ func newSample(rng *rand.Rand, frames int) sample {
 			s.marks = append(s.marks, Position{uint64(len(s.file)), uint64(offset)})
 			s.at = append(s.at, len(s.data)+offset)
 		}
-		s.file = Append(s.file, data, []Method{None, LZ4, LZ4, ZSTD}[rng.IntN(4)])
+		s.file = Append(s.file, data, []Method{None, LZ4, LZ4, zstdMethod}[rng.IntN(4)])
 		s.data = append(s.data, data...)
 	}
 	s.marks, s.at = append(s.marks, Position{Frame: uint64(len(s.file))}), append(s.at, len(s.data))
@@ -138,7 +147,7 @@ func TestAtLeastWalksAFile(t *testing.T) {
 
 func TestDamageIsCorrupt(t *testing.T) {
 	first := Append(nil, bytes.Repeat([]byte("abc"), 50), LZ4)
-	file := Append(slices.Clone(first), []byte("second"), ZSTD)
+	file := Append(slices.Clone(first), []byte("second"), zstdMethod)
 	for i := range file {
 		flipped := slices.Clone(file)
 		flipped[i] ^= 0x10
@@ -195,7 +204,7 @@ func TestReaderSurvivesAFault(t *testing.T) {
 
 func TestMalformedPayloadNamesItsFrame(t *testing.T) {
 	data := bytes.Repeat([]byte("abc"), 50)
-	file := Append(Append(nil, data, ZSTD), data, LZ4)
+	file := Append(Append(nil, data, zstdMethod), data, LZ4)
 	offset := len(file)
 	file = Append(file, data, LZ4)
 	file[offset+prefixSize-4]++ // the decoded size
@@ -217,7 +226,7 @@ func TestStoredFrameIsNotCopied(t *testing.T) {
 		r.Reset(Memory(file))
 		got, err := r.Range(Position{}, Position{Frame: uint64(len(first))}, uint64(len(file)))
 		if err != nil || !bytes.Equal(got, data) || &got[0] != &file[len(first)-len(data)] {
-			t.Errorf("method %#x: the bytes are wrong or were copied (%v)", method, err)
+			t.Errorf("%s: the bytes are wrong or were copied (%v)", codec.Method(first[checksumSize]), err)
 		}
 	}
 }
@@ -228,7 +237,7 @@ func BenchmarkScan(b *testing.B) {
 	for i := 0; i < len(data); i += 2 {
 		data[i] = byte(rng.IntN(4) * rng.IntN(4))
 	}
-	for _, method := range []Method{None, LZ4, ZSTD} {
+	for _, method := range []Method{None, LZ4, zstdMethod} {
 		var file []byte
 		marks := []Position{{}}
 		for piece := range slices.Chunk(data, size) {
@@ -236,7 +245,7 @@ func BenchmarkScan(b *testing.B) {
 			marks = append(marks, Position{Frame: uint64(len(file))})
 		}
 		for _, ahead := range []uint64{0, uint64(len(file))} {
-			b.Run(fmt.Sprintf("%s/ahead=%t", codec.Method(method), ahead > 0), func(b *testing.B) {
+			b.Run(fmt.Sprintf("%s/ahead=%t", codec.Method(file[checksumSize]), ahead > 0), func(b *testing.B) {
 				b.SetBytes(int64(len(data)))
 				b.ReportAllocs()
 				var r Reader

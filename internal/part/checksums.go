@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/errs"
@@ -146,7 +147,7 @@ func parseChecksums(text []byte) (files []FileInfo, err error) {
 		}
 		files = append(files, file)
 	}
-	slices.SortFunc(files, func(a, b FileInfo) int { return strings.Compare(a.Name, b.Name) })
+	sort.Slice(files, func(i, j int) bool { return files[i].Name < files[j].Name })
 	return files, c.finish()
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -124,7 +125,7 @@ func (r nodeReader) object(dst *vector.Tuple, t *types.Type, n node) error {
 		return ErrSyntax
 	}
 	leaves := appendLeaves(nil, t, nil, n)
-	slices.SortFunc(leaves, func(a, b node) int { return bytes.Compare(a.key, b.key) })
+	sort.Slice(leaves, func(i, j int) bool { return bytes.Compare(leaves[i].key, leaves[j].key) < 0 })
 	typed, others := make([]node, len(t.Elems)), node{kind: objectNode}
 	for i, leaf := range leaves {
 		if i > 0 && bytes.Equal(leaf.key, leaves[i-1].key) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 )
 
 // An Enum is the members of an Enum8 or Enum16.
@@ -25,7 +26,7 @@ func NewEnum(kind Kind, members []Member) (*Type, error) {
 		return nil, fmt.Errorf("an enum needs a member")
 	}
 	enum := &Enum{Members: slices.Clone(members), values: make(map[string]int16, len(members))}
-	slices.SortFunc(enum.Members, func(a, b Member) int { return cmp.Compare(a.Value, b.Value) })
+	sort.Slice(enum.Members, func(i, j int) bool { return enum.Members[i].Value < enum.Members[j].Value })
 	for i, member := range enum.Members {
 		if _, twice := enum.values[member.Name]; twice || i > 0 && enum.Members[i-1].Value == member.Value {
 			return nil, fmt.Errorf("enum member %q = %d repeats a name or value", member.Name, member.Value)

@@ -181,6 +181,7 @@ func offsetAt(offsets vector.Vector, row int, least int64) (int64, error) {
 
 func isOffset(t *types.Type) bool { return t.Plain().IsInteger() && t.Plain().IsNative() }
 
+//go:noinline
 func bindShift(direction int64) func(*function.Env, Call) (*types.Type, compute, error) {
 	return func(env *function.Env, call Call) (*types.Type, compute, error) {
 		t := call.Args[0].Type.WithoutLowCardinality()

@@ -12,6 +12,7 @@ import (
 
 type binder = func(*function.Binding) (*function.Impl, error)
 
+//go:noinline
 func define(names string, arity int, flags function.Flags, bind binder, doc string) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{arity, arity}, Flags: flags, Bind: bind}
 }

@@ -30,6 +30,8 @@ func (m mapping) around(elems vector.Vector) vector.Vector {
 type reducer func(source, value *types.Type) (*types.Type, func(mapping) vector.Vector)
 
 // higherOrder defines a function of a lambda and arrays. Without a lambda, the elements are the values.
+//
+//go:noinline
 func higherOrder(names string, reduce reducer, doc string) function.Def {
 	def := define(names, 1, many, 0, bindHigherOrder(types.KindArray, reduce), doc)
 	def.LambdaParams = elementTypes
@@ -47,6 +49,7 @@ func elementTypes(args []*types.Type) ([]*types.Type, error) {
 	return elems, nil
 }
 
+//go:noinline
 func bindHigherOrder(kind types.Kind, reduce reducer) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		first := int(numeric.Flag(b.Args[0].Lambda))
@@ -117,6 +120,8 @@ func lambdaFunctions() []function.Def {
 }
 
 // conditional admits only lambdas that give a truth value.
+//
+//go:noinline
 func conditional(reduce reducer) reducer {
 	return func(source, value *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		if kind := value.Bare().Kind; kind != types.KindUInt8 && kind != types.KindBool && kind != types.KindNothing {
@@ -225,6 +230,7 @@ func ordering(a *vector.Arena, t *types.Type, values vector.Vector, direction in
 	}
 }
 
+//go:noinline
 func sorted(direction int) reducer {
 	return func(source, value *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		return source, func(m mapping) vector.Vector {

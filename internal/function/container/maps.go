@@ -99,6 +99,7 @@ func throughMap(name string, side int) binder {
 	}
 }
 
+//go:noinline
 func bindLike(side int, reduce reducer) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		if b.Type(0).Kind != types.KindMap {

@@ -29,6 +29,7 @@ func reshapingFunctions() []function.Def {
 	}
 }
 
+//go:noinline
 func reshape(choose func(p *picker, from, to int)) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		return &function.Impl{Type: types.Array(elemOf(b, 0)), Kernel: func(in *function.Input) (vector.Vector, error) {

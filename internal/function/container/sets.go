@@ -103,6 +103,8 @@ func bindDistinct(b *function.Binding) (*function.Impl, error) {
 }
 
 // setOperation keeps, in order of appearance, the values whose number of holding arrays is wanted.
+//
+//go:noinline
 func setOperation(wanted func(holders, arrays int) bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		elem := unifyArrays(b)

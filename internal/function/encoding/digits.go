@@ -20,6 +20,8 @@ func digitDefs() []function.Def {
 }
 
 // speller defines a function that writes a digit for so many bits.
+//
+//go:noinline
 func speller(name, doc string, bits int) function.Def {
 	spell := func(dst, s []byte) []byte {
 		for _, b := range s {

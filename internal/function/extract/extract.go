@@ -34,6 +34,7 @@ func groupDefs() []function.Def {
 	}
 }
 
+//go:noinline
 func withRegexp(names, doc string, result *types.Type, leastGroups int, run func(*function.Input, *pattern.Regexp) vector.Vector) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{2, 2}, Flags: function.Total, Bind: func(b *function.Binding) (*function.Impl, error) {
 		textual.RequireStrings(b, 0)

@@ -135,6 +135,8 @@ func newBuilder(in *function.Input, t *types.Type) vector.Builder {
 }
 
 // eachItem returns the action that makes an array of what act appends for the items of an array or object.
+//
+//go:noinline
 func eachItem(kind jsonscan.Kind, act action) action {
 	return func(dst vector.Builder, _, v jsonscan.Value) {
 		array := dst.(*vector.Array)

@@ -111,6 +111,7 @@ func skip(s []byte, n int64, characters bool) int {
 	return int(n)
 }
 
+//go:noinline
 func overlay(name, doc string, characters bool) function.Def {
 	kernel := func(in *function.Input) (vector.Vector, error) {
 		column, inserts := in.Strings(0), textual.Arg(in, 1)

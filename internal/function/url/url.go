@@ -47,6 +47,7 @@ func Family() function.Family {
 	}}
 }
 
+//go:noinline
 func part(name, doc string, f func([]byte) []byte) function.Def {
 	return textual.Total(name, doc, 1, types.String, textual.Part(f))
 }

@@ -1,0 +1,27 @@
+// Package integration_test checks the driver from outside, as a program that imports it.
+package integration_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// sizeBudget is what a program may weigh for importing the driver, with its symbols and debug information.
+const sizeBudget = 20_000_000
+
+func TestMinimalProgramIsSmall(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "minimal")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", binary, "./testdata/minimal")
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	info, err := os.Stat(binary)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if t.Logf("%d bytes", info.Size()); info.Size() >= sizeBudget {
+		t.Errorf("the budget is %d bytes; see Binary size in docs/architecture.md", sizeBudget)
+	}
+}
