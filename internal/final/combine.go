@@ -17,7 +17,8 @@ type fold func(w *workers.Worker, g groups, results []vector.Vector) error
 // combining makes one row of each group. A column that no fold computes has the oldest row's value.
 //
 // Like ClickHouse, it looks only at the columns that the query reads. A Summing table's row is
-// dropped if those that are summed come to zero, and nothing else is combined.
+// dropped if those that are summed come to zero, and nothing else is combined. With an empty
+// sorting key, each row is a group.
 func (m *merge) combining(engine catalog.Engine) (rule, error) {
 	if value := m.Scan.Table.Settings["allow_tuple_element_aggregation"]; value != "" && value != "0" && value != "false" {
 		return nil, errs.Unsupported("FINAL on a table with allow_tuple_element_aggregation")
@@ -45,6 +46,9 @@ func (m *merge) combining(engine catalog.Engine) (rule, error) {
 	}
 	return func(w *workers.Worker, g groups) (vector.Batch, error) {
 		a := w.Arena
+		if len(m.order) == 0 {
+			g.starts = vector.Sequence(a, len(g.rows)+1)
+		}
 		result := vector.Batch{Columns: make([]vector.Vector, len(m.Scan.Output)), Rows: g.count()}
 		for _, f := range folds {
 			if err := f(w, g, result.Columns); err != nil {

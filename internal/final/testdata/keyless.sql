@@ -1,0 +1,10 @@
+SET allow_suspicious_primary_key = 1, optimize_on_insert = 0;
+CREATE TABLE summed (n Int8) ENGINE = SummingMergeTree ORDER BY tuple();
+INSERT INTO summed VALUES (0), (1), (-1);
+INSERT INTO summed VALUES (2);
+CREATE TABLE aggregated (n SimpleAggregateFunction(sum, Int64)) ENGINE = AggregatingMergeTree ORDER BY tuple();
+INSERT INTO aggregated VALUES (1), (2);
+INSERT INTO aggregated VALUES (3);
+CREATE TABLE replaced (n Int8) ENGINE = ReplacingMergeTree ORDER BY tuple();
+INSERT INTO replaced VALUES (1), (2);
+INSERT INTO replaced VALUES (3);
