@@ -3,7 +3,10 @@ package aggregate
 import (
 	"encoding/binary"
 	"math"
+	"slices"
+	"strings"
 
+	"github.com/mergetree/mergetree/internal/aggregate/bitmap"
 	"github.com/mergetree/mergetree/internal/aggregate/wire"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -11,7 +14,8 @@ import (
 )
 
 func bitwiseDefs() []Def {
-	return []Def{
+	defs := []Def{
+		{Names: "groupBitmap", args: one, bind: bindBitmap, Doc: "Counts distinct integers. Its state is a bitmap."},
 		{Names: "groupBitAnd BIT_AND", anyCase: "BIT_AND", args: one, bind: bitAnd.bind, Doc: "Returns the bits that all values have."},
 		{Names: "groupBitOr BIT_OR", anyCase: "BIT_OR", args: one, bind: bitOr.bind, Doc: "Returns the bits that any value has."},
 		{
@@ -19,6 +23,15 @@ func bitwiseDefs() []Def {
 			Doc: "Returns the bits that an odd number of values have.",
 		},
 	}
+	for op, fold := range [...]struct{ name, holders string }{
+		bitOr: {"Or", "any bitmap has."}, bitXor: {"Xor", "an odd number of bitmaps have."}, bitAnd: {"And", "all bitmaps have."},
+	} {
+		name, bind := "groupBitmap"+fold.name, bitOp(op).bindBitmaps
+		defs = append(defs,
+			Def{Names: name, args: one, bind: bind, Doc: "Counts the values that " + fold.holders},
+			Def{Names: name + "State", args: one, bind: bind, Doc: "Returns the bitmap of the values that " + fold.holders})
+	}
+	return defs
 }
 
 type bitOp uint8
@@ -113,4 +126,89 @@ func (s *bitFolds) mergeState(r *wire.Reader, group uint32) {
 	for k := range s.stride {
 		s.fold(&s.of(group)[k], binary.LittleEndian.Uint64(value[8*k:])^s.inversion())
 	}
+}
+
+func bindBitmap(b *binding) *Func {
+	t := b.args[0]
+	if !b.require(bitmap.Holds(t)) {
+		return nil
+	}
+	f := &Func{Type: t, New: func() States { return &bitmaps{valueSets{keyed: newKeyed(b.args), limit: unlimited}, t} }}
+	return b.storedAs(f, rowForm{
+		types: b.args,
+		read:  func(r *wire.Reader, rows []vector.Builder) { rows[0].Append(fromBits(nil, t, bitmap.Read(r, t))) },
+		write: func(dst []byte, states States, group uint32) []byte {
+			values := states.(lister).lists(nil, []uint32{group}).Elems
+			return bitmap.Of(slices.Clone(bitsOf(nil, values))).Append(dst, t)
+		},
+		skip: func(r *wire.Reader) { bitmap.Skip(r, t) },
+	})
+}
+
+// bitmaps gives the number of each group's values, in their own type as ClickHouse does.
+type bitmaps struct {
+	valueSets
+	value *types.Type
+}
+
+func (s *bitmaps) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return fromBits(a, s.value, widened(a, vector.Of(vector.Gather(a, s.counts, groups)...))), nil
+}
+
+// bindBitmaps keeps the states as they come, and combines them at the end.
+func (op bitOp) bindBitmaps(b *binding) *Func {
+	value := bitmap.ValueOf(b.args[0])
+	if !b.require(value != nil) {
+		return nil
+	}
+	lists, result, asState := listRule{item: types.String, limit: unlimited}, value, strings.HasSuffix(b.name, "State")
+	if asState {
+		result = b.args[0]
+	}
+	return lists.returning(result).around(func(inner States) States { return &bitmapFolds{wrapper{inner}, op, value, asState} })
+}
+
+type bitmapFolds struct {
+	wrapper
+	op      bitOp
+	value   *types.Type
+	asState bool
+}
+
+func (s *bitmapFolds) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	lists := s.States.(lister).lists(a, groups)
+	states, counts := vector.NewStrings(a, len(groups), 0), vector.Alloc[uint64](a, len(groups))
+	for i := range groups {
+		set, err := s.fold(lists.Elems, lists.Offsets[i], lists.Offsets[i+1])
+		if err != nil {
+			return nil, err
+		}
+		if counts[i] = uint64(len(set)); s.asState {
+			states.Data = set.Append(states.Data, s.value)
+			states.EndRow()
+		}
+	}
+	if s.asState {
+		return states, nil
+	}
+	return fromBits(a, s.value, counts), nil
+}
+
+// fold combines halves, so that a growing set is not copied for every state.
+func (s *bitmapFolds) fold(states vector.Vector, from, to int) (bitmap.Set, error) {
+	switch to - from {
+	case 0:
+		return nil, nil
+	case 1:
+		var r wire.Reader
+		r.Reset(vector.StringAt(states, from))
+		set := bitmap.Read(&r, s.value)
+		return set, r.Err()
+	}
+	x, err := s.fold(states, from, (from+to)/2)
+	if err != nil {
+		return nil, err
+	}
+	y, err := s.fold(states, (from+to)/2, to)
+	return [...]func(x, y bitmap.Set) bitmap.Set{bitOr: bitmap.Or, bitXor: bitmap.Xor, bitAnd: bitmap.And}[s.op](x, y), err
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/aggregate/sequence"
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -21,6 +22,14 @@ func eventDefs() []Def {
 		{
 			Names: "windowFunnel", args: arity{2, 1 + mostEvents}, params: several, bind: bindFunnel,
 			Doc: "Returns how many conditions came true in order within a span of time.",
+		},
+		{
+			Names: "sequenceMatch", args: arity{3, 1 + mostEvents}, params: one, bind: bindSequence,
+			Doc: "Tells whether the events, in order of time, match a pattern.",
+		},
+		{
+			Names: "sequenceCount", args: arity{3, 1 + mostEvents}, params: one, bind: bindSequence,
+			Doc: "Counts the matches of a pattern among the events, in order of time.",
 		},
 		{
 			Names: "retention", args: arity{2, mostEvents}, bind: bindRetention,
@@ -103,11 +112,16 @@ type funnel struct {
 	increasing          bool // each step must be later than the one before
 }
 
-func bindFunnel(b *binding) *Func {
+// requireEvents checks for a time, which it has made UInt64, and then conditions.
+func (b *binding) requireEvents() {
 	t := b.args[0]
 	b.require(t.IsUnsigned() && t.IsNative() || t.Kind == types.KindDate || t.Kind == types.KindDateTime)
 	b.requireConditions(b.args[1:])
 	b.convert(0, types.UInt64)
+}
+
+func bindFunnel(b *binding) *Func {
+	b.requireEvents()
 	f := funnel{steps: len(b.args) - 1, span: vector.At[uint64](b.param(0, b.params[0].Type.IsUnsigned(), types.UInt64), 0)}
 	for i := 1; i < len(b.params); i++ {
 		switch mode := b.stringParam(i); mode {
@@ -177,4 +191,33 @@ func (f funnel) level(events []event) (level int) {
 		}
 	}
 	return level
+}
+
+func bindSequence(b *binding) *Func {
+	b.requireEvents()
+	pattern, err := sequence.Parse(b.stringParam(0), len(b.args)-1)
+	b.fail(err)
+	counting, result := b.name == "sequenceCount", types.UInt8
+	if counting {
+		result = types.UInt64
+	}
+	finish := func(a *vector.Arena, lists *vector.Array) vector.Vector {
+		fields := lists.Elems.(*vector.Tuple).Fields
+		allTimes, allConditions := vector.Values[uint64](a, fields[0]), vector.Values[uint32](a, fields[1])
+		results := vector.Zeros[uint64](a, lists.Len())
+		for i, rows := range spans(lists.Offsets, vector.Sequence(a, len(allTimes))) {
+			slices.SortFunc(rows, func(x, y uint32) int { return cmp.Or(cmp.Compare(allTimes[x], allTimes[y]), cmp.Compare(x, y)) })
+			if times, conditions := vector.Gather(a, allTimes, rows), vector.Gather(a, allConditions, rows); counting {
+				results[i] = pattern.Count(times, conditions, unlimited)
+			} else if pattern.Matches(times, conditions) {
+				results[i] = 1
+			}
+		}
+		return fromBits(a, result, results)
+	}
+	rule := listRule{item: types.Tuple(types.UInt64, types.UInt32), limit: unlimited, finish: finish}
+	return rule.returning(result).preparing(func(in *Input) (*Input, error) {
+		in = in.with(in.Args[0], eventBits(in, in.Args[1:]))
+		return in.where(vector.Mask(in.Arena, in.Args[1])), nil
+	})
 }

@@ -28,10 +28,11 @@ func frequencyDefs() []Def {
 }
 
 func bindGroupUniqArray(b *binding) *Func {
-	limit := b.countParam(0, unlimited, 1, unlimited)
+	t, limit := b.args[0], b.countParam(0, unlimited, 1, unlimited)
+	numeric := t.Storage() != nil && t.Width() <= 8 && t.Kind != types.KindDecimal && t.Kind != types.KindDateTime64
 	return b.storedAsItems(&Func{
-		Type: types.Array(b.args[0]),
-		New:  func() States { return &valueSets{newKeyed(b.args), limit} },
+		Type: types.Array(t),
+		New:  func() States { return &valueSets{newKeyed(b.args), limit, numeric} },
 	}, true)
 }
 
@@ -39,6 +40,8 @@ func bindGroupUniqArray(b *binding) *Func {
 type valueSets struct {
 	*keyed
 	limit int
+	// numeric values come out in ClickHouse's order, and others in that of their arrival.
+	numeric bool
 }
 
 func (s *valueSets) Add(in *Input) error {
@@ -52,7 +55,18 @@ func (s *valueSets) Add(in *Input) error {
 func (s *valueSets) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
 	offsets, items := s.items(a, groups)
 	kept, at := keptWhere(a, offsets, func(list, element int) bool { return element-offsets[list] < s.limit })
-	return &vector.Array{Offsets: kept, Elems: s.keys(a, vector.Gather(a, items, at))[0]}, nil
+	values := s.keys(a, vector.Gather(a, items, at))[0]
+	if s.numeric && len(at) > 0 {
+		hashes, order := vector.Alloc[uint64](a, len(at)), vector.Sequence(a, len(at))
+		for i, word := range bitsOf(a, values) {
+			hashes[i] = mixBits(word)
+		}
+		for _, list := range spans(kept, order) {
+			sketch.InCellOrder(list, hashes)
+		}
+		values = values.Take(a, order)
+	}
+	return &vector.Array{Offsets: kept, Elems: values}, nil
 }
 
 func bindIntersect(b *binding) *Func {

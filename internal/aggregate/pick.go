@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"math"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/aggregate/wire"
@@ -30,6 +31,10 @@ func pickDefs() []Def {
 			Doc:     "Returns the last value that is met, even NULL.", args: one, nulls: ownNulls, bind: bindPick(true),
 		},
 		{Names: "anyHeavy", Doc: "Returns the value of most rows, if more than half agree.", args: one, bind: bindHeavy},
+		{
+			Names: "singleValueOrNull", Doc: "Returns the value that all rows have, or else NULL.",
+			args: one, nulls: defaultIfNone, bind: bindSingle,
+		},
 	}
 }
 
@@ -156,4 +161,59 @@ func (s *majorities) Merge(into []uint32, other States, from []uint32) error {
 		}
 	}
 	return nil
+}
+
+func bindSingle(b *binding) *Func {
+	t := b.args[0]
+	if !b.require(t.CanBeNullable() || t.Kind == types.KindTuple) {
+		return nil
+	}
+	return &Func{Type: types.Nullable(t), New: func() States { return &singles{cells: newCells(t), isFloat: t.IsFloat()} }}
+}
+
+// singles is the first value of each group, and whether another was met.
+type singles struct {
+	cells
+	isFloat bool
+	mixed   []uint8
+}
+
+func (s *singles) Resize(groups int) {
+	s.cells.Resize(groups)
+	s.mixed = resized(s.mixed, groups)
+}
+
+func (s *singles) Add(in *Input) error {
+	var floats []float64
+	if s.isFloat {
+		floats = toFloats(in.Arena, in.Args[0])
+	}
+	for i := range in.Rows {
+		switch group := in.group(i); {
+		case s.mixed[group] != 0:
+		case !s.has(group):
+			s.setOne(group, in.Args[0], i)
+		case s.isFloat && math.IsNaN(floats[i]), vector.Compare(in.Args[0], i, s.values, int(s.rows[group]), vector.NullsHigh) != 0:
+			s.mixed[group] = 1
+		}
+	}
+	return nil
+}
+
+func (s *singles) Merge(into []uint32, other States, from []uint32) error {
+	o := other.(*singles)
+	for i, group := range from {
+		s.mixed[into[i]] |= o.mixed[group]
+	}
+	return addAny(s, o.filled(into, from))
+}
+
+func (s *singles) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	nulls := vector.Gather(a, s.mixed, groups)
+	for i, group := range groups {
+		if !s.has(group) {
+			nulls[i] = 1
+		}
+	}
+	return &vector.Nullable{Values: s.get(a, groups), Nulls: nulls}, nil
 }

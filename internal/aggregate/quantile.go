@@ -32,6 +32,8 @@ func quantileDefs() (defs []Def) {
 		{"ExactInclusive", one, bindInclusive, "as a spreadsheet's PERCENTILE.INC does"},
 		{"ExactExclusive", one, bindExclusive, "as a spreadsheet's PERCENTILE.EXC does"},
 		{"ExactWeighted", two, bindExactWeighted, "exactly, from weighted values"},
+		{"BFloat16", one, bindBFloat16, "of values cut to 16-bit floats"},
+		{"BFloat16Weighted", two, bindBFloat16, "of weighted values cut to 16-bit floats"},
 		{"Timing", one, bindTiming, "of milliseconds up to 30,000"},
 		{"TimingWeighted", two, bindTiming, "of weighted milliseconds up to 30,000"},
 	} {

@@ -171,6 +171,20 @@ func bindExactWeighted(b *binding, levels []float64) *Func {
 	}), value)
 }
 
+func bindBFloat16(b *binding, levels []float64) *Func {
+	result, cut := b.quantileType(types.Float64, false), &binding{args: []*types.Type{types.Float64}}
+	if weight := b.weightType(); weight != nil {
+		cut.args = append(cut.args, weight)
+	}
+	return bindExactWeighted(cut, levels).preparing(func(in *Input) (*Input, error) {
+		args := slices.Clone(in.Args)
+		args[0] = vector.Of(mapFloats(toFloats(in.Arena, args[0]), func(x float64) float64 {
+			return float64(math.Float32frombits(math.Float32bits(float32(x)) &^ 0xffff))
+		})...)
+		return in.with(args...), nil
+	}).finishing(result, func(a *vector.Arena, v vector.Vector) vector.Vector { return fromFloats(a, result, toFloats(a, v)) })
+}
+
 // Timings are cut off at longestTiming. Of many, ClickHouse gives those from
 // coarseTimings on only to the nearest timingStep.
 const (

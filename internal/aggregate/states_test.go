@@ -209,9 +209,9 @@ func TestLargeEstimatesMerge(t *testing.T) {
 
 func TestUnknownStatesAreUnsupported(t *testing.T) {
 	for name, typ := range map[string]string{
-		"topK":        "AggregateFunction(topK(3), UInt8)",
-		"groupBitmap": "AggregateFunction(groupBitmap, UInt8)",
-		"version 7":   "AggregateFunction(7, sum, UInt8)",
+		"topK":      "AggregateFunction(topK(3), UInt8)",
+		"entropy":   "AggregateFunction(entropy, UInt8)",
+		"version 7": "AggregateFunction(7, sum, UInt8)",
 	} {
 		if _, err := StateLength(vectortest.Types(t, typ)[0]); !errors.Is(err, errs.ErrUnsupported) || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s gives %v", typ, err)

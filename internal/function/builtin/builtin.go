@@ -6,6 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/arithmetic"
+	"github.com/mergetree/mergetree/internal/function/bitmaps"
 	"github.com/mergetree/mergetree/internal/function/compare"
 	"github.com/mergetree/mergetree/internal/function/container"
 	"github.com/mergetree/mergetree/internal/function/convert"
@@ -46,5 +47,6 @@ var registry = sync.OnceValue(func() *function.Registry {
 		hash.Family(),
 		misc.Family(),
 		reduce.Family(),
+		bitmaps.Family(),
 	)
 })

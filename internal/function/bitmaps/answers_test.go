@@ -1,0 +1,9 @@
+package bitmaps_test
+
+import (
+	"testing"
+
+	"github.com/mergetree/mergetree/internal/sqltest"
+)
+
+func TestAnswers(t *testing.T) { sqltest.Answers(t, "testdata/*.answers") }
