@@ -7,6 +7,7 @@ import (
 	"github.com/mergetree/mergetree/internal/bind"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/settings"
+	"github.com/mergetree/mergetree/internal/window"
 )
 
 func (t Tables) settings() *bind.Generated {
@@ -45,6 +46,9 @@ func (t Tables) callables() (all []callable, _ error) {
 	}
 	for _, def := range aggregate.Defs() {
 		add(def.Names, callable{doc: def.Doc, family: "Aggregates", isAggregate: true}, def.AnyCase)
+	}
+	for _, def := range window.Defs() {
+		add(def.Names, callable{doc: def.Doc, family: "Window functions", isAggregate: true}, func(string) bool { return true })
 	}
 	return all, nil
 }

@@ -23,6 +23,8 @@ func Family() function.Family {
 	return function.Family{Name: "Arithmetic", Defs: append([]function.Def{
 		define("plus", 2, 0, add.bind, "a + b."),
 		define("minus", 2, 0, subtract.bind, "a - b."),
+		define("addInterval", 2, 0, add.bindIntervals, "The tuple of one or several intervals and another."),
+		define("subtractInterval", 2, 0, subtract.bindIntervals, "The tuple of one or several intervals and the negative of another."),
 		define("multiply", 2, 0, multiply.bind, "a * b."),
 		define("divide", 2, 0, divide.bind, "a / b, as a float unless a side is a decimal."),
 		define("divideOrNull", 2, 0, bindDivideOrNull, "a / b, or NULL if b is zero."),

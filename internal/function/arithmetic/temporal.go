@@ -83,6 +83,17 @@ func (op operator) joinIntervals(b *function.Binding, x, y function.Term) functi
 	return b.Apply("tuple", list...)
 }
 
+func (op operator) bindIntervals(b *function.Binding) (*function.Impl, error) {
+	if !isInterval(b.Type(1)) || !isInterval(b.Type(0)) && !isIntervals(b.Type(0)) {
+		return nil, function.ErrTypes
+	}
+	joined := op.joinIntervals(b, b.Term(0), b.Term(1))
+	if isInterval(joined.Type) {
+		joined = b.Apply("tuple", joined)
+	}
+	return joined.Impl(), nil
+}
+
 func onDay(b *function.Binding, day, clock function.Term) function.Term {
 	if day.Type.Kind == types.KindDate && clock.Type.Kind == types.KindTime {
 		return b.Apply("addSeconds", b.Convert(day, types.DateTime), stored(clock))

@@ -12,6 +12,7 @@ import (
 func mapSumFunctions() []function.Def {
 	return []function.Def{
 		define("mapAdd", 2, many, 0, bindMapSum(false), "The sums of several maps' values for each key, in order of the keys."),
+		define("mapPopulateSeries", 1, 3, 0, bindPopulateSeries, "A map with zeros for the integer keys that it lacks, up to its greatest or a given one."),
 		define("mapSubtract", 2, many, 0, bindMapSum(true), "The first map's values minus those of the others, in order of the keys."),
 	}
 }

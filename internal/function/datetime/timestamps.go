@@ -6,6 +6,7 @@ import (
 	"github.com/mergetree/mergetree/internal/calendar"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
 )
 
 func timestamps() []function.Def {
@@ -61,5 +62,22 @@ func bindFromTicks(scale int) binder {
 		b.Require(t.IsInteger() && t.IsNative())
 		name, _ := zoneOf(b, 1, "")
 		return converted(b, types.Int64, types.DateTime64(scale, name), t.Kind != types.KindUInt64), nil
+	}
+}
+
+func sqlTimestamp() function.Def {
+	const scale = 6
+	bind := func(b *function.Binding) (*function.Impl, error) {
+		b.Require(b.Type(0).IsString() && b.Type(len(b.Args)-1).IsString())
+		moment := b.Convert(b.Term(0), types.DateTime64(scale, ""))
+		if len(b.Args) == 2 {
+			clock := b.Convert(b.Term(1), types.Time64(scale))
+			moment = b.Apply("addMicroseconds", moment, clock.Then(types.Int64, func(_ *vector.Arena, v vector.Vector) vector.Vector { return v }))
+		}
+		return moment.Impl(), nil
+	}
+	return function.Def{
+		Names: "timestamp", Doc: "Reads a DateTime64(6), and adds a time of day to it if one is given.",
+		Arity: function.Arity{1, 2}, Flags: function.AnyCase, Bind: bind,
 	}
 }

@@ -3,6 +3,7 @@ package json
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/function"
@@ -93,7 +94,7 @@ func bindKind(b *function.Binding) (*function.Impl, error) {
 // bindPath binds a document and the keys and positions after it, which are n arguments in all.
 func bindPath(b *function.Binding, n int, result *types.Type, act action) (*function.Impl, error) {
 	if b.Type(0).Kind == types.KindJSON {
-		return nil, errs.Unsupported("an argument of type JSON; select its subcolumn, or pass it through toString")
+		return bindTyped(b, n)
 	}
 	b.Require(b.Type(0).Plain().Kind == types.KindString)
 	isKey := make([]bool, n)
@@ -117,6 +118,22 @@ func bindPath(b *function.Binding, n int, result *types.Type, act action) (*func
 		}
 		return results, nil
 	}}, nil
+}
+
+// bindTyped looks into the text of a value of type JSON, where a dot in a key leads one level down.
+// It serves only the functions and paths for which ClickHouse's answer is that of the text.
+func bindTyped(b *function.Binding, n int) (*function.Impl, error) {
+	served := strings.Fields("JSONHas JSONExtract JSONExtractString JSONExtractInt JSONExtractUInt JSONExtractFloat JSONExtractBool JSONExtractRaw")
+	if n < 2 || !slices.Contains(served, b.Name) {
+		return nil, errs.Unsupported("this use of a value of type JSON; select its subcolumn, or pass it through toString")
+	}
+	terms := []function.Term{b.Apply("toString", b.Term(0))}
+	for i := 1; i < n; i++ {
+		for key := range strings.SplitSeq(b.ConstString(i), ".") {
+			terms = append(terms, function.Literal(types.String, vector.OfStrings(key)))
+		}
+	}
+	return b.Apply(b.Name, append(terms, b.Terms()[n:]...)...).Impl(), nil
 }
 
 // newBuilder keeps the most common results in the arena.

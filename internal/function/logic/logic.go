@@ -25,6 +25,7 @@ func Family() function.Family {
 		def("or", 2, many, plain|function.Total, bindOr, "True if any argument is, else NULL if any is, else false."),
 		def("xor", 2, many, function.OwnLowCardinality|function.Total, bindXor, "Whether an odd number of arguments is true."),
 		def("not", 1, 1, function.AnyCase|function.Total, bindNot, "Whether a number is zero."),
+		def("firstNonDefault", 1, many, function.OwnNulls|function.Total, bindFirstNonDefault, "The first argument that is not the default of its own type."),
 		def("if", 3, 3, plain|function.AnyCase|function.Total, bindBranches, "The second argument if the first is true, else the third."),
 		def("multiIf caseWithoutExpression caseWithoutExpr", 3, many, plain|function.Total, bindBranches, "The value after the first true condition, else the last argument."),
 		def("caseWithExpression caseWithExpr", 4, many, function.OwnNulls, bindCase, "CASE x WHEN a THEN b ... ELSE c END."),

@@ -91,3 +91,37 @@ func bindToNullable(b *function.Binding) (*function.Impl, error) {
 	}
 	return impl, nil
 }
+
+func bindFirstNonDefault(b *function.Binding) (*function.Impl, error) {
+	common, err := types.Common(b.Types()...)
+	if err != nil {
+		return nil, err
+	}
+	var branches []function.Term
+	for _, term := range b.Terms() {
+		t := term.Type
+		isSet := term.Then(types.UInt8, func(a *vector.Arena, v vector.Vector) vector.Vector { return nonDefaults(a, t, v) })
+		branches = append(branches, isSet, b.Convert(term, common))
+	}
+	return b.Convert(b.Apply("multiIf", append(branches, function.Literal(common, vector.Default(common)))...), common).Impl(), nil
+}
+
+// nonDefaults compares numbers by their bits, so -0.0 is no default.
+func nonDefaults(a *vector.Arena, t *types.Type, v vector.Vector) vector.Vector {
+	v = vector.Flatten(a, v)
+	mask := vector.Zeros[uint8](a, v.Len())
+	if numbers, ok := v.(vector.Raw); ok {
+		width := numbers.Width()
+		for i, b := range numbers.Data() {
+			mask[i/width] |= min(b, 1)
+		}
+		return vector.Of(mask...)
+	}
+	zero := vector.Default(t)
+	for i := range mask {
+		if vector.Compare(v, i, zero, 0, vector.NullsHigh) != 0 {
+			mask[i] = 1
+		}
+	}
+	return vector.Of(mask...)
+}

@@ -48,7 +48,7 @@ func Family() function.Family {
 		getSubcolumn,
 		define("getSetting", 1, 1, 0, bindGetSetting, "The value of a setting."),
 		define("getSettingOrDefault", 2, 2, function.OwnNulls, bindGetSetting, "The value of a setting, or a default if there is no such setting."),
-	}, randomFunctions(), readableFunctions())}
+	}, randomFunctions(), readableFunctions(), digitFunctions())}
 }
 
 func bindMaterialize(b *function.Binding) (*function.Impl, error) {
