@@ -260,7 +260,10 @@ func (w *printer) table(table *Table) {
 		w.line()
 		w.subquery(table.Query)
 	case table.Function != nil:
-		w.write(" ")
+		if w.write(" "); table.Name.Database != "" { // a view with parameters
+			w.name(table.Name.Database)
+			w.write(".")
+		}
 		w.tableFunction(table.Function)
 	default:
 		w.write(" ")

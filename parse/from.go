@@ -126,15 +126,12 @@ func (p *parser) bareTable() *Table {
 		return &Table{Query: p.singleQuery()}
 	}
 	name := p.tableName()
-	if name.Database != "" && p.token.Kind == lex.LeftParen {
-		p.unsupported("a parameterized view")
-	}
 	if p.token.Kind != lex.LeftParen {
 		return &Table{Name: name}
 	}
 	function := call(name.Table)
 	p.arguments(function)
-	return &Table{Function: function}
+	return &Table{Name: TableName{Database: name.Database}, Function: function}
 }
 
 func (p *parser) ratio() Expr {

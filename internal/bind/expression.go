@@ -113,7 +113,9 @@ func (s *scope) several(e parse.Expr) (columns []named, ok bool, err error) {
 	}
 	switch e := e.(type) {
 	case *parse.Star:
-		columns, err = s.star(e)
+		if columns, err = s.star(e); s.block.selected == nil { // f(*) is named after the columns
+			s.block.rename(e, strings.Join(namesOf(columns), ", "))
+		}
 		return columns, true, err
 	case *parse.Call:
 		if e.Name == "untuple" && len(e.Args) == 1 {

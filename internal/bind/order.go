@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/parse"
@@ -72,11 +73,54 @@ func (b *block) resolveLimits() (err error) {
 			b.limitBy = slices.DeleteFunc(exprsOf(b.selected), b.isAggregated)
 		}
 	}
-	if b.offset, err = b.count(syntax.Offset, "OFFSET", 0); err != nil {
+	if b.offset, b.offsetFromEnd, err = b.signedCount(syntax.Offset, "OFFSET", 0); err != nil {
 		return err
 	}
-	b.limit, err = b.count(syntax.Limit, "LIMIT", plan.NoLimit)
-	return err
+	if b.limit, b.limitFromEnd, err = b.signedCount(syntax.Limit, "LIMIT", plan.NoLimit); err != nil {
+		return err
+	}
+	if (b.offsetFromEnd || b.limitFromEnd) && (len(b.order) == 0 || syntax.WithTies || b.hasFill()) {
+		return errs.Unsupported("a negative LIMIT or OFFSET without ORDER BY, or beside WITH TIES or WITH FILL")
+	}
+	return nil
+}
+
+// signedCount is count for a number that may be negative. It returns the magnitude.
+func (s *scope) signedCount(e parse.Expr, clause string, fallback uint64) (n uint64, negative bool, err error) {
+	if n, err = s.count(e, clause, fallback); err != nil {
+		if n, other := s.count(&parse.Call{Name: "negate", Args: []parse.Expr{e}}, clause, fallback); other == nil {
+			return n, true, nil
+		}
+	}
+	return n, false, err
+}
+
+// buildLimitsFromEnd reaches the last of some sorted rows by sorting them the other way.
+func (b *block) buildLimitsFromEnd(st *stage, keys []plan.SortKey) {
+	reversed := false
+	turn := func(fromEnd bool) {
+		if fromEnd == reversed {
+			return
+		}
+		keys, reversed = slices.Clone(keys), fromEnd
+		for i := range keys {
+			keys[i].Descending, keys[i].NullsFirst = !keys[i].Descending, !keys[i].NullsFirst
+		}
+		if sort, ok := st.node.(*plan.Sort); ok {
+			sort.Keys = keys
+		} else {
+			st.push(&plan.Sort{Unary: st.input(), Top: plan.Top{Keys: keys}})
+		}
+	}
+	if b.offset > 0 {
+		turn(b.offsetFromEnd)
+		st.push(&plan.Limit{Unary: st.input(), Offset: b.offset, Count: plan.NoLimit})
+	}
+	if b.limit != plan.NoLimit {
+		turn(b.limitFromEnd)
+		st.push(&plan.Limit{Unary: st.input(), Count: b.limit})
+	}
+	turn(false)
 }
 
 func (b *block) buildOrderAndLimits(st *stage, results []*expr.Column) error {
@@ -98,6 +142,10 @@ func (b *block) buildOrderAndLimits(st *stage, results []*expr.Column) error {
 		if err := b.buildFill(st, keys, results); err != nil {
 			return err
 		}
+	}
+	if b.offsetFromEnd || b.limitFromEnd {
+		b.buildLimitsFromEnd(st, keys)
+		return nil
 	}
 	if b.limit == plan.NoLimit && b.offset == 0 {
 		return nil

@@ -25,6 +25,7 @@ type block struct {
 
 	selected                         []named
 	prewhere, where, having, qualify expr.Expr
+	offsetFromEnd, limitFromEnd      bool // they were negative
 	keys                             []expr.Expr
 	sets                             [][]int // of GROUPING SETS, ROLLUP or CUBE: positions in keys
 	order                            []orderKey

@@ -24,6 +24,9 @@ type storedRows struct {
 	listed map[*expr.Column]bool // in scan.Output
 	// seesEphemeral is set for a DEFAULT, in which an EPHEMERAL column stands for its own default.
 	seesEphemeral bool
+	// sampled is the condition of SAMPLE, if there is one, and sampleFactor the inverse of its share.
+	sampled      expr.Expr
+	sampleFactor float64
 }
 
 func (s *scope) storedRows(stored *catalog.Table, final bool) (*storedRows, error) {
@@ -70,7 +73,12 @@ func (r *storedRows) definition(e parse.Expr) (expr.Expr, error) {
 	return own.expr(e)
 }
 
-func (r *storedRows) build() (plan.Node, error) { return r.scan, nil }
+func (r *storedRows) build() (plan.Node, error) {
+	if r.sampled != nil {
+		return plan.NewFilter(r.scan, r.sampled), nil
+	}
+	return r.scan, nil
+}
 
 func (r *storedRows) names(all bool) (names []string) {
 	options := r.env.Settings
@@ -86,6 +94,8 @@ func (r *storedRows) names(all bool) (names []string) {
 func (r *storedRows) column(name string, path []string) (expr.Expr, error) {
 	stored := r.scan.Table.Column(name)
 	switch {
+	case stored == nil && name == "_sample_factor" && r.sampled != nil:
+		return expr.NewCall(r.env, "materialize", expr.NewConst(types.Float64, vector.Of(r.sampleFactor)))
 	case stored == nil && plan.VirtualColumns[name] != nil:
 		return member(r.env, r.use(plan.Source{Name: name, Virtual: true}, plan.VirtualColumns[name]), path)
 	case stored == nil && len(path) == 0:

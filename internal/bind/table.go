@@ -1,15 +1,16 @@
 package bind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/mergetree/mergetree/internal/catalog"
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -17,15 +18,22 @@ func (s *scope) table(syntax *parse.Table) (*table, error) {
 	t := &table{alias: syntax.Alias}
 	var err error
 	switch {
-	case syntax.Sample != nil && !isWholeSample(syntax.Sample):
-		return nil, errs.Unsupported("SAMPLE")
 	case syntax.Query != nil:
 		t.rows, err = s.subqueryRows(s.query(syntax.Query))
 	case syntax.Function != nil:
-		t.rows, err = s.tableFunction(syntax.Function)
+		name := parse.TableName{Database: cmp.Or(syntax.Name.Database, s.env.Database), Table: syntax.Function.Name}
+		if syntax.Name.Database != "" || isParameterList(syntax.Function.Args) {
+			t.name = name
+			t.rows, err = s.parameterizedRows(name, syntax)
+		} else {
+			t.rows, err = s.tableFunction(syntax.Function)
+		}
 	default:
 		t.name = syntax.Name
 		t.rows, err = s.namedRows(&t.name, syntax.Final)
+	}
+	if err == nil && syntax.Sample != nil {
+		err = s.sample(t.rows, syntax.Sample)
 	}
 	if err != nil {
 		return nil, err
@@ -40,8 +48,51 @@ func (s *scope) table(syntax *parse.Table) (*table, error) {
 	return t, nil
 }
 
-func isWholeSample(sample *parse.Sample) bool {
-	return sample.Offset == nil && slices.Contains([]string{"0", "1"}, parse.Format(sample.Size))
+// parameter splits name = value.
+func parameter(arg parse.Expr) (name string, value parse.Expr) {
+	if call, ok := arg.(*parse.Call); ok && call.Name == "equals" && len(call.Args) == 2 {
+		if ident, ok := call.Args[0].(*parse.Ident); ok && len(ident.Parts) == 1 {
+			return ident.Parts[0], call.Args[1]
+		}
+	}
+	return "", nil
+}
+
+func isParameterList(args []parse.Expr) bool {
+	if len(args) == 0 {
+		return false
+	}
+	_, value := parameter(args[0])
+	return value != nil
+}
+
+// parameterizedRows binds view(name = value, ...). Each value reaches its placeholder's type by way of its text.
+func (s *scope) parameterizedRows(name parse.TableName, syntax *parse.Table) (rowSource, error) {
+	view, err := s.binder.Catalog.Table(name.Database, name.Table)
+	if err == nil {
+		err = view.Readable()
+	}
+	if err != nil {
+		return nil, err
+	}
+	values := make(map[string]parse.Expr)
+	for _, arg := range syntax.Function.Args {
+		name, value := parameter(arg)
+		if value == nil || view.Kind != catalog.View {
+			return nil, fmt.Errorf("%s does not take the parameter %s", view, parse.Format(arg))
+		}
+		text, err := s.constant(&parse.Call{Name: "toString", Args: []parse.Expr{value}})
+		if err != nil {
+			return nil, err
+		}
+		if values[name] = (&parse.Literal{Kind: parse.Null, Text: "NULL"}); !vector.IsNull(text.Value, 0) {
+			values[name] = &parse.Literal{Kind: parse.String, Text: string(vector.StringAt(text.Value, 0))}
+		}
+	}
+	if view.Kind != catalog.View {
+		return nil, fmt.Errorf("%s is not a view", view)
+	}
+	return s.viewRows(view, syntax.Final, values)
 }
 
 // namedRows finds a named subquery, a generated table or one on disk, and completes its name.
@@ -63,7 +114,7 @@ func (s *scope) namedRows(name *parse.TableName, final bool) (rowSource, error) 
 	case err != nil:
 		return nil, err
 	case stored.Kind == catalog.View:
-		return s.viewRows(stored, final)
+		return s.viewRows(stored, final, nil)
 	case final && stored.Engine.Family == catalog.Plain:
 		return nil, fmt.Errorf("%s is a plain MergeTree, which does not support FINAL", stored)
 	}
@@ -71,7 +122,15 @@ func (s *scope) namedRows(name *parse.TableName, final bool) (rowSource, error) 
 }
 
 // viewRows binds a view's query, which sees nothing of the query that uses it.
-func (s *scope) viewRows(view *catalog.Table, final bool) (rowSource, error) {
+func (s *scope) viewRows(view *catalog.Table, final bool, parameters map[string]parse.Expr) (rowSource, error) {
+	outer := s.binder.Argument
+	defer func() { s.binder.Argument = outer }()
+	s.binder.Argument = func(p *parse.Placeholder) (Argument, error) {
+		if parameters[p.Name] == nil {
+			return Argument{}, fmt.Errorf("the parameter %s is not given", p.Name)
+		}
+		return Argument{Value: &parse.Call{Name: "_CAST", Args: []parse.Expr{parameters[p.Name], &parse.Literal{Kind: parse.String, Text: p.Type}}}}, nil
+	}
 	env, root, query := *s.env, s.binder.root(), view.Query
 	options := *env.Settings
 	options.MySQL = false // the view's columns are declared under ClickHouse's names
