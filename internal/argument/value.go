@@ -1,13 +1,12 @@
 package argument
 
 import (
-	"cmp"
 	"database/sql/driver"
 	"fmt"
 	"math"
 	"math/big"
 	"reflect"
-	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -131,11 +130,11 @@ func (c *converter) list(function string, v reflect.Value) (_ parse.Expr, err er
 // pairs sorts the keys, since a Map has an order and Go's maps have none.
 func (c *converter) pairs(v reflect.Value) (parse.Expr, error) {
 	keys := v.MapKeys()
-	slices.SortFunc(keys, func(a, b reflect.Value) int {
-		if a.CanInt() {
-			return cmp.Compare(a.Int(), b.Int())
+	sort.Slice(keys, func(i, j int) bool {
+		if keys[i].CanInt() {
+			return keys[i].Int() < keys[j].Int()
 		}
-		return cmp.Compare(fmt.Sprint(a), fmt.Sprint(b))
+		return fmt.Sprint(keys[i]) < fmt.Sprint(keys[j])
 	})
 	var items []parse.Expr
 	for _, key := range keys {

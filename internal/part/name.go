@@ -3,6 +3,7 @@ package part
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"time"
@@ -107,9 +108,10 @@ func (i Info) Covers(other Info) bool {
 // block. Parts that overlap although neither covers the other are ErrCorrupt.
 func Active(parts []Info) ([]Info, error) {
 	sorted := slices.Clone(parts)
-	slices.SortFunc(sorted, func(a, b Info) int { // a part comes before those that it covers
+	sort.Slice(sorted, func(i, j int) bool { // a part comes before those that it covers
+		a, b := &sorted[i], &sorted[j]
 		return cmp.Or(strings.Compare(a.Partition, b.Partition), cmp.Compare(a.MinBlock, b.MinBlock),
-			cmp.Compare(b.MaxBlock, a.MaxBlock), cmp.Compare(b.Level, a.Level), cmp.Compare(b.Mutation, a.Mutation))
+			cmp.Compare(b.MaxBlock, a.MaxBlock), cmp.Compare(b.Level, a.Level), cmp.Compare(b.Mutation, a.Mutation)) < 0
 	})
 	active := sorted[:0]
 	for _, next := range sorted {

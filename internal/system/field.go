@@ -83,6 +83,8 @@ func (f field[R]) where(applies func(R) bool) field[R] {
 }
 
 // across lists the rows that belong to each table.
+//
+//go:noinline
 func across[R any](t Tables, rowsOf func(*table) []R) func() ([]R, error) {
 	return func() (rows []R, err error) {
 		tables, err := t.list()

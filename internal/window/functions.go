@@ -92,6 +92,7 @@ func (d *Def) resolve(env *function.Env, call Call) (*Func, error) {
 	return &Func{Name: d.Name(), Type: t, frame: frame, start: func() evaluator { return results }}, err
 }
 
+//go:noinline
 func plain[T vector.Scalar](t *types.Type, results func(*vector.Arena, *cursor) []T) func(*function.Env, Call) (*types.Type, compute, error) {
 	return func(*function.Env, Call) (*types.Type, compute, error) {
 		return t, func(a *vector.Arena, rows *cursor, _ []vector.Vector) (vector.Vector, error) {

@@ -129,6 +129,7 @@ func bindDivideOrNull(b *function.Binding) (*function.Impl, error) {
 	return b.Apply("divide", b.Term(0), divisor).Impl(), nil
 }
 
+//go:noinline
 func bindFloatExtreme(name string) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		b.Require(allNumbers(b))

@@ -155,6 +155,7 @@ func bindShift(left bool) binder {
 	}
 }
 
+//go:noinline
 func bindRotate(direction int) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		result := bitsType(b)

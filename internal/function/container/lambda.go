@@ -157,6 +157,7 @@ func counted(_, _ *types.Type) (*types.Type, func(mapping) vector.Vector) {
 	return types.UInt32, func(m mapping) vector.Vector { return vector.Of(countTrue(m.arena, m.Offsets, m.mask())...) }
 }
 
+//go:noinline
 func found(places tally, orNull bool) reducer {
 	return func(source, _ *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		result := source.Elem()
@@ -200,6 +201,8 @@ func filled(step int) reducer {
 }
 
 // split starts a new part at each element that lies lag places after a true one.
+//
+//go:noinline
 func split(lag int) reducer {
 	return func(source, _ *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		return types.Array(source), func(m mapping) vector.Vector {

@@ -93,6 +93,7 @@ func bindSide(side int) binder {
 	return func(b *function.Binding) (*function.Impl, error) { return sideOf(b, side).Impl(), nil }
 }
 
+//go:noinline
 func throughMap(name string, side int) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		return b.Apply(name, sideOf(b, side), b.Term(1)).Impl(), nil

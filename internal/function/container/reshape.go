@@ -82,6 +82,7 @@ func bindSlice(b *function.Binding) (*function.Impl, error) {
 	}}, nil
 }
 
+//go:noinline
 func bindRotate(direction int64) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		b.Require(b.Type(1).IsInteger())
@@ -98,6 +99,7 @@ func bindRotate(direction int64) binder {
 	}
 }
 
+//go:noinline
 func bindShift(direction int) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		elem := elemOf(b, 0)

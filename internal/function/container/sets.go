@@ -67,6 +67,7 @@ func (r ranks) firsts(a *vector.Arena) []uint8 {
 	return mask
 }
 
+//go:noinline
 func ranking(result *types.Type, finish func(*vector.Arena, ranks) vector.Vector) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		entry := types.Tuple(elemsOf(b)...)

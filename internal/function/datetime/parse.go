@@ -88,6 +88,7 @@ func anyDateTimeAt(b *function.Binding, i int) *types.Type {
 	return t
 }
 
+//go:noinline
 func bestEffort(dates text.DateSyntax, typeAt typeReader) readerMaker {
 	return func(b *function.Binding) (*types.Type, reader, error) {
 		t := typeAt(b, 1)

@@ -147,6 +147,7 @@ func matchesByGroup(in *function.Input, re *pattern.Regexp) vector.Vector {
 	return &vector.Array{Offsets: multiples(a, in.Rows, re.Groups), Elems: &vector.Array{Offsets: offsets, Elems: rows.Elems.Take(a, order)}}
 }
 
+//go:noinline
 func countMatches(name, doc, flags string) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{2, 2}, Flags: function.Total, Bind: func(b *function.Binding) (*function.Impl, error) {
 		textual.RequireStrings(b, 0)

@@ -56,6 +56,7 @@ func push[T vector.Scalar](dst vector.Builder, value T) {
 	fixed.Values = append(fixed.Values, value)
 }
 
+//go:noinline
 func atPath(name, doc string, result *types.Type, act action) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{1, function.Many}, Flags: pathFlags,
 		Bind: func(b *function.Binding) (*function.Impl, error) { return bindPath(b, len(b.Args), result, act) }}

@@ -54,6 +54,7 @@ func firstLine(s []byte) []byte {
 	return s
 }
 
+//go:noinline
 func upToDelimiter(names, doc string, characters bool) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{3, 3}, Flags: function.AnyCase | function.Total,
 		Bind: func(b *function.Binding) (*function.Impl, error) {
