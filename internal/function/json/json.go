@@ -95,7 +95,7 @@ func bindKind(b *function.Binding) (*function.Impl, error) {
 // bindPath binds a document and the keys and positions after it, which are n arguments in all.
 func bindPath(b *function.Binding, n int, result *types.Type, act action) (*function.Impl, error) {
 	if b.Type(0).Kind == types.KindJSON {
-		return bindTyped(b, n)
+		return bindTyped(b, n, result)
 	}
 	b.Require(b.Type(0).Plain().Kind == types.KindString)
 	isKey := make([]bool, n)
@@ -121,20 +121,34 @@ func bindPath(b *function.Binding, n int, result *types.Type, act action) (*func
 	}}, nil
 }
 
-// bindTyped looks into the text of a value of type JSON, where a dot in a key leads one level down.
-// It serves only the functions and paths for which ClickHouse's answer is that of the text.
-func bindTyped(b *function.Binding, n int) (*function.Impl, error) {
-	served := strings.Fields("JSONHas JSONExtract JSONExtractString JSONExtractInt JSONExtractUInt JSONExtractFloat JSONExtractBool JSONExtractRaw")
-	if n < 2 || !slices.Contains(served, b.Name) {
-		return nil, errs.Unsupported("this use of a value of type JSON; select its subcolumn, or pass it through toString")
-	}
-	terms := []function.Term{b.Apply("toString", b.Term(0))}
+// bindTyped looks into a value of type JSON, where a dot in a key leads one level down.
+// Numbers and values of a named type are exact casts of the subcolumn, and the rest follows from the text.
+func bindTyped(b *function.Binding, n int, result *types.Type) (*function.Impl, error) {
+	literal := func(s string) function.Term { return function.Literal(types.String, vector.OfStrings(s)) }
+	var keys []string
 	for i := 1; i < n; i++ {
-		for key := range strings.SplitSeq(b.ConstString(i), ".") {
-			terms = append(terms, function.Literal(types.String, vector.OfStrings(key)))
-		}
+		keys = append(keys, strings.Split(b.ConstString(i), ".")...)
 	}
-	return b.Apply(b.Name, append(terms, b.Terms()[n:]...)...).Impl(), nil
+	switch name := strings.TrimPrefix(b.Name, "JSONExtract"); {
+	case n < 2:
+	case name == "JSONHas" || name == "String" || name == "Raw":
+		terms := []function.Term{b.Apply("toString", b.Term(0))}
+		for _, key := range keys {
+			terms = append(terms, literal(key))
+		}
+		return b.Apply(b.Name, terms...).Impl(), nil
+	case name == "Int" || name == "UInt" || name == "Float" || name == "Bool" || name == "" && result.Bare().CanBeNullable():
+		target := result.Bare()
+		if name == "Bool" {
+			target = types.Bool
+		}
+		value := b.Apply("accurateCastOrNull", b.Apply("getSubcolumn", b.Term(0), literal(strings.Join(keys, "."))), literal(target.String()))
+		if !result.IsNullable() {
+			value = b.Apply("ifNull", value, function.Literal(target, vector.Default(target)))
+		}
+		return b.Convert(value, result).Impl(), nil
+	}
+	return nil, errs.Unsupported("this use of a value of type JSON; select its subcolumn, or pass it through toString")
 }
 
 // newBuilder keeps the most common results in the arena.
