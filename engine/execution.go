@@ -20,8 +20,9 @@ const batchRows = 8192
 // An execution is one run of one plan.
 type execution struct {
 	*Query
-	team   *workers.Team
-	cancel context.CancelFunc
+	team    *workers.Team
+	cancel  context.CancelFunc
+	holding holding
 }
 
 // A sink receives a node's rows. Workers call it at the same time. A batch has at least one row
@@ -55,9 +56,15 @@ func only(lists ...[]*expr.Column) []*expr.Column {
 func (x *execution) execute(node plan.Node, out sink) error {
 	defer x.cancel()
 	defer x.team.Close()
+	defer x.holding.files.Close()
 	return errs.Guard(func() error {
 		if err := x.team.Err(); err != nil {
 			return err
+		}
+		if x.HoldEarly {
+			if err := x.hold(node); err != nil {
+				return err
+			}
 		}
 		return x.run(node, demand{}, out)
 	})

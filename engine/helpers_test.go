@@ -12,6 +12,7 @@ import (
 	"github.com/mergetree/mergetree/internal/memory"
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/settings"
+	"github.com/mergetree/mergetree/internal/spill"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/vectortest"
@@ -26,7 +27,7 @@ func newEnv(threads int) *function.Env {
 func newQuery(ctx context.Context, tb testing.TB, threads int, budget *memory.Budget) *Query {
 	e := New()
 	tb.Cleanup(e.Close)
-	return e.NewQuery(ctx, newEnv(threads), budget, tb.TempDir())
+	return e.NewQuery(ctx, newEnv(threads), budget, spill.Dir{Path: tb.TempDir()})
 }
 
 func valuesOf(list []*types.Type, batches ...vector.Batch) *plan.Values {

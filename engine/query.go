@@ -11,6 +11,7 @@ import (
 	"github.com/mergetree/mergetree/internal/memory"
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/progress"
+	"github.com/mergetree/mergetree/internal/spill"
 	"github.com/mergetree/mergetree/internal/stats"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/workers"
@@ -28,12 +29,14 @@ type Worker = workers.Worker
 type Query struct {
 	// Progress, unless nil, is told how far the scans have come. It is set before any plan runs.
 	Progress *progress.Meter
+	// HoldEarly has each plan open all its files before it reads any, which suits a table that keeps changing.
+	HoldEarly bool
 
 	engine   *Engine
 	ctx      context.Context
 	env      *function.Env
 	budget   *memory.Budget
-	tempDir  string
+	tempDir  spill.Dir
 	deadline time.Time // from max_execution_time; zero if there is none
 
 	mu    sync.Mutex
@@ -41,8 +44,7 @@ type Query struct {
 }
 
 // NewQuery starts the clock of a statement. The budget may be nil; it is the caller's to close.
-// A tempDir of "" stands for the system's temporary directory.
-func (e *Engine) NewQuery(ctx context.Context, env *function.Env, budget *memory.Budget, tempDir string) *Query {
+func (e *Engine) NewQuery(ctx context.Context, env *function.Env, budget *memory.Budget, tempDir spill.Dir) *Query {
 	q := &Query{engine: e, ctx: ctx, env: env, budget: budget, tempDir: tempDir}
 	if limit := env.Settings.MaxExecutionTime; limit > 0 {
 		q.deadline = time.Now().Add(limit)
@@ -102,16 +104,20 @@ func (q *Query) Collect(node plan.Node) ([]vector.Batch, error) {
 	return batches, nil
 }
 
+// Context returns a context that ends with the query's, or at max_execution_time.
+func (q *Query) Context() (context.Context, context.CancelFunc) {
+	if q.deadline.IsZero() {
+		return context.WithCancel(q.ctx)
+	}
+	late := errs.Limit("the query ran for longer than max_execution_time, which is %s; raise it", q.env.Settings.MaxExecutionTime)
+	return context.WithDeadlineCause(q.ctx, q.deadline, late)
+}
+
 // begin returns an execution that the caller must execute, and then leave.
 func (q *Query) begin() (*execution, error) {
 	x := &execution{Query: q}
-	var ctx context.Context
-	if q.deadline.IsZero() {
-		ctx, x.cancel = context.WithCancel(q.ctx)
-	} else {
-		late := errs.Limit("the query ran for longer than max_execution_time, which is %s; raise it", q.env.Settings.MaxExecutionTime)
-		ctx, x.cancel = context.WithDeadlineCause(q.ctx, q.deadline, late)
-	}
+	ctx, cancel := q.Context()
+	x.cancel = cancel
 	size := min(int64(q.env.Settings.Threads()), max(q.budget.Room()/workerBytes, 1))
 	x.team = q.engine.pool.NewTeam(ctx, int(size), q.budget)
 	if err := q.engine.enter(x); err != nil {

@@ -15,6 +15,8 @@ import (
 func (x *execution) scan(node *plan.Scan, want demand, out sink) error {
 	request := x.scanRequest(node)
 	defer x.recordScan(request.Totals)
+	x.holding.track(node, request.Totals)
+	defer x.holding.track(node, nil)
 	if node.Final {
 		return final.Run(request, out)
 	}

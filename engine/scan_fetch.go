@@ -16,7 +16,7 @@ func (x *execution) fetch(node *plan.Fetch, out sink) error {
 		rows.Append(&vector.Tuple{Fields: batch.Columns, Rows: batch.Rows})
 		return nil
 	})
-	if err != nil || rows.Rows == 0 {
+	if x.holding.track(node, nil); err != nil || rows.Rows == 0 {
 		return err
 	}
 	w := x.team.Leader()

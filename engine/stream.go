@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"errors"
 	"io"
 	"sync"
 
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/vfs"
 	"github.com/mergetree/mergetree/internal/workers"
 )
 
@@ -42,7 +44,12 @@ func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.
 	go func() {
 		defer q.engine.leave(x)
 		defer close(r.queue)
-		r.outcome = x.execute(node, r.enqueue)
+		r.outcome = x.execute(node, func(w *Worker, batch vector.Batch) error {
+			if err := x.hold(node); err != nil {
+				return err
+			}
+			return r.enqueue(w, batch)
+		})
 	}()
 	return r
 }
@@ -75,7 +82,9 @@ func (r *Results[T]) Next() (prepared T, err error) {
 	switch {
 	case r.err != nil:
 	case r.queue == nil:
-		r.end(r.computeWhole())
+		if r.end(r.computeWhole()); errors.Is(r.err, vfs.ErrChanged) {
+			r.ready = nil // so that the query can start again
+		}
 	default:
 		if prepared, ok := <-r.queue; ok {
 			return prepared, nil

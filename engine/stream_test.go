@@ -14,6 +14,7 @@ import (
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/memory"
 	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/spill"
 	"github.com/mergetree/mergetree/internal/vector"
 )
 
@@ -51,7 +52,7 @@ func TestUnreadStreamsStarveNoQuery(t *testing.T) {
 	e := New()
 	defer e.Close()
 	start := func() *Results[uint64] {
-		return Stream(e.NewQuery(t.Context(), newEnv(64), nil, ""), scattered(numbersOf(30_000)), sumOf)
+		return Stream(e.NewQuery(t.Context(), newEnv(64), nil, spill.Dir{}), scattered(numbersOf(30_000)), sumOf)
 	}
 	for range 4 {
 		unread := start()
@@ -93,19 +94,19 @@ func TestEveryWayToStopAQuery(t *testing.T) {
 
 		e, env := New(), newEnv(2)
 		env.Settings.MaxExecutionTime = soon
-		if _, err := drain(Stream(e.NewQuery(t.Context(), env, nil, ""), node, sumOf)); !errors.Is(err, errs.ErrLimit) {
+		if _, err := drain(Stream(e.NewQuery(t.Context(), env, nil, spill.Dir{}), node, sumOf)); !errors.Is(err, errs.ErrLimit) {
 			t.Errorf("%T with max_execution_time gave %v", node, err)
 		}
 
 		const limit = 1 << 40
 		budget := memory.NewBudget(nil, "max_memory_usage", limit)
-		results := Stream(e.NewQuery(t.Context(), newEnv(2), budget, ""), node, sumOf)
+		results := Stream(e.NewQuery(t.Context(), newEnv(2), budget, spill.Dir{}), node, sumOf)
 		time.Sleep(soon)
 		if results.Close(); budget.Room() != limit {
 			t.Errorf("%T holds %d bytes after Close", node, limit-budget.Room())
 		}
 
-		results = Stream(e.NewQuery(t.Context(), newEnv(2), nil, ""), node, sumOf)
+		results = Stream(e.NewQuery(t.Context(), newEnv(2), nil, spill.Dir{}), node, sumOf)
 		e.Close()
 		if _, err := drain(results); err == nil {
 			t.Errorf("%T ended well in a closed engine", node)

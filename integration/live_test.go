@@ -34,6 +34,7 @@ const createLive = `CREATE TABLE default.live (batch UInt32, n UInt32, a Int64, 
 // A writer changes the table, and publishes which batches a reader must and may see.
 type writer struct {
 	server            *clickhouse.Session
+	changed           int
 	begun, written    atomic.Int64 // the number of batches
 	dropping, dropped atomic.Int64 // the first batch that is kept
 }
@@ -69,7 +70,8 @@ func (w *writer) step() error {
 		return w.exec("ALTER TABLE default.live DROP PARTITION %d", old)
 	}
 	if batch%3 == 0 {
-		return w.exec("%s SETTINGS mutations_sync = 1", changes[int(batch/3)%len(changes)])
+		w.changed++
+		return w.exec("%s SETTINGS mutations_sync = 1", changes[(w.changed-1)%len(changes)])
 	}
 	return nil
 }

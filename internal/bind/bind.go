@@ -16,6 +16,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/workers"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -23,6 +24,8 @@ const (
 	maxDepth = 1000
 	// maxSelects stops named subqueries that each use the one before several times.
 	maxSelects = 50_000
+	// maxLambdas stops named lambdas that do the same.
+	maxLambdas = 100_000
 )
 
 // A Binder binds the queries of one statement.
@@ -37,11 +40,11 @@ type Binder struct {
 	// Generated finds a table that is not on disk, such as system.parts. It returns nil for other names.
 	Generated func(parse.TableName) (*Generated, error)
 
-	outermost      *parse.Select // the one that names the result's columns
-	depth, selects int
-	cutTimes       int  // how many arguments have lost the fraction of a second
-	precise        bool // arguments are to keep it
-	snapshots      map[*catalog.Table]*catalog.Snapshot
+	outermost               *parse.Select // the one that names the result's columns
+	depth, selects, lambdas int
+	cutTimes                int  // how many arguments have lost the fraction of a second
+	precise                 bool // arguments are to keep it
+	snapshots               map[*catalog.Table]*catalog.Snapshot
 }
 
 // A Query is a bound query.
@@ -73,6 +76,9 @@ func (b *Binder) descend() error {
 	if b.depth++; b.depth > maxDepth {
 		return errs.Limit("expressions, aliases and views nest deeper than %d", maxDepth)
 	}
+	if b.Context.Err() != nil {
+		return workers.ContextErr(b.Context)
+	}
 	return nil
 }
 
@@ -86,9 +92,6 @@ func (s *scope) query(query parse.Query) (*Query, error) {
 	}
 	if b.selects++; b.selects > maxSelects {
 		return nil, errs.Limit("a query has more than %d SELECTs once its named subqueries and views are expanded", maxSelects)
-	}
-	if err := b.Context.Err(); err != nil {
-		return nil, err
 	}
 	if set, ok := query.(*parse.SetOperation); ok {
 		return s.setOperation(set)

@@ -183,7 +183,7 @@ func (s *scope) constantRows(rowType *types.Type, rows []*expr.Const) (rowSource
 	for _, row := range rows {
 		converted, err := expr.Cast(s.env, row, rowType)
 		if err == nil {
-			row, err = expr.Evaluate(converted)
+			row, err = expr.Evaluate(s.env, converted)
 		}
 		if err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package bind
 import (
 	"fmt"
 
+	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/parse"
@@ -59,6 +60,9 @@ func (s *scope) higherOrder(call *parse.Call, paramTypes func([]*types.Type) ([]
 func (s *scope) lambdaBody(lambda *parse.Lambda, args []expr.Expr) (expr.Expr, error) {
 	if len(args) != len(lambda.Params) {
 		return nil, fmt.Errorf("%s has %d parameters and is given %d", parse.Format(lambda), len(lambda.Params), len(args))
+	}
+	if s.binder.lambdas++; s.binder.lambdas > maxLambdas {
+		return nil, errs.Limit("a query has more than %d lambdas once the named ones are expanded", maxLambdas)
 	}
 	inner := &scope{binder: s.binder, env: s.env, parent: s, block: s.block, params: make(map[string]expr.Expr)}
 	for i, name := range lambda.Params {

@@ -36,7 +36,7 @@ func (s *set) constant() *expr.Const {
 
 // addConstant adds a value, or what it holds if it nests deeper than a member does.
 func (s *set) addConstant(e expr.Expr) error {
-	c, err := expr.Evaluate(e)
+	c, err := expr.Evaluate(s.scope.env, e)
 	if err != nil {
 		return err
 	}

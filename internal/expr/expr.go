@@ -99,8 +99,11 @@ func NewLambda(params []*Column, body Expr) *Lambda {
 	return lambda
 }
 
-// maxSize stops aliases that double an expression again and again.
-const maxSize = 500_000
+// These stop aliases that double an expression, or a constant's type, again and again.
+const (
+	maxSize     = 500_000
+	maxTypeName = 2 << 20
+)
 
 // NewCall binds a function to its arguments. A call of constants becomes a constant,
 // unless it fails: that error is raised only if a row needs the value.
@@ -114,6 +117,9 @@ func NewCall(env *function.Env, name string, args ...Expr) (Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(f.Type.String()) > maxTypeName {
+		return nil, errs.Limit("the name of a type has more than %d bytes", maxTypeName)
+	}
 	if f.Value != nil {
 		return NewConst(f.Type, f.Value), nil
 	}
@@ -122,7 +128,7 @@ func NewCall(env *function.Env, name string, args ...Expr) (Expr, error) {
 		return nil, errs.Limit("an expression has more than %d parts once its aliases are expanded", maxSize)
 	}
 	if lambda, ok := first(args).(*Lambda); (constant || ok && len(Columns(call)) == 0 && !lambda.volatile) && !f.Volatile {
-		if folded, err := Evaluate(call); err == nil {
+		if folded, err := Evaluate(env, call); err == nil {
 			return folded, nil
 		}
 	}
@@ -202,18 +208,24 @@ func And(env *function.Env, conditions ...Expr) (Expr, error) {
 }
 
 // Evaluate computes an expression that uses no column.
-func Evaluate(e Expr) (*Const, error) {
+func Evaluate(env *function.Env, e Expr) (*Const, error) {
 	if constant, ok := e.(*Const); ok {
 		return constant, nil
 	}
 	if columns := Columns(e); len(columns) > 0 {
 		return nil, fmt.Errorf("%s must be a constant", e)
 	}
-	values, err := Compile(nil, e).Run(nil, vector.Batch{Rows: 1})
+	value, err := env.Fold(e.Type(), func(a *vector.Arena) (vector.Vector, error) {
+		values, err := Compile(nil, e).Run(a, vector.Batch{Rows: 1})
+		if err != nil {
+			return nil, err
+		}
+		return values[0], nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	return NewConst(e.Type(), values[0]), nil
+	return NewConst(e.Type(), value), nil
 }
 
 // CanFail reports whether evaluating e can give an error for some row.

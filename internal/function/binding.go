@@ -31,6 +31,7 @@ type Binding struct {
 	Args []Arg
 
 	conversions []cast.Func
+	order       cast.Order // of the conversions of the argument that is not constant
 	canFail     bool
 	err         error
 }
@@ -85,11 +86,41 @@ func (b *Binding) Cast(i int, to *types.Type) {
 		return
 	}
 	b.canFail = b.canFail || cast.CanFail(arg.Type, to)
+	b.order = b.thenOrder(i, cast.OrderOf(arg.Type, to, b.Settings.SessionZone))
 	arg.Type = to
 	if b.conversions == nil {
 		b.conversions = make([]cast.Func, len(b.Args))
 	}
 	b.conversions[i] = chain(b.conversions[i], convert)
+}
+
+// thenOrder returns where argument i keeps its order through its conversions so far, and one more.
+func (b *Binding) thenOrder(i int, next cast.Order) cast.Order {
+	if b.conversions == nil || b.conversions[i] == nil {
+		return next
+	}
+	earlier, convert := b.order, b.conversions[i]
+	if earlier == nil || next == nil {
+		return nil
+	}
+	return func(low, high vector.Vector) bool {
+		converted, err := convertBounds(convert, [2]vector.Vector{low, high})
+		return err == nil && earlier(low, high) && next(converted[0], converted[1])
+	}
+}
+
+func convertBounds(convert cast.Func, bounds [2]vector.Vector) ([2]vector.Vector, error) {
+	for i, bound := range bounds {
+		if bound == nil {
+			continue
+		}
+		bound, err := convert(nil, bound)
+		if err != nil {
+			return bounds, err
+		}
+		bounds[i] = vector.Flatten(nil, bound)
+	}
+	return bounds, nil
 }
 
 func chain(first, second cast.Func) cast.Func {

@@ -7,6 +7,7 @@ package function
 import (
 	"time"
 
+	"github.com/mergetree/mergetree/internal/memory"
 	"github.com/mergetree/mergetree/internal/settings"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -98,4 +99,6 @@ type Env struct {
 	Now      time.Time
 	// Functions lets one function be built from others.
 	Functions *Registry
+	// Budget, which may be nil, pays for constants.
+	Budget *memory.Budget
 }

@@ -25,6 +25,7 @@ type Func struct {
 
 	impl        *Impl
 	conversions []cast.Func
+	order       cast.Order
 	stripsNulls bool
 }
 
@@ -81,6 +82,7 @@ func (d *Def) resolve(env *Env, args []Arg) (*Func, error) {
 		return nil, b.err
 	}
 	f.impl, f.Type, f.Args, f.conversions = impl, impl.Type, b.Args, b.conversions
+	f.order = b.order
 	f.Total = (impl.Total || d.Flags&Total != 0) && !b.canFail
 	if f.stripsNulls {
 		if f.Type = f.Type.OrNull(); hasNull && f.Type.IsNullable() {
@@ -152,15 +154,19 @@ func (f *Func) Monotonic(low, high vector.Vector) Direction {
 	varying := slices.IndexFunc(f.Args, func(arg Arg) bool { return arg.Const == nil })
 	bounds := [2]vector.Vector{low, high}
 	for i, bound := range bounds {
-		if bound == nil {
-			continue
+		if bound != nil {
+			bound, _ = vector.SplitNulls(nil, bound)
+			bounds[i] = vector.Flatten(nil, bound)
 		}
-		bound, _ = vector.SplitNulls(nil, bound)
-		bound, err := f.convert(nil, varying, bound)
-		if err != nil {
+	}
+	if varying >= 0 && f.conversions != nil && f.conversions[varying] != nil {
+		if f.order == nil || !f.order(bounds[0], bounds[1]) {
 			return NotMonotonic
 		}
-		bounds[i] = vector.Flatten(nil, bound)
+		var err error
+		if bounds, err = convertBounds(f.conversions[varying], bounds); err != nil {
+			return NotMonotonic
+		}
 	}
 	return f.impl.Monotonic(bounds[0], bounds[1])
 }

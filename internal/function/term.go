@@ -66,20 +66,24 @@ func (b *Binding) Apply(name string, terms ...Term) Term {
 		result.monotonic = f.Monotonic
 	}
 	if constant && !f.Volatile {
-		return result.folded(b.Args)
+		return result.folded(b)
 	}
 	return result
 }
 
 // folded computes a term of constants now. If that fails, it is left to fail when a row needs it.
-func (t Term) folded(args []Arg) Term {
-	in := &Input{Rows: 1, Args: make([]vector.Vector, len(args))}
-	for i, arg := range args {
+func (t Term) folded(b *Binding) Term {
+	in := &Input{Rows: 1, Args: make([]vector.Vector, len(b.Args))}
+	for i, arg := range b.Args {
 		if arg.Const != nil {
 			in.Args[i] = vector.Repeat(arg.Const, 1)
 		}
 	}
-	if value, err := t.kernel(in); err == nil {
+	value, err := b.Fold(t.Type, func(a *vector.Arena) (vector.Vector, error) {
+		in.Arena = a
+		return t.kernel(in)
+	})
+	if err == nil {
 		return Literal(t.Type, value)
 	}
 	return t
@@ -104,7 +108,7 @@ func (b *Binding) Convert(t Term, to *types.Type) Term {
 		return convert(in.Arena, v)
 	}
 	if t.Const != nil {
-		return result.folded(b.Args)
+		return result.folded(b)
 	}
 	return result
 }

@@ -72,7 +72,7 @@ type local struct {
 }
 
 // New returns a grouper for the given keys, of which there may be none. It spills into tempDir.
-func New(team *workers.Team, keys, args []*types.Type, calls []Call, tempDir string) *Grouper {
+func New(team *workers.Team, keys, args []*types.Type, calls []Call, tempDir spill.Dir) *Grouper {
 	g := &Grouper{shape: shape{calls: calls, budget: team.Budget}, team: team, file: spill.File{Dir: tempDir}}
 	if len(keys) > 0 {
 		g.keys = hashtable.NewLayout(keys)

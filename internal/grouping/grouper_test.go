@@ -12,6 +12,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/aggregate"
 	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/spill"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/vectortest"
@@ -92,7 +93,7 @@ func (c trial) run(t *testing.T, threads int, dir string) error {
 
 	budget := memory.NewBudget(nil, "max_memory_usage", c.limit*int64(threads))
 	team := workers.NewPool(8).NewTeam(t.Context(), threads, budget)
-	g := New(team, keyTypes, append(extraTypes, types.UInt64), calls, dir)
+	g := New(team, keyTypes, append(extraTypes, types.UInt64), calls, spill.Dir{Path: dir})
 	defer func() {
 		g.Close()
 		team.Close()
@@ -185,7 +186,7 @@ func TestRoundsBoundTheBuffer(t *testing.T) {
 	team := workers.NewPool(0).NewTeam(t.Context(), 1, budget)
 	defer team.Close()
 	g := New(team, []*types.Type{types.UInt64}, []*types.Type{types.UInt64},
-		[]Call{{func() aggregate.States { return new(trace) }, []int{0}}}, t.TempDir())
+		[]Call{{func() aggregate.States { return new(trace) }, []int{0}}}, spill.Dir{Path: t.TempDir()})
 	defer g.Close()
 	keys, numbers, want := make([]uint64, rows), make([]uint64, rows), make([]traced, unique+repeated)
 	for batch := range batches {

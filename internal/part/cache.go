@@ -21,8 +21,16 @@ const (
 // A Cache holds the open files and decoded metadata of all the parts of one database.
 type Cache struct {
 	files  *vfs.Pool
-	values *cache.LRU[valueKey, any]
+	values *cache.LRU[valueKey, cached]
 	lastID atomic.Uint64
+
+	maxHeldBytes         int64
+	heldBytes, heldFiles atomic.Int64
+}
+
+type cached struct {
+	value any
+	bytes int64
 }
 
 // A Key names a value derived from a part. It must cover all that the value depends on, except the
@@ -40,7 +48,7 @@ type valueKey struct {
 
 // NewCache returns a cache that keeps about maxBytes of values.
 func NewCache(maxBytes int64) *Cache {
-	return &Cache{files: vfs.NewPool(maxIdleFiles), values: cache.New[valueKey, any](maxBytes, nil)}
+	return &Cache{files: vfs.NewPool(maxIdleFiles), values: cache.New[valueKey, cached](maxBytes, nil), maxHeldBytes: maxBytes}
 }
 
 // Bytes returns the size of the cached values.
@@ -56,7 +64,7 @@ func (c *Cache) Forget(parts []*Part) {
 		gone[p.id] = true
 	}
 	c.files.Forget(func(owner uint64) bool { return gone[owner] })
-	c.values.DeleteFunc(func(key valueKey, _ any) bool { return gone[key.part] })
+	c.values.DeleteFunc(func(key valueKey, _ cached) bool { return gone[key.part] })
 }
 
 // Close empties the cache. Files that are in use are closed by their last user.
@@ -69,13 +77,19 @@ func (c *Cache) Close() {
 // the value's size in bytes; concurrent callers may each do so. Errors are not kept.
 // Values are shared, so they must not change, nor point into a file's bytes.
 func Cached[T any](p *Part, key Key, load func() (T, int64, error)) (T, error) {
+	if value, ok := p.heldValue(key).value.(T); ok {
+		return value, nil
+	}
 	kept, _ := p.cache.values.Get(valueKey{p.id, key})
-	if value, ok := kept.(T); ok {
+	if value, ok := kept.value.(T); ok {
+		p.holdValue(key, kept)
 		return value, nil
 	}
 	value, size, err := load()
 	if err == nil {
-		p.cache.values.Put(valueKey{p.id, key}, value, size+entryBytes)
+		kept = cached{value, size + entryBytes}
+		p.cache.values.Put(valueKey{p.id, key}, kept, kept.bytes)
+		p.holdValue(key, kept)
 	}
 	return value, err
 }

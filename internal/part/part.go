@@ -55,6 +55,7 @@ type Part struct {
 	marks       markFormat
 	stamp       vfs.Stamp     // of columns.txt, which every part has
 	fingerprint filehash.Hash // of checksums.txt; zero if there is none
+	held        holdings
 }
 
 // Open reads the part's list of files and its number of rows.
@@ -73,7 +74,7 @@ func (c *Cache) Open(at Location) (*Part, error) {
 		return nil, err
 	}
 	p.fingerprint = files.fingerprint
-	c.values.Put(valueKey{p.id, filesKey}, files, files.weight())
+	c.values.Put(valueKey{p.id, filesKey}, cached{files, files.weight()}, files.weight())
 	p.marks, p.Compact = markFormatOf(files)
 	if p.Rows, err = p.countRows(files); err != nil {
 		return nil, err

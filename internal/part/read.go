@@ -33,6 +33,9 @@ func (p *Part) open(listed FileInfo) (vfs.File, error) {
 
 // openShared opens a file through the cache.
 func (p *Part) openShared(listed FileInfo) (vfs.File, error) {
+	if file := p.heldFile(listed.Name); file != nil {
+		return file, nil
+	}
 	file, err := p.cache.files.Open(vfs.Key{Owner: p.id, Name: listed.Name}, func() (vfs.File, error) {
 		file, err := p.open(listed)
 		if err == nil && p.replaced() { // its frames would pass their own checksums
@@ -44,6 +47,7 @@ func (p *Part) openShared(listed FileInfo) (vfs.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.holdFile(listed.Name, file)
 	return file, nil
 }
 

@@ -39,6 +39,7 @@ func Run(request Request, out Sink) error {
 		return err
 	}
 	j.Expect(j.parts)
+	request.Totals.Selected = j.parts
 	inOrder, err := j.newAgenda()
 	switch {
 	case err != nil:
@@ -68,6 +69,7 @@ func Select(request Request) (_ []index.Part, err error) {
 		return nil, err
 	}
 	request.Totals.Indexes = append(request.Totals.Indexes, selection.Stats...)
+	request.Totals.Selected = selection.Parts
 	return selection.Parts, nil
 }
 

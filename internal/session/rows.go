@@ -40,6 +40,7 @@ type Prepare[T any] func(*vector.Arena, vector.Batch) (T, error)
 type Rows[T any] struct {
 	Header
 
+	retry    bool
 	run      *run
 	prepare  Prepare[T]
 	results  *engine.Results[T]
@@ -53,7 +54,7 @@ type Rows[T any] struct {
 // so it starts again if the data changes underneath.
 func Query[T any](ctx context.Context, s *Session, statement Statement, preparer func(Header) (Prepare[T], error)) (*Rows[T], error) {
 	for attempt := 1; ; attempt++ {
-		rows := &Rows[T]{}
+		rows := &Rows[T]{retry: attempt > 1}
 		err := errs.Guard(func() error { return rows.start(ctx, s, statement, preparer) })
 		if err == nil {
 			return rows, nil
@@ -69,11 +70,19 @@ func (r *Rows[T]) start(ctx context.Context, s *Session, statement Statement, pr
 	if r.run, err = s.newRun(ctx, statement); err != nil {
 		return err
 	}
+	r.run.query.HoldEarly = r.retry
 	query, err := r.run.plan(statement.Statement)
 	if err != nil {
 		return err
 	}
-	r.Header, r.totals = Header{Names: query.Names, Zone: query.Env.Settings.SessionZone}, query.Totals
+	if query.Totals != nil { // now, while the query can still start again
+		row, err := r.run.collect(query.Totals)
+		if err != nil {
+			return err
+		}
+		r.totals = &plan.Values{Output: query.Totals.Columns(), Batches: row}
+	}
+	r.Header = Header{Names: query.Names, Zone: query.Env.Settings.SessionZone}
 	for _, column := range query.Node.Columns() {
 		r.Types = append(r.Types, column.Type())
 	}

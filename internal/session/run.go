@@ -25,6 +25,7 @@ type run struct {
 	binder  *bind.Binder
 	budget  *memory.Budget
 	query   *engine.Query
+	cancel  context.CancelFunc // of the binder's context; may be nil
 }
 
 func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err error) {
@@ -40,6 +41,8 @@ func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err 
 		Context: ctx, Env: env, Catalog: source.catalog, Run: r.collect, Argument: statement.Argument,
 	}
 	r.binder.Generated = system.Tables{Binder: r.binder}.Find
+	env.Budget = memory.NewBudget(source.budget, "max_memory_usage", options.MaxMemoryUsage)
+	defer env.Budget.Close() // it serves only to evaluate the settings
 	// Limits and threads are the whole statement's, so its outermost SETTINGS come first.
 	for _, list := range [][]parse.Setting{bind.OutermostSettings(statement.Statement), statement.Settings} {
 		if err := r.binder.Set(&options, list); err != nil {
@@ -48,8 +51,11 @@ func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err 
 	}
 	options.PrepareSalvage()
 	r.budget = memory.NewBudget(source.budget, "max_memory_usage", options.MaxMemoryUsage)
-	r.query = source.engine.NewQuery(ctx, env, r.budget, source.options.TempDir)
+	r.query = source.engine.NewQuery(ctx, env, r.budget, source.temporary)
 	r.query.Progress = progress.Start(ctx)
+	if env.Budget = r.budget; options.MaxExecutionTime > 0 {
+		r.binder.Context, r.cancel = r.query.Context()
+	}
 	return r, nil
 }
 
@@ -66,6 +72,9 @@ func (r *run) collect(node plan.Node) ([]vector.Batch, error) {
 
 func (r *run) finish() stats.Stats {
 	r.query.Progress.Stop()
+	if r.cancel != nil {
+		r.cancel()
+	}
 	r.budget.Close()
 	return r.query.Stats()
 }

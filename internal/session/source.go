@@ -14,6 +14,7 @@ import (
 	"github.com/mergetree/mergetree/internal/memory"
 	"github.com/mergetree/mergetree/internal/part"
 	"github.com/mergetree/mergetree/internal/settings"
+	"github.com/mergetree/mergetree/internal/spill"
 	"github.com/mergetree/mergetree/internal/system"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -37,12 +38,13 @@ const (
 
 // A Source is one opened place, with its workers and caches. It is safe for concurrent use.
 type Source struct {
-	options Options
-	catalog *catalog.Catalog
-	engine  *engine.Engine
-	budget  *memory.Budget
-	parsed  *cache.LRU[string, *parse.Parsed]
-	closing sync.Once
+	options   Options
+	catalog   *catalog.Catalog
+	engine    *engine.Engine
+	budget    *memory.Budget
+	parsed    *cache.LRU[string, *parse.Parsed]
+	temporary spill.Dir
+	closing   sync.Once
 }
 
 // Open finds out what kind of place the options name.
@@ -59,6 +61,9 @@ func Open(options Options) (*Source, error) {
 		engine:  engine.New(),
 		budget:  memory.NewBudget(nil, "max_server_memory_usage", limit-options.Catalog.CacheBytes),
 		parsed:  cache.New[string, *parse.Parsed](parsedTextBytes, nil),
+	}
+	if s.temporary.Path = options.TempDir; options.Catalog.FS == nil {
+		s.temporary.Data = append([]string{options.Catalog.Path, options.Catalog.BaseBackup}, options.Catalog.Disks...)
 	}
 	s.engine.Temporary = index.NewTemporary(s.budget)
 	err := errs.Guard(func() (err error) {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/spill"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/vectortest"
@@ -99,7 +100,7 @@ func TestSortsAgreeWithComparing(t *testing.T) {
 					team, limit := pool.NewTeam(t.Context(), threads, nil), 1+r.IntN(1<<r.IntN(12))
 					in.check(t, team, NewTop(team, in.columns, NewThreshold(in.order), limit), limit)
 					limit = []int{limit, math.MaxInt}[r.IntN(2)]
-					in.check(t, team, NewSorter(team, in.columns, in.order, limit, ""), limit)
+					in.check(t, team, NewSorter(team, in.columns, in.order, limit, spill.Dir{}), limit)
 				}
 			}
 		})
@@ -117,7 +118,7 @@ func TestSpilledRunsMerge(t *testing.T) {
 				t.Fatal(err)
 			}
 			team := pool.NewTeam(t.Context(), threads, budget)
-			s := NewSorter(team, in.columns, in.order, math.MaxInt, t.TempDir())
+			s := NewSorter(team, in.columns, in.order, math.MaxInt, spill.Dir{Path: t.TempDir()})
 			in.check(t, team, s, math.MaxInt)
 			if threads == 1 && !s.file.Used() || budget.Room() != limit/2 {
 				t.Errorf("%s: spilled: %t, and %d bytes are free", shape, s.file.Used(), budget.Room())

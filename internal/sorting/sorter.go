@@ -44,7 +44,7 @@ type runs struct {
 }
 
 // NewSorter returns a sorter of which only the first limit rows are wanted. It spills into tempDir.
-func NewSorter(team *workers.Team, columns []*types.Type, order Order, limit int, tempDir string) *Sorter {
+func NewSorter(team *workers.Team, columns []*types.Type, order Order, limit int, tempDir spill.Dir) *Sorter {
 	return &Sorter{team, columns, order, limit, workers.NewLocal(team, func() *runs {
 		return &runs{unsorted: newRows(columns), account: memory.Account{Budget: team.Budget}}
 	}), spill.File{Dir: tempDir}}

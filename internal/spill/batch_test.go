@@ -16,7 +16,7 @@ func FuzzBatchesComeBackFromTheFile(f *testing.F) {
 	list := vectortest.Types(f, "UInt8", "Int256", "Nullable(String)", "Map(String, Array(Float32))", "Array(Dynamic)",
 		"Variant(Array(Nullable(UInt8)), Tuple(String, Int16))")
 	f.Fuzz(func(t *testing.T, seed uint64, rows uint8) {
-		file := File{Dir: t.TempDir()}
+		file := File{Dir: Dir{Path: t.TempDir()}}
 		defer file.Close()
 		r, got := rand.New(rand.NewPCG(seed, 1)), vector.New(types.Tuple(list...)).(*vector.Tuple)
 		for range 2 {

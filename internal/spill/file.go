@@ -3,7 +3,6 @@
 package spill
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -14,7 +13,7 @@ import (
 // A File is a temporary file that comes into being with the first write. Many goroutines may
 // use it at once, so an operator needs one descriptor however many workers it has.
 type File struct {
-	Dir string // "" stands for the system's temporary directory
+	Dir Dir
 
 	once  sync.Once
 	file  *os.File
@@ -32,7 +31,7 @@ type Extent struct {
 // Write adds data to the file.
 func (f *File) Write(data []byte) (Extent, error) {
 	f.once.Do(func() {
-		if f.file, f.err = os.CreateTemp(f.Dir, "mergetree-spill-*"); f.err == nil {
+		if f.file, f.err = f.Dir.create(); f.err == nil {
 			// Where an open file can lose its name, not even a crash leaves it behind.
 			f.named = os.Remove(f.file.Name()) != nil
 		}
@@ -70,6 +69,5 @@ func (f *File) Close() {
 }
 
 func (f *File) explain(err error) error {
-	return fmt.Errorf("the query does not fit in max_memory_usage and cannot use the temporary directory %s: %w",
-		cmp.Or(f.Dir, os.TempDir()), err)
+	return fmt.Errorf("the query does not fit in max_memory_usage and cannot use the temporary directory %s: %w", f.Dir, err)
 }

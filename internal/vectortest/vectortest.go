@@ -95,7 +95,7 @@ func Flat(r *rand.Rand, t *types.Type, rows, distinct int) vector.Vector {
 
 // text gives strings that share long prefixes, hold zero bytes, and may be empty.
 func text(n, fixedLength int) string {
-	s := strings.Repeat("prefix/", n%4) + strconv.Itoa(n/12)[min(1, n%7):] + strings.Repeat("\x00", n%3)
+	s := strings.Repeat("prefix/", n%4) + strconv.Itoa(n / 12)[min(1, n%7):] + strings.Repeat("\x00", n%3)
 	if fixedLength > 0 {
 		return (s + strings.Repeat("\x00", fixedLength))[:fixedLength]
 	}

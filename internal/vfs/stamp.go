@@ -56,3 +56,6 @@ func (s Stamp) Matches(other Stamp) bool {
 
 // Modified returns when the contents last changed, or the start of 1970 if that is unknown.
 func (s Stamp) Modified() time.Time { return time.Unix(0, s.modified) }
+
+// Immutable reports whether the file can never change, as in an archive.
+func (s Stamp) Immutable() bool { return s == immutable }

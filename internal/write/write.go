@@ -21,6 +21,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/builtin"
 	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/spill"
 	"github.com/mergetree/mergetree/internal/system"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/optimize"
@@ -167,7 +168,7 @@ func (r *run) collect(node plan.Node) ([]vector.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.engine.NewQuery(context.Background(), r.env, nil, "").Collect(node)
+	return r.engine.NewQuery(context.Background(), r.env, nil, spill.Dir{}).Collect(node)
 }
 
 // qualified gives a name the present database, if it has none.
