@@ -93,7 +93,7 @@ func TestSalvageAccountsForEveryRow(t *testing.T) {
 	for _, table := range []string{"wide", "compact", "logs"} {
 		query := "SELECT _part, _part_offset, * FROM " + table + " ORDER BY 1, 2"
 		all, files := slices.Collect(strings.Lines(try(t, "query", dir, query).out.String())), partFiles(t, dir, table)
-		for range 12 {
+		for range 40 {
 			file, change := files[random.IntN(len(files))], []func(float64) func([]byte) []byte{flipAt, cutAt}[random.IntN(2)]
 			mend := damage(t, file, change(random.Float64()))
 			r := try(t, "query", "--stats", dir+"?salvage=1", query)
@@ -110,7 +110,7 @@ func TestSalvageAccountsForEveryRow(t *testing.T) {
 				t.Errorf("%s: the rows differ; %s", file, &r.err)
 			}
 			if len(want) < len(all) && try(t, "check", dir, table).status != 1 {
-				t.Errorf("%s: check finds nothing", file)
+				t.Errorf("%s: check finds nothing, but %s", file, &r.err)
 			}
 			mend()
 		}

@@ -20,8 +20,8 @@ import (
 // A verdict is a row of CHECK TABLE.
 type verdict struct {
 	part.Info
-	opened *part.Part // nil if it cannot be
-	faults []error    // may hold nils
+	opened *catalog.Part // nil if it cannot be
+	faults []error       // may hold nils
 }
 
 func (r *run) checkTable(statement *parse.CheckTable) (*bind.Query, error) {
@@ -35,7 +35,7 @@ func (r *run) checkTable(statement *parse.CheckTable) (*bind.Query, error) {
 	}
 	verdicts, err := r.chosen(statement, table, activeParts(snapshot))
 	if err == nil {
-		err = r.verify(verdicts)
+		err = r.verify(table, verdicts)
 	}
 	if err != nil {
 		return nil, err
@@ -60,9 +60,9 @@ func (r *run) checkTable(statement *parse.CheckTable) (*bind.Query, error) {
 // activeParts lists the sound parts, the damaged ones and the patches, each once.
 func activeParts(snapshot *catalog.Snapshot) (all []verdict) {
 	for _, p := range snapshot.Parts {
-		all = append(all, verdict{Info: p.Info, opened: p.Part})
+		all = append(all, verdict{Info: p.Info, opened: p})
 		for _, patch := range p.Patches {
-			all = append(all, verdict{Info: patch.Info, opened: patch.Part})
+			all = append(all, verdict{Info: patch.Info, opened: patch})
 		}
 	}
 	for _, err := range snapshot.Damaged {
@@ -96,7 +96,7 @@ func (r *run) chosen(statement *parse.CheckTable, table *catalog.Table, all []ve
 }
 
 // verify hashes every file of the parts, a file to a worker, and adds the faults to the verdicts.
-func (r *run) verify(verdicts []verdict) error {
+func (r *run) verify(table *catalog.Table, verdicts []verdict) error {
 	type job struct {
 		check       func() error
 		rows, bytes int64
@@ -122,7 +122,7 @@ func (r *run) verify(verdicts []verdict) error {
 			rows := int64(float64(p.Rows) * float64(file.Stored) / total)
 			jobs, rowsLeft = append(jobs, job{func() error { return p.Verify(file.Name) }, rows, file.Stored, &v.faults[n]}), rowsLeft-rows
 		}
-		jobs = append(jobs, job{func() error { return verifyShape(p) }, rowsLeft, 0, &v.faults[len(files)]})
+		jobs = append(jobs, job{func() error { return verifyShape(table, p) }, rowsLeft, 0, &v.faults[len(files)]})
 		r.query.Progress.Expect(int64(p.Rows))
 	}
 	return r.query.Each(len(jobs), func(i int) error {
@@ -133,10 +133,15 @@ func (r *run) verify(verdicts []verdict) error {
 }
 
 // verifyShape covers what checksums.txt does not: the list of columns, and how rows fall into granules.
-func verifyShape(p *part.Part) error {
-	err := p.VerifySchema()
-	if err == nil {
-		_, err = p.Granules()
+func verifyShape(table *catalog.Table, p *catalog.Part) error {
+	if err := p.VerifySchema(); err != nil {
+		return err
 	}
+	for _, column := range table.Columns {
+		if _, err := p.Stored(column.Name); errors.Is(err, errs.ErrCorrupt) {
+			return err
+		}
+	}
+	_, err := p.Granules()
 	return err
 }
