@@ -72,9 +72,9 @@ func (m *merge) collapsing(engine catalog.Engine) rule {
 	})
 }
 
-// splittingMerged returns a function that begins a new group wherever two rows of one merged part
-// follow each other. A merge leaves a cancelling row and a state side by side, and ClickHouse never
-// weighs them against each other again. That shows only if a key's signs do not alternate.
+// splittingMerged returns a function that begins a new group wherever a group starts with two rows
+// of one merged part. A merge leaves a cancelling row and a state side by side, and there ClickHouse
+// takes them for two keys. That shows only if a key's signs do not alternate.
 func (m *merge) splittingMerged() func(*vector.Arena, groups) groups {
 	const name = "_part_index"
 	table := m.Scan.Table
@@ -85,7 +85,7 @@ func (m *merge) splittingMerged() func(*vector.Arena, groups) groups {
 			begins[start] = 1
 		}
 		for i := 1; i < len(g.rows); i++ {
-			if p := parts[g.rows[i]]; begins[i] == 0 && p == parts[g.rows[i-1]] && table.Snapshot.Parts[p].Level > 0 {
+			if p := parts[g.rows[i]]; begins[i-1] == 1 && p == parts[g.rows[i-1]] && table.Snapshot.Parts[p].Level > 0 {
 				begins[i] = 1
 			}
 		}
