@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/text"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/parse"
@@ -28,8 +29,8 @@ func literal(l *parse.Literal) (*expr.Const, error) {
 }
 
 // number gives an integer the narrowest type that holds it, and anything else Float64.
-func number(text string) (*expr.Const, error) {
-	digits, negative := strings.CutPrefix(strings.TrimPrefix(text, "+"), "-")
+func number(spelling string) (*expr.Const, error) {
+	digits, negative := strings.CutPrefix(strings.TrimPrefix(spelling, "+"), "-")
 	base := 10 // a leading zero does not mean octal
 	if len(digits) > 2 && digits[0] == '0' && strings.ContainsRune("xXbB", rune(digits[1])) {
 		base = 0
@@ -46,11 +47,13 @@ func number(text string) (*expr.Const, error) {
 	if errors.Is(err, strconv.ErrSyntax) {
 		huge, ok := new(big.Int).SetString(digits, base)
 		if !ok {
-			return nil, fmt.Errorf("%s is not a number", text)
+			return nil, fmt.Errorf("%s is not a number", spelling)
 		}
 		value, _ = huge.Float64()
 	}
-	if negative {
+	if math.IsNaN(value) {
+		value = text.NaN()
+	} else if negative {
 		value = -value
 	}
 	return expr.NewConst(types.Float64, vector.Of(value)), nil

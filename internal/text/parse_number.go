@@ -60,10 +60,16 @@ func parseWide(s []byte, t *types.Type) (value wide.Int256, err error) {
 	return value, in.end()
 }
 
+// NaN returns ClickHouse's NaN. Go's has other bits, and sets, groups and hashes go by the bits.
+func NaN() float64 { return math.Float64frombits(0x7ff8 << 48) }
+
 // ParseFloat reads a float of 32 or 64 bits. One that is too large is an infinity.
 func ParseFloat(s []byte, bits int) (float64, error) {
-	if len(s) == 4 && (s[0] == '-' || s[0] == '+') && bytes.EqualFold(s[1:], []byte("nan")) {
-		return math.NaN(), nil
+	switch {
+	case bytes.EqualFold(s, []byte("nan")), bytes.EqualFold(s, []byte("+nan")):
+		return NaN(), nil
+	case bytes.EqualFold(s, []byte("-nan")):
+		return -NaN(), nil
 	}
 	for _, c := range s {
 		if c|0x20 == 'x' || c == '_' {
