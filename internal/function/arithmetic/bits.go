@@ -209,6 +209,8 @@ func countOnes(data []byte) (ones uint64) {
 func bindBitCount(b *function.Binding) (*function.Impl, error) {
 	t, result := b.Type(0), types.UInt8
 	switch {
+	case t.Kind == types.KindFixedString:
+		result = types.UInt16
 	case t.IsString():
 		result = types.UInt64
 	case !t.IsInteger() && !t.IsFloat():
