@@ -191,7 +191,7 @@ func bindResize(b *function.Binding) (*function.Impl, error) {
 		if err := checkLengths(lengths); err != nil {
 			return nil, err
 		}
-		return padded(in, elem, func(row, length int) (int, int) {
+		return padded(in, elem, missingElement(elem), func(row, length int) (int, int) {
 			wanted := int(lengths[row])
 			if wanted < 0 {
 				return length + wanted, -wanted
@@ -201,9 +201,9 @@ func bindResize(b *function.Binding) (*function.Impl, error) {
 	}}, nil
 }
 
-// padded returns a window on each array of argument 0. Beyond its ends lies argument 2, or the default.
-func padded(in *function.Input, elem *types.Type, window func(row, length int) (start, size int)) vector.Vector {
-	var padding vector.Vector = vector.Repeat(vector.Default(elem), in.Rows)
+// padded returns a window on each array of argument 0. Beyond its ends lies argument 2, or else filler.
+func padded(in *function.Input, elem *types.Type, filler vector.Vector, window func(row, length int) (start, size int)) vector.Vector {
+	var padding vector.Vector = vector.Repeat(filler, in.Rows)
 	if len(in.Args) == 3 {
 		padding = in.Args[2]
 	}

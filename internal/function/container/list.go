@@ -113,11 +113,29 @@ func pick(a *vector.Arena, rows int, elems vector.Vector, choose func(p *picker,
 	return &vector.Array{Offsets: offsets, Elems: elems.Take(a, p.positions)}
 }
 
-// elementsAt returns the elements at places counted from 1, and t's default for place 0.
+// missingElement is what stands for an element that is not there. Unlike a column's default,
+// for an enum it is the member numbered 0, if there is one.
+func missingElement(t *types.Type) vector.Vector {
+	switch {
+	case t.Kind == types.KindTuple:
+		tuple := &vector.Tuple{Rows: 1}
+		for _, field := range t.Elems {
+			tuple.Fields = append(tuple.Fields, missingElement(field))
+		}
+		return tuple
+	case t.Enum != nil && slices.ContainsFunc(t.Enum.Members, func(m types.Member) bool { return m.Value == 0 }):
+		zero := vector.New(t)
+		zero.AppendZeros(1)
+		return zero
+	}
+	return vector.Default(t)
+}
+
+// elementsAt returns the elements at places counted from 1, and missingElement for place 0.
 // t is the elements' type, or that made Nullable. It overwrites places.
 func elementsAt(a *vector.Arena, t *types.Type, elems vector.Vector, places []uint32) vector.Vector {
 	if elems.Len() == 0 {
-		return vector.Repeat(vector.Default(t), len(places))
+		return vector.Repeat(missingElement(t), len(places))
 	}
 	found, all := vector.Alloc[uint32](a, len(places)), uint32(1)
 	for i, place := range places {
@@ -137,14 +155,14 @@ func elementsAt(a *vector.Arena, t *types.Type, elems vector.Vector, places []ui
 		return taken
 	}
 	if dict, ok := taken.(*vector.Dict); ok && dict.Values.Len() < len(places) {
-		entries := vector.Clone(t, vector.Default(t))
+		entries := vector.Clone(t, missingElement(t))
 		entries.Append(dict.Values)
 		for i, code := range dict.Codes {
 			found[i] *= code + 1
 		}
 		return &vector.Dict{Values: entries, Codes: found}
 	}
-	return vector.Choose(a, t, []vector.Vector{vector.Repeat(vector.Default(t), len(found)), taken}, found)
+	return vector.Choose(a, t, []vector.Vector{vector.Repeat(missingElement(t), len(found)), taken}, found)
 }
 
 // aligned returns the elements of arrays that must be equally long row by row, and their offsets.

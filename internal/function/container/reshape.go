@@ -108,7 +108,7 @@ func bindShift(direction int) binder {
 		}
 		return &function.Impl{Type: types.Array(elem), Kernel: func(in *function.Input) (vector.Vector, error) {
 			steps := bound(in, 1, 0)
-			return padded(in, elem, func(row, length int) (int, int) { return direction * steps[row], length }), nil
+			return padded(in, elem, vector.Default(elem), func(row, length int) (int, int) { return direction * steps[row], length }), nil
 		}}, nil
 	}
 }

@@ -36,6 +36,9 @@ func matcherOf(b *function.Binding, elem *types.Type) (matcher, error) {
 		commonOf(b, elem, sought.Type)
 	}
 	same, err := b.Call("isNotDistinctFrom", function.Arg{Type: elem}, sought)
+	if err == nil && same.Type.Bare().Kind != types.KindUInt8 { // no member of a Dynamic compares with it
+		return matcher{}, function.ErrTypes
+	}
 	return matcher{same}, err
 }
 
