@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/function"
@@ -9,7 +10,7 @@ import (
 
 // unsurveyed begin the names of functions whose answer depends on where and when they run, or
 // whose result an integer argument can make huge.
-var unsurveyed = strings.Fields(`now today yesterday current version host uptime UTCTimestamp server getSetting sleep throwIf
+var unsurveyed = strings.Fields(`rand now today yesterday current version host uptime UTCTimestamp server getSetting sleep throwIf
 	range repeat space arrayResize arrayWithConstant leftPad rightPad lpad rpad toFixedString timeSlots mapPopulateSeries bar
 	isConstant toColumnTypeName dumpColumnStructure byteSize lowCardinality arrayShingles arrayPartial`)
 
@@ -34,6 +35,8 @@ next:
 // call applies a function to arguments of any type, so most such queries are ill-typed.
 func (a author) call(def *function.Def) query {
 	s := a.table(pick(a.dice, a.tables[:]))
+	// Whether a function of a Dynamic gives a Dynamic is decided for each function in ClickHouse.
+	s.leaves = slices.DeleteFunc(s.leaves, func(l leaf) bool { return strings.HasPrefix(l.of.name, "Dynamic") })
 	arguments := &phrase{}
 	for i := range a.between(def.Arity[0], min(def.Arity[1], def.Arity[0]+2)) {
 		if i > 0 {
