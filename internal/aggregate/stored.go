@@ -121,7 +121,9 @@ func (s *imported) Add(in *Input) error {
 	var r wire.Reader
 	states := s.States.(storable)
 	for i := range in.Rows {
-		r.Reset(vector.StringAt(in.Args[0], i))
+		if r.Reset(vector.StringAt(in.Args[0], i)); len(r.Rest()) == 0 {
+			continue // the type's default, as on the missing side of a join, stands for no rows
+		}
 		if states.mergeState(&r, in.group(i)); !r.Require(len(r.Rest()) == 0, "bytes are left over") {
 			return r.Err()
 		}
