@@ -4,9 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 )
 
@@ -101,26 +98,4 @@ func conditionStage(step int, condition *formula) *stage {
 		return mask, nil
 	}
 	return &stage{step: step, inputs: condition.inputs, test: test, movable: !condition.guarded}
-}
-
-// rowExists is the column in which a lightweight DELETE marks rows with 0.
-var rowExists = input{plan.Source{Name: "_row_exists", Virtual: true}, types.UInt8}
-
-func deletionStage() *stage {
-	test := func(a *vector.Arena, fields []*field, w window) ([]uint8, error) {
-		exists, err := fields[0].read(w)
-		if err != nil {
-			return nil, err
-		}
-		return vector.Mask(a, exists), nil
-	}
-	return &stage{step: noStep, inputs: []input{rowExists}, test: test}
-}
-
-// hidesRows reports whether a lightweight DELETE may have hidden rows of a part.
-func hidesRows(p *catalog.Part) (bool, error) {
-	if stored, err := p.Stored(rowExists.Name); stored != nil || err != nil {
-		return true, err
-	}
-	return isPatched(p, rowExists.Name)
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/mergetree/mergetree/internal/errs"
 )
 
@@ -36,7 +38,15 @@ var fixedValues = map[string]bool{
 func isIgnored(name string) bool {
 	_, fixed := fixedValues[name]
 	return fixed || slices.Contains(ignoredNames, name) ||
-		slices.ContainsFunc(ignoredPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		slices.ContainsFunc(ignoredPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) && !isMisspelled(name)
+}
+
+// isMisspelled reports whether a name is a slip of the hand away from an honoured setting's.
+func isMisspelled(name string) bool {
+	const slip = 2
+	return slices.ContainsFunc(Names(), func(honoured string) bool {
+		return len(name) <= len(honoured)+slip && levenshtein.ComputeDistance(name, honoured) <= slip
+	})
 }
 
 func checkIgnored(name, text string) error {

@@ -33,7 +33,7 @@ func TestSetRefusesBadValues(t *testing.T) {
 
 func TestSettingsThatChangeAnswersAreNeverIgnored(t *testing.T) {
 	s := Defaults()
-	for name, value := range map[string]string{"extremes": "1", "apply_deleted_mask": "0", "limit": "5", "max_thread": "1"} {
+	for name, value := range map[string]string{"extremes": "1", "apply_deleted_mask": "0", "limit": "5", "max_thread": "1", "optimize_move_to_prewere": "0"} {
 		if err := s.Set(name, value); !errors.Is(err, errs.ErrUnsupported) {
 			t.Errorf("%s = %s: got %v, want ErrUnsupported", name, value, err)
 		}

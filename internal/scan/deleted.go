@@ -1,0 +1,105 @@
+package scan
+
+import (
+	"math"
+	"sync"
+
+	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/part"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+// rowExists is the column in which a lightweight DELETE marks rows with 0.
+var rowExists = input{plan.Source{Name: "_row_exists", Virtual: true}, types.UInt8}
+
+func deletionStage() *stage {
+	test := func(a *vector.Arena, fields []*field, w window) ([]uint8, error) {
+		known, err := deletedRowsOf(fields[0].columns.part)
+		if err != nil {
+			return nil, err
+		}
+		if mask, ok := known.mask(a, w); ok {
+			return mask, nil
+		}
+		exists, err := fields[0].read(w)
+		if err != nil {
+			return nil, err
+		}
+		mask := vector.Mask(a, exists)
+		known.learn(a, w, mask)
+		return mask, nil
+	}
+	return &stage{step: noStep, inputs: []input{rowExists}, test: test}
+}
+
+// hidesRows reports whether a lightweight DELETE may have hidden rows of a part.
+func hidesRows(p *catalog.Part) (bool, error) {
+	if stored, err := p.Stored(rowExists.Name); stored != nil || err != nil {
+		return true, err
+	}
+	return isPatched(p, rowExists.Name)
+}
+
+// deletedRows is what queries have learnt of a part's mask. It lives among the part's cached values,
+// so that granules without a deleted row, which are most, cost nothing from then on.
+type deletedRows struct {
+	mu       sync.RWMutex
+	granules roaring.Bitmap // those whose rows are known
+	rows     roaring.Bitmap
+}
+
+// deletedRowsOf returns nil where the mask is not the part's own to keep, since patches change it.
+func deletedRowsOf(p *catalog.Part) (*deletedRows, error) {
+	if len(p.Patches) > 0 || int64(p.Rows) > math.MaxUint32 {
+		return nil, nil
+	}
+	return part.Cached(p.Part, part.Key{Kind: "deleted rows"}, func() (*deletedRows, int64, error) {
+		const overhead, rowsPerByte = 256, 8
+		return new(deletedRows), overhead + int64(p.Rows)/rowsPerByte, nil
+	})
+}
+
+// mask returns which rows of a window exist, or nil for all, if that is known.
+func (d *deletedRows) mask(a *vector.Arena, w window) (mask []uint8, ok bool) {
+	if d == nil {
+		return nil, false
+	}
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	for granule := w.from; granule < w.to; granule++ {
+		if !d.granules.ContainsInt(granule) {
+			return nil, false
+		}
+	}
+	rows := d.rows.Iterator()
+	for rows.AdvanceIfNeeded(uint32(w.firstRow)); rows.HasNext() && int(rows.PeekNext()) < w.firstRow+w.rows; {
+		if mask == nil {
+			mask = vector.Fill[uint8](a, 1, w.rows)
+		}
+		mask[int(rows.Next())-w.firstRow] = 0
+	}
+	return mask, true
+}
+
+// sparseDeletes is one in how many rows may be deleted for a bitmap to beat decoding the column again.
+const sparseDeletes = 16
+
+func (d *deletedRows) learn(a *vector.Arena, w window, mask []uint8) {
+	if d == nil || w.live != nil || (w.rows-simd.Count(mask))*sparseDeletes > w.rows {
+		return
+	}
+	gone := vector.Alloc[uint8](a, w.rows)
+	simd.Not(gone, mask)
+	rows := vector.Select(a, gone)
+	for i := range rows {
+		rows[i] += uint32(w.firstRow)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.rows.AddMany(rows)
+	d.granules.AddRange(uint64(w.from), uint64(w.to))
+}
