@@ -1,0 +1,130 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mergetree/mergetree/internal/simd"
+)
+
+func report(dir string, runs int, chart string) (err error) {
+	fmt.Printf("%s, %d cores, kernels at level %s.\n", runtime.Version(), runtime.NumCPU(), simd.Current())
+	// First, since only one ClickHouse at a time can have the directory open.
+	if err := reportMemory(dir); err != nil {
+		return err
+	}
+	c := &contest{runs: runs}
+	if c.db, err = openOurs(dir); err != nil {
+		return err
+	}
+	defer c.db.Close()
+	if c.server, err = openTheirs(dir); err != nil {
+		return err
+	}
+	defer c.server.Close()
+	ratios, err := c.reportTimes()
+	if err == nil && chart != "" {
+		err = writeChart(chart, ratios)
+	}
+	for _, section := range []func() error{c.reportScaling, c.reportLookUps} {
+		if err == nil {
+			err = section()
+		}
+	}
+	return err
+}
+
+func heading(columns ...string) {
+	fmt.Printf("\n| %s |\n|---%s|\n", strings.Join(columns, " | "), strings.Repeat("|--:", len(columns)-1))
+}
+
+func (c *contest) reportTimes() (ratios []float64, err error) {
+	heading("Query", "mergetree, ms", "ClickHouse, ms", "Ratio")
+	for _, q := range queries {
+		best, err := c.race(true, entry{c.ours, q.sql}, entry{c.theirs, q.sql})
+		if err != nil {
+			return nil, err
+		}
+		ratios = append(ratios, ratio(best[0], best[1]))
+		fmt.Printf("| %s | %.1f | %.1f | %.2f |\n", q.name, milliseconds(best[0]), milliseconds(best[1]), ratio(best[0], best[1]))
+	}
+	fmt.Printf("| **geometric mean** | | | **%.2f** |\n", geometricMean(ratios))
+	return ratios, nil
+}
+
+func (c *contest) reportScaling() error {
+	heading("Query", "One thread over two", "10M rows over 1M")
+	for _, q := range queries {
+		if !q.parallel && !q.scan {
+			continue
+		}
+		one := q.sql + " SETTINGS max_threads = 1"
+		best, err := c.race(false, entry{c.ours, one}, entry{c.ours, q.sql + " SETTINGS max_threads = 2"},
+			entry{c.ours, strings.ReplaceAll(q.sql, "requests", "tenth") + " SETTINGS max_threads = 2"})
+		if err != nil {
+			return err
+		}
+		growth := ""
+		if q.scan {
+			growth = fmt.Sprintf("%.1f", ratio(best[1], best[2]))
+		}
+		fmt.Printf("| %s | %.2f | %s |\n", q.name, ratio(best[0], best[1]), growth)
+	}
+	return nil
+}
+
+func (c *contest) reportLookUps() error {
+	prepared, err := c.preparedLookUp()
+	if err != nil {
+		return err
+	}
+	const needle = "SELECT url FROM requests WHERE request_id = cityHash64(toUInt64(4242424))"
+	scanned, err := c.race(false, entry{c.ours, needle})
+	if err != nil {
+		return err
+	}
+	if _, err := c.db.Exec("CREATE TEMPORARY INDEX by_request ON requests (request_id)"); err != nil {
+		return err
+	}
+	indexed, err := c.race(false, entry{c.ours, needle})
+	if err != nil {
+		return err
+	}
+	heading("Look-up", "Time")
+	fmt.Printf("| by primary key, prepared; median over random keys | %d µs |\n", prepared.Microseconds())
+	fmt.Printf("| by another column, scanning | %.1f ms |\n", milliseconds(scanned[0]))
+	fmt.Printf("| the same with a temporary index | %.2f ms, %.0f times faster |\n", milliseconds(indexed[0]), ratio(scanned[0], indexed[0]))
+	return nil
+}
+
+func (c *contest) preparedLookUp() (time.Duration, error) {
+	rows, err := c.db.Query("SELECT tenant, at FROM requests ORDER BY request_id LIMIT 2000")
+	if err != nil {
+		return 0, err
+	}
+	defer rows.Close()
+	statement, err := c.db.Prepare("SELECT status FROM requests WHERE tenant = ? AND at = ?")
+	if err != nil {
+		return 0, err
+	}
+	defer statement.Close()
+	var times []time.Duration
+	for rows.Next() {
+		var tenant uint32
+		var at time.Time
+		var status uint16
+		if err := rows.Scan(&tenant, &at); err != nil {
+			return 0, err
+		}
+		start := time.Now()
+		if err := statement.QueryRow(tenant, at).Scan(&status); err != nil {
+			return 0, err
+		}
+		times = append(times, time.Since(start))
+	}
+	slices.Sort(times)
+	return times[len(times)/2], rows.Err()
+}
