@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
 	"github.com/mergetree/mergetree/internal/format"
@@ -72,7 +73,11 @@ func (a *app) readScript(file string, args []string) (string, error) {
 	default:
 		data, err = io.ReadAll(a.in)
 	}
-	return decode(data), err
+	script := decode(data)
+	if !strings.Contains(script, "\n") { // or a comment would swallow the rest of a file whose lines end in CR
+		script = strings.ReplaceAll(script, "\r", "\n")
+	}
+	return script, err
 }
 
 // runScript runs statements until one fails, and adds up their figures.
