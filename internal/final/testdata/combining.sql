@@ -24,3 +24,6 @@ CREATE TABLE coalescing (k UInt8, a Nullable(Int8), b Int8, s LowCardinality(Nul
 ENGINE = CoalescingMergeTree ORDER BY k;
 INSERT INTO coalescing VALUES (1, 1, 1, 'a', [1], 5), (1, 2, 2, NULL, [2], 1), (2, NULL, 0, NULL, [], 0);
 INSERT INTO coalescing VALUES (1, NULL, 0, NULL, [], 2);
+
+CREATE TABLE settled (k UInt8, a Int8, b Int8) ENGINE = SummingMergeTree ORDER BY k;
+INSERT INTO settled SETTINGS optimize_on_insert = 1 VALUES (1, 1, 0), (2, 0, 1);
