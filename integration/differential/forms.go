@@ -39,11 +39,12 @@ var standIns = map[kind]string{
 }
 
 // forms holds the expressions of each kind; scope.fill explains the braces.
+// No NULL is sought among strings, because ClickHouse's indexOf takes it for ”.
 var forms = map[kind][]string{
 	kindInt: lines(`
 		({Int} {+|-|*} {Int}) ; ({Int} {+|-|*} {#Int}) ; ({#Int} - {Int}) ; ({Int} % {#Small}) ; intDiv({Int}, {#Small})
 		{intDivOrZero|moduloOrZero}({Int}, {Int}) ; positiveModulo({Int}, {#Small}) ; {abs|negate|sign|bitNot|bitCount}({Int})
-		{bitAnd|bitOr|bitXor}({Int}, {Int}) ; {bitShiftLeft|bitShiftRight}({Int}, {#Small}) ; {least|greatest}({Int}, {#Int})
+		{bitAnd|bitOr|bitXor}({Int}, {Int}) ; {bitShiftLeft|bitShiftRight}({Int}, {#Small}) ; {least|greatest}({Int}, {#Small})
 		{toInt8|toUInt8|toInt16|toUInt32|toInt64|toUInt64}({Int}) ; {toInt32OrZero|toUInt8OrNull|toInt64OrNull}({Str})
 		accurateCastOrNull({Int}, '{UInt8|Int16|UInt32}') ; toInt64({Dec}) ; toUInt8({Bool}) ; {round|floor|ceil}({Int} % 1000, -1)
 		if({Bool}, {Int}, {#Small}) ; if({Bool}, toInt32({Int}), NULL) ; multiIf({Bool}, {#Int}, {Bool}, toInt32({Int}), {#Int})
@@ -52,7 +53,7 @@ var forms = map[kind][]string{
 		{toYear|toMonth|toDayOfMonth|toDayOfWeek|toDayOfYear|toQuarter|toYYYYMM|toYYYYMMDD|toISOWeek|toWeek}({Day})
 		{toHour|toMinute|toSecond|toUnixTimestamp}({Time}) ; dateDiff('{day|month|year|hour|week}', {Day}, {Day})
 		{length|arraySum|arrayMin|arrayMax|arrayUniq}({Ints}) ; length({Array}) ; length({Map}) ; {Ints}[{#Small}] ; {Ints}[toInt8({Int} % 3)]
-		{indexOf|countEqual}({Ints}, {#Small}) ; indexOf({Strs}, {Str}) ; {arrayCount|arrayFirst|arrayFirstIndex}(x -> x > {#Small}, {Ints})
+		{indexOf|countEqual}({Ints}, {#Small}) ; indexOf({Strs}, ifNull({Str}, '')) ; {arrayCount|arrayFirst|arrayFirstIndex}(x -> x > {#Small}, {Ints})
 		{cityHash64|sipHash64|xxHash64|murmurHash3_32}({Str}) ; {cityHash64|intHash32|intHash64}({Int})`),
 	kindWide: lines(`({Wide} {+|-|*} {Int}) ; ({Wide} % {#Small}) ; {abs|negate|toInt256}({Wide}) ; if({Bool}, {Wide}, 1)`),
 	kindFloat: lines(`

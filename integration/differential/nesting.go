@@ -23,6 +23,7 @@ func (a author) refiltered() query {
 }
 
 // shapes are whole queries over the tables a and b; scope.fill explains the braces, which see a.
+// A RANGE frame gets no NULLs, which ClickHouse counts as near to any number.
 var shapes = lines(`
 		SELECT id, r.n AS n FROM (SELECT id, {Int} AS k FROM a) AS l {INNER|LEFT|RIGHT|FULL} JOIN (SELECT toUInt8(id % 9) AS k, count() AS n FROM b GROUP BY k) AS r USING (k)
 		SELECT k, n, m FROM (SELECT {Str} AS k, count() AS n FROM a GROUP BY k) AS l {INNER|LEFT|RIGHT|FULL} JOIN (SELECT b2 AS k, max(id) AS m FROM b GROUP BY k) AS r USING (k)
@@ -36,7 +37,7 @@ var shapes = lines(`
 		SELECT id FROM a PREWHERE {Bool} WHERE {Bool}
 		SELECT id FROM a WHERE {Bool} QUALIFY rank() OVER (PARTITION BY {Key} ORDER BY {Key}) <= 2
 		SELECT id FROM a ORDER BY {Key}{| DESC} LIMIT {#Small} WITH TIES
-		SELECT id, sum(id) OVER (ORDER BY toInt32({Int} % 50){| DESC} RANGE BETWEEN {#Small} PRECEDING AND {#Small} FOLLOWING) AS n FROM a
+		SELECT id, sum(id) OVER (ORDER BY toInt32(ifNull({Int}, 0) % 50){| DESC} RANGE BETWEEN {#Small} PRECEDING AND {#Small} FOLLOWING) AS n FROM a
 		SELECT toInt32({Int} % 50) AS k, count() AS n FROM a WHERE {Bool} GROUP BY k ORDER BY k WITH FILL{| FROM -3 TO 9| STEP 2}
 		SELECT DISTINCT ON (k) {Key} AS k, id FROM a ORDER BY id{| DESC}
 		SELECT {Array} AS k, count() AS n FROM a GROUP BY k
