@@ -18,6 +18,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # Converting a product keeps the compiler from fusing it with the addition, which would change the last digits.
+      - path: internal/aggregate/moments\.go
+        linters: [unconvert]
 
 formatters:
   enable:

@@ -62,7 +62,7 @@ func TestBadPlaces(t *testing.T) {
 		shop + "?max_thread=2":       `unknown key "max_thread"; did you mean "max_threads"?`,
 		shop + "?max_threads=many":   `"many" is not a count`,
 		shop + "?timezone=Mars/Base": `unknown time zone "Mars/Base"`,
-		shop + "?database=defualt":   `did you mean "default"?`,
+		shop + "?database=dfault":    `did you mean "default"?`,
 	} {
 		db, err := sql.Open("mergetree", dsn)
 		if err == nil {
@@ -77,7 +77,7 @@ func TestBadQueries(t *testing.T) {
 	for query, want := range map[string]string{
 		"SELECT * FROM order":           `did you mean "orders"?`,
 		"SELECT emial FROM users":       `unknown column "emial"; did you mean "email"?`,
-		"SELECT lenght('a')":            `unknown function "lenght"; did you mean "length"?`,
+		"SELECT lengh('a')":             `unknown function "lengh"; did you mean "length"?`,
 		"SELECT 1 +\nFROM users, WHERE": "line 2",
 		"SELECT email + 1 FROM users":   "plus(String, UInt8)",
 	} {

@@ -3,6 +3,7 @@ package mergetree
 import (
 	"context"
 	"database/sql/driver"
+	"errors"
 	"io"
 
 	"github.com/mergetree/mergetree/internal/argument"
@@ -72,7 +73,7 @@ func (s *stmt) ExecContext(ctx context.Context, args []driver.NamedValue) (drive
 	for err == nil {
 		_, err = result.Next()
 	}
-	if *statsOf(ctx) = result.Close(); err != io.EOF {
+	if *statsOf(ctx) = result.Close(); !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	return driver.RowsAffected(0), nil

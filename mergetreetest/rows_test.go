@@ -78,7 +78,7 @@ func TestFieldsFindTheirColumns(t *testing.T) {
 		ItemsSKU []string
 		Raw      string
 		Left     string `ch:"-"`
-		private  string
+		private  string //nolint:unused // it is there to be passed over
 	}
 	db := mergetreetest.Open(t, `CREATE DATABASE shop;
 		CREATE TABLE shop.t (id UInt8, hidden UInt8, user_name String, by_ch String, by_db String, items Nested(sku String, n UInt8),

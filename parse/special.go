@@ -1,6 +1,10 @@
 package parse
 
-import "github.com/mergetree/mergetree/internal/lex"
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/lex"
+)
 
 // specialForm parses, from its opening parenthesis, a call that has a grammar of its own.
 // For any other function it returns nil.
@@ -66,10 +70,8 @@ func (p *parser) keywordArguments(function string, separators ...string) Expr {
 // argumentBefore parses an argument, whose alias may be any name but the separators.
 func (p *parser) argumentBefore(separators ...string) Expr {
 	e := p.aliased()
-	for _, separator := range separators {
-		if p.token.Is(separator) {
-			return e
-		}
+	if slices.ContainsFunc(separators, p.token.Is) {
+		return e
 	}
 	if alias := p.bareAlias(); alias != "" {
 		return withAlias(e, alias)

@@ -74,20 +74,20 @@ func (a *app) describe(ctx context.Context, db *database, t table) (string, erro
 	if err != nil {
 		return "", err
 	}
-	report := t.String() + "\n" + strings.Join(slices.Concat(engines...), "") + "\n"
+	sections := []string{t.String() + "\n" + strings.Join(slices.Concat(engines...), "") + "\n"}
 	for _, l := range detailListings() {
 		rows, err := db.texts(ctx, l.query, t.Database, t.Table)
 		if err != nil {
 			return "", err
 		}
 		if len(rows) > 0 {
-			report += "\n" + a.chart(l, rows)
+			sections = append(sections, a.chart(l, rows))
 		}
 		if slices.ContainsFunc(rows, func(row []string) bool { return l.titles[1] == "Layout" && row[1] == "Compact" }) {
-			report += "\nCompact parts record no sizes of columns, so those leave them out.\n"
+			sections = append(sections, "Compact parts record no sizes of columns, so those leave them out.\n")
 		}
 	}
-	return report, nil
+	return strings.Join(sections, "\n"), nil
 }
 
 // widestCell keeps a long type, such as an Enum, from pushing the bars off the screen.

@@ -76,10 +76,10 @@ func mapFloats(floats []float64, change func(float64) float64) []float64 {
 
 // fromFloats returns floats as the stored numbers of a type. For integers they are cut, and NaN is 0.
 func fromFloats(a *vector.Arena, t *types.Type, floats []float64) vector.Vector {
-	switch storage := t.Storage(); {
-	case storage.Kind == types.KindFloat64:
+	switch t.Storage().Kind {
+	case types.KindFloat64:
 		return vector.Of(floats...)
-	case storage.Kind == types.KindFloat32:
+	case types.KindFloat32:
 		results := vector.Alloc[float32](a, len(floats))
 		convertNumbers(results, floats)
 		return vector.Of(results...)

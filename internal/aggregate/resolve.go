@@ -77,11 +77,11 @@ func parseName(name string) (s stack) {
 }
 
 func (s stack) name() string {
-	name := s.def.Name()
+	parts := []string{s.def.Name()}
 	for _, c := range s.combinators {
-		name += c.suffix
+		parts = append(parts, c.suffix)
 	}
-	return name
+	return strings.Join(parts, "")
 }
 
 // outer returns the outermost combinator, or nil, and what it is applied to.

@@ -56,7 +56,7 @@ func unwrapName(name string, value any) (string, any) {
 		return name, value
 	}
 	if field, inner := v.FieldByName("Name"), v.FieldByName("Value"); field.Kind() == reflect.String && inner.IsValid() {
-		if at, ok := inner.Interface().(time.Time); ok && v.FieldByName("Scale").Kind() == reflect.Uint8 {
+		if at, ok := reflect.TypeAssert[time.Time](inner); ok && v.FieldByName("Scale").Kind() == reflect.Uint8 {
 			return field.String(), scaledTime{at, 3 * int(min(v.FieldByName("Scale").Uint(), 3))}
 		}
 		return field.String(), inner.Interface()

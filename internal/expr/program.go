@@ -2,6 +2,7 @@ package expr
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -121,7 +122,7 @@ type closure struct {
 
 func (c *compiler) enclose(params []*Column, body Expr) *closure {
 	free := Columns(NewLambda(params, body))
-	enclosed := &closure{program: Compile(append(params[:len(params):len(params)], free...), body)}
+	enclosed := &closure{program: Compile(append(slices.Clip(params), free...), body)}
 	for _, column := range free {
 		enclosed.captured = append(enclosed.captured, c.slot(column))
 	}
@@ -129,7 +130,7 @@ func (c *compiler) enclose(params []*Column, body Expr) *closure {
 }
 
 func (c *closure) run(a *vector.Arena, outer, params []vector.Vector, rows []uint32) (vector.Vector, error) {
-	columns := params[:len(params):len(params)]
+	columns := slices.Clip(params)
 	for _, slot := range c.captured {
 		columns = append(columns, takeLazily(a, outer[slot], rows))
 	}

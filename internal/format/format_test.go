@@ -21,7 +21,7 @@ func TestBytesAreClickHouses(t *testing.T) {
 		t.Fatal(err)
 	}
 	db := sqltest.Open(t, "")
-	for _, name := range strings.Fields("TSVWithNamesAndTypes TSVRawWithNames CSVWithNamesAndTypes JSONEachRow JSONCompactEachRowWithNames Values Vertical Null") {
+	for name := range strings.FieldsSeq("TSVWithNamesAndTypes TSVRawWithNames CSVWithNamesAndTypes JSONEachRow JSONCompactEachRowWithNames Values Vertical Null") {
 		want, err := os.ReadFile(filepath.Join("testdata", name+".txt"))
 		if err != nil {
 			t.Fatal(err)

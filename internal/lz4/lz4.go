@@ -13,7 +13,11 @@
 // Ours decodes common sequences without a branch and advances several blocks in turn.
 package lz4
 
-import "github.com/pierrec/lz4/v4"
+import (
+	"slices"
+
+	"github.com/pierrec/lz4/v4"
+)
 
 // A Block is compressed bytes and room for exactly what they decode to.
 // Nothing outside the two slices is read or written.
@@ -26,7 +30,7 @@ func decodeWithLibrary(blocks []Block) (bad int) {
 			if !finish(b, 0, 0) {
 				return i
 			}
-		} else if n, err := lz4.UncompressBlock(b.Src, b.Dst[:len(b.Dst):len(b.Dst)]); err != nil || n != len(b.Dst) {
+		} else if n, err := lz4.UncompressBlock(b.Src, slices.Clip(b.Dst)); err != nil || n != len(b.Dst) {
 			return i
 		}
 	}

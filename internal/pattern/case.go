@@ -39,7 +39,7 @@ func (c Case) Lower(a *vector.Arena, column *vector.Strings) *vector.Strings {
 }
 
 func lowerBeyondASCII(s []byte) {
-	for at := 0; at < len(s); at++ {
+	for at := range s {
 		if s[at] >= 0xc0 {
 			r, size := utf8.DecodeRune(s[at:])
 			if lower := unicode.ToLower(r); utf8.RuneLen(lower) == size {

@@ -93,7 +93,7 @@ func (r *Rows[T]) start(ctx context.Context, s *Session, statement Statement, pr
 		return err
 	}
 	r.first, r.firstErr = r.results.Next()
-	if r.held = true; r.firstErr == io.EOF {
+	if r.held = true; errors.Is(r.firstErr, io.EOF) {
 		return nil
 	}
 	return r.firstErr

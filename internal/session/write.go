@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"github.com/mergetree/mergetree/internal/stats"
@@ -57,7 +58,7 @@ func show(rows *Rows[vector.Batch], open func(Header) (Writer, error)) error {
 func drain(rows *Rows[vector.Batch], write func(vector.Batch) error) error {
 	for {
 		batch, err := rows.Next()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return nil
 		}
 		if err == nil {

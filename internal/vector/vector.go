@@ -25,6 +25,7 @@ package vector
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/wide"
@@ -76,7 +77,7 @@ func New(t *types.Type) Builder {
 	case types.KindJSON:
 		return &Tuple{Fields: append(newAll(t.Elems), New(types.Map(types.String, types.Dynamic)))}
 	case types.KindVariant, types.KindDynamic:
-		return &Variant{Types: t.Elems[:len(t.Elems):len(t.Elems)], Members: newAll(t.Elems)}
+		return &Variant{Types: slices.Clip(t.Elems), Members: newAll(t.Elems)}
 	}
 	return newFixed(t.Storage())
 }

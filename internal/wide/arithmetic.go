@@ -104,8 +104,8 @@ func MulChecked[T Integer](x, y T) (product T, ok bool) {
 	negative := IsNegative(x) != IsNegative(y)
 	x, y = Abs(x), Abs(y)
 	product = Mul(x, y)
-	switch length, width := BitLen(x)+BitLen(y), 64*len(x); {
-	case length == width+1: // it has width or width+1 bits
+	switch length, width := BitLen(x)+BitLen(y), 64*len(x); length {
+	case width + 1: // it has width or width+1 bits
 		quotient, _ := divModUnsigned(product, x)
 		ok = quotient == y
 	default:

@@ -156,7 +156,7 @@ func (r *Ranges) pushed(c cases, key int) (test Test[Box]) {
 			image = onward.imageInAnyZone
 		}
 		domain := Everything(base.Type())
-		if r.Domain != nil && !(onward.monotonic() && back.monotonic()) {
+		if r.Domain != nil && (!onward.monotonic() || !back.monotonic()) {
 			domain = r.Domain(base)
 		}
 		test = agreed(test, c.mapped(k.Expr, func(s Span) Span { return image(back.preimage(s, domain)) }).test(key, nil))

@@ -179,9 +179,10 @@ func (h *hasher) scalars(t *types.Type, v vector.Raw) []sum {
 	mixed := h.mixesNumbers && isPlainNumber(t)
 	for row := range sums {
 		value := data[row*width:][:width]
-		if t.Kind == types.KindBFloat16 { // it is held as a Float32
+		switch t.Kind {
+		case types.KindBFloat16: // it is held as a Float32
 			value = value[width-2:]
-		} else if t.Kind == types.KindIPv6 { // its bytes count in network order
+		case types.KindIPv6: // its bytes count in network order
 			value = append(h.scratch[:0], value...)
 			slices.Reverse(value)
 		}

@@ -106,7 +106,7 @@ func valuerOf(v reflect.Value) driver.Valuer {
 	if v.CanAddr() && v.Kind() != reflect.Pointer {
 		v = v.Addr() // which has all methods, and is not copied
 	}
-	valuer, _ := v.Interface().(driver.Valuer)
+	valuer, _ := reflect.TypeAssert[driver.Valuer](v)
 	return valuer
 }
 
@@ -115,7 +115,7 @@ func takesNumber(v reflect.Value, t *types.Type) bool {
 	if !t.IsEnum() {
 		return t.IsNumber() || t.Kind == types.KindInterval
 	}
-	named, ok := v.Interface().(fmt.Stringer)
+	named, ok := reflect.TypeAssert[fmt.Stringer](v)
 	if ok {
 		_, ok = t.Enum.Value(named.String())
 	}
