@@ -43,6 +43,7 @@ func (e *Engine) Close() {
 	e.mu.Lock()
 	e.closed = true
 	for x := range e.active {
+		x.closed.Store(true)
 		x.cancel()
 	}
 	e.mu.Unlock()

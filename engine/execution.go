@@ -2,8 +2,10 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/expr"
@@ -22,6 +24,7 @@ type execution struct {
 	*Query
 	team    *workers.Team
 	cancel  context.CancelFunc
+	closed  atomic.Bool // it was cancelled by Engine.Close
 	holding holding
 }
 
@@ -57,7 +60,7 @@ func (x *execution) execute(node plan.Node, out sink) error {
 	defer x.cancel()
 	defer x.team.Close()
 	defer x.holding.files.Close()
-	return errs.Guard(func() error {
+	err := errs.Guard(func() error {
 		if err := x.team.Err(); err != nil {
 			return err
 		}
@@ -68,6 +71,10 @@ func (x *execution) execute(node plan.Node, out sink) error {
 		}
 		return x.run(node, demand{}, out)
 	})
+	if x.closed.Load() && errors.Is(err, context.Canceled) {
+		return errClosed
+	}
+	return err
 }
 
 // run pushes all rows of a node into out, and returns when every worker is done with them.

@@ -69,13 +69,21 @@ func (s *scope) aggregate(name string, params []expr.Expr, args ...expr.Expr) (e
 	if b.deferred == nil {
 		return nil, fmt.Errorf("the aggregate function %s cannot be used outside a query", name)
 	}
-	for _, call := range b.aggregates {
+	var hash uint64
+	for _, e := range slices.Concat(params, args) {
+		hash = 31*hash + expr.Hash(e)
+	}
+	for _, call := range b.aggregatesByHash[hash] {
 		if call.function.Name == f.Name && slices.EqualFunc(call.args, args, expr.Equal) && slices.EqualFunc(call.params, params, expr.Equal) {
 			return call.output, nil
 		}
 	}
 	call := &aggregateCall{f, params, args, expr.NewColumn(f.Name+"("+expr.Join(args)+")", f.Type)}
 	b.aggregates, b.deferred[call.output] = append(b.aggregates, call), call
+	if b.aggregatesByHash == nil {
+		b.aggregatesByHash = map[uint64][]*aggregateCall{}
+	}
+	b.aggregatesByHash[hash] = append(b.aggregatesByHash[hash], call)
 	return call.output, nil
 }
 

@@ -25,7 +25,7 @@ const (
 	// maxSelects stops named subqueries that each use the one before several times.
 	maxSelects = 50_000
 	// maxLambdas stops named lambdas that do the same.
-	maxLambdas = 100_000
+	maxLambdas = 20_000
 )
 
 // A Binder binds the queries of one statement.

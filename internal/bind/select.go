@@ -32,11 +32,12 @@ type block struct {
 	limitBy                          []expr.Expr
 	offset, limit                    uint64
 
-	deferred   map[*expr.Column]deferred
-	aggregates []*aggregateCall
-	windows    []*windowCall
-	unfolded   expr.Map[*expr.Column] // the element of each array that arrayJoin is called with
-	setNumber  *expr.Column
+	deferred         map[*expr.Column]deferred
+	aggregates       []*aggregateCall
+	aggregatesByHash map[uint64][]*aggregateCall
+	windows          []*windowCall
+	unfolded         expr.Map[*expr.Column] // the element of each array that arrayJoin is called with
+	setNumber        *expr.Column
 
 	expanding   []*alias // being bound, outermost first
 	cycles      int      // how often a name has led back to one of those through another

@@ -117,6 +117,8 @@ func Parse(a *vector.Arena, parser text.Parser, to *types.Type, strings *vector.
 	} else if to.Kind != types.KindFixedString {
 		results.AppendZeros(strings.Len()) // to allocate once
 		results.Reset()
+	} else {
+		a.Afford(strings.Len() * to.Length)
 	}
 	for i := range strings.Len() {
 		if parser.Parse(target, to, strings.At(i)) != nil {

@@ -234,6 +234,9 @@ func CanFail(e Expr) bool { return e.summary().canFail }
 // Size returns the number of parts of e, counting shared ones each time.
 func Size(e Expr) int { return e.summary().size }
 
+// Hash returns a number that Equal expressions share.
+func Hash(e Expr) uint64 { return e.summary().hash }
+
 // IsVolatile reports whether e's value depends on more than the row, as rand() does.
 func IsVolatile(e Expr) bool { return e.summary().volatile }
 

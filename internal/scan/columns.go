@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -135,13 +137,25 @@ func (c *partColumns) stored(stored *part.Column, path string) (loader, error) {
 			w.ahead = w.to
 		}
 		if c.report == nil {
-			return reader.Read(c.arena, w.from, w.to, w.ahead)
+			return c.read(reader, stored.Name, w)
 		}
 		start, before := time.Now(), reader.BytesRead()
-		values, err := reader.Read(c.arena, w.from, w.to, w.ahead)
+		values, err := c.read(reader, stored.Name, w)
 		c.report(reader.BytesRead()-before, time.Since(start))
 		return values, err
 	}, nil
+}
+
+// read says where it was if a mapped file faults.
+func (c *partColumns) read(reader *column.Reader, name string, w window) (values vector.Vector, err error) {
+	fault := errs.Guard(func() error {
+		values, err = reader.Read(c.arena, w.from, w.to, w.ahead)
+		return nil
+	})
+	if errors.Is(fault, errs.ErrCorrupt) {
+		return nil, c.about(name, fault)
+	}
+	return values, cmp.Or(fault, err)
 }
 
 // extracted takes a subcolumn from the whole column.

@@ -36,6 +36,13 @@ var spareChunks [bits.UintSize]sync.Pool
 // NewArena returns an empty arena that draws on budget.
 func NewArena(budget *memory.Budget) *Arena { return &Arena{budget: budget} }
 
+// Afford panics with ErrLimit unless the budget has room for some bytes that lie elsewhere.
+func (a *Arena) Afford(bytes int) {
+	if a != nil && int64(bytes) > a.budget.Room() {
+		panic(errs.Limit("a column of %d bytes does not fit in max_memory_usage or max_server_memory_usage", bytes))
+	}
+}
+
 // Mark returns the present position, for Rewind.
 func (a *Arena) Mark() Mark {
 	if a == nil {

@@ -51,6 +51,7 @@ func bindSubstring(_ *function.Binding, all bool) (function.Kernel, error) {
 					break
 				}
 				dst, s = append(append(dst, before...), replacements.At(row)...), after
+				textual.Guard(in.Arena, dst)
 			}
 			return append(dst, s...), nil
 		})
@@ -94,7 +95,8 @@ type substitution struct {
 	re *pattern.Regexp
 	*pattern.Matcher
 	template
-	all bool
+	all   bool
+	arena *vector.Arena
 }
 
 func (r *substitution) append(dst, s []byte) []byte {
@@ -108,6 +110,7 @@ func (r *substitution) append(dst, s []byte) []byte {
 				dst = append(dst, r.Group(part.group)...)
 			}
 		}
+		textual.Guard(r.arena, dst)
 		if copied, at = end, max(end, start+1); !r.all || at > len(s) || len(dst) > textual.MaxBatchBytes {
 			break
 		}
@@ -165,6 +168,7 @@ func bindRegexp(b *function.Binding, all bool) (_ function.Kernel, err error) {
 	}
 	return func(in *function.Input) (vector.Vector, error) {
 		own := r
+		own.current.arena = in.Arena
 		return own.run(in)
 	}, err
 }

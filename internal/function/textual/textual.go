@@ -165,6 +165,13 @@ func Build(in *function.Input, size int, f func(dst []byte, row int) []byte) *ve
 // MaxBatchBytes stops a result that multiplies its input before it exhausts memory.
 const MaxBatchBytes = 1 << 30
 
+// Guard panics with ErrLimit, as an arena does, if a result that grows on the heap no longer fits in the budget.
+func Guard(a *vector.Arena, result []byte) {
+	if len(result) > 4<<20 { // smaller ones are not worth a look at the shared counters
+		a.Afford(len(result))
+	}
+}
+
 // CheckSize refuses a batch of results of the given bytes if it is too large.
 func CheckSize(size int64) error {
 	if size > MaxBatchBytes {
@@ -179,6 +186,7 @@ func TryBuild(in *function.Input, size int, f func(dst []byte, row int) ([]byte,
 	for row := 0; row < in.Rows && err == nil; row++ {
 		if results.Data, err = f(results.Data, row); err == nil {
 			results.EndRow()
+			Guard(in.Arena, results.Data)
 			err = CheckSize(int64(len(results.Data)))
 		}
 	}
