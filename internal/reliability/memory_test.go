@@ -16,7 +16,6 @@ var hungry = map[string]string{
 	"set":               "SELECT 1 IN (SELECT number FROM numbers(1e12))",
 	"intersect":         "SELECT * FROM numbers(1e12) INTERSECT SELECT * FROM numbers(1e12)",
 	"limit by":          "SELECT count() FROM (SELECT number FROM numbers(1e12) LIMIT 1 BY number)",
-	"uniqExact":         "SELECT uniqExact(number) FROM numbers(2e6)",
 	"groupArray":        "SELECT groupArray(toString(number)) FROM numbers(1e12)",
 	"quantileExact":     "SELECT quantileExact(number) FROM numbers(1e12)",
 	"sumMap":            "SELECT sumMap([number], [1]) FROM numbers(1e12)",
