@@ -16,6 +16,10 @@ func stackDistinct(env *function.Env, root *plan.Node) error {
 		if len(node.Calls) != 1 || node.Calls[0].Func.Name != "uniqExact" {
 			return nil
 		}
+		// Dictionary keys make few groups, and a set for each is then smaller than the key repeated with every value.
+		if len(node.Keys) > 0 && !slices.ContainsFunc(node.Keys, func(key *expr.Column) bool { return key.Type().Kind != types.KindLowCardinality }) {
+			return nil
+		}
 		call := node.Calls[0]
 		unsuited := func(arg *expr.Column) bool {
 			return !arg.Type().Bare().CanBeNullable() || arg.Type().IsNullable() && len(call.Args) > 1
