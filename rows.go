@@ -24,9 +24,19 @@ type rows struct {
 	widenIntegers bool
 	stats         *Stats
 
-	page page
-	next int
+	page    page
+	next    int
+	pages   int
+	ballast []byte
 }
+
+// A long result turns into garbage as fast as it is read. Over a small heap the collector would then
+// run half of the time, and its write barrier slow the caller's loop. A ballast that is never touched
+// spaces the cycles out, and unlike GOGC it is no setting of the whole process and ends with the rows.
+const (
+	longResultPages = 16
+	ballastBytes    = 24 << 20
+)
 
 var (
 	_ driver.RowsNextResultSet              = (*rows)(nil)
@@ -65,6 +75,9 @@ func (r *rows) Next(dest []driver.Value) (err error) {
 			return err
 		}
 		r.next = 0
+		if r.pages++; r.pages == longResultPages {
+			r.ballast = make([]byte, ballastBytes)
+		}
 	}
 	for i := range r.page.columns {
 		dest[i] = r.page.columns[i].At(r.next)
@@ -74,7 +87,7 @@ func (r *rows) Next(dest []driver.Value) (err error) {
 }
 
 func (r *rows) Close() error {
-	*r.stats = r.result.Close()
+	*r.stats, r.ballast = r.result.Close(), nil
 	return nil
 }
 

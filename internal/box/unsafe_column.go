@@ -2,7 +2,10 @@
 
 package box
 
-import "unsafe"
+import (
+	"strings"
+	"unsafe"
+)
 
 // A Column is values that are ready to be handed out.
 type Column struct {
@@ -28,7 +31,7 @@ func Strings(offsets []int, data []byte) Column {
 	const word = int(unsafe.Sizeof(uintptr(0)))
 	count := len(offsets) - 1
 	// The last word keeps an empty string at the end from pointing past the block.
-	block := make([]uintptr, 2*count+len(data)/word+1)
+	block := uncleared(2*count + len(data)/word + 1)
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&block[2*count])), len(data))
 	copy(bytes, data)
 	base := uintptr(unsafe.Pointer(&block[2*count]))
@@ -38,6 +41,15 @@ func Strings(offsets []int, data []byte) Column {
 	column := Values[string](nil)
 	column.first, column.count = unsafe.Pointer(&block[0]), count
 	return column
+}
+
+// uncleared allocates words without zeroing them, which would cost as much as filling them.
+// strings.Builder is the one way that the standard library offers.
+func uncleared(count int) []uintptr {
+	var b strings.Builder
+	b.Grow(count * int(unsafe.Sizeof(uintptr(0))))
+	b.WriteByte(0)
+	return unsafe.Slice((*uintptr)(unsafe.Pointer(unsafe.StringData(b.String()))), count)
 }
 
 // At returns value i.
