@@ -1,6 +1,7 @@
 //go:build !purego
 
 #include "go_asm.h"
+#include "level_amd64.h"
 #include "textflag.h"
 
 // The hash takes 64 bytes a turn into four lanes, with two rounds of AES each, which spread
@@ -58,19 +59,27 @@ turn:                \
 	JAE     turn     \
 rest:
 
-// TAIL takes the rest, and folds the lanes and the length into X0.
-#define TAIL \
-	NEGQ    CX         \
-	MASKED(0, X0)      \
-	MASKED(16, X1)     \
-	MASKED(32, X2)     \
-	MASKED(48, X3)     \
-	VAESENC X1, X0, X0 \
-	VAESENC X3, X2, X2 \
-	VAESENC X5, X0, X0 \
-	VAESENC X2, X0, X0 \
+// FOLD folds the lanes and the length into X0.
+#define FOLD \
+	VAESENC X1, X0, X0  \
+	VAESENC X3, X2, X2  \
+	VAESENC X5, X0, X0  \
+	VAESENC X2, X0, X0  \
 	VAESENC X10, X0, X0 \
 	VAESENC X11, X0, X0
+
+// TAIL takes the rest.
+#define TAIL NEGQ CX; MASKED(0, X0); MASKED(16, X1); MASKED(32, X2); MASKED(48, X3); FOLD
+
+// STRING sets SI and CX to string AX, unless it ends too near the end of the data.
+#define STRING \
+	MOVQ (R10)(AX*8), SI  \
+	MOVQ 8(R10)(AX*8), CX \
+	CMPQ CX, R12          \
+	JA   done             \
+	SUBQ SI, CX           \
+	JB   done             \
+	ADDQ R11, SI
 
 TEXT ·hashOne(SB), NOSPLIT, $0-40
 	PREPARE
@@ -93,15 +102,10 @@ TEXT ·hashAll(SB), NOSPLIT, $0-64
 	XORL AX, AX
 	SUBQ $const_Slack, R12
 	JB   done
+	IF_AVX512(wide)
 
 loop:
-	MOVQ  (R10)(AX*8), SI
-	MOVQ  8(R10)(AX*8), CX
-	CMPQ  CX, R12
-	JA    done
-	SUBQ  SI, CX
-	JB    done
-	ADDQ  R11, SI
+	STRING
 	BODY
 	TAIL
 	VMOVQ X0, (DI)(AX*8)
@@ -111,4 +115,44 @@ loop:
 
 done:
 	MOVQ AX, ret+56(FP)
+	VZEROUPPER
 	RET
+
+// The same hash, with the four lanes in one register.
+wide:
+	VMOVDQU64       seeds<>(SB), Z12
+	VBROADCASTI32X4 seeds<>+0(SB), Z8
+	VBROADCASTI32X4 seeds<>+16(SB), Z9
+
+wideLoop:
+	STRING
+	VMOVQ     CX, X5
+	VMOVDQA64 Z12, Z0
+	CMPQ      CX, $64
+	JB        wideRest
+
+wideTurn:
+	VPXORQ  (SI), Z0, Z0
+	VAESENC Z8, Z0, Z0
+	VAESENC Z9, Z0, Z0
+	ADDQ    $64, SI
+	SUBQ    $64, CX
+	CMPQ    CX, $64
+	JAE     wideTurn
+
+wideRest:
+	// 0x78 is a ^ b&c.
+	NEGQ          CX
+	VMOVDQU64     (SI), Z4
+	VPTERNLOGQ    $0x78, (R8)(CX*1), Z4, Z0
+	VAESENC       Z8, Z0, Z0
+	VAESENC       Z9, Z0, Z0
+	VEXTRACTI32X4 $1, Z0, X1
+	VEXTRACTI32X4 $2, Z0, X2
+	VEXTRACTI32X4 $3, Z0, X3
+	FOLD
+	VMOVQ         X0, (DI)(AX*8)
+	INCQ          AX
+	CMPQ          AX, R9
+	JB            wideLoop
+	JMP           done

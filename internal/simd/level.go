@@ -13,7 +13,8 @@ const Slack = 64
 // A Level is a set of instructions that kernels may use. Each includes those before it.
 type Level uint8
 
-// The levels. AVX2 stands for x86-64-v3 with AES; AVX512 adds the F, BW and VL subsets.
+// The levels. AVX2 stands for x86-64-v3 with AES. AVX512 adds the F, BW, VL and VAES subsets,
+// which leaves out the early CPUs that lower their clock for wide instructions.
 const (
 	Portable Level = iota
 	SSE2

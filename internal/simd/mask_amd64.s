@@ -1,5 +1,7 @@
 //go:build !purego
 
+#include "go_asm.h"
+#include "level_amd64.h"
 #include "textflag.h"
 
 TEXT ·combineMasks(SB), NOSPLIT, $0-35
@@ -43,10 +45,27 @@ loop:
 	POPCNTL   DX, DX         \
 	ADDQ      DX, BX
 
+// SIXTEEN does the same for sixteen rows from Z4 on. Compressing straight to memory is slow on some CPUs.
+#define SIXTEEN \
+	KMOVW         AX, K1         \
+	MOVWLZX       AX, DX         \
+	SHRQ          $16, AX        \
+	VPCOMPRESSD.Z Z4, K1, Z0     \
+	VPADDD        Z5, Z4, Z4     \
+	VMOVDQU32     Z0, (DI)(BX*4) \
+	POPCNTL       DX, DX         \
+	ADDQ          DX, BX
+
+DATA firstRows<>+0(SB)/8, $0x0706050403020100
+DATA firstRows<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+GLOBL firstRows<>(SB), RODATA|NOPTR, $16
+
 TEXT ·trueRows(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), DI
 	MOVQ         mask+8(FP), SI
 	MOVQ         n+16(FP), CX
+	XORL         BX, BX
+	IF_AVX512(wide)
 	MOVQ         setBits+24(FP), R8
 	MOVL         $8, AX
 	VMOVD        AX, X5
@@ -54,7 +73,6 @@ TEXT ·trueRows(SB), NOSPLIT, $0-40
 	VPSLLD       $2, Y5, Y6
 	VPXOR        Y4, Y4, Y4
 	VPXOR        Y7, Y7, Y7
-	XORL         BX, BX
 
 loop:
 	VPCMPEQB  (SI), Y7, Y0
@@ -70,6 +88,8 @@ next:
 	ADDQ $32, SI
 	SUBQ $32, CX
 	JNZ  loop
+
+done:
 	MOVQ BX, ret+32(FP)
 	VZEROUPPER
 	RET
@@ -77,3 +97,30 @@ next:
 none:
 	VPADDD Y6, Y4, Y4
 	JMP    next
+
+wide:
+	MOVL         $16, AX
+	VPBROADCASTD AX, Z5
+	VPSLLD       $2, Z5, Z6
+	VPMOVZXBD    firstRows<>(SB), Z4
+
+wideLoop:
+	VMOVDQU8 (SI), Z0
+	VPTESTMB Z0, Z0, K1
+	KMOVQ    K1, AX
+	TESTQ    AX, AX
+	JZ       wideNone
+	SIXTEEN
+	SIXTEEN
+	SIXTEEN
+	SIXTEEN
+
+wideNext:
+	ADDQ $64, SI
+	SUBQ $64, CX
+	JNZ  wideLoop
+	JMP  done
+
+wideNone:
+	VPADDD Z6, Z4, Z4
+	JMP    wideNext

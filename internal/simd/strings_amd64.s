@@ -1,6 +1,7 @@
 //go:build !purego
 
 #include "go_asm.h"
+#include "level_amd64.h"
 #include "textflag.h"
 
 // An end is the end four rows before plus four sizes, so loads at four offsets replace shuffles.
@@ -97,6 +98,18 @@ done:
 	VPAND    Y2, y, y              \
 	VPAND    Y3, y, y
 
+// VERIFY compares the prefix at each candidate in BX, and leaves a match in CX.
+#define VERIFY(again) \
+again:                           \
+	TZCNTQ    BX, CX             \
+	ADDQ      AX, CX             \
+	VPCMPEQB  (SI)(CX*1), Y7, Y0 \
+	VPMOVMSKB Y0, DX             \
+	ANDNL     R12, DX, DX        \
+	JZ        match              \
+	BLSRQ     BX, BX             \
+	JNZ       again
+
 TEXT ·findPrefix(SB), NOSPLIT, $0-49
 	MOVQ    haystack+0(FP), SI
 	MOVQ    from+8(FP), AX
@@ -108,6 +121,7 @@ TEXT ·findPrefix(SB), NOSPLIT, $0-49
 	PROBE(0, R8, Y4)
 	PROBE(1, R9, Y5)
 	PROBE(2, R10, Y6)
+	IF_AVX512(wide)
 
 loop:
 	CANDIDATES(0, Y0)
@@ -121,6 +135,8 @@ next:
 	ADDQ $64, AX
 	CMPQ AX, R11
 	JLE  loop
+
+none:
 	MOVQ AX, at+40(FP)
 	MOVB $0, found+48(FP)
 	VZEROUPPER
@@ -131,17 +147,33 @@ candidates:
 	VPMOVMSKB Y1, CX
 	SHLQ      $32, CX
 	ORQ       CX, BX
-
-verify:
-	TZCNTQ    BX, CX
-	ADDQ      AX, CX
-	VPCMPEQB  (SI)(CX*1), Y7, Y0
-	VPMOVMSKB Y0, DX
-	ANDNL     R12, DX, DX
-	JZ        match
-	BLSRQ     BX, BX
-	JNZ       verify
+	VERIFY(verify)
 	JMP       next
+
+wide:
+	VPBROADCASTB X4, Z4
+	VPBROADCASTB X5, Z5
+	VPBROADCASTB X6, Z6
+
+wideLoop:
+	// A byte of Z0 stays zero only if all three probes agree: 0xf6 is a | b^c.
+	VPXORQ     (R8)(AX*1), Z4, Z0
+	VPTERNLOGQ $0xf6, (R9)(AX*1), Z5, Z0
+	VPTERNLOGQ $0xf6, (R10)(AX*1), Z6, Z0
+	VPTESTNMB  Z0, Z0, K1
+	KORTESTQ   K1, K1
+	JNZ        wideCandidates
+
+wideNext:
+	ADDQ $64, AX
+	CMPQ AX, R11
+	JLE  wideLoop
+	JMP  none
+
+wideCandidates:
+	KMOVQ K1, BX
+	VERIFY(wideVerify)
+	JMP   wideNext
 
 match:
 	MOVQ CX, at+40(FP)

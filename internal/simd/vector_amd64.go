@@ -11,7 +11,7 @@ import (
 // Each function named ...Vector does the first rows of its job if the level allows, and says
 // how many. The portable code does the rest. Kernels are never called for no rows.
 
-// whole returns how many of n rows AVX2 kernels take, in steps of a power of two.
+// whole returns how many of n rows the kernels take, in steps of a power of two.
 func whole(n, step int) int {
 	if level < AVX2 {
 		return 0
@@ -67,7 +67,7 @@ func minMaxVector(candidates *[8]uint64, values []byte, l lane) (done int) {
 }
 
 func withinVector(mask []uint8, values []byte, width int, lo, span uint64, outside uint8) (done int) {
-	if done = whole(len(mask), 32); done == 0 {
+	if done = whole(len(mask), 64); done == 0 {
 		return 0
 	}
 	// AVX2 compares only signed integers, so both sides are moved by the sign bit.
@@ -85,7 +85,7 @@ func withinVector(mask []uint8, values []byte, width int, lo, span uint64, outsi
 }
 
 func withinFloatsVector(mask []uint8, values []byte, width int, lo, hi float64, outside uint8) (done int) {
-	if done = whole(len(mask), 32); done == 0 {
+	if done = whole(len(mask), 64); done == 0 {
 		return 0
 	}
 	if width == 4 {
@@ -98,7 +98,7 @@ func withinFloatsVector(mask []uint8, values []byte, width int, lo, hi float64, 
 }
 
 func nonEmptyVector(mask []uint8, offsets []int) (done int) {
-	if done = whole(len(mask), 32); done > 0 {
+	if done = whole(len(mask), 64); done > 0 {
 		equalsNext(&mask[0], (*byte)(unsafe.Pointer(&offsets[0])), done, 0, 0, 1)
 	}
 	return done
@@ -127,7 +127,7 @@ var setBits = func() (table [256]uint64) {
 }()
 
 func rowsVector(dst []uint32, mask []uint8) (count, done int) {
-	if done = whole(len(mask), 32); done > 0 {
+	if done = whole(len(mask), 64); done > 0 {
 		count = trueRows(&dst[0], &mask[0], done, &setBits)
 	}
 	return count, done
@@ -166,7 +166,7 @@ func minMax32(candidates *[8]uint64, values *byte, size int, flip uint64)
 //go:noescape
 func minMax64(candidates *[8]uint64, values *byte, size int, flip uint64)
 
-// These set n mask bytes, a multiple of 32, to a test XOR flip. The test is value+a > b for
+// These set n mask bytes, a multiple of 64, to a test XOR flip. The test is value+a > b for
 // above, a <= value <= b for within, and being equal to the next word for equalsNext.
 
 //go:noescape
@@ -195,7 +195,7 @@ func equalsNext(mask, values *byte, n int, a, b uint64, flip uint8)
 //go:noescape
 func combineMasks(dst, a, b *byte, n int, flipA, flipB, flipDst uint8)
 
-// trueRows may write to all n rows of dst.
+// trueRows takes a multiple of 64 rows, and may write to as many of dst.
 //
 //go:noescape
 func trueRows(dst *uint32, mask *byte, n int, setBits *[256]uint64) int
