@@ -19,7 +19,7 @@ import (
 //
 // Unlike FINAL, it keeps the rows that are to cancel those of older parts.
 func Inserted(w *workers.Worker, env *function.Env, of *plan.Scan, rows vector.Batch, order sorting.Order) (_ vector.Batch, err error) {
-	m := &merge{Request: scan.Request{Team: w.Team, Env: env, Scan: of}, row: expr.List(of.Output)}
+	m := &merge{Request: scan.Request{Team: w.Team, Env: env, Scan: of}, row: expr.List(of.Output), order: slices.Clip(order)}
 	for _, e := range m.row {
 		m.types = append(m.types, e.Type())
 	}
