@@ -84,6 +84,9 @@ func (m *Matcher) Group(n int) []byte {
 	return m.text[m.bounds[2*n]:m.bounds[2*n+1]]
 }
 
+// Anchored reports whether the expression is known to match only at the start of a text.
+func (r *Regexp) Anchored() bool { return r.program != nil && r.program.anchored }
+
 // Match reports whether s contains a match.
 func (r *Regexp) Match(s []byte) bool { return r.Matcher().Find(s, 0) }
 
@@ -103,7 +106,7 @@ func (r *Regexp) Mark(a *vector.Arena, mask []uint8, column *vector.Strings) {
 
 // Candidates returns a mask of the rows that may contain a match.
 func (r *Regexp) Candidates(a *vector.Arena, column *vector.Strings) []uint8 {
-	if r.program != nil && r.program.anchored { // a mismatch shows in the first few bytes
+	if r.Anchored() { // a mismatch shows in the first few bytes
 		return vector.Fill[uint8](a, 1, column.Len())
 	}
 	mask := vector.Alloc[uint8](a, column.Len())

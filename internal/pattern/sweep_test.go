@@ -11,7 +11,7 @@ import (
 func TestSweepAgreesWithMatcher(t *testing.T) {
 	r, settled := rand.New(rand.NewPCG(7, 8)), 0
 	for range 1000 {
-		expr := "^" + randomText(r, "a", "/", "b?", "(?:ab)?", "([^/]+)/", "(a*)", ".*$", "$", "(é){0}", "(?:ababababa)?")
+		expr := []string{"^", "ab", "(/)"}[r.IntN(3)] + randomText(r, "a", "/", "b?", "(?:ab)?", "([^/]+)/", "(a*)", ".*$", "$", "(é){0}", "(?:ababababa)?")
 		re, err := Compile(expr)
 		if err != nil {
 			t.Fatal(err)
@@ -22,13 +22,16 @@ func TestSweepAgreesWithMatcher(t *testing.T) {
 		}
 		sweep := re.Sweep(nil, column)
 		for row := 0; sweep != nil && row < column.Len(); row++ {
-			if sweep.Unsettled[row] != 0 {
+			found := m.Find(column.At(row), 0)
+			if found && sweep.Outcomes[row] == Absent {
+				t.Fatalf("%q in %q: missed", expr, column.At(row))
+			}
+			if sweep.Outcomes[row] != Matched {
 				continue
 			}
 			settled++
-			found := m.Find(column.At(row), 0)
 			for group := range re.Groups + 1 {
-				if got := column.Data[sweep.Bounds[2*group][row]:sweep.Bounds[2*group+1][row]]; !found || !bytes.Equal(got, m.Group(group)) {
+				if got := sweep.Group(column.Data, group, row); !found || !bytes.Equal(got, m.Group(group)) {
 					t.Fatalf("%q in %q: group %d is %q", expr, column.At(row), group, got)
 				}
 			}

@@ -56,6 +56,19 @@ func (n *Needle) Contains(mask []uint8, offsets []int, data []byte) {
 		Not(mask, mask)
 		return
 	}
+	n.eachRow(offsets, data, func(row, _ int) { mask[row] = 1 })
+}
+
+// Firsts sets places[i] to where in data string i first contains the needle, or else to its end.
+// The needle is not empty.
+func (n *Needle) Firsts(places, offsets []int, data []byte) {
+	copy(places, offsets[1:])
+	n.eachRow(offsets, data[:offsets[len(offsets)-1]], func(row, at int) { places[row] = at })
+}
+
+// eachRow reports the first occurrence in each string that has one. The data ends with the last string.
+func (n *Needle) eachRow(offsets []int, data []byte, found func(row, at int)) {
+	ends := offsets[1:]
 	for row, at := 0, offsets[0]; ; row++ {
 		i := n.Index(data[at:])
 		if i < 0 {
@@ -64,7 +77,9 @@ func (n *Needle) Contains(mask []uint8, offsets []int, data []byte) {
 		at += i
 		row += rowOf(ends[row:], at)
 		// An occurrence that runs into the next string leaves no room for one in this string.
-		mask[row] = bit(at+len(n.text) <= ends[row])
+		if at+len(n.text) <= ends[row] {
+			found(row, at)
+		}
 		at = ends[row]
 	}
 }

@@ -53,6 +53,17 @@ func extractFirst(in *function.Input, re *pattern.Regexp) vector.Vector {
 func extractGroup(in *function.Input, re *pattern.Regexp, groups []int64) vector.Vector {
 	column, m := in.Strings(0), re.Matcher()
 	parts := vector.NewStrings(in.Arena, in.Rows, len(column.Data)+simd.Slack)
+	if sweep := re.Sweep(in.Arena, column); sweep != nil {
+		for row, outcome := range sweep.Outcomes {
+			if outcome == pattern.Matched {
+				parts.Data = append(parts.Data, sweep.Group(column.Data, int(groups[row]), row)...)
+			} else if outcome == pattern.Unsettled && m.Find(column.At(row), 0) {
+				parts.Data = append(parts.Data, m.Group(int(groups[row]))...)
+			}
+			parts.EndRow()
+		}
+		return parts
+	}
 	for row, candidate := range re.Candidates(in.Arena, column) {
 		if candidate != 0 && m.Find(column.At(row), 0) {
 			parts.Data = append(parts.Data, m.Group(int(groups[row]))...)

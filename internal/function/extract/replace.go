@@ -118,18 +118,21 @@ func (r *substitution) append(dst, s []byte) []byte {
 	return appendSome(dst, s[copied:])
 }
 
-// addSwept adds each row to results. The expression is anchored, so a row has one match at most.
+// addSwept adds each row to results, with its first match replaced.
 func (r *substitution) addSwept(results, column *vector.Strings, sweep *pattern.Sweep) error {
-	dst, data, parts, matchEnds := results.Data, column.Data, r.parts, sweep.Bounds[1]
+	dst, data, parts, matchStarts, matchEnds := results.Data, column.Data, r.parts, sweep.Bounds[0], sweep.Bounds[1]
 	ends := results.Offsets[1 : 1+column.Len()]
-	for row, unsettled := range sweep.Unsettled {
-		if unsettled != 0 {
+	for row, outcome := range sweep.Outcomes {
+		switch outcome {
+		case pattern.Absent:
+			dst = append(dst, column.At(row)...)
+		case pattern.Unsettled:
 			dst = r.append(dst, column.At(row))
-		} else {
+		case pattern.Matched:
+			dst = appendSome(dst, data[column.Offsets[row]:matchStarts[row]])
 			for i := range parts {
-				dst = appendSome(dst, parts[i].text)
-				if group := parts[i].group; group != noGroup {
-					dst = append(dst, data[sweep.Bounds[2*group][row]:sweep.Bounds[2*group+1][row]]...)
+				if dst = appendSome(dst, parts[i].text); parts[i].group != noGroup {
+					dst = append(dst, sweep.Group(data, parts[i].group, row)...)
 				}
 			}
 			dst = appendSome(dst, data[matchEnds[row]:column.Offsets[row+1]])
@@ -212,8 +215,10 @@ func (r *regexpReplacer) run(in *function.Input) (vector.Vector, error) {
 		return nil, err
 	}
 	results := vector.NewStrings(in.Arena, in.Rows, size+simd.Slack)
-	if sweep := r.current.re.Sweep(in.Arena, column); sweep != nil {
-		return results, r.current.addSwept(results, column, sweep)
+	if re := r.current.re; !r.current.all || re.Anchored() {
+		if sweep := re.Sweep(in.Arena, column); sweep != nil {
+			return results, r.current.addSwept(results, column, sweep)
+		}
 	}
 	for row, candidate := range r.current.re.Candidates(in.Arena, column) {
 		if candidate == 0 {
