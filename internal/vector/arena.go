@@ -25,6 +25,8 @@ type Arena struct {
 	budget *memory.Budget
 	chunks []*[]byte
 	at     Mark
+	// reserved stands in for the chunks where memory cannot be reinterpreted, and so comes from the heap.
+	reserved int
 }
 
 // A Mark is a position in an arena.
@@ -64,7 +66,8 @@ func (a *Arena) Close() {
 		a.budget.Release(int64(len(*chunk)))
 		spareChunks[bits.TrailingZeros(uint(len(*chunk)))].Put(chunk)
 	}
-	a.chunks, a.at = nil, Mark{}
+	a.budget.Release(int64(a.reserved))
+	a.chunks, a.at, a.reserved = nil, Mark{}, 0
 }
 
 // Alloc returns n values with arbitrary contents.
@@ -72,10 +75,24 @@ func Alloc[T view.Element](a *Arena, n int) []T {
 	if n < 0 || int64(n) > largestAllocation/int64(view.Size[T]()) {
 		panic(errs.Limit("a single column of %d values is too large", n))
 	}
-	if a == nil || !view.Shared || n == 0 {
-		return make([]T, n)
+	switch {
+	case a == nil || n == 0:
+	case view.Shared:
+		return view.Values[T](a.bytes(n * view.Size[T]()))
+	default:
+		a.charge(n * view.Size[T]())
 	}
-	return view.Values[T](a.bytes(n * view.Size[T]()))
+	return make([]T, n)
+}
+
+func (a *Arena) charge(bytes int) {
+	if more := a.at.offset + bytes - a.reserved; more > 0 {
+		if err := a.budget.Reserve(int64(more)); err != nil {
+			panic(err)
+		}
+		a.reserved += more
+	}
+	a.at.offset += bytes
 }
 
 // Zeros returns n zero values.
