@@ -30,7 +30,8 @@ type Versions struct {
 	Nested bool
 }
 
-// A Kind says whether a column, or each field of a Tuple, is labelled sparse.
+// A Kind says whether a column, or each field of a Tuple, is labelled sparse. ClickHouse also puts
+// the label on types that it never stores that way.
 type Kind struct {
 	Sparse bool
 	Fields []Kind // may be missing

@@ -54,7 +54,7 @@ func Open(p *part.Part, name, path string, options Options) (*Reader, error) {
 		return nil, fmt.Errorf("table %s, part %s has no column %q", p.Table, p.Name, name)
 	}
 	column := serialization.Column{
-		Name: name, Kind: kindOf(stored.Kind), Versions: serialization.Versions(schema.Versions), StateLength: options.StateLength,
+		Name: name, Kind: stored.Kind, Versions: schema.Versions, StateLength: options.StateLength,
 	}
 	if column.Type, err = stored.Type(); err != nil {
 		return nil, err
@@ -78,14 +78,6 @@ func Open(p *part.Part, name, path string, options Options) (*Reader, error) {
 	}
 	r.decoder = serialization.NewDecoder(column, r.source)
 	return r, nil
-}
-
-func kindOf(stored part.Kind) serialization.Kind {
-	kind := serialization.Kind{Sparse: stored.Sparse}
-	for _, element := range stored.Elements {
-		kind.Fields = append(kind.Fields, kindOf(element))
-	}
-	return kind
 }
 
 // Type returns the type of what is read, as this part stores it.

@@ -56,13 +56,9 @@ func (m *merge) collapsing(engine catalog.Engine) rule {
 		signs := vector.Values[int8](nil, g.columns[sign])
 		for group := range g.count() {
 			rows := g.at(group)
-			balance, state := 0, uint32(0)
-			for _, row := range rows {
-				if balance += int(signs[row]); signs[row] == 1 {
-					state = row
-				} else if signs[row] != -1 {
-					return nil, fmt.Errorf("table %s has a row whose %s is %d, which is neither 1 nor -1", m.Scan.Table, engine.Sign, signs[row])
-				}
+			balance, state, err := m.tally(signs, rows)
+			if err != nil {
+				return nil, err
 			}
 			if balance > 0 || balance == 0 && signs[rows[len(rows)-1]] == 1 {
 				kept = append(kept, state)
@@ -70,6 +66,19 @@ func (m *merge) collapsing(engine catalog.Engine) rule {
 		}
 		return kept, nil
 	})
+}
+
+// tally returns the sum of some rows' signs, and the newest row of sign 1.
+func (m *merge) tally(signs []int8, rows []uint32) (balance int, state uint32, err error) {
+	for _, row := range rows {
+		if balance += int(signs[row]); signs[row] == 1 {
+			state = row
+		} else if signs[row] != -1 {
+			table := m.Scan.Table
+			return 0, 0, fmt.Errorf("table %s has a row whose %s is %d, which is neither 1 nor -1", table, table.Engine.Sign, signs[row])
+		}
+	}
+	return balance, state, nil
 }
 
 // splittingMerged returns a function that begins a new group wherever a group starts with two rows

@@ -1,7 +1,6 @@
 package final
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/catalog"
@@ -41,13 +40,9 @@ func (m *merge) collapsingInserted(engine catalog.Engine) rule {
 		signs := vector.Values[int8](a, g.columns[sign])
 		for group := range g.count() {
 			rows := g.at(group)
-			balance, state := 0, uint32(0)
-			for _, row := range rows {
-				if balance += int(signs[row]); signs[row] == 1 {
-					state = row
-				} else if signs[row] != -1 {
-					return nil, fmt.Errorf("%s is %d, which is neither 1 nor -1", engine.Sign, signs[row])
-				}
+			balance, state, err := m.tally(signs, rows)
+			if err != nil {
+				return nil, err
 			}
 			if balance == 0 && signs[rows[len(rows)-1]] == -1 {
 				continue

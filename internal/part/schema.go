@@ -9,12 +9,13 @@ import (
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vfs"
+	"github.com/mergetree/mergetree/serialization"
 )
 
 // A Schema is the columns of a part as they were written, which may differ from its table's.
 type Schema struct {
 	Columns  []*Column
-	Versions Versions
+	Versions serialization.Versions
 	// StreamMarks is set for a Compact part that has a mark for each of a column's Streams.
 	StreamMarks bool
 
@@ -26,7 +27,7 @@ type Schema struct {
 type Column struct {
 	Name     string
 	TypeName string
-	Kind     Kind
+	Kind     serialization.Kind
 	Streams  []string // in writing order; nil if the part is too old to list them
 
 	part     *Part

@@ -8,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
 	"github.com/mergetree/mergetree/internal/function/textual"
+	"github.com/mergetree/mergetree/internal/text"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 )
@@ -52,12 +53,8 @@ func bindDecimalString(b *function.Binding) (*function.Impl, error) {
 // appendRounded rounds a half away from zero, where strconv would round it to even.
 func appendRounded(dst []byte, floats vector.Vector, row, digits int) []byte {
 	switch x := vector.At[float64](floats, row); {
-	case math.IsNaN(x):
-		return append(dst, "nan"...)
-	case math.IsInf(x, 1):
-		return append(dst, "inf"...)
-	case math.IsInf(x, -1):
-		return append(dst, "-inf"...)
+	case math.IsNaN(x) || math.IsInf(x, 0):
+		return text.AppendFloat(dst, x, 64)
 	case math.Abs(math.Mod(math.Ldexp(x, digits+1), 2)) != 1: // no tie
 		return strconv.AppendFloat(dst, x, 'f', digits, 64)
 	}

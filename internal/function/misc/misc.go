@@ -41,10 +41,10 @@ func Family() function.Family {
 		define("indexHint", 0, function.Many, untouched, flag(1), "1, whatever the arguments."),
 		define("isConstant", 1, 1, untouched, bindIsConstant, "Whether the argument is a constant."),
 		define("throwIf", 1, 2, 0, bindThrowIf, "0, or an error with the given message if the condition holds."),
-		define("version", 0, 0, anyCase, text(func(*function.Binding) string { return Version }), "The matching version of ClickHouse."),
+		define("version", 0, 0, anyCase, constantText(func(*function.Binding) string { return Version }), "The matching version of ClickHouse."),
 		define("currentDatabase DATABASE SCHEMA current_database", 0, 0, anyCase,
-			text(func(b *function.Binding) string { return b.Database }), "The session's database."),
-		define("currentUser user current_user", 0, 0, anyCase, text(func(*function.Binding) string { return "default" }), "The word default, as there are no users."),
+			constantText(func(b *function.Binding) string { return b.Database }), "The session's database."),
+		define("currentUser user current_user", 0, 0, anyCase, constantText(func(*function.Binding) string { return "default" }), "The word default, as there are no users."),
 		define("hostName hostname", 0, 0, 0, bindHostName, "The name of this machine."),
 		getSubcolumn,
 		define("getSetting", 1, 1, 0, bindGetSetting, "The value of a setting."),
@@ -74,7 +74,7 @@ func bindIsConstant(b *function.Binding) (*function.Impl, error) {
 	return constant(types.UInt8, vector.Of(numeric.Flag(b.Args[0].Const != nil))), nil
 }
 
-func text(of func(*function.Binding) string) binder {
+func constantText(of func(*function.Binding) string) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		return constant(types.String, vector.OfStrings(of(b))), nil
 	}
