@@ -16,6 +16,7 @@ import (
 type page struct {
 	columns []govalue.Column
 	rows    int
+	bytes   int
 }
 
 type rows struct {
@@ -35,7 +36,8 @@ type rows struct {
 // spaces the cycles out, and unlike GOGC it is no setting of the whole process and ends with the rows.
 const (
 	longResultPages = 16
-	ballastBytes    = 24 << 20
+	ballastPages    = 32
+	maxBallast      = 64 << 20
 )
 
 var (
@@ -50,7 +52,7 @@ func (r *rows) preparer(header session.Header) (session.Prepare[page], error) {
 	converters, err := convertersFor(header, r.widenIntegers)
 	r.converters = converters
 	return func(a *vector.Arena, batch vector.Batch) (page, error) {
-		converted := page{make([]govalue.Column, len(converters)), batch.Rows}
+		converted := page{make([]govalue.Column, len(converters)), batch.Rows, batch.Bytes()}
 		for i, converter := range converters {
 			converted.columns[i] = converter.Convert(a, batch.Columns[i])
 		}
@@ -76,7 +78,7 @@ func (r *rows) Next(dest []driver.Value) (err error) {
 		}
 		r.next = 0
 		if r.pages++; r.pages == longResultPages {
-			r.ballast = make([]byte, ballastBytes)
+			r.ballast = make([]byte, min(ballastPages*r.page.bytes, maxBallast))
 		}
 	}
 	for i := range r.page.columns {

@@ -12,15 +12,27 @@ import (
 // whole strings only where those are alike.
 type stringExtremes struct {
 	anyExtremes
-	ranks   []uint64 // of each group's value; the higher the better
-	touched byte     // keeps the loads in contenders from being optimized away
+	ranks []uint64 // of each group's value; the higher the better
+	// heads takes over from ranks where those tell few strings apart, as with URLs. Either spares
+	// most rows the several cache misses of reaching their group's whole string.
+	heads []simd.Head
 }
 
-func (s *stringExtremes) Bytes() int { return s.cells.Bytes() + 8*cap(s.ranks) }
+func (s *stringExtremes) Bytes() int { return s.cells.Bytes() + 8*cap(s.ranks) + 64*cap(s.heads) }
 
 func (s *stringExtremes) Resize(groups int) {
 	s.cells.Resize(groups)
-	s.ranks = resized(s.ranks, groups)
+	if s.ranks = resized(s.ranks, groups); s.heads != nil {
+		s.heads = resized(s.heads, groups)
+	}
+}
+
+// flip turns the order of bytes into one in which higher is better.
+func (s *stringExtremes) flip() uint64 {
+	if s.side == least {
+		return math.MaxUint64
+	}
+	return 0
 }
 
 func (s *stringExtremes) Add(in *Input) error {
@@ -54,44 +66,46 @@ func (s *stringExtremes) improve(in *Input) []uint32 {
 	case *vector.Strings:
 		v = arg
 	}
-	ranks := s.rank(in.Arena, v, codes)
 	if in.Groups == nil {
-		if row := s.bestRow(in.Arena, v, codes, ranks); s.offer(0, v, entryOf(codes, row), ranks[row]) {
+		if row := s.bestRow(in.Arena, v, codes); s.offer(0, v, entryOf(codes, row)) {
 			won = append(won, uint32(row))
 		}
 		return won
 	}
-	var buffer [contenderRows]uint32
-	for from := 0; from < in.Rows; from += contenderRows {
-		for _, row := range s.contenders(buffer[:0], in.Groups, ranks, from, min(from+contenderRows, in.Rows)) {
-			if s.offer(in.Groups[row], v, entryOf(codes, int(row)), ranks[row]) {
-				won = append(won, row)
-			}
+	contenders := s.contenders(in, v, codes)
+	for _, row := range contenders {
+		if s.offer(in.Groups[row], v, entryOf(codes, int(row))) {
+			won = append(won, row)
 		}
+	}
+	if lost := len(contenders) - len(won); s.heads == nil && codes == nil && lost > max(in.Rows/2, 1000) {
+		s.makeHeads()
 	}
 	return won
 }
 
-// contenderRows is as many rows as the first-level cache can hold the groups' strings of.
-const contenderRows = 128
+// contenders returns the rows that may beat their group's value.
+func (s *stringExtremes) contenders(in *Input, v *vector.Strings, codes []uint32) []uint32 {
+	mask := vector.Zeros[uint8](in.Arena, in.Rows)
+	if s.heads != nil && codes == nil {
+		simd.ReachHeads(mask, v.Offsets, v.Data, uint8(s.flip()), s.heads, in.Groups)
+	} else {
+		for row, rank := range s.rank(in.Arena, v, codes) {
+			if rank >= s.ranks[in.Groups[row]] {
+				mask[row] = 1
+			}
+		}
+	}
+	return vector.Select(in.Arena, mask)
+}
 
-// contenders appends those of some rows whose rank may beat their group's. It also touches the
-// groups' strings, so that the cache misses overlap instead of stalling each comparison.
-func (s *stringExtremes) contenders(rows, groups []uint32, ranks []uint64, from, to int) []uint32 {
-	for row := from; row < to; row++ {
-		if ranks[row] >= s.ranks[groups[row]] {
-			rows = append(rows, uint32(row))
+func (s *stringExtremes) makeHeads() {
+	s.heads = make([]simd.Head, len(s.rows))
+	for group, at := range s.rows {
+		if at != 0 {
+			s.heads[group] = simd.HeadOf(vector.StringAt(s.values, int(at)), uint8(s.flip()))
 		}
 	}
-	if held := s.values.(*vector.Strings); len(held.Data) > 0 {
-		last, touched := len(held.Data)-1, byte(0)
-		for _, row := range rows {
-			start := held.Offsets[s.rows[groups[row]]]
-			touched += held.Data[min(start+8, last)] + held.Data[min(start+64, last)]
-		}
-		s.touched = touched
-	}
-	return rows
 }
 
 func entryOf(codes []uint32, row int) int {
@@ -103,11 +117,7 @@ func entryOf(codes []uint32, row int) int {
 
 // rank returns the rank of each row, which is the given entry of v, or for nil its own.
 func (s *stringExtremes) rank(a *vector.Arena, v *vector.Strings, codes []uint32) []uint64 {
-	var flip uint64
-	if s.side == least {
-		flip = math.MaxUint64
-	}
-	offsets, data := v.Offsets, v.Data
+	offsets, data, flip := v.Offsets, v.Data, s.flip()
 	if codes != nil {
 		ranks := vector.Alloc[uint64](a, len(codes))
 		for i, code := range codes {
@@ -121,7 +131,8 @@ func (s *stringExtremes) rank(a *vector.Arena, v *vector.Strings, codes []uint32
 }
 
 // bestRow returns the first row with the best value.
-func (s *stringExtremes) bestRow(a *vector.Arena, v *vector.Strings, codes []uint32, ranks []uint64) int {
+func (s *stringExtremes) bestRow(a *vector.Arena, v *vector.Strings, codes []uint32) int {
+	ranks := s.rank(a, v, codes)
 	_, top := simd.MinMax(ranks)
 	mask := vector.Alloc[uint8](a, len(ranks))
 	simd.Compare(mask, ranks, simd.Equal, top)
@@ -148,13 +159,16 @@ func (s *stringExtremes) beatsAlike(x, y []byte) bool {
 }
 
 // offer reports whether an entry of v became a group's best.
-func (s *stringExtremes) offer(group uint32, v *vector.Strings, entry int, rank uint64) bool {
+func (s *stringExtremes) offer(group uint32, v *vector.Strings, entry int) bool {
+	rank := simd.Prefix(v.Data, v.Offsets[entry], v.Offsets[entry+1]) ^ s.flip()
 	if at := s.rows[group]; at != 0 {
 		if best := s.ranks[group]; rank < best || rank == best && !s.beatsAlike(v.At(entry), s.values.(*vector.Strings).At(int(at))) {
 			return false
 		}
 	}
-	s.ranks[group] = rank
+	if s.ranks[group] = rank; s.heads != nil {
+		s.heads[group] = simd.HeadOf(v.At(entry), uint8(s.flip()))
+	}
 	s.setOne(group, v, entry)
 	return true
 }

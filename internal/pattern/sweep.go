@@ -3,33 +3,11 @@ package pattern
 import (
 	"bytes"
 	"encoding/binary"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/view"
 )
-
-// An Outcome is what a sweep found in one row.
-type Outcome uint8
-
-// The outcomes. Of two that hold for a row, the greater has all the bits of the other.
-const (
-	Matched   Outcome = 0
-	Unsettled Outcome = 1 // a Matcher must look: there is no match, or one only after backtracking
-	Absent    Outcome = 3
-)
-
-// A Sweep holds the first matches that one pass over a column for each step could settle.
-// That saves choosing the next step anew in every row.
-type Sweep struct {
-	Outcomes []Outcome
-	// Bounds holds, for the start and the end of each group, its position in the column's data by row.
-	Bounds [][]int
-}
-
-// Group returns what a group captured in a matched row of the column's data.
-func (s *Sweep) Group(data []byte, n, row int) []byte {
-	return data[s.Bounds[2*n][row]:s.Bounds[2*n+1][row]]
-}
 
 // isOptionalLiteral reports whether a fork only chooses between taking a text and skipping it.
 func (s *step) isOptionalLiteral() bool {
@@ -49,43 +27,34 @@ func (s *step) following() *step {
 	}
 }
 
-// Sweep returns nil unless the expression is one chain of steps, and is anchored or starts with a literal.
-func (r *Regexp) Sweep(a *vector.Arena, column *vector.Strings) *Sweep {
-	if r.program == nil || !r.program.anchored && r.program.prefix == nil {
-		return nil
+// sweeps reports whether the program is one chain of steps, with one place in a text to try first.
+func (p *program) sweeps() bool {
+	if p == nil || !p.anchored && p.prefix == nil {
+		return false
 	}
-	for st := r.program.start; st.op != opAccept; {
+	for st := p.start; st.op != opAccept; {
 		if st = st.following(); st == nil {
-			return nil
+			return false
 		}
 	}
-	rows := column.Len()
-	sweep := &Sweep{Outcomes: vector.Zeros[Outcome](a, rows), Bounds: make([][]int, 2*r.Groups+2)}
-	starts := column.Offsets[:rows]
-	if !r.program.anchored {
-		starts = vector.Alloc[int](a, rows)
-		r.program.prefix.Firsts(starts, column.Offsets, column.Data)
-		for row, end := range column.Offsets[1:] {
-			if starts[row] == end {
-				sweep.Outcomes[row] = Absent
-			}
-		}
-	}
-	for slot := range sweep.Bounds { // a group that is repeated 0 times has no step, and stays empty
-		sweep.Bounds[slot] = append(vector.Alloc[int](a, rows)[:0], starts...)
-	}
-	for from := 0; from < rows; from += tileRows {
-		to := min(from+tileRows, rows)
-		c := cursors{data: column.Data, at: sweep.Bounds[1][from:to], ends: column.Offsets[from+1 : to+1], stuck: sweep.Outcomes[from:to]}
-		for st := r.program.start; st.op != opAccept; st = st.following() {
+	return true
+}
+
+// sweep passes over a column once for each step, which saves choosing the next step anew in every
+// row. It moves the bounds from where the matches would start. It marks as stuck the rows that have no
+// match there, or one only after backtracking.
+func (p *program) sweep(column *vector.Strings, bounds [][]int, stuck []uint8) {
+	for from := 0; from < len(stuck); from += tileRows {
+		to := min(from+tileRows, len(stuck))
+		c := cursors{data: column.Data, at: bounds[1][from:to], ends: column.Offsets[from+1 : to+1], stuck: stuck[from:to]}
+		for st := p.start; st.op != opAccept; st = st.following() {
 			if st.op == opSave {
-				copy(sweep.Bounds[st.slot][from:], c.at)
+				copy(bounds[st.slot][from:], c.at)
 			} else {
 				c.take(st)
 			}
 		}
 	}
-	return sweep
 }
 
 // tileRows is how many rows take all steps before the next ones do, so that they stay in the first-level cache.
@@ -94,9 +63,9 @@ const tileRows = 256
 func (c *cursors) take(st *step) {
 	switch st.op {
 	case opLiteral:
-		c.literal(st, Unsettled)
+		c.literal(st, 1)
 	case opFork:
-		c.literal(st.next, Matched)
+		c.literal(st.next, 0)
 	case opOptionalByte:
 		c.optionalByte(&st.class.bytes)
 	case opUntil:
@@ -112,21 +81,27 @@ func (c *cursors) take(st *step) {
 type cursors struct {
 	data     []byte
 	at, ends []int
-	stuck    []Outcome
+	stuck    []uint8
 }
 
-func (c *cursors) literal(st *step, missing Outcome) {
-	data, positions, ends := c.data, c.at, c.ends[:len(c.at)]
-	size, word, mask, lastWord := len(st.text), st.word, st.mask, len(c.data)-8
-	if mask == 0 {
-		lastWord = -1
+// Whether a row has an optional text is hard to predict, so these two loops do not branch on it.
+
+func (c *cursors) literal(st *step, required uint8) {
+	data, positions, ends, stuck := c.data, c.at, c.ends[:len(c.at)], c.stuck[:len(c.at)]
+	size, word, mask, row := len(st.text), st.word, st.mask, 0
+	if mask != 0 && ends[len(ends)-1]+8 <= len(data) {
+		for ; row < len(positions); row++ {
+			at := positions[row]
+			found := flag(binary.LittleEndian.Uint64(data[at:at+8])&mask == word) & flag(at+size <= ends[row])
+			positions[row] = at + size&-found
+			stuck[row] |= required &^ uint8(found)
+		}
 	}
-	for row, at := range positions {
-		if at+size <= ends[row] && (at <= lastWord && binary.LittleEndian.Uint64(data[at:at+8])&mask == word ||
-			at > lastWord && view.String(data[at:at+size]) == st.text) {
-			positions[row] = at + size
+	for ; row < len(positions); row++ {
+		if strings.HasPrefix(view.String(data[positions[row]:ends[row]]), st.text) {
+			positions[row] += size
 		} else {
-			c.stuck[row] |= missing
+			stuck[row] |= required
 		}
 	}
 }
@@ -134,10 +109,17 @@ func (c *cursors) literal(st *step, missing Outcome) {
 func (c *cursors) optionalByte(members *byteSet) {
 	data, positions, ends := c.data, c.at, c.ends[:len(c.at)]
 	for row, at := range positions {
-		if at < ends[row] && members[data[at]] {
-			positions[row] = at + 1
+		if at < len(data) {
+			positions[row] = at + flag(members[data[at]])&flag(at < ends[row])
 		}
 	}
+}
+
+func flag(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
 }
 
 func (c *cursors) until(stop byte, least int) {
@@ -147,7 +129,7 @@ func (c *cursors) until(stop byte, least int) {
 			n = c.ends[row] - at
 		}
 		if c.at[row] = at + n; n < least {
-			c.stuck[row] |= Unsettled
+			c.stuck[row] = 1
 		}
 	}
 }
@@ -155,7 +137,7 @@ func (c *cursors) until(stop byte, least int) {
 func (c *cursors) span(st *step) {
 	for row, at := range c.at {
 		if c.at[row] = st.class.span(c.data[:c.ends[row]], at); c.at[row]-at < st.min {
-			c.stuck[row] |= Unsettled
+			c.stuck[row] = 1
 		}
 	}
 }
@@ -165,7 +147,7 @@ func (c *cursors) toEnd(st *step) {
 	least, most := st.min, st.max
 	for row, end := range c.ends[:len(c.at)] {
 		if left := end - c.at[row]; left < least || left > most {
-			c.stuck[row] |= Unsettled
+			c.stuck[row] = 1
 		}
 	}
 	copy(c.at, c.ends)

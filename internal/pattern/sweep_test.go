@@ -8,10 +8,10 @@ import (
 	"github.com/mergetree/mergetree/internal/vector"
 )
 
-func TestSweepAgreesWithMatcher(t *testing.T) {
+func TestFirstMatchesAgreeWithMatcher(t *testing.T) {
 	r, settled := rand.New(rand.NewPCG(7, 8)), 0
 	for range 1000 {
-		expr := []string{"^", "ab", "(/)"}[r.IntN(3)] + randomText(r, "a", "/", "b?", "(?:ab)?", "([^/]+)/", "(a*)", ".*$", "$", "(é){0}", "(?:ababababa)?")
+		expr := []string{"^", "ab", "(/)", "(b)?"}[r.IntN(4)] + randomText(r, "a", "/", "b?", "(?:ab)?", "([^/]+)/", "(a*)", ".*$", "$", "(é){0}", "(?:ababababa)?")
 		re, err := Compile(expr)
 		if err != nil {
 			t.Fatal(err)
@@ -20,24 +20,21 @@ func TestSweepAgreesWithMatcher(t *testing.T) {
 		for range 20 {
 			column.AddString(randomText(r, "a", "ab", "/", "é", "abababab"))
 		}
-		sweep := re.Sweep(nil, column)
-		for row := 0; sweep != nil && row < column.Len(); row++ {
+		matches := re.FirstMatches(nil, column)
+		for row := range column.Len() {
 			found := m.Find(column.At(row), 0)
-			if found && sweep.Outcomes[row] == Absent {
-				t.Fatalf("%q in %q: missed", expr, column.At(row))
+			if found != (matches.Found[row] != 0) {
+				t.Fatalf("%q in %q: found is %v", expr, column.At(row), !found)
 			}
-			if sweep.Outcomes[row] != Matched {
-				continue
-			}
-			settled++
+			settled += flag(found && re.program.sweeps())
 			for group := range re.Groups + 1 {
-				if got := sweep.Group(column.Data, group, row); !found || !bytes.Equal(got, m.Group(group)) {
-					t.Fatalf("%q in %q: group %d is %q", expr, column.At(row), group, got)
+				if start, end := matches.Bounds(group, row); found && !bytes.Equal(column.Data[start:end], m.Group(group)) || !found && start != end {
+					t.Fatalf("%q in %q: group %d is %q", expr, column.At(row), group, column.Data[start:end])
 				}
 			}
 		}
 	}
 	if settled < 500 {
-		t.Errorf("only %d rows were settled", settled)
+		t.Errorf("only %d matches were swept", settled)
 	}
 }

@@ -70,6 +70,15 @@ func (v *Strings) Take(a *Arena, rows []uint32) Vector {
 	return taken
 }
 
+// Cuts returns strings that are cut out of data. Bounds holds the start and the end of each.
+func Cuts(a *Arena, data []byte, bounds []int) *Strings {
+	evens := Alloc[uint32](a, len(bounds)/2)
+	for i := range evens {
+		evens[i] = uint32(2 * i)
+	}
+	return (&Strings{Offsets: bounds, Data: data}).Take(a, evens).(*Strings)
+}
+
 // takeAdjacent copies no bytes if those of the rows follow each other, as when only empty
 // strings are left out. Otherwise it returns nil.
 func (v *Strings) takeAdjacent(a *Arena, rows []uint32) *Strings {

@@ -51,26 +51,12 @@ func extractFirst(in *function.Input, re *pattern.Regexp) vector.Vector {
 }
 
 func extractGroup(in *function.Input, re *pattern.Regexp, groups []int64) vector.Vector {
-	column, m := in.Strings(0), re.Matcher()
-	parts := vector.NewStrings(in.Arena, in.Rows, len(column.Data)+simd.Slack)
-	if sweep := re.Sweep(in.Arena, column); sweep != nil {
-		for row, outcome := range sweep.Outcomes {
-			if outcome == pattern.Matched {
-				parts.Data = append(parts.Data, sweep.Group(column.Data, int(groups[row]), row)...)
-			} else if outcome == pattern.Unsettled && m.Find(column.At(row), 0) {
-				parts.Data = append(parts.Data, m.Group(int(groups[row]))...)
-			}
-			parts.EndRow()
-		}
-		return parts
+	column := in.Strings(0)
+	matches, bounds := re.FirstMatches(in.Arena, column), vector.Alloc[int](in.Arena, 2*in.Rows)
+	for row := range in.Rows {
+		bounds[2*row], bounds[2*row+1] = matches.Bounds(int(groups[row]), row)
 	}
-	for row, candidate := range re.Candidates(in.Arena, column) {
-		if candidate != 0 && m.Find(column.At(row), 0) {
-			parts.Data = append(parts.Data, m.Group(int(groups[row]))...)
-		}
-		parts.EndRow()
-	}
-	return parts
+	return vector.Cuts(in.Arena, column.Data, bounds)
 }
 
 func bindNumberedGroup(b *function.Binding) (*function.Impl, error) {

@@ -118,31 +118,51 @@ func (r *substitution) append(dst, s []byte) []byte {
 	return appendSome(dst, s[copied:])
 }
 
-// addSwept adds each row to results, with its first match replaced.
-func (r *substitution) addSwept(results, column *vector.Strings, sweep *pattern.Sweep) error {
-	dst, data, parts, matchStarts, matchEnds := results.Data, column.Data, r.parts, sweep.Bounds[0], sweep.Bounds[1]
-	ends := results.Offsets[1 : 1+column.Len()]
-	for row, outcome := range sweep.Outcomes {
-		switch outcome {
-		case pattern.Absent:
-			dst = append(dst, column.At(row)...)
-		case pattern.Unsettled:
-			dst = r.append(dst, column.At(row))
-		case pattern.Matched:
-			dst = appendSome(dst, data[column.Offsets[row]:matchStarts[row]])
-			for i := range parts {
-				if dst = appendSome(dst, parts[i].text); parts[i].group != noGroup {
-					dst = append(dst, sweep.Group(data, parts[i].group, row)...)
+// replaceFirst replaces the first match in each row.
+func (r *substitution) replaceFirst(column *vector.Strings, size int) (vector.Vector, error) {
+	matches := r.re.FirstMatches(r.arena, column)
+	if results := r.cutOut(column, matches); results != nil {
+		return results, nil
+	}
+	results, data := vector.NewStrings(r.arena, column.Len(), size), column.Data
+	for row, found := range matches.Found {
+		dst, copied := results.Data, column.Offsets[row]
+		if found != 0 {
+			start, end := matches.Bounds(0, row)
+			dst, copied = appendSome(dst, data[copied:start]), end
+			for _, part := range r.parts {
+				if dst = appendSome(dst, part.text); part.group != noGroup {
+					start, end := matches.Bounds(part.group, row)
+					dst = append(dst, data[start:end]...)
 				}
 			}
-			dst = appendSome(dst, data[matchEnds[row]:column.Offsets[row+1]])
+			if textual.Guard(r.arena, dst); len(dst) > textual.MaxBatchBytes {
+				return nil, textual.CheckSize(int64(len(dst)))
+			}
 		}
-		if ends[row] = len(dst); len(dst) > textual.MaxBatchBytes {
-			break
-		}
+		results.Data = appendSome(dst, data[copied:column.Offsets[row+1]])
+		results.EndRow()
 	}
-	results.Data, results.Offsets = dst, results.Offsets[:1+len(ends)]
-	return textual.CheckSize(int64(len(dst)))
+	return results, nil
+}
+
+// cutOut serves the idiom of replacing whole rows with one group. For anything else it returns nil.
+func (r *substitution) cutOut(column *vector.Strings, matches *pattern.Matches) *vector.Strings {
+	if len(r.parts) != 1 || len(r.parts[0].text) > 0 {
+		return nil
+	}
+	group, bounds := r.parts[0].group, vector.Alloc[int](r.arena, 2*column.Len())
+	for row, found := range matches.Found {
+		start, end := column.Offsets[row], column.Offsets[row+1]
+		if found != 0 {
+			if from, to := matches.Bounds(0, row); from != start || to != end {
+				return nil
+			}
+			start, end = matches.Bounds(group, row)
+		}
+		bounds[2*row], bounds[2*row+1] = start, end
+	}
+	return vector.Cuts(r.arena, column.Data, bounds)
 }
 
 // appendSome saves the call that append makes even for no bytes.
@@ -214,12 +234,10 @@ func (r *regexpReplacer) run(in *function.Input) (vector.Vector, error) {
 	if err := r.use(exprs.Data, replacements.Data); err != nil {
 		return nil, err
 	}
-	results := vector.NewStrings(in.Arena, in.Rows, size+simd.Slack)
-	if re := r.current.re; !r.current.all || re.Anchored() {
-		if sweep := re.Sweep(in.Arena, column); sweep != nil {
-			return results, r.current.addSwept(results, column, sweep)
-		}
+	if !r.current.all || r.current.re.Anchored() {
+		return r.current.replaceFirst(column, size+simd.Slack)
 	}
+	results := vector.NewStrings(in.Arena, in.Rows, size+simd.Slack)
 	for row, candidate := range r.current.re.Candidates(in.Arena, column) {
 		if candidate == 0 {
 			results.Add(column.At(row))
