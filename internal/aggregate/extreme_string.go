@@ -3,6 +3,7 @@ package aggregate
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -15,7 +16,8 @@ type stringExtremes struct {
 	ranks []uint64 // of each group's value; the higher the better
 	// heads takes over from ranks where those tell few strings apart, as with URLs. Either spares
 	// most rows the several cache misses of reaching their group's whole string.
-	heads []simd.Head
+	heads   []simd.Head
+	touched byte // keeps the loads in touch from being optimized away
 }
 
 func (s *stringExtremes) Bytes() int { return s.cells.Bytes() + 8*cap(s.ranks) + 64*cap(s.heads) }
@@ -73,9 +75,12 @@ func (s *stringExtremes) improve(in *Input) []uint32 {
 		return won
 	}
 	contenders := s.contenders(in, v, codes)
-	for _, row := range contenders {
-		if s.offer(in.Groups[row], v, entryOf(codes, int(row))) {
-			won = append(won, row)
+	for rows := range slices.Chunk(contenders, touchedRows) {
+		s.touch(in.Groups, rows)
+		for _, row := range rows {
+			if s.offer(in.Groups[row], v, entryOf(codes, int(row))) {
+				won = append(won, row)
+			}
 		}
 	}
 	if lost := len(contenders) - len(won); s.heads == nil && codes == nil && lost > max(in.Rows/2, 1000) {
@@ -97,6 +102,21 @@ func (s *stringExtremes) contenders(in *Input, v *vector.Strings, codes []uint32
 		}
 	}
 	return vector.Select(in.Arena, mask)
+}
+
+// touchedRows is as many rows as the first-level cache can hold the groups' strings of.
+const touchedRows = 64
+
+// touch loads what offer will need for some rows, so that the cache misses overlap instead of stalling each comparison.
+func (s *stringExtremes) touch(groups, rows []uint32) {
+	if held := s.values.(*vector.Strings); len(held.Data) > 0 {
+		last, touched := len(held.Data)-1, byte(0)
+		for _, row := range rows {
+			start := held.Offsets[s.rows[groups[row]]]
+			touched += held.Data[min(start+8, last)] + held.Data[min(start+64, last)] + byte(s.ranks[groups[row]])
+		}
+		s.touched = touched
+	}
 }
 
 func (s *stringExtremes) makeHeads() {

@@ -46,7 +46,7 @@ func markChanges(starts []uint8, key vector.Vector, from int) bool {
 		markUnequal(starts, v.Nulls[from-1:], 1)
 		return markChanges(starts, v.Values, from)
 	case *vector.Strings:
-		markUnequalStrings(starts, v.Offsets[from-1:], v.Data)
+		simd.MarkChanges(starts, v.Offsets[from-1:], v.Data)
 	case vector.Raw:
 		switch data := v.Data()[(from-1)*v.Width():]; v.Width() {
 		case 1:
@@ -78,19 +78,6 @@ func markUnequal[T vector.Unsigned](starts []uint8, values []T, stride int) {
 		for i := range starts {
 			starts[i] |= uint8(nonZero(uint64(values[i*stride+k] ^ values[(i+1)*stride+k])))
 		}
-	}
-}
-
-// markUnequalStrings goes by lengths, and looks at bytes only where those agree and are not 0.
-func markUnequalStrings(starts []uint8, offsets []int, data []byte) {
-	offsets = offsets[:len(starts)+2]
-	for i := range starts {
-		first, second, end := offsets[i], offsets[i+1], offsets[i+2]
-		differ := starts[i] | uint8(nonZero(uint64((second-first)^(end-second))))
-		if (end-second)&(int(differ)-1) != 0 && string(data[first:second]) != string(data[second:end]) {
-			differ = 1
-		}
-		starts[i] = differ
 	}
 }
 

@@ -1,12 +1,8 @@
 package pattern
 
 import (
-	"bytes"
-	"encoding/binary"
-	"strings"
-
+	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/view"
 )
 
 // isOptionalLiteral reports whether a fork only chooses between taking a text and skipping it.
@@ -63,13 +59,13 @@ const tileRows = 256
 func (c *cursors) take(st *step) {
 	switch st.op {
 	case opLiteral:
-		c.literal(st, 1)
+		simd.SkipText(c.at, c.ends, c.data, st.text, c.stuck, 1)
 	case opFork:
-		c.literal(st.next, 0)
+		simd.SkipText(c.at, c.ends, c.data, st.next.text, c.stuck, 0)
 	case opOptionalByte:
 		c.optionalByte(&st.class.bytes)
 	case opUntil:
-		c.until(st.class.absent[0], st.min)
+		simd.SkipUntil(c.at, c.ends, c.data, st.class.absent[0], c.stuck, st.min)
 	case opSpan:
 		c.span(st)
 	default:
@@ -84,28 +80,7 @@ type cursors struct {
 	stuck    []uint8
 }
 
-// Whether a row has an optional text is hard to predict, so these two loops do not branch on it.
-
-func (c *cursors) literal(st *step, required uint8) {
-	data, positions, ends, stuck := c.data, c.at, c.ends[:len(c.at)], c.stuck[:len(c.at)]
-	size, word, mask, row := len(st.text), st.word, st.mask, 0
-	if mask != 0 && ends[len(ends)-1]+8 <= len(data) {
-		for ; row < len(positions); row++ {
-			at := positions[row]
-			found := flag(binary.LittleEndian.Uint64(data[at:at+8])&mask == word) & flag(at+size <= ends[row])
-			positions[row] = at + size&-found
-			stuck[row] |= required &^ uint8(found)
-		}
-	}
-	for ; row < len(positions); row++ {
-		if strings.HasPrefix(view.String(data[positions[row]:ends[row]]), st.text) {
-			positions[row] += size
-		} else {
-			stuck[row] |= required
-		}
-	}
-}
-
+// optionalByte does not branch on the byte, which is hard to predict.
 func (c *cursors) optionalByte(members *byteSet) {
 	data, positions, ends := c.data, c.at, c.ends[:len(c.at)]
 	for row, at := range positions {
@@ -120,18 +95,6 @@ func flag(b bool) int {
 		return 1
 	}
 	return 0
-}
-
-func (c *cursors) until(stop byte, least int) {
-	for row, at := range c.at {
-		n := bytes.IndexByte(c.data[at:c.ends[row]], stop)
-		if n < 0 {
-			n = c.ends[row] - at
-		}
-		if c.at[row] = at + n; n < least {
-			c.stuck[row] = 1
-		}
-	}
 }
 
 func (c *cursors) span(st *step) {

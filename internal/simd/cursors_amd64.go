@@ -1,0 +1,43 @@
+//go:build !purego
+
+package simd
+
+import "sort"
+
+// roomy returns how many of the ascending ends have Slack bytes after them in the capacity of data.
+func roomy(ends []int, data []byte) int {
+	if level < AVX2 {
+		return 0
+	}
+	return sort.SearchInts(ends, cap(data)-Slack+1)
+}
+
+func skipWordVector(at, ends []int, data []byte, word uint64, size int, stuck []uint8, missing uint8) (done int) {
+	if done = roomy(ends, data); done > 0 {
+		skipWord(at[:done], &ends[0], data, &stuck[0], word, size, missing)
+	}
+	return done
+}
+
+func skipUntilVector(at, ends []int, data []byte, stop byte, stuck []uint8, least int) (done int) {
+	if done = roomy(ends, data); done > 0 {
+		skipUntil(at[:done], &ends[0], data, &stuck[0], least, stop)
+	}
+	return done
+}
+
+func markChangesVector(mask []uint8, offsets []int, data []byte) (done int) {
+	if done = roomy(offsets[2:], data); done > 0 {
+		markChanges(mask[:done], &offsets[0], data)
+	}
+	return done
+}
+
+//go:noescape
+func skipWord(at []int, ends *int, data []byte, stuck *uint8, word uint64, size int, missing uint8)
+
+//go:noescape
+func skipUntil(at []int, ends *int, data []byte, stuck *uint8, least int, stop uint8)
+
+//go:noescape
+func markChanges(mask []uint8, offsets *int, data []byte)

@@ -1,0 +1,128 @@
+//go:build !purego
+
+#include "textflag.h"
+
+#define CURSORS \
+	MOVQ at_base+0(FP), DI    \
+	MOVQ at_len+8(FP), CX     \
+	MOVQ ends+24(FP), R8      \
+	MOVQ data_base+32(FP), SI \
+	MOVQ stuck+56(FP), R9     \
+	XORL AX, AX
+
+TEXT ·skipWord(SB), NOSPLIT, $0-81
+	CURSORS
+	MOVQ    word+64(FP), R10
+	MOVQ    size+72(FP), R11
+	MOVBLZX missing+80(FP), R12
+	LEAQ    (R11*8), R13
+
+loop:
+	MOVQ    (DI)(AX*8), BX
+	LEAQ    (BX)(R11*1), R14
+	BZHIQ   R13, (SI)(BX*1), DX
+	XORQ    R10, DX
+	CMPQ    (R8)(AX*8), R14
+	SBBQ    R15, R15
+	ORQ     R15, DX
+	CMOVQEQ R14, BX
+	CMOVLNE R12, DX
+	MOVQ    BX, (DI)(AX*8)
+	ORB     DX, (R9)(AX*1)
+	INCQ    AX
+	CMPQ    AX, CX
+	JB      loop
+	RET
+
+TEXT ·skipUntil(SB), NOSPLIT, $0-73
+	CURSORS
+	MOVQ         least+64(FP), R10
+	VPBROADCASTB stop+72(FP), Y1
+
+loop:
+	MOVQ (DI)(AX*8), R11
+	MOVQ (R8)(AX*8), R12
+	MOVQ R11, BX
+
+search:
+	VPCMPEQB  (SI)(BX*1), Y1, Y0
+	VPMOVMSKB Y0, DX
+	TZCNTL    DX, DX
+	JCS       further
+	ADDQ      DX, BX
+
+found:
+	CMPQ    BX, R12
+	CMOVQGT R12, BX
+	MOVQ    BX, (DI)(AX*8)
+	SUBQ    R11, BX
+	CMPQ    BX, R10
+	SETLT   DX
+	ORB     DX, (R9)(AX*1)
+	INCQ    AX
+	CMPQ    AX, CX
+	JB      loop
+	VZEROUPPER
+	RET
+
+further:
+	ADDQ $32, BX
+	CMPQ BX, R12
+	JLT  search
+	JMP  found
+
+// Only strings that agree in their length and in 64 bytes take a branch.
+TEXT ·markChanges(SB), NOSPLIT, $0-56
+	MOVQ mask_base+0(FP), DI
+	MOVQ mask_len+8(FP), CX
+	MOVQ offsets+24(FP), R8
+	MOVQ data_base+32(FP), SI
+	XORL AX, AX
+
+loop:
+	MOVQ (R8)(AX*8), R9
+	MOVQ 8(R8)(AX*8), R10
+	MOVQ 16(R8)(AX*8), R11
+	SUBQ R10, R11
+	MOVQ R10, R12
+	SUBQ R9, R12
+	XORQ R11, R12
+
+compare:
+	VMOVDQU   (SI)(R9*1), Y0
+	VMOVDQU   32(SI)(R9*1), Y1
+	VPCMPEQB  (SI)(R10*1), Y0, Y0
+	VPCMPEQB  32(SI)(R10*1), Y1, Y1
+	VPMOVMSKB Y0, BX
+	VPMOVMSKB Y1, DX
+	SHLQ      $32, DX
+	ORQ       DX, BX
+	NOTQ      BX
+	TZCNTQ    BX, BX
+
+	// BX bytes agree, of the R11 that are left. Lengths that differ count as none of one.
+	MOVL    $1, DX
+	TESTQ   R12, R12
+	CMOVQNE DX, R11
+	MOVL    $0, DX
+	CMOVQNE DX, BX
+	CMPQ    BX, $64
+	JEQ     further
+
+judge:
+	CMPQ  BX, R11
+	SETLT DX
+	ORB   DX, (DI)(AX*1)
+	INCQ  AX
+	CMPQ  AX, CX
+	JB    loop
+	VZEROUPPER
+	RET
+
+further:
+	CMPQ R11, $64
+	JLE  judge
+	ADDQ $64, R9
+	ADDQ $64, R10
+	SUBQ $64, R11
+	JMP  compare
