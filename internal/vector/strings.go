@@ -125,7 +125,11 @@ func (v *Strings) gather(from *Strings, rows []uint32) {
 	v.Data = simd.GatherStrings(v.Offsets[start:], v.Data, from.Offsets, from.Data, rows)
 }
 
-func (v *Strings) AppendRow(src Vector, i int) { v.Add(StringAt(src, i)) }
+func (v *Strings) AppendRow(src Vector, i int) {
+	value := StringAt(src, i)
+	v.Offsets, v.Data = grow(v.Offsets, 1), grow(v.Data, len(value))
+	v.Add(value)
+}
 
 func (v *Strings) AppendZeros(n int) {
 	for range n {
