@@ -8,9 +8,7 @@ func (q *Query) Each(jobs int, job func(i int) error) error {
 	if err != nil {
 		return err
 	}
-	defer q.engine.leave(x)
-	defer x.cancel()
-	defer x.team.Close()
+	defer x.close()
 	return errs.Guard(func() error {
 		return x.team.Each(x.team.Size(), jobs, func(w *Worker, i int) error {
 			if err := w.Stopped(); err != nil {

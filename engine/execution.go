@@ -10,6 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/errs"
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/scan"
 	"github.com/mergetree/mergetree/internal/sorting"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
@@ -26,6 +27,7 @@ type execution struct {
 	cancel  context.CancelFunc
 	closed  atomic.Bool // it was cancelled by Engine.Close
 	holding holding
+	early   scan.Request // of the scan whose indexes were consulted before the plan ran, if any
 }
 
 // A sink receives a node's rows. Workers call it at the same time. A batch has at least one row
@@ -56,20 +58,32 @@ func only(lists ...[]*expr.Column) []*expr.Column {
 	return append([]*expr.Column{}, slices.Concat(lists...)...)
 }
 
+// close must end every execution.
+func (x *execution) close() {
+	x.holding.files.Close()
+	x.team.Close()
+	x.cancel()
+	x.engine.leave(x)
+}
+
 func (x *execution) execute(node plan.Node, out sink) error {
-	defer x.cancel()
-	defer x.team.Close()
-	defer x.holding.files.Close()
-	err := errs.Guard(func() error {
-		if err := x.team.Err(); err != nil {
-			return err
-		}
+	return x.guard(func() error {
 		if x.HoldEarly {
 			if err := x.hold(node); err != nil {
 				return err
 			}
 		}
 		return x.run(node, demand{}, out)
+	})
+}
+
+// guard runs work unless the query has been stopped, and names the cause if Engine.Close stops it.
+func (x *execution) guard(work func() error) error {
+	err := errs.Guard(func() error {
+		if err := x.team.Err(); err != nil {
+			return err
+		}
+		return work()
 	})
 	if x.closed.Load() && errors.Is(err, context.Canceled) {
 		return errClosed

@@ -38,7 +38,7 @@ func (x *execution) holdBelow(node plan.Node) error {
 		switch {
 		case !begun:
 			return h.files.Future(x.scanRequest(node))
-		case running != nil && !running.OneGranule():
+		case running != nil:
 			return h.files.Selected(x.scanRequest(node), running.Selected)
 		}
 	}

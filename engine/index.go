@@ -13,9 +13,7 @@ func (q *Query) CreateIndex(statement *parse.CreateIndex, table *catalog.Table) 
 	if err != nil {
 		return err
 	}
-	defer q.engine.leave(x)
-	defer x.team.Close()
-	defer x.cancel()
+	defer x.close()
 	parallel := func(jobs int, job func(i int) error) error {
 		return x.team.Each(x.team.Size(), jobs, func(_ *Worker, i int) error { return job(i) })
 	}

@@ -12,9 +12,7 @@ func (q *Query) Indexes(node *plan.Scan) ([]stats.IndexStats, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer q.engine.leave(x)
-	defer x.cancel()
-	defer x.team.Close()
+	defer x.close()
 	request := x.scanRequest(node)
 	_, err = scan.Select(request)
 	return request.Totals.Indexes, err

@@ -78,7 +78,7 @@ func (q *Query) Run(node plan.Node, consume func(*Worker, vector.Batch) error) e
 	if err != nil {
 		return err
 	}
-	defer q.engine.leave(x)
+	defer x.close()
 	return x.execute(node, consume)
 }
 
@@ -113,7 +113,7 @@ func (q *Query) Context() (context.Context, context.CancelFunc) {
 	return context.WithDeadlineCause(q.ctx, q.deadline, late)
 }
 
-// begin returns an execution that the caller must execute, and then leave.
+// begin returns an execution that the caller must close.
 func (q *Query) begin() (*execution, error) {
 	x := &execution{Query: q}
 	ctx, cancel := q.Context()

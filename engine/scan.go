@@ -14,6 +14,9 @@ import (
 
 func (x *execution) scan(node *plan.Scan, want demand, out sink) error {
 	request := x.scanRequest(node)
+	if x.early.Scan == node {
+		request, x.early = x.early, scan.Request{}
+	}
 	defer x.recordScan(request.Totals)
 	x.holding.track(node, request.Totals)
 	defer x.holding.track(node, nil)
@@ -25,6 +28,25 @@ func (x *execution) scan(node *plan.Scan, want demand, out sink) error {
 		request.Threshold, request.SortedBy = want.threshold, want.sortedBy
 	}
 	return scan.Run(request, out)
+}
+
+// fewGranules bounds the rows of a look-up.
+const fewGranules = 8
+
+// selectsFew consults a scan's indexes before it runs, and reports whether they leave only a few granules.
+func (x *execution) selectsFew(node *plan.Scan) (bool, error) {
+	if len(node.Conditions) == 0 {
+		return false, nil
+	}
+	x.early = x.scanRequest(node)
+	parts, err := scan.Select(x.early)
+	granules := 0
+	for _, p := range parts {
+		for _, r := range p.Ranges {
+			granules += r.End - r.Begin
+		}
+	}
+	return granules <= fewGranules, err
 }
 
 func (x *execution) scanRequest(node *plan.Scan) scan.Request {

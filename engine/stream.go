@@ -17,11 +17,10 @@ const queueLength = 3
 // Results is a plan's rows, batch by batch. One goroutine uses it at a time.
 type Results[T any] struct {
 	query   *Query
-	node    plan.Node
 	prepare func(*vector.Arena, vector.Batch) (T, error)
 	err     error // what Next returns when no batch is left
 
-	// A short result is computed whole by the first Next, in the reader's goroutine.
+	// A short result is computed whole by Stream, in the reader's goroutine.
 	ready []T
 	// Any other comes through a queue, which is closed after outcome is set.
 	queue   chan T
@@ -32,18 +31,28 @@ type Results[T any] struct {
 // Stream starts a plan. Its workers call prepare, at the same time, to turn each borrowed
 // batch into something that the reader may keep. The results must be closed.
 func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.Batch) (T, error)) *Results[T] {
-	r := &Results[T]{query: q, node: node, prepare: prepare}
-	if isShort(node) {
-		return r
-	}
+	r := &Results[T]{query: q, prepare: prepare}
 	x, err := q.begin()
 	if r.err = err; err != nil {
 		return r
 	}
+	short := false
+	err = x.guard(func() (err error) {
+		short, err = x.isShort(node)
+		return err
+	})
+	if err != nil || short {
+		defer x.close()
+		if err == nil {
+			err = r.computeWhole(x, node)
+		}
+		r.end(err)
+		return r
+	}
 	r.queue, r.cancel = make(chan T, queueLength), x.cancel
 	go func() {
-		defer q.engine.leave(x)
 		defer close(r.queue)
+		defer x.close()
 		r.outcome = x.execute(node, func(w *Worker, batch vector.Batch) error {
 			if err := x.hold(node); err != nil {
 				return err
@@ -79,13 +88,7 @@ func (r *Results[T]) Next() (prepared T, err error) {
 	if err := workers.ContextErr(r.query.ctx); err != nil {
 		return prepared, err
 	}
-	switch {
-	case r.err != nil:
-	case r.queue == nil:
-		if r.end(r.computeWhole()); errors.Is(r.err, vfs.ErrChanged) {
-			r.ready = nil // so that the query can start again
-		}
-	default:
+	if r.err == nil {
 		if prepared, ok := <-r.queue; ok {
 			return prepared, nil
 		}
@@ -104,9 +107,9 @@ func (r *Results[T]) end(err error) {
 	}
 }
 
-func (r *Results[T]) computeWhole() error {
+func (r *Results[T]) computeWhole(x *execution, node plan.Node) error {
 	var mu sync.Mutex
-	return r.query.Run(r.node, func(w *Worker, batch vector.Batch) error {
+	err := x.execute(node, func(w *Worker, batch vector.Batch) error {
 		prepared, err := r.prepare(w.Arena, batch)
 		if err == nil {
 			mu.Lock()
@@ -115,6 +118,10 @@ func (r *Results[T]) computeWhole() error {
 		}
 		return err
 	})
+	if errors.Is(err, vfs.ErrChanged) {
+		r.ready = nil // so that the query can start again
+	}
+	return err
 }
 
 // Close stops the workers and waits for them. The query's Stats are then final.
@@ -127,20 +134,27 @@ func (r *Results[T]) Close() {
 	r.ready, r.err = nil, io.EOF
 }
 
-// isShort reports whether a plan is known to give at most about a batch of rows.
+// isShort reports whether a plan is known to give at most a few batches of rows.
 // Handing those from one goroutine to another could take longer than finding them.
-func isShort(node plan.Node) bool {
+func (x *execution) isShort(node plan.Node) (bool, error) {
 	switch node := node.(type) {
 	case *plan.Values:
-		return len(node.Batches) == 0 || len(node.Batches) == 1 && node.Batches[0].Rows <= batchRows
+		return len(node.Batches) == 0 || len(node.Batches) == 1 && node.Batches[0].Rows <= batchRows, nil
 	case *plan.Numbers:
-		return node.Count <= batchRows
+		return node.Count <= batchRows, nil
+	case *plan.Scan:
+		return x.selectsFew(node)
 	case *plan.Limit:
-		return node.Count <= batchRows && node.Ties == nil || isShort(node.Input)
+		if node.Count <= batchRows && node.Ties == nil {
+			return true, nil
+		}
 	case *plan.Aggregate:
-		return len(node.Keys) == 0 || isShort(node.Input)
+		if len(node.Keys) == 0 {
+			return true, nil
+		}
 	case *plan.Project, *plan.Filter, *plan.Sort, *plan.Distinct, *plan.LimitBy:
-		return isShort(*node.Inputs()[0])
+	default:
+		return false, nil
 	}
-	return false
+	return x.isShort(*node.Inputs()[0])
 }

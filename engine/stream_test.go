@@ -98,17 +98,19 @@ func TestEveryWayToStopAQuery(t *testing.T) {
 			t.Errorf("%T with max_execution_time gave %v", node, err)
 		}
 
-		const limit = 1 << 40
-		budget := memory.NewBudget(nil, "max_memory_usage", limit)
-		results := Stream(e.NewQuery(t.Context(), newEnv(2), budget, spill.Dir{}), node, sumOf)
-		time.Sleep(soon)
-		if results.Close(); budget.Room() != limit {
-			t.Errorf("%T holds %d bytes after Close", node, limit-budget.Room())
+		// A short result is computed by Stream itself, so only its context can stop it.
+		if aggregate, ok := node.(*plan.Aggregate); !ok || len(aggregate.Keys) > 0 {
+			const limit = 1 << 40
+			budget := memory.NewBudget(nil, "max_memory_usage", limit)
+			results := Stream(e.NewQuery(t.Context(), newEnv(2), budget, spill.Dir{}), node, sumOf)
+			time.Sleep(soon)
+			if results.Close(); budget.Room() != limit {
+				t.Errorf("%T holds %d bytes after Close", node, limit-budget.Room())
+			}
 		}
 
-		results = Stream(e.NewQuery(t.Context(), newEnv(2), nil, spill.Dir{}), node, sumOf)
-		e.Close()
-		if _, err := drain(results); err == nil {
+		time.AfterFunc(soon, e.Close)
+		if _, err := drain(Stream(e.NewQuery(t.Context(), newEnv(2), nil, spill.Dir{}), node, sumOf)); err == nil {
 			t.Errorf("%T ended well in a closed engine", node)
 		}
 	}

@@ -127,6 +127,13 @@ func StoredSize(p *part.Part, name, path string) (int64, error) {
 	if p.Compact || p.Rows == 0 {
 		return 0, nil
 	}
+	return part.Cached(p, part.Key{Kind: "stored size", Name: part.Escape(name) + "." + path}, func() (size, _ int64, err error) {
+		size, err = sumStreams(p, name, path)
+		return size, 0, err
+	})
+}
+
+func sumStreams(p *part.Part, name, path string) (int64, error) {
 	r, err := Open(p, name, path, Options{})
 	if err != nil {
 		return 0, err

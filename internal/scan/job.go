@@ -52,12 +52,8 @@ type Totals struct {
 	Indexes             []stats.IndexStats
 	Lost                []stats.Loss
 	// Selected is what the indexes left to read.
-	Selected []index.Part
-}
-
-// OneGranule reports whether the scan has read all that it will once it gives a batch.
-func (t *Totals) OneGranule() bool {
-	return len(t.Selected) == 1 && len(t.Selected[0].Ranges) == 1 && t.Selected[0].Ranges[0].End-t.Selected[0].Ranges[0].Begin == 1
+	Selected  []index.Part
+	consulted bool
 }
 
 // An input is a column of the table.

@@ -50,8 +50,11 @@ func Run(request Request, out Sink) error {
 	return j.readAll(out)
 }
 
-// Select consults the indexes, and records what they did.
+// Select consults the indexes, unless that has been done, and records what they did.
 func Select(request Request) (_ []index.Part, err error) {
+	if request.Totals.consulted {
+		return request.Totals.Selected, nil
+	}
 	team := request.Team
 	parallel := func(jobs int, job func(i int) error) error {
 		return team.Each(team.Size(), jobs, func(_ *workers.Worker, i int) error { return job(i) })
@@ -69,7 +72,7 @@ func Select(request Request) (_ []index.Part, err error) {
 		return nil, err
 	}
 	request.Totals.Indexes = append(request.Totals.Indexes, selection.Stats...)
-	request.Totals.Selected = selection.Parts
+	request.Totals.Selected, request.Totals.consulted = selection.Parts, true
 	return selection.Parts, nil
 }
 
