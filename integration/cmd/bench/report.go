@@ -55,15 +55,24 @@ func (c *contest) reportTimes() (ratios []float64, err error) {
 	return ratios, nil
 }
 
+// onTenth turns a query to the table of one million rows in one part.
+func onTenth(query string) string { return strings.ReplaceAll(query, "requests", "tenth") }
+
+// withThreads confines the garbage collector too, which would otherwise work on a spare core.
+func (c *contest) withThreads(n int, query string) entry {
+	return entry{func(query string) (int, error) {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(n))
+		return c.ours(query)
+	}, fmt.Sprintf("%s SETTINGS max_threads = %d", query, n)}
+}
+
 func (c *contest) reportScaling() error {
 	heading("Query", "One thread over two", "10M rows over 1M")
 	for _, q := range queries {
 		if !q.parallel && !q.scan {
 			continue
 		}
-		one := q.sql + " SETTINGS max_threads = 1"
-		best, err := c.race(false, entry{c.ours, one}, entry{c.ours, q.sql + " SETTINGS max_threads = 2"},
-			entry{c.ours, strings.ReplaceAll(q.sql, "requests", "tenth") + " SETTINGS max_threads = 2"})
+		best, err := c.race(false, c.withThreads(1, q.sql), c.withThreads(2, q.sql), c.withThreads(2, onTenth(q.sql)))
 		if err != nil {
 			return err
 		}
@@ -77,7 +86,11 @@ func (c *contest) reportScaling() error {
 }
 
 func (c *contest) reportLookUps() error {
-	prepared, err := c.preparedLookUp()
+	inOne, err := c.preparedLookUp("tenth")
+	if err != nil {
+		return err
+	}
+	inFour, err := c.preparedLookUp("requests")
 	if err != nil {
 		return err
 	}
@@ -94,19 +107,21 @@ func (c *contest) reportLookUps() error {
 		return err
 	}
 	heading("Look-up", "Time")
-	fmt.Printf("| by primary key, prepared; median over random keys | %d µs |\n", prepared.Microseconds())
+	fmt.Printf("| by primary key, prepared, in 1M rows in one part | %d µs |\n", inOne.Microseconds())
+	fmt.Printf("| the same in 10M rows in four parts | %d µs |\n", inFour.Microseconds())
 	fmt.Printf("| by another column, scanning | %.1f ms |\n", milliseconds(scanned[0]))
 	fmt.Printf("| the same with a temporary index | %.2f ms, %.0f times faster |\n", milliseconds(indexed[0]), ratio(scanned[0], indexed[0]))
 	return nil
 }
 
-func (c *contest) preparedLookUp() (time.Duration, error) {
-	rows, err := c.db.Query("SELECT tenant, at FROM requests ORDER BY request_id LIMIT 2000")
+// preparedLookUp returns the median time over random keys.
+func (c *contest) preparedLookUp(table string) (time.Duration, error) {
+	rows, err := c.db.Query("SELECT tenant, at FROM " + table + " ORDER BY request_id LIMIT 5000")
 	if err != nil {
 		return 0, err
 	}
 	defer rows.Close()
-	statement, err := c.db.Prepare("SELECT status FROM requests WHERE tenant = ? AND at = ?")
+	statement, err := c.db.Prepare("SELECT status FROM " + table + " WHERE tenant = ? AND at = ?")
 	if err != nil {
 		return 0, err
 	}
