@@ -56,6 +56,7 @@ func (g orderQueries) query() string {
 		"SELECT channel, status, sum(quantity), max(toString(payment_id)) FROM orders%s GROUP BY ALL ORDER BY ALL",
 		"SELECT * FROM orders%s ORDER BY ordered_at, id LIMIT 20",
 		"SELECT id, channel, rating FROM orders%s ORDER BY ordered_at DESC, id DESC LIMIT 5",
+		"SELECT id, total FROM orders%s ORDER BY id DESC LIMIT 7",
 		"SELECT * FROM orders%s ORDER BY total DESC, id LIMIT 10",
 		"SELECT email, count() FROM (SELECT user_id FROM orders%s) AS o JOIN users ON users.id = user_id GROUP BY email ORDER BY email",
 	), where)

@@ -13,10 +13,10 @@ import (
 // extremes holds, for each key, the minimum and the maximum of each entry in turn.
 type extremes struct{ columns []*condition.Column }
 
-// minmax reads entries that hold, for each key, its minimum and maximum in single-value form.
+// extremesFormat reads entries that hold, for each key, its minimum and maximum in single-value form.
 // Old releases name the file .idx, and leave no trace of NULL in it.
-func (s *skipIndex) minmax() adviser {
-	decode := func(data []byte, entries int) (*extremes, int64) {
+func (s *skipIndex) extremesFormat(suffix string) entryFormat[extremes] {
+	return entryFormat[extremes]{suffix, func(data []byte, entries int) (*extremes, int64) {
 		batch, err := decodeRows(data, s.types, entries, 2)
 		if err != nil {
 			return nil, 0
@@ -26,7 +26,10 @@ func (s *skipIndex) minmax() adviser {
 			block.columns = append(block.columns, condition.NewExtremes(t, batch.Columns[i]))
 		}
 		return block, int64(batch.Bytes())
-	}
+	}}
+}
+
+func (s *skipIndex) minmax() adviser {
 	ranges := condition.NewRanges(s.keys)
 	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
 		test := ranges.Compile(conditions...)
@@ -42,9 +45,9 @@ func (s *skipIndex) minmax() adviser {
 				return test.Judge(box).May(wanted)
 			}
 		}
-		sieves := []sieve{sieveOf(s, entryFormat[extremes]{".idx2", decode}, judge)}
+		sieves := []sieve{sieveOf(s, s.extremesFormat(".idx2"), judge)}
 		if !slices.ContainsFunc(s.types, (*types.Type).IsNullable) {
-			sieves = append(sieves, sieveOf(s, entryFormat[extremes]{".idx", decode}, judge))
+			sieves = append(sieves, sieveOf(s, s.extremesFormat(".idx"), judge))
 		}
 		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) { return siftAll(c, among, sieves) }
 	}

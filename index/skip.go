@@ -10,6 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/part"
 	"github.com/mergetree/mergetree/internal/vfs"
 	"github.com/mergetree/mergetree/parse"
+	"github.com/mergetree/mergetree/readpool"
 )
 
 // Entries are decoded and cached a block at a time. Larger blocks would decode more that no
@@ -26,13 +27,21 @@ type skipIndex struct {
 	identity string // in the cache
 }
 
-func (t *table) skipIndex(index *catalog.Index, kind string) (adviser, bool) {
+// bindSkipIndex returns nil for an index that is of no use.
+func (t *table) bindSkipIndex(index *catalog.Index, kind string) *skipIndex {
 	bound, ok := t.bind(index.Key)
 	if !ok || index.Granularity == 0 {
-		return adviser{}, false
+		return nil
 	}
 	t.withoutUnmerged(bound.keys)
-	s := &skipIndex{index, bound, index.Name + " " + kind + " " + bound.signature()}
+	return &skipIndex{index, bound, index.Name + " " + kind + " " + bound.signature()}
+}
+
+func (t *table) skipIndex(index *catalog.Index, kind string) (adviser, bool) {
+	s := t.bindSkipIndex(index, kind)
+	if s == nil {
+		return adviser{}, false
+	}
 	switch kind {
 	case "minmax":
 		return s.minmax(), true
@@ -131,40 +140,56 @@ func (f *entryFile) read(from, to int) ([]byte, error) {
 //
 //go:noinline
 func sieveOf[B any](s *skipIndex, format entryFormat[B], judge func(block *B) func(entry int) bool) sieve {
-	identity := s.identity + format.suffix
 	return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
-		if trusted, err := c.TrustsIndex(s.Index); !trusted {
-			return among, err
-		}
-		file := &entryFile{part: c.Part.Part, name: s.Name, identity: identity, suffix: format.suffix}
-		defer file.close()
-		granularity := int(min(s.Granularity, uint64(c.granules.Len())))
-		entries := (c.granules.Len() + granularity - 1) / granularity
-		perBlock, err := file.perBlock(entries)
-		if perBlock == 0 {
-			return among, err
-		}
 		var kept collector
-		var keeps func(entry int) bool
-		first, end := 0, 0 // the entries of the block in hand
-		for from, to := range among.Ranges() {
-			for entry := int(from) / granularity; entry*granularity < int(to); entry++ {
-				if entry >= end {
-					first = entry - entry%perBlock
-					end = min(first+perBlock, entries)
-					block, err := format.load(file, first, end)
-					if block == nil {
-						return among, err
-					}
-					keeps = judge(block)
-				}
-				if keeps(entry - first) {
-					kept.add(max(int(from), entry*granularity), min(int(to), (entry+1)*granularity))
+		whole, err := eachEntry(s, format, c, among, func(block *B) func(int, readpool.Range) {
+			keeps := judge(block)
+			return func(entry int, granules readpool.Range) {
+				if keeps(entry) {
+					kept.add(granules.Begin, granules.End)
 				}
 			}
+		})
+		if !whole {
+			return among, err
 		}
 		return kept.set(), nil
 	}
+}
+
+// eachEntry visits the entries of some granules in order, with those of the granules that each covers.
+// It reports false if the part's index is absent, stale or not understood.
+func eachEntry[B any](s *skipIndex, format entryFormat[B], c *candidate, among *roaring.Bitmap,
+	visitor func(block *B) func(entry int, granules readpool.Range),
+) (whole bool, err error) {
+	if trusted, err := c.TrustsIndex(s.Index); !trusted {
+		return false, err
+	}
+	file := &entryFile{part: c.Part.Part, name: s.Name, identity: s.identity + format.suffix, suffix: format.suffix}
+	defer file.close()
+	granularity := int(min(s.Granularity, uint64(c.granules.Len())))
+	entries := (c.granules.Len() + granularity - 1) / granularity
+	perBlock, err := file.perBlock(entries)
+	if perBlock == 0 {
+		return false, err
+	}
+	var visit func(int, readpool.Range)
+	first, end := 0, 0 // the entries of the block in hand
+	for from, to := range among.Ranges() {
+		for entry := int(from) / granularity; entry*granularity < int(to); entry++ {
+			if entry >= end {
+				first = entry - entry%perBlock
+				end = min(first+perBlock, entries)
+				block, err := format.load(file, first, end)
+				if block == nil {
+					return false, err
+				}
+				visit = visitor(block)
+			}
+			visit(entry-first, readpool.Range{Begin: max(int(from), entry*granularity), End: min(int(to), (entry+1)*granularity)})
+		}
+	}
+	return true, nil
 }
 
 func (format entryFormat[B]) load(file *entryFile, first, end int) (*B, error) {

@@ -2,13 +2,15 @@ package optimize
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/mergetree/mergetree/internal/catalog"
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/plan"
 )
 
-// readInOrder tells a scan that only its first rows in some order are wanted, if the table's keys
+// readInOrder tells a scan that only its first rows in some order are wanted, if the table's indexes
 // can say where those lie.
 func readInOrder(env *function.Env, root *plan.Node) error {
 	return rewrite(root, func(_ *plan.Node, sort *plan.Sort) error {
@@ -26,12 +28,18 @@ func readInOrder(env *function.Env, root *plan.Node) error {
 		if len(order) == 0 {
 			return nil
 		}
-		table := scan.Table
-		if first, _ := table.SourceOf(order[0].Column); slices.Contains(table.PrimaryKey.Columns, first.Name) || slices.Contains(table.PartitionKey.Columns, first.Name) {
+		if first, _ := scan.Table.SourceOf(order[0].Column); isIndexed(scan.Table, first.Name) {
 			scan.Order = order
 		}
 		return nil
 	})
+}
+
+func isIndexed(table *plan.Table, column string) bool {
+	return slices.Contains(table.PrimaryKey.Columns, column) || slices.Contains(table.PartitionKey.Columns, column) ||
+		slices.ContainsFunc(table.Indexes, func(index *catalog.Index) bool {
+			return strings.EqualFold(index.Type.Name, "minmax") && slices.Contains(index.Key.Columns, column)
+		})
 }
 
 // rowsOfTop takes apart the input of a top-N sort, if that is a scan without FINAL under nothing but

@@ -47,6 +47,9 @@ func Run(request Request, out Sink) error {
 	case inOrder != nil:
 		return inOrder.readAll(out)
 	}
+	if err := j.readPromising(out); err != nil || len(j.parts) == 0 {
+		return err
+	}
 	return j.readAll(out)
 }
 

@@ -65,6 +65,8 @@ func TestRowsRead(t *testing.T) {
 		"SELECT * FROM wide ORDER BY _part_offset LIMIT 3":              granuleRows,
 		"SELECT * FROM logs WHERE service = 's1' ORDER BY at LIMIT 3":   -32,
 		"SELECT * FROM logs ORDER BY service DESC, at DESC LIMIT 3":     16,
+		"SELECT * FROM timed ORDER BY size DESC LIMIT 3":                16 + 8,
+		"SELECT * FROM timed ORDER BY took DESC LIMIT 3":                3*16 + 16 + 8,
 		"SELECT min(at), max(at), max(service) FROM logs":               0,
 		"SELECT min(at) FROM logs WHERE at > '2024-03-02 12:00:00'":     -432,
 		"SELECT * FROM logs ORDER BY at DESC LIMIT 3":                   -432,

@@ -168,6 +168,14 @@ func NewExtremes(t *types.Type, v vector.Vector) *Column {
 // Len returns the number of values.
 func (c *Column) Len() int { return c.values.Len() }
 
+// Ordinary returns the values, or nil if that of the given row is NULL or NaN.
+func (c *Column) Ordinary(row int) vector.Vector {
+	if c.rank(row) != ordinary {
+		return nil
+	}
+	return c.values
+}
+
 func (c *Column) at(row int) value { return value{c.values, row} }
 
 func (c *Column) rank(row int) rank {

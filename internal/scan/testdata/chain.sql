@@ -20,3 +20,10 @@ INSERT INTO reversed SELECT number % 2, number % 50 - 30, number, number FROM nu
 
 CREATE TABLE holes (k Nullable(UInt16), n UInt16) ENGINE = MergeTree ORDER BY k SETTINGS index_granularity = 8, allow_nullable_key = 1;
 INSERT INTO holes SELECT if(number % 9 = 0, NULL, number), number FROM numbers(200);
+
+-- The first part is older than the index. The granule at 80 has nothing but NaN.
+CREATE TABLE timed (n UInt16, took Float32, size Int32) ENGINE = MergeTree ORDER BY n SETTINGS index_granularity = 8;
+INSERT INTO timed SELECT number, number * 97, 5 FROM numbers(1000, 8);
+ALTER TABLE timed ADD INDEX by_both (size, took) TYPE minmax GRANULARITY 2;
+INSERT INTO timed SELECT number, if(number % 13 = 0 OR intDiv(number, 16) = 5, nan, if(number % 200 = 77, 99000 + number, number * 37 % 101)),
+    toInt32(intDiv(number, 16) * 29 % 40 * 16 + number % 16) - 300 FROM numbers(640);

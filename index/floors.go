@@ -1,0 +1,80 @@
+package index
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2"
+
+	"github.com/mergetree/mergetree/index/internal/condition"
+	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/readpool"
+)
+
+// A Floor is a value that no row of some granules sorts before.
+type Floor struct {
+	readpool.Range
+	Values vector.Vector // nil if no such value is known
+	Row    int
+}
+
+// Floors divides the selected granules of each part by the entries of a minmax index of a sort key.
+// It returns nil if there is no such index.
+func Floors(request Request, parts []Part, key plan.SortKey) (floors [][]Floor, err error) {
+	s, place := newTable(request).minmaxOf(key)
+	if s == nil {
+		return nil, nil
+	}
+	floors = make([][]Floor, len(parts))
+	for i, p := range parts {
+		c, selected := &candidate{Part: p.Part}, roaring.New()
+		if c.granules, err = p.Granules(); err != nil {
+			return nil, err
+		}
+		for _, r := range p.Ranges {
+			selected.AddRange(uint64(r.Begin), uint64(r.End))
+		}
+		whole, err := eachEntry(s, s.extremesFormat(".idx2"), c, selected, func(block *extremes) func(int, readpool.Range) {
+			return func(entry int, granules readpool.Range) {
+				row := 2 * entry
+				if key.Descending {
+					row++
+				}
+				floors[i] = append(floors[i], Floor{granules, block.columns[place].Ordinary(row), row})
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		if !whole {
+			floors[i] = nil
+			for _, r := range p.Ranges {
+				floors[i] = append(floors[i], Floor{Range: r})
+			}
+		}
+	}
+	return floors, nil
+}
+
+// minmaxOf returns an index that bounds a key, or nil, and the key's place in it. Extremes take no
+// notice of NaN, so that has to sort last.
+func (t *table) minmaxOf(key plan.SortKey) (s *skipIndex, place int) {
+	typ := key.Column.Type()
+	if !t.settings.SkipIndexes || !typ.IsNumber() && !typ.IsDate() && !typ.IsDateTime() || typ.IsFloat() && key.NullsFirst {
+		return nil, 0
+	}
+	t.asked = []*expr.Column{key.Column}
+	for _, index := range t.Indexes {
+		if !strings.EqualFold(index.Type.Name, "minmax") {
+			continue
+		}
+		if s := t.bindSkipIndex(index, "minmax"); s != nil {
+			if place := slices.IndexFunc(s.keys, func(k condition.Key) bool { return k.Expr == key.Column }); place >= 0 {
+				return s, place
+			}
+		}
+	}
+	return nil, 0
+}
