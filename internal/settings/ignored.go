@@ -22,7 +22,6 @@ var ignoredNames = []string{
 	"use_uncompressed_cache", "use_query_cache", "enable_optimize_predicate_expression", "enable_filesystem_cache",
 	"enable_multiple_prewhere_read_steps", "move_primary_key_columns_to_end_of_prewhere", "enable_parallel_replicas",
 	"allow_experimental_parallel_reading_from_replicas", "max_parallel_replicas", "read_in_order_two_level_merge_threshold",
-	"use_skip_indexes_for_top_k",
 	"min_bytes_to_use_direct_io", "min_bytes_to_use_mmap_io", "priority", "readonly", "enable_vertical_final",
 	"allow_experimental_window_functions", "allow_experimental_correlated_subqueries", "use_index_for_in_with_subqueries",
 }
