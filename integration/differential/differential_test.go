@@ -2,6 +2,7 @@ package differential
 
 import (
 	"flag"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ var (
 	queries   = flag.Int("queries", 100, "how many queries a round has")
 	keep      = flag.String("keep", "", "an empty directory in which to leave the databases of failed rounds")
 	survey    = flag.Bool("survey", false, "call every function with arguments of any type instead")
+	trace     = flag.Bool("trace", false, "print each statement before ClickHouse runs it")
 	refusals  = flag.Bool("refusals", false, "log why ClickHouse refuses queries")
 )
 
@@ -30,6 +32,9 @@ func TestAgainstClickHouse(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer r.Close()
+	if *trace {
+		r.trace = os.Stderr
+	}
 
 	verdicts := map[verdict]int{}
 	played := uint64(0)

@@ -1,6 +1,8 @@
 package differential
 
 import (
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,7 +38,8 @@ var rewrites = []string{
 // A reference is real ClickHouse, with the directory that it writes.
 type reference struct {
 	*clickhouse.Session
-	dir string
+	dir   string
+	trace io.Writer // gets each statement before it runs, if set
 }
 
 func startReference(scratch string) (*reference, error) {
@@ -48,12 +51,22 @@ func startReference(scratch string) (*reference, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reference{session, dir}
+	r := &reference{Session: session, dir: dir}
 	if err := r.exec(referenceSettings); err != nil {
 		session.Close()
 		return nil, err
 	}
 	return r, nil
+}
+
+// Query runs a statement. If it crashes ClickHouse, the process ends, and only the trace tells why.
+func (r *reference) Query(statement, format string) ([]byte, error) {
+	if r.trace != nil {
+		if _, err := fmt.Fprintln(r.trace, statement+";"); err != nil {
+			return nil, err
+		}
+	}
+	return r.Session.Query(statement, format)
 }
 
 func (r *reference) exec(statement string) error {
