@@ -18,7 +18,8 @@ func (a author) refiltered() query {
 	default:
 		inner = compose("SELECT @ AS k, @ AS s, arrayJoin([1, 2]) AS n FROM @@", number, text, s.from, a.where(s))
 	}
-	form := a.choose("SELECT * FROM (@) WHERE @|WITH c AS (@) SELECT s FROM c WHERE @|SELECT count() AS rows FROM (@) WHERE @")
+	// Each uses n, since ClickHouse gives no row for the empty grouping set once it has no aggregate.
+	form := a.choose("SELECT * FROM (@) WHERE @|WITH c AS (@) SELECT s, n FROM c WHERE @|SELECT count() AS rows, max(n) AS most FROM (@) WHERE @")
 	return query{phrase: compose(form, inner, outer.expression(kindBool, a.IntN(2)))}
 }
 

@@ -48,8 +48,11 @@ func (a author) query() query {
 		q = a.shaped()
 	}
 	if a.oneIn(6) {
-		q.add(optional(" SETTINGS " + a.choose("join_use_nulls = 1|join_use_nulls = 1|group_by_use_nulls = 1|final = 1|"+
-			"transform_null_in = 1|session_timezone = 'America/New_York'")))
+		choices := "join_use_nulls = 1|join_use_nulls = 1|group_by_use_nulls = 1|final = 1|transform_null_in = 1"
+		if !a.tables[0].hasZonelessTime() && !a.tables[1].hasZonelessTime() {
+			choices += "|session_timezone = 'America/New_York'"
+		}
+		q.add(optional(" SETTINGS " + a.choose(choices)))
 	}
 	return q
 }

@@ -2,6 +2,7 @@ package differential
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -23,6 +24,13 @@ type table struct {
 	rows    int
 	merging bool // FINAL applies
 	serial  int  // for names
+}
+
+var zonelessTime = regexp.MustCompile(`DateTime(64\(\d\)|[^(6]|$)`)
+
+// hasZonelessTime reports whether the table has a column that ClickHouse's functions read in the server's zone, not the session's.
+func (t *table) hasZonelessTime() bool {
+	return slices.ContainsFunc(t.columns, func(c column) bool { return zonelessTime.MatchString(c.of.name) })
 }
 
 func (t *table) freshName(prefix string) string {

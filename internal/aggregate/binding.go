@@ -29,6 +29,7 @@ type binding struct {
 
 	conversions []cast.Func
 	err         error
+	underIf     bool // there, Nullable arguments do not make a Tuple Nullable
 }
 
 func (b *binding) fail(err error) {

@@ -46,6 +46,7 @@ func bindIf(b *binding, inner stack) *Func {
 	if !b.require(last >= 0 && (isByte(b.args[last].Bare()) || b.args[last].IsNull())) {
 		return nil
 	}
+	b.underIf = true
 	f := b.nested(inner, b.args[:last]...)
 	if f == nil {
 		return nil
@@ -81,12 +82,7 @@ func bindArray(b *binding, inner stack) *Func {
 }
 
 func bindOrNull(b *binding, inner stack) *Func {
-	return b.orElse(inner, "OrNull", func(t *types.Type) *types.Type {
-		if t.Kind == types.KindTuple {
-			return types.Nullable(t)
-		}
-		return t.OrNull()
-	})
+	return b.orElse(inner, "OrNull", (*types.Type).OrNull)
 }
 
 func bindOrDefault(b *binding, inner stack) *Func {

@@ -30,6 +30,9 @@ func frequencyDefs() []Def {
 func bindGroupUniqArray(b *binding) *Func {
 	t, limit := b.args[0], b.countParam(0, unlimited, 1, unlimited)
 	numeric := t.Storage() != nil && t.Width() <= 8 && t.Kind != types.KindDecimal && t.Kind != types.KindDateTime64
+	if t.Kind == types.KindDateTime {
+		t = types.DateTime // ClickHouse drops the zone
+	}
 	return b.storedAsItems(&Func{
 		Type: types.Array(t),
 		New:  func() States { return &valueSets{newKeyed(b.args), limit, numeric} },

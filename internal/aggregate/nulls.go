@@ -20,9 +20,13 @@ func skipNulls(b *binding, s stack) *Func {
 		return nil
 	}
 	f = f.around(func(inner States) States { return &notNull{wrapper{inner}} })
+	orNull := f.Type.OrNull()
+	if b.underIf {
+		orNull = f.Type.ScalarOrNull()
+	}
 	switch {
-	case s.def.nulls == nullIfNone && f.Type.OrNull().IsNullable():
-		return withPresence(f, f.Type.OrNull(), flagBefore)
+	case s.def.nulls == nullIfNone && orNull.IsNullable():
+		return withPresence(f, orNull, flagBefore)
 	case s.def.nulls == defaultIfNone && s.def.Name() != "count":
 		return withFlag(f)
 	}

@@ -130,7 +130,7 @@ func (b *binding) nested(s stack, args ...*types.Type) *Func {
 	if b.err != nil {
 		return nil
 	}
-	f, err := s.bind(binding{env: b.env, params: b.params, args: args, stored: b.stored, unversioned: b.unversioned})
+	f, err := s.bind(binding{env: b.env, params: b.params, args: args, underIf: b.underIf, stored: b.stored, unversioned: b.unversioned})
 	b.fail(err)
 	return f
 }

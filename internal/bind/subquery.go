@@ -82,8 +82,6 @@ func (s *scope) scalarSubquery(query parse.Query) (expr.Expr, error) {
 		return expr.Cast(s.env, expr.NewConst(t, rows), types.Nullable(t))
 	case rows.Len() == 1:
 		return expr.NewConst(t, rows), nil
-	case t.Kind == types.KindTuple:
-		t = types.Nullable(t)
 	}
 	if t = t.OrNull(); !t.IsNullable() {
 		return nil, fmt.Errorf("a scalar subquery gave no row, and %s cannot be NULL", t)

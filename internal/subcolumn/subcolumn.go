@@ -112,7 +112,7 @@ func orNull(t *types.Type) *types.Type {
 	if t.Kind == types.KindJSON {
 		return types.Nullable(t)
 	}
-	return t.OrNull()
+	return t.ScalarOrNull()
 }
 
 func inArray(t *types.Type, path string, level int) *Path {
@@ -179,7 +179,7 @@ func inDynamic(path string, level int) *Path {
 
 // inMember is given what follows the type's name: nothing, or a dot and a path.
 func inMember(member *types.Type, below string, level int) *Path {
-	if below == ".null" && member.OrNull().IsNullable() {
+	if below == ".null" && member.ScalarOrNull().IsNullable() {
 		return &Path{Step: NotMember, Member: member, Type: types.UInt8}
 	}
 	p := &Path{Step: Member, Member: member}

@@ -111,7 +111,7 @@ func (t *Type) IsNullable() bool {
 // IsNull reports whether NULL is t's only value.
 func (t *Type) IsNull() bool { return t.IsNullable() && t.Bare().Kind == KindNothing }
 
-// CanBeNullable reports whether functions and joins may wrap t in Nullable.
+// CanBeNullable reports whether t may be wrapped in Nullable wherever it stands. A Tuple may in most places.
 func (t *Type) CanBeNullable() bool { return t.Kind <= KindFixedString }
 
 // CanBeLowCardinality reports whether t may stand inside LowCardinality.
@@ -125,6 +125,14 @@ func (t *Type) CanBeLowCardinality() bool {
 
 // OrNull returns the type that holds t's values and NULL, or t itself if it cannot be Nullable.
 func (t *Type) OrNull() *Type {
+	if t.Kind == KindTuple {
+		return Nullable(t)
+	}
+	return t.ScalarOrNull()
+}
+
+// ScalarOrNull is OrNull that leaves a Tuple as it is, as subcolumns do.
+func (t *Type) ScalarOrNull() *Type {
 	switch {
 	case t.Kind == KindLowCardinality:
 		return LowCardinality(t.Elems[0].OrNull())

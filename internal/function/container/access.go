@@ -28,9 +28,7 @@ func bindElement(orNull bool) binder {
 			return nil, function.ErrTypes
 		}
 		result := t.Elems[len(t.Elems)-1]
-		if orNull && result.Kind == types.KindTuple {
-			result = types.Nullable(result)
-		} else if orNull {
+		if orNull {
 			result = result.OrNull()
 		}
 		if t.Kind == types.KindMap {

@@ -75,7 +75,7 @@ func projection(t *types.Type, index int) (*types.Type, func(*vector.Arena, vect
 			return &vector.Array{Offsets: arrays.Offsets, Elems: project(a, arrays.Elems)}
 		}
 	}
-	result := field.OrNull()
+	result := field.ScalarOrNull()
 	return result, func(a *vector.Arena, v vector.Vector) vector.Vector {
 		tuples, nulls := vector.SplitNulls(a, v)
 		places := vector.Alloc[uint32](a, len(nulls))

@@ -62,7 +62,7 @@ func bindElement(kind types.Kind) func(*function.Binding) (*function.Impl, error
 		default:
 			return nil, fmt.Errorf("%s has no member %s", holder, member)
 		}
-		result := member.OrNull()
+		result := member.ScalarOrNull()
 		for range depth {
 			result = types.Array(result)
 		}
@@ -91,7 +91,7 @@ func element(a *vector.Arena, v vector.Vector, member *types.Type) vector.Vector
 	if len(taken) > 0 {
 		values.AppendRows(variant.Members[wanted], taken)
 	}
-	if !member.OrNull().IsNullable() {
+	if !member.ScalarOrNull().IsNullable() {
 		return values.Take(a, sources)
 	}
 	return &vector.Nullable{Nulls: nulls, Values: values.Take(a, sources)}

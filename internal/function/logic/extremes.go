@@ -7,10 +7,13 @@ import (
 )
 
 func extremeType(b *function.Binding, greatest bool) (*types.Type, error) {
-	common, err := types.Common(b.Types()...)
 	if len(b.Args) != 2 || !b.Type(0).IsNumber() || !b.Type(1).IsNumber() {
-		return common, err
+		if common := b.CommonOf(b.Args...); common.Kind != types.KindVariant {
+			return common, nil
+		}
+		return types.Common(b.Types()...)
 	}
+	common, err := types.Common(b.Types()...)
 	// Two plain numbers have rules of their own, like those of arithmetic.
 	x, y := b.Type(0), b.Type(1)
 	if y.Kind == types.KindDecimal {
@@ -46,7 +49,7 @@ func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) 
 		if greatest {
 			beats = "greater"
 		}
-		if _, err := types.Common(b.Types()...); err != nil && result.IsInteger() { // the loser may not fit
+		if _, err := types.Common(b.Types()...); err != nil && result.IsInteger() && len(b.Args) == 2 { // the loser may not fit
 			x, y := b.Term(0), b.Term(1)
 			return b.Apply("if", b.Apply(beats, x, y), b.Convert(x, result), b.Convert(y, result)).Impl(), nil
 		}
