@@ -12,7 +12,7 @@ import (
 func averageDefs() []Def {
 	return []Def{
 		{Names: "avg", anyCase: "avg", Doc: "Returns the arithmetic mean.", args: one, bind: bindAverage},
-		{Names: "sumCount", Doc: "Returns the sum and the count as a tuple.", args: one, bind: bindSumCount},
+		{Names: "sumCount", Doc: "Returns the sum and the count as a tuple.", args: one, plainTuple: true, bind: bindSumCount},
 	}
 }
 

@@ -21,7 +21,7 @@ func skipNulls(b *binding, s stack) *Func {
 	}
 	f = f.around(func(inner States) States { return &notNull{wrapper{inner}} })
 	orNull := f.Type.OrNull()
-	if b.underIf {
+	if b.underIf || s.def.plainTuple {
 		orNull = f.Type.ScalarOrNull()
 	}
 	switch {

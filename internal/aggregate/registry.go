@@ -19,6 +19,7 @@ type Def struct {
 	anyCase      string
 	args, params arity
 	nulls        nullRule
+	plainTuple   bool // Nullable arguments do not make its Tuple Nullable
 	// bind checks the arguments, which are not LowCardinality. It sets the Type and New
 	// of its result, and skip if the states are storable.
 	bind func(b *binding) *Func

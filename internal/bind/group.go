@@ -18,6 +18,11 @@ func (b *block) isGrouped() bool {
 	return b.syntax.GroupBy != nil || len(b.aggregates) > 0 || len(b.keys) > 0
 }
 
+// blanksKeys reports whether some rows have defaults in place of keys, as subtotals do.
+func (b *block) blanksKeys() bool {
+	return b.syntax != nil && (b.syntax.WithTotals || b.syntax.GroupBy != nil && b.syntax.GroupBy.Kind != parse.GroupPlain)
+}
+
 func (b *block) resolveGroupBy() error {
 	group := b.syntax.GroupBy
 	if group == nil {
@@ -37,9 +42,12 @@ func (b *block) resolveGroupBy() error {
 	}
 	// ClickHouse drops repeated and constant keys before it makes the sets of ROLLUP and CUBE.
 	written = withoutRepeats(written)
-	if varying := slices.DeleteFunc(slices.Clone(written), func(i int) bool { return isConstant(b.keys[i]) }); len(varying) > 0 {
-		written = varying
+	varying := slices.DeleteFunc(slices.Clone(written), func(i int) bool { return isConstant(b.keys[i]) })
+	if len(varying) == 0 && (group.Kind == parse.GroupRollup || group.Kind == parse.GroupCube) {
+		b.sets = [][]int{written}
+		return nil
 	}
+	written = varying
 	switch group.Kind {
 	case parse.GroupPlain:
 	case parse.GroupSets:

@@ -177,7 +177,7 @@ func (s *scope) subqueryRows(query *Query, err error) (*subqueryRows, error) {
 	rows := &subqueryRows{env: s.env, node: query.Node}
 	for i, column := range query.Node.Columns() {
 		var value expr.Expr = column
-		if project, ok := query.Node.(*plan.Project); ok && isConstant(project.Exprs[i]) {
+		if project, ok := query.Node.(*plan.Project); ok && isConstant(project.Exprs[i]) && !s.block.blanksKeys() {
 			value = project.Exprs[i] // functions may need it to stay constant
 		}
 		rows.results = append(rows.results, named{value, query.Names[i]})
