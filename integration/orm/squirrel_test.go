@@ -11,7 +11,11 @@ import (
 func TestSquirrel(t *testing.T) {
 	underEach(t, func(t *testing.T, db *sql.DB) {
 		cache := sq.NewStmtCache(db)
-		defer cache.Clear()
+		defer func() {
+			if err := cache.Clear(); err != nil {
+				t.Error(err)
+			}
+		}()
 		users := sq.Select("id").From("users").OrderBy("id")
 		for _, c := range []struct {
 			query sq.SelectBuilder
