@@ -135,8 +135,5 @@ func (m *merge) placeColumn(name string) int {
 // because the merge that made the part has applied it already.
 func (m *merge) isSettled(p *index.Part) bool {
 	engine := m.Scan.Table.Engine
-	// A Summing table's rule sees only the columns that are read, so it may drop more than the merge did.
-	// ClickHouse does not apply it again to a table of one part.
-	sumsAgain := engine.Family == catalog.Summing && len(m.Scan.Table.Snapshot.Parts) > 1
-	return p.Level > 0 && engine.IsDeleted == "" && engine.Sign == "" && !sumsAgain
+	return p.Level > 0 && engine.IsDeleted == "" && engine.Sign == ""
 }

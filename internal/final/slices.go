@@ -62,6 +62,42 @@ func (m *merge) split(parts []index.Part) ([]slice, error) {
 		}
 		return []slice{whole}, nil
 	}
+	var all []slice
+	for _, cluster := range clusters(indexed) {
+		some, err := m.cut(cluster)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, some...)
+	}
+	return all, nil
+}
+
+// clusters groups the parts whose ranges of keys overlap, directly or through others. The groups
+// ascend by key, and each has its oldest part first.
+func clusters(parts []indexedPart) (all [][]indexedPart) {
+	sort.Slice(parts, func(i, j int) bool { return parts[i].compare(0, key{parts[j].keys.Columns, 0}) < 0 })
+	for len(parts) > 0 {
+		n := 1
+		for furthest := &parts[0]; n < len(parts) && furthest.reaches(key{parts[n].keys.Columns, 0}); n++ {
+			if p := &parts[n]; p.keys.Rows == p.granules || !furthest.reaches(key{p.keys.Columns, p.granules}) {
+				furthest = p
+			}
+		}
+		cluster := parts[:n]
+		sort.Slice(cluster, func(i, j int) bool { return cluster[i].Index < cluster[j].Index })
+		all, parts = append(all, cluster), parts[n:]
+	}
+	return all
+}
+
+// reaches reports whether the part may have a key that is at least k. Old parts do not record their last.
+func (p *indexedPart) reaches(k key) bool {
+	return p.keys.Rows == p.granules || p.compare(p.granules, k) >= 0
+}
+
+// cut divides one cluster.
+func (m *merge) cut(indexed []indexedPart) ([]slice, error) {
 	bounds := m.chooseBounds(indexed)
 	cut := make([]slice, len(bounds)+1)
 	for i, bound := range bounds {
@@ -93,13 +129,9 @@ type indexedPart struct {
 	granules, rows int // rows counts those of an average granule
 }
 
-// indexParts returns nil if the parts are too small to split, or an index cannot be relied on.
+// indexParts returns nil if an index cannot be relied on.
 func (m *merge) indexParts(parts []index.Part) ([]indexedPart, error) {
-	selected := 0
-	for _, p := range parts {
-		selected += count(p.Ranges)
-	}
-	if selected < 2*granulesPerPart || len(m.primaryKey) == 0 || m.zoned && m.Env.Settings.WriterZone == nil {
+	if len(m.primaryKey) == 0 || m.zoned && m.Env.Settings.WriterZone == nil {
 		return nil, nil
 	}
 	order := slices.Clone(m.order[:len(m.primaryKey)])
@@ -176,13 +208,6 @@ func (m *merge) chooseBounds(parts []indexedPart) []key {
 		met[s.part], granules, rows = true, granules+stride, rows+stride*parts[s.part].rows
 	}
 	return bounds
-}
-
-func count(ranges []readpool.Range) (granules int) {
-	for _, r := range ranges {
-		granules += r.End - r.Begin
-	}
-	return granules
 }
 
 // intersect returns what ascending ranges have in common with one more.

@@ -27,3 +27,7 @@ INSERT INTO coalescing VALUES (1, NULL, 0, NULL, [], 2);
 
 CREATE TABLE settled (k UInt8, a Int8, b Int8) ENGINE = SummingMergeTree ORDER BY k;
 INSERT INTO settled SETTINGS optimize_on_insert = 1 VALUES (1, 1, 0), (2, 0, 1);
+
+CREATE TABLE apart AS settled;
+INSERT INTO apart SETTINGS optimize_on_insert = 1 VALUES (1, 1, 0), (2, 0, 1);
+INSERT INTO apart SETTINGS optimize_on_insert = 0 VALUES (3, 1, 0), (4, 0, 1);
