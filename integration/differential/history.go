@@ -31,6 +31,7 @@ func buildTable(d dice, name string, run executor) (*table, error) {
 		}
 		if d.oneIn(4) {
 			// Only one change is left pending, because ClickHouse makes the next wait for it.
+			t.stalled = true
 			run("SYSTEM STOP MERGES " + name)
 			t.alter(d, func(statement string) bool { return run(statement + " SETTINGS mutations_sync = 0, alter_sync = 0") })
 			t.insert(d, run)
@@ -82,7 +83,8 @@ func (t *table) change(d dice, run executor) {
 		run(fmt.Sprintf("DELETE FROM %s WHERE %s SETTINGS lightweight_delete_mode = '%s'",
 			t.name, t.someRows(d), d.choose("alter_update|alter_update|lightweight_update")))
 	case 2, 3:
-		c := pick(d, t.columns[1:])
+		c := &t.columns[1+d.IntN(len(t.columns)-1)]
+		c.patched = true
 		run(fmt.Sprintf("UPDATE %s SET %s = %s WHERE %s", t.name, c.name, strings.ReplaceAll(c.formula, "(id", "(id + 7"), t.someRows(d)))
 	case 4:
 		run("OPTIMIZE TABLE " + t.name + " FINAL")
@@ -117,6 +119,7 @@ func (t *table) alter(d dice, run executor) {
 		if alter("DROP COLUMN %s", c.name) {
 			t.columns = slices.Delete(t.columns, i, i+1)
 		}
+	case choice < 7 && t.stalled && c.patched: // ClickHouse would read its subcolumns without the patch
 	case choice < 7:
 		if name := t.freshName(t.name); alter("RENAME COLUMN %s TO %s", c.name, name) {
 			c.name = name

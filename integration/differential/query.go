@@ -203,12 +203,12 @@ func (a author) grouped(s source) query {
 		return query{phrase: compose("SELECT count() AS n@ FROM @@", values, s.from, a.where(s))}
 	}
 	keys, names := &phrase{}, []string{"k0", "k1", "k2"}[:a.between(1, 3)]
-	ending, kinds := a.IntN(8), []kind{"Key", "Key", "Key", "Key", "Key", kindStrings}
+	ending, depths, kinds := a.IntN(8), 2, []kind{"Key", "Key", "Key", "Key", "Key", kindStrings}
 	if ending == 0 { // ClickHouse drops a key that it finds to be constant, such as id IS NULL, from ROLLUP and CUBE
-		kinds = []kind{kindInt, kindString, kindDate, kindAtom}
+		depths, kinds = 1, []kind{kindInt, kindString, kindDate, kindAtom}
 	}
 	for _, name := range names {
-		keys.add(compose("@ AS "+name+", ", s.expression(pick(a.dice, kinds), a.IntN(2))))
+		keys.add(compose("@ AS "+name+", ", s.expression(pick(a.dice, kinds), a.IntN(depths))))
 	}
 	list := strings.Join(names, ", ")
 	p := compose("SELECT @count() AS n@ FROM @@ GROUP BY "+list, keys, values, s.from, a.where(s))

@@ -15,6 +15,7 @@ type column struct {
 	formula  string // of the column id
 	computed bool   // MATERIALIZED or ALIAS
 	inKey    bool   // of the table, or of an index
+	patched  bool   // by a lightweight UPDATE
 }
 
 // A table is the generator's picture of one table in ClickHouse.
@@ -23,6 +24,7 @@ type table struct {
 	columns []column // the first is id
 	rows    int
 	merging bool // FINAL applies
+	stalled bool // its mutations stay pending
 	serial  int  // for names
 }
 
@@ -132,7 +134,7 @@ func (t *table) mergingEngine(d dice) string {
 	state := composite("AggregateFunction(sum, UInt32)", kindState, nil, member{"finalizeAggregation(%s)", uint32Type})
 	t.columns = append(t.columns, column{name: t.name + "_sum", of: state, formula: "initializeAggregation('sumState', id)", inKey: true})
 	return strings.ReplaceAll(d.choose("ReplacingMergeTree|ReplacingMergeTree(@_version)|ReplacingMergeTree(@_version, @_gone)|"+
-		"CollapsingMergeTree(@_sign)|VersionedCollapsingMergeTree(@_sign, @_version)|SummingMergeTree((@_sign, @_gone))|"+
+		"CollapsingMergeTree(@_sign)|VersionedCollapsingMergeTree(@_sign, @_version)|SummingMergeTree(@_sign)|"+
 		"AggregatingMergeTree"), "@", t.name)
 }
 
