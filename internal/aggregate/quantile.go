@@ -168,7 +168,7 @@ func (s *summaries[S, P]) Merge(into []uint32, other States, from []uint32) erro
 	return nil
 }
 
-func (s *summaries[S, P]) all() []S { return s.groups }
+func (s *summaries[S, P]) all() []S { return s.groups } //nolint:unused // Merge reaches it through any type that embeds summaries
 
 func (s *summaries[S, P]) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
 	results := vector.Alloc[float64](a, len(groups)*len(s.levels))

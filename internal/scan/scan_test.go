@@ -3,6 +3,7 @@ package scan_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/mergetree/mergetree/internal/sqltest"
@@ -138,12 +139,12 @@ func TestReadingLessKeepsTheAnswer(t *testing.T) {
 	}
 	for range 100 {
 		table := tables[random.IntN(len(tables))]
-		order := ""
+		var order []string
 		for _, key := range table.keys[random.IntN(len(table.keys)):] {
-			order += key + pick("", " DESC") + pick("", "", " NULLS FIRST") + ", "
+			order = append(order, key+pick("", " DESC")+pick("", "", " NULLS FIRST"))
 		}
-		sql := fmt.Sprintf("SELECT * FROM %s WHERE %s AND %s ORDER BY %sn LIMIT %d",
-			table.name, pick(table.conditions...), pick(table.conditions...), order, 1+random.IntN(1<<random.IntN(8)))
+		sql := fmt.Sprintf("SELECT * FROM %s WHERE %s AND %s ORDER BY %s, n LIMIT %d",
+			table.name, pick(table.conditions...), pick(table.conditions...), strings.Join(order, ", "), 1+random.IntN(1<<random.IntN(8)))
 		if got, want := db.Text(sql), db.Text(sql+" SETTINGS "+readEverything); got != want {
 			t.Fatalf("%s gave\n%s\nwant\n%s", sql, got, want)
 		}

@@ -36,11 +36,11 @@ func appendEscaped(dst, s []byte) []byte {
 
 func appendDoubled(dst, s []byte) []byte {
 	for {
-		quote := bytes.IndexByte(s, '"')
-		if quote < 0 {
-			return append(dst, s...)
+		before, after, found := bytes.Cut(s, []byte{'"'})
+		if dst, s = append(dst, before...), after; !found {
+			return dst
 		}
-		dst, s = append(append(dst, s[:quote]...), '"', '"'), s[quote+1:]
+		dst = append(dst, '"', '"')
 	}
 }
 
