@@ -16,7 +16,6 @@ import (
 type page struct {
 	columns []govalue.Column
 	rows    int
-	bytes   int
 }
 
 type rows struct {
@@ -35,9 +34,9 @@ type rows struct {
 // run half of the time, and its write barrier slow the caller's loop. A ballast that is never touched
 // spaces the cycles out, and unlike GOGC it is no setting of the whole process and ends with the rows.
 const (
-	longResultPages = 16
-	ballastPages    = 32
-	maxBallast      = 64 << 20
+	longResultPages  = 16
+	ballastPerColumn = 16 << 20
+	maxBallast       = 64 << 20
 )
 
 var (
@@ -52,7 +51,7 @@ func (r *rows) preparer(header session.Header) (session.Prepare[page], error) {
 	converters, err := convertersFor(header, r.widenIntegers)
 	r.converters = converters
 	return func(a *vector.Arena, batch vector.Batch) (page, error) {
-		converted := page{make([]govalue.Column, len(converters)), batch.Rows, batch.Bytes()}
+		converted := page{make([]govalue.Column, len(converters)), batch.Rows}
 		for i, converter := range converters {
 			converted.columns[i] = converter.Convert(a, batch.Columns[i])
 		}
@@ -78,7 +77,7 @@ func (r *rows) Next(dest []driver.Value) (err error) {
 		}
 		r.next = 0
 		if r.pages++; r.pages == longResultPages {
-			r.ballast = make([]byte, min(ballastPages*r.page.bytes, maxBallast))
+			r.ballast = make([]byte, min(len(dest)*ballastPerColumn, maxBallast))
 		}
 	}
 	for i := range r.page.columns {
