@@ -17,11 +17,11 @@ func sample(tb testing.TB, rows int) (offsets []int, data []byte) {
 	for i := range data {
 		data[i] = byte(i * 7)
 	}
-	return offsets, data
+	return guardpage.AtEnd(guardpage.New(tb, 8*len(offsets)), offsets), data
 }
 
 func TestStringsOutliveTheirSourceAndColumn(t *testing.T) {
-	for _, rows := range []int{0, 1, 2, 9, 24, 500} {
+	for _, rows := range []int{0, 1, 2, 9, 24, 500, 4096, 6001, 9002} {
 		offsets, data := sample(t, rows)
 		column, want := Strings(offsets, data), plainStrings(offsets, data)
 		var kept []string

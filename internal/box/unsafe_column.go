@@ -33,14 +33,18 @@ func Strings(offsets []int, data []byte) Column {
 	// The last word keeps an empty string at the end from pointing past the block.
 	block := uncleared(2*count + len(data)/word + 1)
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&block[2*count])), len(data))
-	copy(bytes, data)
-	base := uintptr(unsafe.Pointer(&block[2*count]))
-	for i := range count {
-		block[2*i], block[2*i+1] = base+uintptr(offsets[i]), uintptr(offsets[i+1]-offsets[i])
-	}
+	copyOut(bytes, data)
+	writeHeaders(block[:2*count], offsets, uintptr(unsafe.Pointer(&block[2*count])))
 	column := Values[string](nil)
 	column.first, column.count = unsafe.Pointer(&block[0]), count
 	return column
+}
+
+// writeHeaders writes the address and the length of each string, whose bytes start at base.
+func writeHeaders(headers []uintptr, offsets []int, base uintptr) {
+	for i := streamHeaders(headers, offsets, base); i < len(headers)/2; i++ {
+		headers[2*i], headers[2*i+1] = base+uintptr(offsets[i]), uintptr(offsets[i+1]-offsets[i])
+	}
 }
 
 // uncleared allocates words without zeroing them, which would cost as much as filling them.

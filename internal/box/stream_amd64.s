@@ -1,0 +1,49 @@
+//go:build !purego
+
+#include "textflag.h"
+
+TEXT ·streamBytes(SB), NOSPLIT, $0-24
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ n+16(FP), CX
+
+loop:
+	PREFETCHT0 512(SI)
+	MOVOU      (SI), X0
+	MOVOU      16(SI), X1
+	MOVOU      32(SI), X2
+	MOVOU      48(SI), X3
+	MOVNTO     X0, (DI)
+	MOVNTO     X1, 16(DI)
+	MOVNTO     X2, 32(DI)
+	MOVNTO     X3, 48(DI)
+	ADDQ       $64, SI
+	ADDQ       $64, DI
+	SUBQ       $64, CX
+	JNZ        loop
+	SFENCE
+	RET
+
+TEXT ·streamPairs(SB), NOSPLIT, $0-32
+	MOVQ       headers+0(FP), DI
+	MOVQ       offsets+8(FP), SI
+	MOVQ       n+16(FP), CX
+	MOVQ       base+24(FP), X3
+	PUNPCKLQDQ X3, X3
+
+loop:
+	MOVOU      (SI), X0
+	MOVOU      8(SI), X1
+	PSUBQ      X0, X1
+	PADDQ      X3, X0
+	MOVO       X0, X2
+	PUNPCKLQDQ X1, X0
+	PUNPCKHQDQ X1, X2
+	MOVNTO     X0, (DI)
+	MOVNTO     X2, 16(DI)
+	ADDQ       $16, SI
+	ADDQ       $32, DI
+	SUBQ       $2, CX
+	JNZ        loop
+	SFENCE
+	RET
