@@ -58,12 +58,30 @@ func (c *contest) reportTimes() (ratios []float64, err error) {
 // onTenth turns a query to the table of one million rows in one part.
 func onTenth(query string) string { return strings.ReplaceAll(query, "requests", "tenth") }
 
-// withThreads confines the garbage collector too, which would otherwise work on a spare core.
-func (c *contest) withThreads(n int, query string) entry {
-	return entry{func(query string) (int, error) {
-		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(n))
-		return c.ours(query)
-	}, fmt.Sprintf("%s SETTINGS max_threads = %d", query, n)}
+// A trial is a query on some number of threads.
+type trial struct {
+	threads int
+	query   string
+}
+
+// scale returns our best time in each trial. It confines the garbage collector too, which would otherwise
+// work on a spare core. That empties the runtime's pools, so the trials take turns in blocks of runs.
+func (c *contest) scale(trials ...trial) ([]time.Duration, error) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	block, best := contest{db: c.db, runs: 3}, make([]time.Duration, len(trials))
+	for turn := range (c.runs + 1) / 2 {
+		for i, t := range trials {
+			runtime.GOMAXPROCS(t.threads)
+			times, err := block.race(false, entry{c.ours, fmt.Sprintf("%s SETTINGS max_threads = %d", t.query, t.threads)})
+			if err != nil {
+				return nil, err
+			}
+			if turn == 0 || times[0] < best[i] {
+				best[i] = times[0]
+			}
+		}
+	}
+	return best, nil
 }
 
 func (c *contest) reportScaling() error {
@@ -72,7 +90,7 @@ func (c *contest) reportScaling() error {
 		if !q.parallel && !q.scan {
 			continue
 		}
-		best, err := c.race(false, c.withThreads(1, q.sql), c.withThreads(2, q.sql), c.withThreads(2, onTenth(q.sql)))
+		best, err := c.scale(trial{1, q.sql}, trial{2, q.sql}, trial{2, onTenth(q.sql)})
 		if err != nil {
 			return err
 		}
