@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/mergetree/mergetree/internal/plan"
@@ -70,6 +71,9 @@ func (r *Results[T]) enqueue(w *Worker, batch vector.Batch) error {
 	}
 	select {
 	case r.queue <- prepared:
+		if len(r.queue) == 0 { // the reader was waiting, and the workers may have all the cores
+			runtime.Gosched()
+		}
 		return nil
 	default:
 	}
