@@ -75,15 +75,26 @@ func withoutRepeats(positions []int) []int {
 	return firsts
 }
 
-// keySet binds keys and returns their positions. GROUP BY (a, b) is GROUP BY a, b.
+// keySet binds keys and returns their positions. GROUP BY (a, b) is GROUP BY a, b, also through an alias.
 func (b *block) keySet(syntax []parse.Expr) ([]int, error) {
 	lists, err := each(syntax, func(e parse.Expr) ([]expr.Expr, error) {
-		if tuple, ok := e.(*parse.Call); ok && tuple.Name == "tuple" && tuple.Operator && !b.env.Settings.GroupByUseNulls {
-			return b.list(tuple.Args)
+		if tuple, ok := e.(*parse.Call); ok && tuple.Name == "tuple" && len(tuple.Args) == 0 {
+			return nil, nil
 		}
 		return b.positional(e)
 	})
-	return b.keyPositions(slices.Concat(lists...)), err
+	var keys []expr.Expr
+	for _, key := range slices.Concat(lists...) {
+		keys = append(keys, fieldsOrSelf(key)...)
+	}
+	return b.keyPositions(keys), err
+}
+
+func fieldsOrSelf(key expr.Expr) []expr.Expr {
+	if fields := expr.CallOf(key, "tuple"); fields != nil {
+		return fields
+	}
+	return []expr.Expr{key}
 }
 
 // keyPositions adds those keys that are new.
@@ -107,7 +118,7 @@ func (b *block) addImpliedKeys(e expr.Expr) {
 		aggregated := b.isAggregated(part)
 		_, isLambda := part.(*expr.Lambda)
 		if !aggregated && !isLambda && (!isConstant(part) || part == e) {
-			b.keyPositions([]expr.Expr{part})
+			b.keyPositions(fieldsOrSelf(part))
 		}
 		return aggregated && !isLambda
 	})

@@ -18,10 +18,14 @@ func bindTuples(b *function.Binding, op simd.Op) (*function.Impl, error) {
 	var result function.Term
 	for i := range slices.Backward(left) {
 		field := b.Apply(names[op], left[i], right[i])
+		if unknown := types.Nullable(types.UInt8); field.Type.IsNull() {
+			// A bare NULL decides all but the equality of a column.
+			field = function.Literal(unknown, vector.Default(unknown))
+			if op != simd.Equal && op != simd.NotEqual || b.Args[0].Const != nil && b.Args[1].Const != nil {
+				return field.Impl(), nil
+			}
+		}
 		switch {
-		case field.Type.IsNull():
-			unknown := types.Nullable(types.UInt8)
-			return function.Literal(unknown, vector.Default(unknown)).Impl(), nil
 		case i == len(left)-1:
 			result = field
 		case op == simd.Equal:
