@@ -206,14 +206,31 @@ func bindShift(direction int64) func(*function.Env, Call) (*types.Type, compute,
 	}
 }
 
+// zeros differs from a type's default for an enum, where ClickHouse gives the number 0 here.
+func zeros(t *types.Type, rows int) vector.Vector {
+	zero := vector.New(t)
+	zero.AppendZeros(1)
+	return vector.Repeat(zero, rows)
+}
+
+// holds reports whether the values of another type need no wider one than t. A decimal's precision does not count.
+func holds(t, other *types.Type) bool {
+	common, err := types.Common(t.Plain(), other.Plain())
+	if err != nil || common.IsNullable() != t.IsNullable() {
+		return false
+	}
+	t, common = t.Bare(), common.Bare()
+	return common.Equal(t) || t.Kind == types.KindDecimal && common.Kind == t.Kind && common.Scale == t.Scale && common.Width() == t.Width()
+}
+
 // fallbacksOf returns what gives the results of rows that have no row to look at: a third argument, or the default.
 func fallbacksOf(env *function.Env, t *types.Type, args []function.Arg) (compute, error) {
 	if len(args) < 3 {
 		return func(_ *vector.Arena, c *cursor, _ []vector.Vector) (vector.Vector, error) {
-			return vector.Repeat(vector.Default(t), c.rows()), nil
+			return zeros(t, c.rows()), nil
 		}, nil
 	}
-	if common, err := types.Common(t.Plain(), args[2].Type.Plain()); err != nil || !common.Equal(t.Plain()) {
+	if !holds(t, args[2].Type) {
 		return nil, fmt.Errorf("a default of type %s does not fit %s", args[2].Type, t)
 	}
 	convert, err := cast.New(args[2].Type, t, cast.Plain, env.Settings.SessionZone)
@@ -228,7 +245,7 @@ func bindNth(_ *function.Env, call Call) (*types.Type, compute, error) {
 	}
 	t := call.Args[0].Type.WithoutLowCardinality()
 	return t, func(a *vector.Arena, c *cursor, args []vector.Vector) (vector.Vector, error) {
-		return fetch(a, c, t, args[0], vector.Repeat(vector.Default(t), c.rows()), func(row int, start, _ uint32) (int64, error) {
+		return fetch(a, c, t, args[0], zeros(t, c.rows()), func(row int, start, _ uint32) (int64, error) {
 			n, err := offsetAt(args[1], row, 1)
 			return int64(start) + n - 1, err
 		})
