@@ -39,7 +39,7 @@ var shapes = lines(`
 		SELECT id FROM a WHERE {Bool} QUALIFY rank() OVER (PARTITION BY {Key} ORDER BY {Key}) <= 2
 		SELECT id FROM a ORDER BY {Key}{| DESC} LIMIT {#Small} WITH TIES
 		SELECT id, sum(id) OVER (ORDER BY toInt32(ifNull({Int}, 0) % 50){| DESC} RANGE BETWEEN {#Small} PRECEDING AND {#Small} FOLLOWING) AS n FROM a
-		SELECT toInt32({Int} % 50) AS k, count() AS n FROM a WHERE {Bool} GROUP BY k ORDER BY k WITH FILL{| FROM -3 TO 9| STEP 2}
+		SELECT toInt32(ifNull({Int}, 0) % 50) AS k, count() AS n FROM a WHERE {Bool} GROUP BY k ORDER BY k WITH FILL{| FROM -3 TO 9| STEP 2}
 		SELECT DISTINCT ON (k) {Key} AS k, id FROM a ORDER BY id{| DESC}
 		SELECT {Array} AS k, count() AS n FROM a GROUP BY k
 		SELECT id, k, v FROM (SELECT id, {Map} AS m FROM a) {|LEFT }ARRAY JOIN m.keys AS k, m.values AS v

@@ -234,6 +234,9 @@ func FuzzStoredState(f *testing.F) {
 		stateTypes = append(stateTypes, state.Type)
 	}
 	f.Fuzz(func(t *testing.T, which uint8, data []byte) {
+		if len(data) == 0 {
+			return // no stored state, but the default of the type
+		}
 		typ := stateTypes[int(which)%len(stateTypes)]
 		length, err := StateLength(typ)
 		must(t, err)
