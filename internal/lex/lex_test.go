@@ -33,6 +33,7 @@ func TestTokens(t *testing.T) {
 		"/* /* */":                                              "!the comment is not closed",
 		"``":                                                    "!the quoted name is empty",
 		"1.5x":                                                  "!the number is malformed",
+		"a..00":                                                 "w:a . n:.00",
 		"b'2'":                                                  "!the string has a digit that is not of its base",
 		"a | b":                                                 `w:a !unexpected character "|" w:b`,
 	} {

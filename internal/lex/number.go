@@ -5,7 +5,7 @@ import "strings"
 // number reads a number, or a name that begins with digits, such as 2024_sales.
 func (l *Lexer) number() (Kind, string) {
 	start := l.pos
-	if l.previous == Dot {
+	if l.previous == Dot && isDigit(l.at(start)) {
 		l.skipDigits(isDigit) // t.1.2 is two indexes, not a fraction
 	} else {
 		l.skipNumber()
