@@ -108,7 +108,8 @@ func (t *table) alter(d dice, run executor) {
 	case choice < 4 || !free:
 		added := newColumn(d, t.freshName(t.name), randomType(d, 2))
 		value := pick(d, []string{"", "", " DEFAULT " + added.formula, " MATERIALIZED " + added.formula, " ALIAS " + added.formula})
-		if d.oneIn(4) {
+		// A formula casts text to an array of the type, which is not supported for Dynamic.
+		if d.oneIn(4) || value != "" && strings.Contains(added.of.name, "Dynamic") {
 			added, value = newColumn(d, added.name, stringType), " DEFAULT ifNull(toString("+pick(d, t.columns).name+"), '')"
 		}
 		added.computed = value != "" && !strings.HasPrefix(value, " DEFAULT")
