@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/govalue"
 	"github.com/mergetree/mergetree/internal/session"
@@ -12,22 +13,15 @@ import (
 	"github.com/mergetree/mergetree/internal/vector"
 )
 
-// A page is one batch of Go values, which a worker has made.
-type page struct {
-	columns []govalue.Column
-	rows    int
-}
-
 type rows struct {
-	result        *session.Rows[page]
+	result        *session.Rows[govalue.Page]
 	converters    []*govalue.Converter
 	widenIntegers bool
 	stats         *Stats
 
-	page    page
-	next    int
+	page    govalue.Page
 	pages   int
-	ballast []byte
+	ballast strings.Builder // whose Grow, unlike make, does not clear
 }
 
 // A long result turns into garbage as fast as it is read. Over a small heap the collector would then
@@ -35,7 +29,7 @@ type rows struct {
 // spaces the cycles out, and unlike GOGC it is no setting of the whole process and ends with the rows.
 const (
 	longResultPages  = 16
-	ballastPerColumn = 16 << 20
+	ballastPerColumn = 28 << 20
 	maxBallast       = 64 << 20
 )
 
@@ -47,15 +41,11 @@ var (
 	_ driver.RowsColumnTypePrecisionScale   = (*rows)(nil)
 )
 
-func (r *rows) preparer(header session.Header) (session.Prepare[page], error) {
+func (r *rows) preparer(header session.Header) (session.Prepare[govalue.Page], error) {
 	converters, err := convertersFor(header, r.widenIntegers)
 	r.converters = converters
-	return func(a *vector.Arena, batch vector.Batch) (page, error) {
-		converted := page{make([]govalue.Column, len(converters)), batch.Rows}
-		for i, converter := range converters {
-			converted.columns[i] = converter.Convert(a, batch.Columns[i])
-		}
-		return converted, nil
+	return func(a *vector.Arena, batch vector.Batch) (govalue.Page, error) {
+		return govalue.NewPage(a, batch, converters), nil
 	}, err
 }
 
@@ -69,26 +59,29 @@ func convertersFor(header session.Header, widenIntegers bool) (converters []*gov
 	return converters, nil
 }
 
-func (r *rows) Next(dest []driver.Value) (err error) {
-	for r.next == r.page.rows {
+// Next runs in the one goroutine that more cores cannot help, so its usual case calls nothing.
+func (r *rows) Next(dest []driver.Value) error {
+	if r.page.TryNext(dest) {
+		return nil
+	}
+	return r.nextOfAnyPage(dest)
+}
+
+func (r *rows) nextOfAnyPage(dest []driver.Value) (err error) {
+	for !r.page.Next(dest) {
 		if r.page, err = r.result.Next(); err != nil {
-			r.next = r.page.rows
 			return err
 		}
-		r.next = 0
 		if r.pages++; r.pages == longResultPages {
-			r.ballast = make([]byte, min(len(dest)*ballastPerColumn, maxBallast))
+			r.ballast.Grow(min(len(dest)*ballastPerColumn, maxBallast))
 		}
 	}
-	for i := range r.page.columns {
-		dest[i] = r.page.columns[i].At(r.next)
-	}
-	r.next++
 	return nil
 }
 
 func (r *rows) Close() error {
-	*r.stats, r.ballast = r.result.Close(), nil
+	r.ballast.Reset()
+	*r.stats = r.result.Close()
 	return nil
 }
 
@@ -99,7 +92,7 @@ func (r *rows) NextResultSet() error {
 	if !r.HasNextResultSet() {
 		return io.EOF
 	}
-	r.page, r.next = page{}, 0
+	r.page = govalue.Page{}
 	return r.result.NextTotals()
 }
 

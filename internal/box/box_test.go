@@ -1,7 +1,9 @@
 package box
 
 import (
+	"database/sql/driver"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -63,4 +65,17 @@ func BenchmarkStrings(b *testing.B) {
 			plainStrings(offsets, data)
 		}
 	})
+}
+
+func TestTableGivesItsRowsAndNoMore(t *testing.T) {
+	table := NewTable([]Column{Values([]int8{-1, 2}), Strings([]int{0, 2, 2}, []byte("ab"))}, 2)
+	row := make([]driver.Value, 2)
+	for i, want := range [][]driver.Value{{int8(-1), "ab"}, {int8(2), ""}} {
+		if !table.Row(row, uint(i)) || !slices.Equal(row, want) {
+			t.Errorf("row %d: got %v, want %v", i, row, want)
+		}
+	}
+	if table.Row(row, 2) || new(Table).Row(row, 0) {
+		t.Error("got a row past the end")
+	}
 }

@@ -2,6 +2,8 @@
 
 package box
 
+import "database/sql/driver"
+
 // A Column is values that are ready to be handed out.
 type Column struct{ values plain }
 
@@ -12,4 +14,6 @@ func Values[T any](values []T) Column { return Column{plainValues(values)} }
 func Strings(offsets []int, data []byte) Column { return Column{plainStrings(offsets, data)} }
 
 // At returns value i.
-func (c *Column) At(i int) any { return c.values[i] }
+func (c *Column) At(i int) driver.Value { return c.values[i] }
+
+func (c *Column) put(dest *driver.Value, i uint) { *dest = c.values[i] }

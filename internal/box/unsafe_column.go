@@ -3,20 +3,24 @@
 package box
 
 import (
+	"database/sql/driver"
 	"strings"
 	"unsafe"
 )
 
 // A Column is values that are ready to be handed out.
 type Column struct {
-	typ    unsafe.Pointer // the type word of their interfaces
+	typ    uintptr // the type word of their interfaces
 	first  unsafe.Pointer
 	stride uintptr
 	count  int
 }
 
-// words is the layout of an empty interface.
-type words struct{ typ, data unsafe.Pointer }
+// words is the layout of an empty interface. Types that the compiler made never move and are never freed.
+type words struct {
+	typ  uintptr
+	data unsafe.Pointer
+}
 
 // Values takes over a slice, which nobody may change afterwards. T is no pointer, map or interface.
 func Values[T any](values []T) Column {
@@ -57,10 +61,15 @@ func uncleared(count int) []uintptr {
 }
 
 // At returns value i.
-func (c *Column) At(i int) (value any) {
+func (c *Column) At(i int) (value driver.Value) {
 	if uint(i) >= uint(c.count) {
 		panic("box: no such row")
 	}
-	*(*words)(unsafe.Pointer(&value)) = words{c.typ, unsafe.Add(c.first, uintptr(i)*c.stride)}
+	c.put(&value, uint(i))
 	return value
+}
+
+// put stores a value that is known to exist.
+func (c *Column) put(dest *driver.Value, i uint) {
+	*(*words)(unsafe.Pointer(dest)) = words{c.typ, unsafe.Add(c.first, uintptr(i)*c.stride)}
 }

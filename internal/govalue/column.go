@@ -25,11 +25,11 @@ type Converter struct {
 	// ScanType is a Go type that every value can be scanned into.
 	ScanType reflect.Type
 
-	flat func(a *vector.Arena, v vector.Vector) Column // of values that are neither encoded nor Nullable
+	flat func(a *vector.Arena, v vector.Vector) column // of values that are neither encoded nor Nullable
 }
 
-// A Column is one batch of values. It owns its memory, and they stay valid for ever.
-type Column struct {
+// A column is one batch of values. It owns its memory, and they stay valid for ever.
+type column struct {
 	boxed box.Column
 	slice any      // the []T that boxed points into, unless it holds strings
 	loose []any    // in place of boxed, for values that must be built one by one
@@ -37,8 +37,7 @@ type Column struct {
 	nulls []uint8  // by value; may be nil
 }
 
-// At returns the value of a row.
-func (c *Column) At(row int) any {
+func (c *column) at(row int) any {
 	if c.codes != nil {
 		row = int(c.codes[row])
 	}
@@ -66,7 +65,7 @@ func New(t *types.Type, options Options) (*Converter, error) {
 	zone, err := text.ZoneOf(bare, options.Zone)
 	switch {
 	case bare.IsString():
-		c.flat = func(_ *vector.Arena, v vector.Vector) Column { return boxStrings(v.(*vector.Strings)) }
+		c.flat = func(_ *vector.Arena, v vector.Vector) column { return boxStrings(v.(*vector.Strings)) }
 	case bare.IsEnum() || bare.Kind == types.KindDecimal || bare.Kind == types.KindUUID:
 		c.flat, err = spelled(bare)
 	case bare.IsDate() || bare.IsDateTime():
@@ -81,16 +80,16 @@ func New(t *types.Type, options Options) (*Converter, error) {
 	return c, err
 }
 
-// Convert copies one batch.
-func (c *Converter) Convert(a *vector.Arena, v vector.Vector) Column {
+// convert copies one batch.
+func (c *Converter) convert(a *vector.Arena, v vector.Vector) column {
 	var codes []uint32
 	if dict, ok := v.(*vector.Dict); ok && dict.Values.Len() <= dict.Len() && c.sharesValues() {
 		v, codes = dict.Values, slices.Clone(dict.Codes)
 	}
 	values, nulls := vector.SplitNulls(a, vector.Unwrap(a, v))
-	column := c.flat(a, values)
-	column.codes, column.nulls = codes, slices.Clone(nulls)
-	return column
+	copied := c.flat(a, values)
+	copied.codes, copied.nulls = codes, slices.Clone(nulls)
+	return copied
 }
 
 // Slice copies one batch into a []T of its Go type, or a []any if that is no number, bool, string
@@ -103,15 +102,15 @@ func (c *Converter) Slice(a *vector.Arena, v vector.Vector) (slice any, nulls []
 			nulls[i] = flag != 0
 		}
 	}
-	switch column := c.flat(a, values); {
-	case column.slice != nil:
-		return column.slice, nulls
-	case column.loose != nil:
-		return column.loose, nulls
+	switch copied := c.flat(a, values); {
+	case copied.slice != nil:
+		return copied.slice, nulls
+	case copied.loose != nil:
+		return copied.loose, nulls
 	default:
 		texts := make([]string, v.Len())
 		for i := range texts {
-			texts[i] = column.boxed.At(i).(string)
+			texts[i] = copied.boxed.At(i).(string)
 		}
 		return texts, nulls
 	}
@@ -126,12 +125,12 @@ func (c *Converter) sharesValues() bool {
 	return t.Kind() == reflect.String || t.Kind() <= reflect.Float64 || t == reflect.TypeFor[time.Time]()
 }
 
-func boxStrings(v *vector.Strings) Column { return Column{boxed: box.Strings(v.Offsets, v.Data)} }
+func boxStrings(v *vector.Strings) column { return column{boxed: box.Strings(v.Offsets, v.Data)} }
 
 // spelled gives values as their text.
-func spelled(t *types.Type) (func(*vector.Arena, vector.Vector) Column, error) {
+func spelled(t *types.Type) (func(*vector.Arena, vector.Vector) column, error) {
 	write, err := text.NewWriter(t, text.Plain, calendar.UTC)
-	return func(a *vector.Arena, v vector.Vector) Column {
+	return func(a *vector.Arena, v vector.Vector) column {
 		texts := vector.NewStrings(a, v.Len(), 16*v.Len())
 		for i := range v.Len() {
 			texts.Data = write(texts.Data, v, i)
@@ -141,19 +140,19 @@ func spelled(t *types.Type) (func(*vector.Arena, vector.Vector) Column, error) {
 	}, err
 }
 
-func each[T any](value func(v vector.Vector, i int) T) func(*vector.Arena, vector.Vector) Column {
-	return func(_ *vector.Arena, v vector.Vector) Column {
+func each[T any](value func(v vector.Vector, i int) T) func(*vector.Arena, vector.Vector) column {
+	return func(_ *vector.Arena, v vector.Vector) column {
 		values := make([]T, v.Len())
 		for i := range values {
 			values[i] = value(v, i)
 		}
-		return Column{boxed: box.Values(values), slice: values}
+		return column{boxed: box.Values(values), slice: values}
 	}
 }
 
-func widened(a *vector.Arena, v vector.Vector) Column { return each(integerAt)(a, v) }
+func widened(a *vector.Arena, v vector.Vector) column { return each(integerAt)(a, v) }
 
-func numbers(_ *vector.Arena, v vector.Vector) Column {
+func numbers(_ *vector.Arena, v vector.Vector) column {
 	switch v := v.(type) {
 	case *vector.Fixed[int8]:
 		return boxNumbers(v)
@@ -178,7 +177,7 @@ func numbers(_ *vector.Arena, v vector.Vector) Column {
 	}
 }
 
-func boxNumbers[T vector.Native](v *vector.Fixed[T]) Column {
+func boxNumbers[T vector.Native](v *vector.Fixed[T]) column {
 	values := slices.Clone(v.Values)
-	return Column{boxed: box.Values(values), slice: values}
+	return column{boxed: box.Values(values), slice: values}
 }

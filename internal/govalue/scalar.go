@@ -39,7 +39,7 @@ func (e element) value(v vector.Vector, i int) any {
 }
 
 // loose converts a whole column. There a big integer is no pointer.
-func (e element) loose(_ *vector.Arena, v vector.Vector) Column {
+func (e element) loose(_ *vector.Arena, v vector.Vector) column {
 	values := make([]any, v.Len())
 	for i := range values {
 		values[i] = e.value(v, i)
@@ -47,7 +47,7 @@ func (e element) loose(_ *vector.Arena, v vector.Vector) Column {
 			values[i] = *number
 		}
 	}
-	return Column{loose: values}
+	return column{loose: values}
 }
 
 var natives = map[types.Kind]element{
