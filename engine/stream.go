@@ -12,8 +12,9 @@ import (
 	"github.com/mergetree/mergetree/internal/workers"
 )
 
-// queueLength is the prepared batches that may wait for the reader, besides one in each worker.
-const queueLength = 3
+// queueLength returns how many prepared batches may wait for the reader, besides one in each worker.
+// Narrow ones are read so fast that a few would not last while a worker decodes its next frames.
+func queueLength(columns int) int { return max(3, 8/max(columns, 1)) }
 
 // Results is a plan's rows, batch by batch. One goroutine uses it at a time.
 type Results[T any] struct {
@@ -50,7 +51,7 @@ func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.
 		r.end(err)
 		return r
 	}
-	r.queue, r.cancel = make(chan T, queueLength), x.cancel
+	r.queue, r.cancel = make(chan T, queueLength(len(node.Columns()))), x.cancel
 	go func() {
 		defer close(r.queue)
 		defer x.close()
