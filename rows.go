@@ -29,7 +29,7 @@ type rows struct {
 // spaces the cycles out, and unlike GOGC it is no setting of the whole process and ends with the rows.
 const (
 	longResultPages  = 16
-	ballastPerColumn = 24 << 20
+	ballastPerColumn = 16 << 20
 	maxBallast       = 64 << 20
 )
 
