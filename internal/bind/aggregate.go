@@ -33,6 +33,9 @@ func (s *scope) aggregateCall(call *parse.Call) (expr.Expr, error) {
 	if call.Nulls == parse.RespectNulls {
 		name += "_respect_nulls"
 	}
+	if len(params) == 0 && len(args) == 1 {
+		return s.hoisted(name, args[0])
+	}
 	return s.aggregate(name, params, args...)
 }
 
@@ -60,8 +63,12 @@ func (s *scope) aggregateParts(call *parse.Call) (name string, params, args []ex
 	return name, params, args, err
 }
 
+func (s *scope) resolve(name string, params []expr.Expr, args ...expr.Expr) (*aggregate.Func, error) {
+	return aggregate.Resolve(s.env, name, describe(params), typesOf(args))
+}
+
 func (s *scope) aggregate(name string, params []expr.Expr, args ...expr.Expr) (expr.Expr, error) {
-	f, err := aggregate.Resolve(s.env, name, describe(params), typesOf(args))
+	f, err := s.resolve(name, params, args...)
 	if err != nil {
 		return nil, err
 	}

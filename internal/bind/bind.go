@@ -45,6 +45,7 @@ type Binder struct {
 	cutTimes                int  // how many arguments have lost the fraction of a second
 	precise                 bool // arguments are to keep it
 	snapshots               map[*catalog.Table]*catalog.Snapshot
+	aliasColumns            map[expr.Expr]bool // the definitions that stand for ALIAS columns
 }
 
 // A Query is a bound query.

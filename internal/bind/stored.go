@@ -140,6 +140,10 @@ func (r *storedRows) computed(column *catalog.Column, path []string) (expr.Expr,
 	if err != nil {
 		return nil, err
 	}
+	if r.binder.aliasColumns == nil {
+		r.binder.aliasColumns = map[expr.Expr]bool{}
+	}
+	r.binder.aliasColumns[value] = true
 	return member(r.env, value, path)
 }
 

@@ -59,6 +59,7 @@ type Settings struct {
 	StarHasComputed   bool           `setting:"asterisk_include_materialized_columns"`
 	EmptyResultForAgg bool           `setting:"empty_result_for_aggregation_by_empty_set"`
 	NullForEmptyAgg   bool           `setting:"aggregate_functions_null_for_empty"`
+	HoistArithmetic   bool           `setting:"optimize_arithmetic_operations_in_aggregate_functions"`
 	CountDistinct     string         `setting:"count_distinct_implementation,uniqExact,uniq,uniqCombined,uniqCombined64,uniqHLL12"`
 	TransformNullIn   bool           `setting:"transform_null_in"`
 	CastKeepNullable  bool           `setting:"cast_keep_nullable"`
@@ -88,7 +89,7 @@ func Defaults() Settings {
 		BackoffMinEvents: 2, BackoffMinConcurrency: 1,
 
 		SessionZone: calendar.UTC, JoinStrictness: "ALL", IntersectMode: "ALL", ExceptMode: "ALL",
-		PositionalArgs: true, CountDistinct: "uniqExact", VariantAsCommon: true,
+		PositionalArgs: true, CountDistinct: "uniqExact", VariantAsCommon: true, HoistArithmetic: true,
 	}
 }
 
