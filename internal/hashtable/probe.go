@@ -66,7 +66,23 @@ func (t *Table) insertWords(keys []uint64, out []uint32, rows []uint8) {
 	}
 }
 
+func (t *Table) findWord(keys []uint64, out []uint32, rows []uint8) {
+	slots, words, mask := t.slots, t.words, uint64(len(t.slots)-1)
+	for _, row := range rows {
+		key := keys[row]
+		at := mix(key) + 1 // the first slot holds another key
+		for slots[at&mask] != 0 && words[slots[at&mask]] != key {
+			at++
+		}
+		out[row] = slots[at&mask] - 1
+	}
+}
+
 func (t *Table) findWords(keys []uint64, out []uint32, rows []uint8) {
+	if t.stride == 1 {
+		t.findWord(keys, out, rows)
+		return
+	}
 	for _, row := range rows {
 		out[row] = *t.seekWords(keys[int(row)*t.stride:][:t.stride]) - 1
 	}

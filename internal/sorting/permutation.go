@@ -24,11 +24,20 @@ const (
 // Each key is read as a series of 64-bit digits that sort as it does. Rows are radix-sorted
 // by the first digit, and each run of equal ones by the next, so most rows are never compared.
 func (o Order) Permutation(w *workers.Worker, batch vector.Batch, limit int) ([]uint32, error) {
-	a := w.Arena
+	return o.permutation(w.Arena, w.Err, batch, limit)
+}
+
+// Sorted is Permutation of all rows, on the heap and outside any query.
+func (o Order) Sorted(batch vector.Batch) []uint32 {
+	rows, _ := o.permutation(nil, func() error { return nil }, batch, batch.Rows)
+	return rows
+}
+
+func (o Order) permutation(a *vector.Arena, stop func() error, batch vector.Batch, limit int) ([]uint32, error) {
 	rows := vector.Sequence(a, batch.Rows)
 	defer a.Rewind(a.Mark())
 	s := permuter{
-		worker: w, order: o, columns: batch.Columns, limit: min(limit, batch.Rows), keys: make([]digits, len(o)),
+		stop: stop, order: o, columns: batch.Columns, limit: min(limit, batch.Rows), keys: make([]digits, len(o)),
 		rows: rows, spareRows: vector.Alloc[uint32](a, batch.Rows),
 		words: vector.Alloc[uint64](a, batch.Rows), spareWords: vector.Alloc[uint64](a, batch.Rows),
 	}
@@ -40,7 +49,7 @@ func (o Order) Permutation(w *workers.Worker, batch vector.Batch, limit int) ([]
 }
 
 type permuter struct {
-	worker  *workers.Worker
+	stop    func() error
 	order   Order
 	columns []vector.Vector
 	keys    []digits
@@ -56,7 +65,7 @@ type permuter struct {
 // stopped counts work and reports whether the query has ended.
 func (s *permuter) stopped(work int) bool {
 	if s.work += work; s.work >= checkEvery {
-		s.work, s.err = 0, s.worker.Err()
+		s.work, s.err = 0, s.stop()
 	}
 	return s.err != nil
 }

@@ -5,6 +5,7 @@ import (
 	"sort"
 
 	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/sorting"
 	"github.com/mergetree/mergetree/internal/vector"
 )
 
@@ -106,15 +107,15 @@ func (r *Ranges) pushedMembers(subject expr.Expr, values vector.Vector, key int)
 }
 
 func (m *members) sort(rows int) {
-	m.order = vector.Sequence(nil, rows)
-	slices.SortFunc(m.order, func(a, b uint32) int {
-		for _, f := range m.fields {
-			if order := f.values.compare(int(a), int(b)); order != 0 {
-				return order
-			}
+	batch, order := vector.Batch{Rows: rows}, make(sorting.Order, len(m.fields))
+	for i, f := range m.fields {
+		values := f.values.values
+		if f.values.nulls != nil {
+			values = &vector.Nullable{Nulls: f.values.nulls, Values: values}
 		}
-		return 0
-	})
+		batch.Columns, order[i] = append(batch.Columns, values), sorting.Key{Column: i, Nulls: vector.NullsHigh}
+	}
+	m.order = order.Sorted(batch)
 }
 
 func (m *members) judge(box Box) Verdict {
