@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"net/netip"
-	"strconv"
 
 	"github.com/mergetree/mergetree/internal/view"
 	"github.com/mergetree/mergetree/internal/wide"
@@ -49,7 +48,7 @@ func ParseUUID(s []byte) (wide.Uint128, error) {
 // AppendIPv4 appends an address as four numbers with dots between them.
 func AppendIPv4(dst []byte, address uint32) []byte {
 	for shift := 24; shift >= 0; shift -= 8 {
-		dst = append(strconv.AppendUint(dst, uint64(address>>shift&0xff), 10), '.')
+		dst = append(appendUnsigned(dst, uint64(address>>shift&0xff)), '.')
 	}
 	return dst[:len(dst)-1]
 }

@@ -15,11 +15,11 @@ func scalarWriter[T vector.Scalar](write func([]byte, T) []byte) Writer {
 }
 
 func writeSigned[T vector.Signed](dst []byte, v vector.Vector, i int) []byte {
-	return strconv.AppendInt(dst, int64(vector.At[T](v, i)), 10)
+	return appendSigned(dst, int64(vector.At[T](v, i)))
 }
 
 func writeUnsigned[T vector.Unsigned](dst []byte, v vector.Vector, i int) []byte {
-	return strconv.AppendUint(dst, uint64(vector.At[T](v, i)), 10)
+	return appendUnsigned(dst, uint64(vector.At[T](v, i)))
 }
 
 func numberWriter(t *types.Type, style Style) Writer {

@@ -4,20 +4,6 @@ import (
 	"github.com/mergetree/mergetree/internal/calendar"
 )
 
-// AppendPadded appends a number that is not negative, with zeros in front up to a width.
-func AppendPadded(dst []byte, x int64, width int) []byte {
-	var digits [20]byte
-	for ; width > len(digits); width-- {
-		dst = append(dst, '0')
-	}
-	start := len(digits)
-	for ; x > 0 || width > 0; x, width = x/10, width-1 {
-		start--
-		digits[start] = '0' + byte(x%10)
-	}
-	return append(dst, digits[start:]...)
-}
-
 func appendPair(dst []byte, x uint32) []byte { return append(dst, '0'+byte(x/10), '0'+byte(x%10)) }
 
 // AppendDate appends a day as YYYY-MM-DD, or the nearest one of the years 0 to 9999.

@@ -31,16 +31,15 @@ func bindDifference(whole bool) binder {
 
 // difference compares the argument at a position with the next one.
 func difference(b *function.Binding, at int, unit types.Unit, whole bool) *function.Impl {
-	splitStart, splitEnd := splitter(sourceOf(b, at, at+2), unit), splitter(sourceOf(b, at+1, at+2), unit)
+	start, end := sourceOf(b, at, at+2), sourceOf(b, at+1, at+2)
 	return &function.Impl{Type: types.Int64, Kernel: func(in *function.Input) (vector.Vector, error) {
-		results := cast.Int64s(in.Arena, in.Args[at+1])
-		for i, start := range cast.Int64s(in.Arena, in.Args[at]) {
-			from, fromRest := splitStart(start)
-			to, toRest := splitEnd(results[i])
-			switch results[i] = to - from; {
-			case whole && to > from && toRest < fromRest:
+		from, fromRests := start.split(in.Arena, in.Args[at], unit, whole)
+		results, toRests := end.split(in.Arena, in.Args[at+1], unit, whole)
+		for i := range results {
+			switch results[i] -= from[i]; {
+			case whole && results[i] > 0 && toRests[i] < fromRests[i]:
 				results[i]--
-			case whole && to < from && toRest > fromRest:
+			case whole && results[i] < 0 && toRests[i] > fromRests[i]:
 				results[i]++
 			}
 		}
@@ -48,37 +47,45 @@ func difference(b *function.Binding, at int, unit types.Unit, whole bool) *funct
 	}}
 }
 
-// splitter returns the function that numbers the unit that a stored value is in. rest grows with the place inside it.
-func splitter(s source, unit types.Unit) func(stored int64) (number, rest int64) {
+// split numbers the unit that each value is in. The rests grow with the place inside it, and are right only if they are wanted.
+func (s source) split(a *vector.Arena, v vector.Vector, unit types.Unit, wantRests bool) (numbers, rests []int64) {
 	const nano = 1e9
+	numbers, rests = cast.Int64s(a, v), vector.Zeros[int64](a, v.Len())
+	if s.Scale > 0 && (wantRests || unit < types.Second) {
+		for i, stored := range numbers {
+			rests[i] = s.nanoseconds(stored)
+		}
+	}
+	if unit < types.Day {
+		s.see(numbers, asInstant)
+	} else {
+		s.see(numbers, asClock)
+	}
 	switch {
 	case unit < types.Second:
 		perSecond := calendar.TicksPerSecond(scaleOf(unit))
-		return func(x int64) (int64, int64) {
-			fraction, step := s.nanoseconds(x), nano/perSecond
-			return s.seeOne(x, asInstant)*perSecond + fraction/step, fraction % step
-		}
-	case unit < types.Day:
-		step, shift := secondsIn(unit), int64(0)
-		if unit == types.Hour { // as in ClickHouse, even where the two times have different zones
-			shift = s.zone.Offset(0)
-		}
-		return func(x int64) (int64, int64) {
-			at := s.seeOne(x, asInstant) - shift
-			return calendar.FloorDiv(at, step), calendar.FloorMod(at, step)*nano + s.nanoseconds(x)
+		for i, step := 0, nano/perSecond; i < len(numbers); i++ {
+			numbers[i], rests[i] = numbers[i]*perSecond+rests[i]/step, rests[i]%step
 		}
 	case unit < types.Month:
-		step := secondsIn(unit)
-		return func(x int64) (int64, int64) {
-			local := s.seeOne(x, asClock) + sinceMonday(0)*day
-			return calendar.FloorDiv(local, step), calendar.FloorMod(local, step)*nano + s.nanoseconds(x)
+		step, shift := secondsIn(unit), int64(0)
+		if unit == types.Hour { // as in ClickHouse, even where the two times have different zones
+			shift = -s.zone.Offset(0)
+		} else if unit >= types.Day {
+			shift = sinceMonday(0) * day
+		}
+		for i, seconds := range numbers {
+			numbers[i] = calendar.FloorDiv(seconds+shift, step)
+			rests[i] += (seconds + shift - numbers[i]*step) * nano
+		}
+	default:
+		step := monthsIn(unit)
+		for i, local := range numbers {
+			year, month, date := calendar.Civil(calendar.FloorDiv(local, day))
+			months := int64(year*12 + month - 1)
+			numbers[i] = months / step
+			rests[i] += ((months%step*32+int64(date))*day + calendar.FloorMod(local, day)) * nano
 		}
 	}
-	step := monthsIn(unit)
-	return func(x int64) (int64, int64) {
-		local := s.seeOne(x, asClock)
-		year, month, date := calendar.Civil(calendar.FloorDiv(local, day))
-		months := int64(year*12 + month - 1)
-		return months / step, ((months%step*32+int64(date))*day+calendar.FloorMod(local, day))*nano + s.nanoseconds(x)
-	}
+	return numbers, rests
 }

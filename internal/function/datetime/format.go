@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/mergetree/mergetree/internal/calendar"
-	"github.com/mergetree/mergetree/internal/cast"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/text"
 	"github.com/mergetree/mergetree/internal/types"
@@ -77,21 +76,6 @@ func bindDateName(b *function.Binding) (*function.Impl, error) {
 	return spelling(s, 1, p), nil
 }
 
-// spelling returns the function that spells the argument at a position.
-func spelling(s source, at int, pieces ...piece) *function.Impl {
-	return &function.Impl{Type: types.String, Total: true, Kernel: func(in *function.Input) (vector.Vector, error) {
-		results := vector.NewStrings(in.Arena, in.Rows, 3*len(pieces)*in.Rows)
-		for _, stored := range cast.Int64s(in.Arena, in.Args[at]) {
-			m := momentOf(s, stored)
-			for _, p := range pieces {
-				results.Data = m.appendPiece(results.Data, p)
-			}
-			results.EndRow()
-		}
-		return results, nil
-	}}
-}
-
 // A moment is a time as a zone's clocks and calendars show it.
 type moment struct {
 	days, seconds, nanoseconds, offset int64
@@ -101,17 +85,29 @@ type moment struct {
 
 func momentOf(s source, stored int64) moment {
 	local := s.seeOne(stored, asClock)
-	m := moment{zone: s.zone, nanoseconds: s.nanoseconds(stored)}
-	if s.IsDateTime() {
+	m := onClock(s.zone, local)
+	if m.nanoseconds = s.nanoseconds(stored); s.IsDateTime() {
 		m.offset = local - s.seconds(stored)
 	}
+	return m
+}
+
+// onClock returns a moment without its fraction and offset.
+func onClock(zone *calendar.Zone, local int64) moment {
 	local = min(max(local, calendar.MinDateTime64), calendar.MaxDateTime64)
-	m.days, m.seconds = calendar.FloorDiv(local, day), calendar.FloorMod(local, day)
+	m := moment{zone: zone, days: calendar.FloorDiv(local, day), seconds: calendar.FloorMod(local, day)}
 	m.year, m.month, m.day = calendar.Civil(m.days)
 	return m
 }
 
-func (m *moment) appendPiece(dst []byte, p piece) []byte {
+func (m *moment) addTo(results *vector.Strings, pieces []piece) {
+	for i := range pieces {
+		results.Data = m.appendPiece(results.Data, &pieces[i])
+	}
+	results.EndRow()
+}
+
+func (m *moment) appendPiece(dst []byte, p *piece) []byte {
 	switch p.field {
 	case fieldLiteral:
 		return append(dst, p.text...)
@@ -142,7 +138,7 @@ func (m *moment) appendPiece(dst []byte, p piece) []byte {
 	return text.AppendPadded(dst, max(m.number(p.field), 0), p.width)
 }
 
-func appendName(dst []byte, name string, p piece) []byte {
+func appendName(dst []byte, name string, p *piece) []byte {
 	if p.width < 4 {
 		name = name[:3]
 	}

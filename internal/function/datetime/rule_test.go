@@ -135,7 +135,7 @@ func FuzzPatterns(f *testing.F) {
 			}
 			m := momentOf(source{Type: types.DateTime, zone: calendar.UTC, perSecond: 1}, seconds)
 			for _, p := range pieces {
-				if len(m.appendPiece(nil, p)) == 0 {
+				if len(m.appendPiece(nil, &p)) == 0 {
 					t.Fatalf("%+v shows nothing", p)
 				}
 			}

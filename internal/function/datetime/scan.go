@@ -58,11 +58,11 @@ func (s *scanner) piece(p piece) (ok bool) {
 	case fieldMonthName:
 		month := text.MonthNumber(s.rest)
 		s.set(fieldMonth, month)
-		return month != 0 && s.word(string(appendName(nil, time.Month(month).String(), p)))
+		return month != 0 && s.word(string(appendName(nil, time.Month(month).String(), &p)))
 	case fieldWeekdayName:
 		weekday := text.WeekdayNumber(s.rest)
 		s.set(fieldWeekday, weekday)
-		return weekday != 0 && s.word(string(appendName(nil, time.Weekday(weekday%7).String(), p)))
+		return weekday != 0 && s.word(string(appendName(nil, time.Weekday(weekday%7).String(), &p)))
 	case fieldHalf:
 		if s.word("PM") {
 			s.set(fieldHalf, 12)

@@ -1,6 +1,7 @@
 package encoding
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -23,11 +24,10 @@ func digitDefs() []function.Def {
 //
 //go:noinline
 func speller(name, doc string, bits int) function.Def {
+	digits := 8 / bits
 	spell := func(dst, s []byte) []byte {
 		for _, b := range s {
-			for shift := 8 - bits; shift >= 0; shift -= bits {
-				dst = append(dst, "0123456789ABCDEF"[b>>shift&(1<<bits-1)])
-			}
+			dst = binary.LittleEndian.AppendUint64(dst, spread(b, bits))[:len(dst)+digits]
 		}
 		return dst
 	}
@@ -48,6 +48,15 @@ func speller(name, doc string, bits int) function.Def {
 				}), nil
 			}}, nil
 		}}
+}
+
+// spread returns the characters of a byte's hexadecimal or binary digits, with the first lowest.
+func spread(b byte, bits int) uint64 {
+	const hexDigits, ones = "0123456789ABCDEF", 0x0101010101010101
+	if bits == 4 {
+		return uint64(hexDigits[b>>4]) | uint64(hexDigits[b&15])<<8
+	}
+	return uint64(b)*0x8040201008040201>>7&ones | '0'*ones
 }
 
 // inReadingOrder rearranges a little-endian value as it is to be spelled.

@@ -1,0 +1,42 @@
+package text
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+)
+
+func TestDigitsAgreeWithTheStandardLibrary(t *testing.T) {
+	numbers, random := []uint64{math.MaxUint64, math.MaxInt64, 1 << 63}, rand.New(rand.NewPCG(1, 2))
+	for x := range uint64(10_000) {
+		numbers = append(numbers, x, x*10_001, random.Uint64()>>(x%64))
+	}
+	for power := uint64(1); power < 1e19; power *= 10 {
+		numbers = append(numbers, power*10-1, power*10)
+	}
+	for i, x := range numbers {
+		if got := string(appendUnsigned([]byte("a"), x)); got != "a"+strconv.FormatUint(x, 10) {
+			t.Fatalf("%d gave %s", x, got)
+		}
+		if got := string(appendSigned(nil, -int64(x))); got != strconv.FormatInt(-int64(x), 10) {
+			t.Fatalf("%d gave %s", -int64(x), got)
+		}
+		if width := 1 + i%30; string(AppendPadded(nil, int64(x>>1), width)) != fmt.Sprintf("%0*d", width, x>>1) {
+			t.Fatalf("%d in a width of %d gave %s", x>>1, width, AppendPadded(nil, int64(x>>1), width))
+		}
+	}
+}
+
+func BenchmarkDigits(b *testing.B) {
+	for name, write := range map[string]func([]byte, uint64) []byte{
+		"own": appendUnsigned, "strconv": func(dst []byte, x uint64) []byte { return strconv.AppendUint(dst, x, 10) },
+	} {
+		b.Run(name, func(b *testing.B) {
+			for x, dst := uint64(1), make([]byte, 32); b.Loop(); x *= 0x9e3779b97f4a7c15 {
+				write(dst[:0], x>>(x>>59))
+			}
+		})
+	}
+}
