@@ -27,8 +27,7 @@ const noIndexes = `use_primary_key = 0, use_partition_pruning = 0, use_skip_inde
 // rewrites are the switches of ClickHouse's optimizer, which at times changes an answer.
 var rewrites = []string{
 	"query_plan_enable_optimizations", "optimize_move_to_prewhere", "optimize_functions_to_subcolumns", "optimize_read_in_order",
-	"optimize_injective_functions_in_group_by",
-	"optimize_injective_functions_inside_uniq", "optimize_group_by_function_keys", "optimize_aggregators_of_group_by_keys",
+	"optimize_injective_functions_in_group_by", "optimize_injective_functions_inside_uniq", "optimize_group_by_function_keys", "optimize_aggregators_of_group_by_keys",
 	"optimize_redundant_functions_in_order_by", "optimize_rewrite_sum_if_to_count_if", "optimize_rewrite_aggregate_function_with_if",
 	"optimize_time_filter_with_preimage", "optimize_extract_common_expressions", "optimize_and_compare_chain",
 	"optimize_distinct_in_order", "optimize_trivial_count_query", "optimize_multiif_to_if", "optimize_rewrite_array_exists_to_has",

@@ -75,8 +75,12 @@ func (s *set) add(t *types.Type, values vector.Vector) error {
 	if s.elem.Bare().Kind == types.KindNothing && !s.matchesNull {
 		return nil
 	}
+	if t = t.Plain(); t.Equal(s.elem) && (t.Storage() != nil || t.IsString()) && !t.IsNullable() {
+		s.members.Append(values)
+		return nil
+	}
 	converted := values
-	if t = t.Plain(); !t.Equal(s.elem) {
+	if !t.Equal(s.elem) {
 		convert := s.conversions[t.String()]
 		var err error
 		if convert == nil {

@@ -34,14 +34,26 @@ func New(t *types.Type, keys vector.Vector) *Table {
 	}
 	slots := table.closeSlots(keys)
 	if slots == nil {
-		slots, table.hashed = make([]uint32, len(rows)), hashtable.New([]*types.Type{t.Bare()})
-		table.hashed.Insert(nil, []vector.Vector{keys}, len(rows), slots)
+		fields := []*types.Type{t.Bare()}
+		if t.Bare().Kind == types.KindTuple && len(t.Bare().Elems) > 0 {
+			fields = t.Bare().Elems
+		}
+		slots, table.hashed = make([]uint32, len(rows)), hashtable.New(fields)
+		table.hashed.Insert(nil, fieldsOf(keys), len(rows), slots)
 		table.places = make([]uint32, table.hashed.Len()+1)
 	}
 	for i, slot := range slices.Backward(slots) {
 		table.places[slot] = rows[i] + 1
 	}
 	return table
+}
+
+// fieldsOf takes a tuple apart, since plain fields are hashed much faster.
+func fieldsOf(v vector.Vector) []vector.Vector {
+	if tuple, ok := v.(*vector.Tuple); ok && len(tuple.Fields) > 0 {
+		return tuple.Fields
+	}
+	return []vector.Vector{v}
 }
 
 // Find returns, for each row of v, the place of the first key that matches it, counted
@@ -57,7 +69,7 @@ func (t *Table) Find(a *vector.Arena, v vector.Vector) []uint32 {
 			found[i] = places[min(word-t.least, uint64(len(places)-1))]
 		}
 	} else {
-		t.hashed.Find(a, []vector.Vector{v}, len(found), found)
+		t.hashed.Find(a, fieldsOf(v), len(found), found)
 		for i, number := range found {
 			found[i] = places[min(number, uint32(len(places)-1))]
 		}
@@ -73,10 +85,24 @@ func (t *Table) Find(a *vector.Arena, v vector.Vector) []uint32 {
 // Contains returns 1 for each row of v that matches a key, and 0 for the others.
 func (t *Table) Contains(a *vector.Arena, v vector.Vector) []uint8 {
 	mask := vector.Alloc[uint8](a, v.Len())
-	if raw, ok := v.(vector.Raw); ok && t.few != nil {
+	switch raw, isRaw := v.(vector.Raw); {
+	case isRaw && t.few != nil:
 		t.compare(a, mask, raw)
-	} else {
+	case t.hashed != nil && isBare(v): // the places would cost a cache miss each
+		numbers := vector.Alloc[uint32](a, v.Len())
+		t.hashed.Find(a, fieldsOf(v), len(numbers), numbers)
+		simd.Compare(mask, numbers, simd.NotEqual, hashtable.NotFound)
+	default:
 		simd.Compare(mask, t.Find(a, v), simd.NotEqual, 0)
 	}
 	return mask
+}
+
+// isBare reports whether a vector is neither encoded nor Nullable.
+func isBare(v vector.Vector) bool {
+	switch v.(type) {
+	case *vector.Dict, *vector.Const, *vector.Nullable:
+		return false
+	}
+	return true
 }
