@@ -231,11 +231,6 @@ func (k *keyed) sortedItems(a *vector.Arena, groups []uint32) (offsets []int, it
 	return offsets, vector.Gather(a, items, order)
 }
 
-// sortRows puts the numbers of some rows of v in the order of their values.
-func sortRows(v vector.Vector, rows []uint32) {
-	slices.SortFunc(rows, func(i, j uint32) int { return vector.Compare(v, int(i), v, int(j), vector.NullsHigh) })
-}
-
 // entries returns the keys of items, and then the results of the inner states.
 func (k *keyed) entries(a *vector.Arena, items []uint32) ([]vector.Vector, error) {
 	columns := k.keys(a, items)

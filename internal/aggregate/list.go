@@ -170,10 +170,10 @@ func bindGroupArraySorted(b *binding) *Func {
 // leastRows returns, sorted, at most limit of the given rows, which it reorders. Most
 // rows of a long list cost one comparison with the greatest that is kept so far.
 func leastRows(v vector.Vector, rows []uint32, limit int) []uint32 {
-	kept := rows[:min(limit, len(rows))]
+	kept, compare := rows[:min(limit, len(rows))], itemOrder(v)
 	sortRows(v, kept)
 	for _, row := range rows[len(kept):] {
-		if vector.Compare(v, int(row), v, int(kept[limit-1]), vector.NullsHigh) >= 0 {
+		if compare(row, kept[limit-1]) >= 0 {
 			continue
 		}
 		if kept = append(kept, row); len(kept)/2 > limit {
