@@ -6,6 +6,7 @@ import (
 	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/types"
 )
 
 // dropDerivedKeys computes the keys that follow from other keys once for each group, not
@@ -28,4 +29,45 @@ func dropDerivedKeys(_ *function.Env, root *plan.Node) error {
 		}
 		return nil
 	})
+}
+
+// spellKeysLate groups by x in place of toString(x), where no two values have the same text.
+func spellKeysLate(_ *function.Env, root *plan.Node) error {
+	return rewrite(root, func(place *plan.Node, node *plan.Aggregate) error {
+		below, ok := node.Input.(*plan.Project)
+		if !ok || !slices.ContainsFunc(node.Keys, func(key *expr.Column) bool { return spelled(definition(below, key)) != nil }) {
+			return nil
+		}
+		above := plan.PassThrough(node)
+		node.Keys = slices.Clone(node.Keys)
+		for i, key := range node.Keys {
+			text := definition(below, key)
+			if x := spelled(text); x != nil && !slices.Contains(node.Keys, provide(below, x)) {
+				node.Keys[i] = provide(below, x)
+				above.Exprs[i] = expr.Replace(text, func(e expr.Expr) expr.Expr {
+					if e == x {
+						return node.Keys[i]
+					}
+					return nil
+				})
+			}
+		}
+		*place = above
+		return nil
+	})
+}
+
+// spelled returns x if an expression is a text that tells all values of x apart.
+func spelled(e expr.Expr) expr.Expr {
+	call, ok := e.(*expr.Call)
+	if !ok || len(call.Args) != 1 || call.Func.Name != "toString" && call.Func.Name != "IPv4NumToString" || expr.IsVolatile(e) {
+		return nil
+	}
+	switch t := call.Args[0].Type().Bare(); {
+	case t.IsInteger() && t.Kind != types.KindBool, t.Kind == types.KindDate, t.Kind == types.KindUUID, t.Kind == types.KindIPv4:
+		if call.Func.Name == "toString" || t.Width() == 4 {
+			return call.Args[0]
+		}
+	}
+	return nil
 }

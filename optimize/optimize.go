@@ -16,6 +16,7 @@ var passes = []pass{
 	pushFilters,  // conditions go down to the scans, and into joins
 	pruneColumns, // so that the next passes see what is really used
 	mergeProjects,
+	spellKeysLate,
 	dropDerivedKeys,
 	factorSums,
 	stackDistinct,

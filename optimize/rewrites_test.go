@@ -15,6 +15,7 @@ func TestRewritesShowInThePlan(t *testing.T) {
 		"SELECT length(body), body FROM wide":                                "Columns: body\n",
 		"SELECT code, code - 1, 7 FROM wide GROUP BY 1, 2, 3":                "Aggregate by code\n",
 		"SELECT code - 1, count() FROM wide GROUP BY code, code - 1":         "by code\n    Scan default.wide\n",
+		"SELECT toString(code) AS c FROM wide GROUP BY c":                    "Aggregate by code\n",
 		"SELECT sum(code + 1), sum(code - 2) FROM wide":                      "Aggregate sum(code), count()\n",
 		"SELECT flag, uniqExact(code) FROM wide GROUP BY flag":               "Aggregate by flag, code\n",
 		"SELECT code FROM wide GROUP BY code ORDER BY count() LIMIT 2, 3":    "by code, keeping 5\n",
@@ -28,3 +29,15 @@ func TestRewritesShowInThePlan(t *testing.T) {
 }
 
 func TestRewritesKeepAnswers(t *testing.T) { sqltest.Answers(t, "testdata/rewrites.answers") }
+
+func TestOneSideOfAMapIsReadAlone(t *testing.T) {
+	db := sqltest.Open(t, "../testdata/shop")
+	for query, want := range map[string]string{
+		"SELECT mapKeys(attributes) FROM products WHERE mapContains(attributes, 'a')": "Columns: attributes.keys\n",
+		"SELECT mapValues(attributes) FROM products":                                  "Columns: attributes.values\n",
+	} {
+		if plan := db.Text("EXPLAIN "+query) + "\n"; !strings.Contains(plan, want) {
+			t.Errorf("%s: no line ends in %q:\n%s", query, want, plan)
+		}
+	}
+}

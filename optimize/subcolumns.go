@@ -12,7 +12,7 @@ import (
 )
 
 // readSubcolumns reads s.size in place of s where a query only asks for length(s) or s != ”,
-// and likewise the sizes of arrays and the NULL flags.
+// and likewise the sizes of arrays, the NULL flags and one side of a map.
 func readSubcolumns(env *function.Env, root *plan.Node) error {
 	if !env.Settings.Subcolumns {
 		return nil
@@ -104,9 +104,10 @@ func offer(chain []plan.Node, scan *plan.Scan, columns []*expr.Column) {
 
 // A piece is a call that one subcolumn can answer.
 type piece struct {
-	column     *expr.Column
-	source     plan.Source
-	comparison string // of the subcolumn with 0, or "" for its value
+	column   *expr.Column
+	source   plan.Source
+	function string // of the subcolumn and an operand, or "" for its value
+	operand  expr.Expr
 }
 
 func pieceOf(scan *plan.Scan, e expr.Expr) piece {
@@ -123,7 +124,8 @@ func pieceOf(scan *plan.Scan, e expr.Expr) piece {
 	if kind == types.KindString && len(call.Args) == 2 && isEmptyString(call.Args[1]) {
 		name = map[string]string{"equals": "empty", "notEquals": "notEmpty"}[name]
 	}
-	comparison, ok := map[string]string{"length": "", "empty": "equals", "notEmpty": "notEquals"}[name]
+	applied, ok := map[string]string{"length": "", "empty": "equals", "notEmpty": "notEquals"}[name]
+	var operand expr.Expr = expr.Unsigned(0)
 	switch {
 	case ok && kind == types.KindString:
 		source.Subcolumn = "size"
@@ -132,11 +134,17 @@ func pieceOf(scan *plan.Scan, e expr.Expr) piece {
 	case name == "isNull" && kind == types.KindNullable:
 		source.Subcolumn = "null"
 	case name == "isNotNull" && kind == types.KindNullable:
-		source.Subcolumn, comparison = "null", "equals"
+		source.Subcolumn, applied = "null", "equals"
+	case name == "mapKeys" && kind == types.KindMap:
+		source.Subcolumn = "keys"
+	case name == "mapValues" && kind == types.KindMap:
+		source.Subcolumn = "values"
+	case name == "mapContainsKey" && kind == types.KindMap && len(expr.Columns(call.Args[1])) == 0:
+		source.Subcolumn, applied, operand = "keys", "has", call.Args[1]
 	default:
 		return piece{}
 	}
-	return piece{column, source, comparison}
+	return piece{column, source, applied, operand}
 }
 
 func isEmptyString(e expr.Expr) bool {
@@ -147,8 +155,8 @@ func isEmptyString(e expr.Expr) bool {
 func (p piece) restate(env *function.Env, scan *plan.Scan, t *types.Type) (e expr.Expr, err error) {
 	path, _ := subcolumn.Resolve(p.column.Type(), p.source.Subcolumn)
 	e = scan.Table.ColumnOf(p.source, path.Type)
-	if p.comparison != "" {
-		if e, err = expr.NewCall(env, p.comparison, e, expr.Unsigned(0)); err != nil {
+	if p.function != "" {
+		if e, err = expr.NewCall(env, p.function, e, p.operand); err != nil {
 			return nil, err
 		}
 	}
