@@ -65,7 +65,7 @@ var forms = map[kind][]string{
 		{toDecimal32|toDecimal64|toDecimal128}({Dec}, {1|3}) ; {least|greatest}({Dec}, {Dec}) ; toDecimal64OrNull({Str}, 2)`),
 	kindString: lines(`
 		{lower|upper|lowerUTF8|upperUTF8|reverseUTF8|trimBoth|trimLeft|hex|base64Encode}({Str}) ; concat({Str}, {Str}) ; ({Str} || {#Str})
-		concat({Str}, '-', {Int}) ; substringUTF8({Str}, {1|2|-2}, {#Small}) ; {leftUTF8|rightUTF8|repeat}({Str}, {#Small})
+		concat({Str}, '-', {Int}) ; substringUTF8({Str}, {1|2|-1}, {#Small}) ; {leftUTF8|rightUTF8|repeat}({Str}, {#Small})
 		{replaceAll|replaceOne}({Str}, {#Token}, {#Str}) ; replaceRegexpAll({Str}, '[a-c]+', '<\\0>') ; extract({Str}, '([a-z]+)h')
 		leftPadUTF8({Str}, 5, '*') ; substringIndex({Str}, ' ', {1|-1}) ; concatWithSeparator(',', {Str}, {Str})
 		toString({Int}) ; toString({Day}) ; toString({Dec}) ; toString({Wide}) ; toString({Ints}) ; toString({Strs}) ; hex({Atom})
