@@ -34,11 +34,12 @@ func AppendValue(dst []byte, t *types.Type, v vector.Vector, row int) []byte {
 	case types.KindNothing:
 		return dst
 	}
-	raw := v.(vector.Raw)
-	value := raw.Slice(nil, row, row+1).(vector.Raw).Data()
-	dst = append(dst, value[raw.Width()-t.Width():]...) // a BFloat16 is the upper half
-	if t.Kind == types.KindIPv6 {
-		slices.Reverse(dst[len(dst)-len(value):])
+	start := len(dst)
+	switch dst = vector.AppendKey(dst, v, row); t.Kind { // the key of a number is its bytes
+	case types.KindBFloat16: // the upper half
+		return append(dst[:start], dst[start+2:]...)
+	case types.KindIPv6:
+		slices.Reverse(dst[start:])
 	}
 	return dst
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"strconv"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/view"
@@ -66,6 +67,9 @@ func NaN() float64 { return math.Float64frombits(0x7ff8 << 48) }
 // ParseFloat reads a float of 32 or 64 bits. One that is too large is an infinity.
 func ParseFloat(s []byte, bits int) (float64, error) {
 	switch {
+	case len(s) == 0 || !isDigit(s[0]) && !strings.Contains("+-.iInN", string(s[:1])): // spares strconv's error, which is slow
+		return 0, ErrSyntax
+	case len(s) > len("+nan"):
 	case bytes.EqualFold(s, []byte("nan")), bytes.EqualFold(s, []byte("+nan")):
 		return NaN(), nil
 	case bytes.EqualFold(s, []byte("-nan")):

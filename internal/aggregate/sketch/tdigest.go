@@ -55,7 +55,7 @@ func (d *TDigest) compress() {
 	if len(d.centroids) == d.settled {
 		return
 	}
-	slices.SortFunc(d.centroids, func(x, y centroid) int { return cmp.Compare(x.mean, y.mean) })
+	sortByMean(d.centroids)
 	// allowed is the most weight for a centroid whose middle has the given weight before it.
 	allowed := func(before float64) float64 { return 4 * digestError * before * (1 - before/d.weight) }
 	kept, before := d.centroids[:1], 0.0
@@ -69,6 +69,38 @@ func (d *TDigest) compress() {
 		}
 	}
 	d.centroids, d.settled = kept, len(kept)
+}
+
+// sortByMean orders many centroids by radix, as finely as a Float32 tells them apart.
+func sortByMean(centroids []centroid) {
+	const few = 128
+	if len(centroids) <= few {
+		slices.SortFunc(centroids, func(x, y centroid) int { return cmp.Compare(x.mean, y.mean) })
+		return
+	}
+	key := func(c centroid) uint32 {
+		word := math.Float32bits(float32(c.mean))
+		return word ^ (uint32(int32(word)>>31) | 1<<31)
+	}
+	var counts [4][256]uint32
+	for _, c := range centroids {
+		for digit, k := 0, key(c); digit < len(counts); digit, k = digit+1, k>>8 {
+			counts[digit][uint8(k)]++
+		}
+	}
+	from, to := centroids, make([]centroid, len(centroids))
+	for digit := range counts { // an even number of passes ends where it began
+		next, total := &counts[digit], uint32(0)
+		for i, count := range next {
+			next[i], total = total, total+count
+		}
+		for _, c := range from {
+			at := &next[uint8(key(c)>>(8*digit))]
+			to[*at] = c
+			*at++
+		}
+		from, to = to, from
+	}
 }
 
 // Quantiles sets a result for each level.

@@ -1,6 +1,7 @@
 package str
 
 import (
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -52,7 +53,17 @@ func appendMapped(dst, s []byte, first byte, f func(dst []byte, r rune, at int) 
 	return dst
 }
 
+// twoByteLower spares the alphabets of Europe the search through Unicode's ranges.
+var twoByteLower = sync.OnceValue(func() (lower *[0x800]rune) {
+	lower = new([0x800]rune)
+	for r := range lower {
+		lower[r] = unicode.ToLower(rune(r))
+	}
+	return lower
+})
+
 func appendLower(dst, s []byte) []byte {
+	lower := twoByteLower()
 	return appendMapped(dst, s, 'A', func(dst []byte, r rune, at int) []byte {
 		switch r {
 		case 'İ':
@@ -62,6 +73,9 @@ func appendLower(dst, s []byte) []byte {
 			if after, _ := utf8.DecodeRune(s[at+len("Σ"):]); unicode.IsLetter(before) && !unicode.IsLetter(after) {
 				return append(dst, "ς"...)
 			}
+		}
+		if int(r) < len(lower) {
+			return utf8.AppendRune(dst, lower[r])
 		}
 		return utf8.AppendRune(dst, unicode.ToLower(r))
 	})

@@ -1,6 +1,7 @@
 package textual
 
 import (
+	"encoding/binary"
 	"math/bits"
 	"unicode/utf8"
 
@@ -22,6 +23,10 @@ func IsSpace(b byte) bool { return b == ' ' || b-'\t' < 5 }
 
 // CountCharacters counts the bytes that do not continue a UTF-8 sequence.
 func CountCharacters(s []byte) (n int) {
+	for ; len(s) >= 8; s = s[8:] {
+		word := binary.LittleEndian.Uint64(s)
+		n += 8 - bits.OnesCount64(word&^(word<<1)&0x8080808080808080)
+	}
 	for _, b := range s {
 		n += int(Flag(utf8.RuneStart(b)))
 	}
