@@ -53,6 +53,7 @@ func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) 
 			x, y := b.Term(0), b.Term(1)
 			return b.Apply("if", b.Apply(beats, x, y), b.Convert(x, result), b.Convert(y, result)).Impl(), nil
 		}
+		twoNumbers := len(b.Args) == 2 && b.Type(0).IsNumber() && b.Type(1).IsNumber()
 		for i := range b.Args {
 			b.Cast(i, result)
 		}
@@ -62,10 +63,14 @@ func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) 
 		if err != nil {
 			return nil, err
 		}
+		wins := func(a *vector.Arena, x, y vector.Vector) (vector.Vector, error) { return compare.Eval(a, x.Len(), x, y) }
+		if kind := bare.Type.Kind; kind == types.KindArray || kind == types.KindTuple || kind == types.KindMap || bare.Type.IsFloat() && !twoNumbers {
+			wins = oddLose(greatest)
+		}
 		return &function.Impl{Type: result, Kernel: func(in *function.Input) (best vector.Vector, err error) {
 			best = in.Args[0]
 			for _, next := range in.Args[1:] {
-				if best, err = better(in.Arena, result, compare, best, next); err != nil {
+				if best, err = better(in.Arena, result, wins, best, next); err != nil {
 					return nil, err
 				}
 			}
@@ -74,11 +79,31 @@ func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) 
 	}
 }
 
+// A contest returns where x beats y.
+type contest func(a *vector.Arena, x, y vector.Vector) (vector.Vector, error)
+
+// oddLose has a NaN, or a NULL inside a value, lose either way, which no comparison does.
+func oddLose(greatest bool) contest {
+	order := vector.NullsHigh
+	if greatest {
+		order = vector.NullsLow
+	}
+	return func(a *vector.Arena, x, y vector.Vector) (vector.Vector, error) {
+		wins := vector.Zeros[uint8](a, x.Len())
+		for i := range wins {
+			if vector.Compare(x, i, y, i, order)*int(order) < 0 {
+				wins[i] = 1
+			}
+		}
+		return vector.Of(wins...), nil
+	}
+}
+
 // better returns x where it beats y or y is NULL, and y elsewhere.
-func better(a *vector.Arena, t *types.Type, beats *function.Func, x, y vector.Vector) (vector.Vector, error) {
+func better(a *vector.Arena, t *types.Type, beats contest, x, y vector.Vector) (vector.Vector, error) {
 	xValues, xNulls := vector.SplitNulls(a, x)
 	yValues, yNulls := vector.SplitNulls(a, y)
-	wins, err := beats.Eval(a, x.Len(), xValues, yValues)
+	wins, err := beats(a, xValues, yValues)
 	if err != nil {
 		return nil, err
 	}
