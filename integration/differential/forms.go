@@ -62,7 +62,7 @@ var forms = map[kind][]string{
 		{ifNull|nullIf}({Float}, {#Float})`),
 	kindDecimal: lines(`
 		({Dec} {+|-|*} {Dec}) ; ({Dec} {+|-|*|/} {#Small}) ; {abs|negate|round|floor|ceil}({Dec}) ; round({Dec}, 1) ; if({Bool}, {Dec}, {Dec})
-		{toDecimal32|toDecimal64|toDecimal128}({Dec}, {1|3}) ; {least|greatest}({Dec}, {Dec}) ; toDecimal64OrNull({Str}, 2)`),
+		{toDecimal32|toDecimal64|toDecimal128}({Dec}, {1|3}) ; {least|greatest}({Dec}, {Dec}) ; toDecimal64OrNull(substringIndex({Str}, '.', 2), 2)`),
 	kindString: lines(`
 		{lower|upper|lowerUTF8|upperUTF8|reverseUTF8|trimBoth|trimLeft|hex|base64Encode}({Str}) ; concat({Str}, {Str}) ; ({Str} || {#Str})
 		concat({Str}, '-', {Int}) ; substringUTF8({Str}, {1|2|-1}, {#Small}) ; {leftUTF8|rightUTF8|repeat}({Str}, {#Small})
