@@ -63,7 +63,9 @@ func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) 
 		if err != nil {
 			return nil, err
 		}
-		wins := func(a *vector.Arena, x, y vector.Vector) (vector.Vector, error) { return compare.Eval(a, x.Len(), x, y) }
+		wins := func(a *vector.Arena, x, y vector.Vector) (vector.Vector, error) {
+			return compare.Eval(a, x.Len(), x, y)
+		}
 		if kind := bare.Type.Kind; kind == types.KindArray || kind == types.KindTuple || kind == types.KindMap || bare.Type.IsFloat() && !twoNumbers {
 			wins = oddLose(greatest)
 		}
