@@ -32,7 +32,7 @@ func dropDerivedKeys(_ *function.Env, root *plan.Node) error {
 }
 
 // spellKeysLate groups by x in place of toString(x), where no two values have the same text.
-func spellKeysLate(_ *function.Env, root *plan.Node) error {
+func spellKeysLate(env *function.Env, root *plan.Node) error {
 	return rewrite(root, func(place *plan.Node, node *plan.Aggregate) error {
 		below, ok := node.Input.(*plan.Project)
 		if !ok || !slices.ContainsFunc(node.Keys, func(key *expr.Column) bool { return spelled(definition(below, key)) != nil }) {
@@ -41,15 +41,16 @@ func spellKeysLate(_ *function.Env, root *plan.Node) error {
 		above := plan.PassThrough(node)
 		node.Keys = slices.Clone(node.Keys)
 		for i, key := range node.Keys {
-			text := definition(below, key)
-			if x := spelled(text); x != nil && !slices.Contains(node.Keys, provide(below, x)) {
-				node.Keys[i] = provide(below, x)
-				above.Exprs[i] = expr.Replace(text, func(e expr.Expr) expr.Expr {
-					if e == x {
-						return node.Keys[i]
-					}
-					return nil
-				})
+			text := spelled(definition(below, key))
+			if text == nil {
+				continue
+			}
+			if x := provide(below, text.Args[0]); !slices.Contains(node.Keys, x) {
+				late, err := expr.NewCall(env, text.Func.Name, x)
+				if err != nil {
+					return err
+				}
+				node.Keys[i], above.Exprs[i] = x, late
 			}
 		}
 		*place = above
@@ -57,8 +58,8 @@ func spellKeysLate(_ *function.Env, root *plan.Node) error {
 	})
 }
 
-// spelled returns x if an expression is a text that tells all values of x apart.
-func spelled(e expr.Expr) expr.Expr {
+// spelled matches a call whose text tells all values of its argument apart.
+func spelled(e expr.Expr) *expr.Call {
 	call, ok := e.(*expr.Call)
 	if !ok || len(call.Args) != 1 || call.Func.Name != "toString" && call.Func.Name != "IPv4NumToString" || expr.IsVolatile(e) {
 		return nil
@@ -66,7 +67,7 @@ func spelled(e expr.Expr) expr.Expr {
 	switch t := call.Args[0].Type().Bare(); {
 	case t.IsInteger() && t.Kind != types.KindBool, t.Kind == types.KindDate, t.Kind == types.KindUUID, t.Kind == types.KindIPv4:
 		if call.Func.Name == "toString" || t.Width() == 4 {
-			return call.Args[0]
+			return call
 		}
 	}
 	return nil

@@ -6,8 +6,12 @@ import (
 	"github.com/mergetree/mergetree/internal/vector"
 )
 
+func hasTwoNumbers(b *function.Binding) bool {
+	return len(b.Args) == 2 && b.Type(0).IsNumber() && b.Type(1).IsNumber()
+}
+
 func extremeType(b *function.Binding, greatest bool) (*types.Type, error) {
-	if len(b.Args) != 2 || !b.Type(0).IsNumber() || !b.Type(1).IsNumber() {
+	if !hasTwoNumbers(b) {
 		if common := b.CommonOf(b.Args...); common.Kind != types.KindVariant {
 			return common, nil
 		}
@@ -53,7 +57,7 @@ func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) 
 			x, y := b.Term(0), b.Term(1)
 			return b.Apply("if", b.Apply(beats, x, y), b.Convert(x, result), b.Convert(y, result)).Impl(), nil
 		}
-		twoNumbers := len(b.Args) == 2 && b.Type(0).IsNumber() && b.Type(1).IsNumber()
+		twoNumbers := hasTwoNumbers(b)
 		for i := range b.Args {
 			b.Cast(i, result)
 		}
