@@ -1,6 +1,9 @@
 package bytepool
 
-import "testing"
+import (
+	"bytes"
+	"testing"
+)
 
 func TestGetIsLargeEnoughAfterReuse(t *testing.T) {
 	for range 3 {
@@ -16,5 +19,17 @@ func TestGetIsLargeEnoughAfterReuse(t *testing.T) {
 	var none *Buffer
 	if none.Release(); none.Len() != 0 {
 		t.Error("a nil buffer is not empty")
+	}
+}
+
+func TestFreshBytesAreNobodyElses(t *testing.T) {
+	for _, n := range []int{0, 1, 8, 100, 1 << 20} {
+		first, second := Fresh(n), Fresh(n)
+		for i := range n {
+			first[i], second[i] = 1, 2
+		}
+		if len(first) != n || bytes.Count(first, []byte{1}) != n {
+			t.Errorf("Fresh(%d) has %d bytes, or shares them", n, len(first))
+		}
 	}
 }

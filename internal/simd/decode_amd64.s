@@ -116,3 +116,37 @@ TEXT ·decode64AVX512(SB), NOSPLIT, $0-96
 
 TEXT ·decode128AVX512(SB), NOSPLIT, $0-96
 	DECODE(ANY_LENGTH, 128, AVX512_128, AVX512_128, VRET)
+
+// Each length is needed to find the next, so the loop would wait for every cache line that is not fetched early.
+TEXT ·findStrings(SB), NOSPLIT, $0-56
+	MOVQ bounds+0(FP), R10
+	MOVQ rows+8(FP), R11
+	MOVQ src_base+16(FP), R8
+	MOVQ src_len+24(FP), R9
+	LEAQ -2(R8)(R9*1), R9
+	MOVQ at+40(FP), SI
+	ADDQ R8, SI
+	XORL AX, AX
+	PCALIGN $32
+
+loop:
+	PREFETCHT0 1024(SI)
+	PREFETCHT0 1088(SI)
+	ANY_LENGTH
+	LEAQ (DX)(CX*1), SI
+	CMPL CX, $(1<<14)
+	JAE  done
+	CMPQ SI, R9
+	JA   done
+	SUBQ R8, DX
+	ADDQ DX, CX
+	MOVQ DX, (R10)
+	MOVQ CX, 8(R10)
+	ADDQ $16, R10
+	INCQ AX
+	CMPQ AX, R11
+	JB   loop
+
+done:
+	MOVQ AX, ret+48(FP)
+	RET

@@ -62,6 +62,27 @@ func decodeStringsPortable(ends []int, data []byte, size int, src []byte) (rows,
 	return len(ends), used
 }
 
+// FindStrings finds up to len(bounds)/2 strings in src, which is as for DecodeStrings, and sets
+// two bounds for each: where its bytes start and end. It returns the number of strings, which is
+// less if src does not hold the next in full, and the bytes that they took.
+func FindStrings(bounds []int, src []byte) (rows, used int) {
+	for ; rows < len(bounds)/2; rows++ {
+		if found := findStringsVector(bounds[2*rows:], src, used); found > 0 {
+			if rows, used = rows+found, bounds[2*(rows+found)-1]; rows == len(bounds)/2 {
+				break
+			}
+		}
+		length, n := binary.Uvarint(src[used:])
+		if n <= 0 || length > uint64(len(src)-used-n) {
+			break
+		}
+		bounds[2*rows] = used + n
+		used += n + int(length)
+		bounds[2*rows+1] = used
+	}
+	return rows, used
+}
+
 // maxSize bounds one size in PrefixSum, so that no batch's sum can wrap around.
 const maxSize = 1<<40 - 1
 

@@ -25,6 +25,13 @@ func decodeStringsVector(ends []int, data []byte, size int, src []byte, average 
 	return stringDecoders[level][min(average/9, 4)](ends, data, size, src)
 }
 
+func findStringsVector(bounds []int, src []byte, at int) (rows int) {
+	if level == Portable || len(src)-at < 2 {
+		return 0
+	}
+	return findStrings(&bounds[0], len(bounds)/2, src, at)
+}
+
 func prefixSumVector(ends []int, sizes []byte, base int) (seen uint64, done int) {
 	if done = whole(len(ends), 4); done < 8 {
 		return 0, 0
@@ -92,6 +99,11 @@ func decode64AVX2(ends []int, data []byte, size int, src []byte) (rows, used int
 func decode128AVX2(ends []int, data []byte, size int, src []byte) (rows, used int)
 func decode64AVX512(ends []int, data []byte, size int, src []byte) (rows, used int)
 func decode128AVX512(ends []int, data []byte, size int, src []byte) (rows, used int)
+
+// findStrings starts at src[at], and stops at a string that has 16 KiB or more, or under two bytes after it.
+//
+//go:noescape
+func findStrings(bounds *int, rows int, src []byte, at int) int
 
 // continueSum sets ends[4:n] from the first four, and returns the OR of their sizes.
 // n is a multiple of 4.

@@ -72,12 +72,30 @@ func checkDecode(t *testing.T, ends []int, data, src []byte) {
 	}
 }
 
-func TestDecodeStrings(t *testing.T) {
+// checkFind compares FindStrings with the plainest search.
+func checkFind(t *testing.T, bounds []int, src []byte) {
+	t.Helper()
+	want, at := []int{}, 0
+	for len(want) < len(bounds) {
+		length, n := binary.Uvarint(src[at:])
+		if n <= 0 || length > uint64(len(src)-at-n) {
+			break
+		}
+		want = append(want, at+n, at+n+int(length))
+		at += n + int(length)
+	}
+	if rows, used := FindStrings(bounds, src); !slices.Equal(bounds[:2*rows], want) || used != at {
+		t.Fatalf("%v: %d rows in %d bytes, want %d in %d", level, rows, used, len(want)/2, at)
+	}
+}
+
+func TestDecodeAndFindStrings(t *testing.T) {
 	atEachLevel(t, func(b bench, n int) {
 		whole := b.vector(n, letters).inline()
 		for _, src := range [][]byte{whole, whole[:b.IntN(len(whole)+1)], append(whole, make([]byte, 200)...)} {
 			data := guarded(b, 3, bytes.Repeat([]byte{'#'}, 3+len(src)+Slack))[:3]
 			checkDecode(b.T, guarded(b, 0, make([]int, n)), data, guarded(b, 4, src))
+			checkFind(b.T, guarded(b, 0, make([]int, 2*n)), guarded(b, 4, src))
 		}
 	})
 }
@@ -87,7 +105,10 @@ func FuzzDecodeStrings(f *testing.F) {
 	f.Add(bytes.Repeat([]byte{0xff}, 300), uint8(2))
 	f.Add(bytes.Repeat([]byte{0x80, 0}, 100), uint8(100))
 	f.Fuzz(func(t *testing.T, src []byte, rows uint8) {
-		EachLevel(func(Level) { checkDecode(t, make([]int, rows), nil, src) })
+		EachLevel(func(Level) {
+			checkDecode(t, make([]int, rows), nil, src)
+			checkFind(t, make([]int, 2*int(rows)), src)
+		})
 	})
 }
 
@@ -153,6 +174,8 @@ func BenchmarkStrings(b *testing.B) {
 			}
 		})
 		benchmarkLevels(b, name+"/Decode", len(src), func() { DecodeStrings(ends, data, src) })
+		bounds := make([]int, 2*benchRows)
+		benchmarkLevels(b, name+"/Find", len(src), func() { FindStrings(bounds, src) })
 		benchmarkLevels(b, name+"/PrefixSum", len(sizes), func() { PrefixSum(ends, sizes, 0) })
 		benchmarkLevels(b, name+"/NonEmpty", len(sizes), func() { NonEmpty(data[:benchRows], v.offsets) })
 		benchmarkLevels(b, name+"/Gather", len(v.data), func() { GatherStrings(ends, data, v.offsets, v.data, rows) })

@@ -13,6 +13,7 @@ func withinFloatsVector([]uint8, []byte, int, float64, float64, uint8) (done int
 func combineVector(_, _, _ []uint8, _, _, _ uint8) (done int)                     { return }
 func countVector([]uint8) (count, done int)                                       { return }
 func rowsVector([]uint32, []uint8) (count, done int)                              { return }
+func findStringsVector([]int, []byte, int) (rows int)                             { return }
 func decodeStringsVector([]int, []byte, int, []byte, int) (rows, used int)        { return }
 func prefixSumVector([]int, []byte, int) (seen uint64, done int)                  { return }
 func nonEmptyVector([]uint8, []int) (done int)                                    { return }
