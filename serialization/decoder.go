@@ -91,9 +91,14 @@ func NewDecoder(column Column, source Source) *Decoder {
 
 // Decode decodes the streams' present ranges, which must hold just that many rows. The result
 // shares memory with them and with the arena.
-func (d *Decoder) Decode(a *vector.Arena, rows int) (v vector.Vector, err error) {
+func (d *Decoder) Decode(a *vector.Arena, rows int) (vector.Vector, error) {
+	return d.decodeAll(d.root.decode, a, rows)
+}
+
+func (d *Decoder) decodeAll(values func(*vector.Arena, int) vector.Vector, a *vector.Arena, rows int) (v vector.Vector, err error) {
 	defer catch(&err)
-	v = d.decode(a, rows)
+	d.begin(a)
+	v = values(a, rows)
 	for _, s := range d.loaded {
 		if !d.Trailing {
 			s.cursor.finish()
@@ -103,12 +108,17 @@ func (d *Decoder) Decode(a *vector.Arena, rows int) (v vector.Vector, err error)
 }
 
 func (d *Decoder) decode(a *vector.Arena, rows int) vector.Vector {
+	d.begin(a)
+	return d.root.decode(a, rows)
+}
+
+// begin turns to the streams' present ranges.
+func (d *Decoder) begin(a *vector.Arena) {
 	for _, s := range d.loaded {
 		s.loaded = false
 	}
 	d.loaded, d.arena, d.values.depth = d.loaded[:0], a, 0
 	d.readPrefixes()
-	return d.root.decode(a, rows)
 }
 
 func (d *Decoder) readPrefixes() {

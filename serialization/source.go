@@ -40,6 +40,9 @@ type Stream interface {
 // A WideStream is what a Source opens for the Wide layout.
 type WideStream interface {
 	Stream
+	// RangeToKeep is Range. Unless room is nil, it has the size wanted, and shares with the
+	// bytes a block of the heap that the stream never writes to again.
+	RangeToKeep(roomWanted int) (data, room []byte, err error)
 	// Head returns at least the first n bytes of the stream, or all if it is shorter.
 	Head(n int) ([]byte, error)
 	// Dictionary returns a shared dictionary: for 0 the one in which the rows

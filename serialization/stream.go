@@ -35,10 +35,14 @@ func (s *stream) data() *cursor {
 	if !s.loaded {
 		data, err := s.open().Range(s.decoder.arena)
 		check(err)
-		s.cursor, s.loaded = cursor{data: data, stream: s.opened}, true
-		s.decoder.loaded = append(s.decoder.loaded, s)
+		s.load(data)
 	}
 	return &s.cursor
+}
+
+func (s *stream) load(data []byte) {
+	s.cursor, s.loaded = cursor{data: data, stream: s.opened}, true
+	s.decoder.loaded = append(s.decoder.loaded, s)
 }
 
 // head returns a cursor at the stream's prefix. Only in the Joined layout must all of it be read.

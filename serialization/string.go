@@ -25,6 +25,7 @@ func (p place) strings(path *subcolumn.Path) node {
 type inlineStrings struct {
 	noPrefix
 	data *stream
+	odd  []uint32 // 1, 3, 5 and so on, for decodeToKeep
 }
 
 func (n *inlineStrings) decode(a *vector.Arena, rows int) vector.Vector {

@@ -25,7 +25,7 @@ func sample(tb testing.TB, rows int) (offsets []int, data []byte) {
 func TestStringsOutliveTheirSourceAndColumn(t *testing.T) {
 	for _, rows := range []int{0, 1, 2, 9, 24, 500, 4096, 6001, 9002} {
 		offsets, data := sample(t, rows)
-		column, want := Strings(offsets, data), plainStrings(offsets, data)
+		column, want := Strings(offsets, data), plainStrings(offsets, data, nil)
 		var kept []string
 		for i := range rows {
 			kept = append(kept, column.At(i).(string))
@@ -36,6 +36,23 @@ func TestStringsOutliveTheirSourceAndColumn(t *testing.T) {
 		for i := range rows {
 			if kept[i] != want[i] {
 				t.Fatalf("row %d of %d: got %q, want %q", i, rows, kept[i], want[i])
+			}
+		}
+	}
+}
+
+func TestChosenStringsInPlace(t *testing.T) {
+	for _, count := range []int{1, 2, 500, 4096, 6001} {
+		offsets, data := sample(t, count)
+		rows := guardpage.AtEnd(guardpage.New(t, 4*count), make([]uint32, count))
+		for i := range rows {
+			rows[i] = uint32((count - 1 + i*7) % count)
+		}
+		block := slices.Concat(make([]byte, 16*count), data, []byte{0})
+		column, want := StringsInPlace(block[:16*count], offsets, block[16*count:], rows), plainStrings(offsets, data, rows)
+		for i := range rows {
+			if got := column.At(i); got != want[i] {
+				t.Fatalf("row %d of %d: got %q, want %q", i, count, got, want[i])
 			}
 		}
 	}
@@ -59,10 +76,16 @@ func BenchmarkStrings(b *testing.B) {
 			Strings(offsets, data)
 		}
 	})
+	b.Run("in place", func(b *testing.B) {
+		block, rows := slices.Concat(make([]byte, 16*8192), data, []byte{0}), make([]uint32, 8192)
+		for b.Loop() {
+			StringsInPlace(block[:16*8192], offsets, block[16*8192:], rows)
+		}
+	})
 	b.Run("plain", func(b *testing.B) {
 		b.ReportAllocs()
 		for b.Loop() {
-			plainStrings(offsets, data)
+			plainStrings(offsets, data, nil)
 		}
 	})
 }

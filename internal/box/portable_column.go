@@ -11,7 +11,12 @@ type Column struct{ values plain }
 func Values[T any](values []T) Column { return Column{plainValues(values)} }
 
 // Strings copies a vector of strings.
-func Strings(offsets []int, data []byte) Column { return Column{plainStrings(offsets, data)} }
+func Strings(offsets []int, data []byte) Column { return Column{plainStrings(offsets, data, nil)} }
+
+// StringsInPlace is Strings. Unless rows is nil, it says which strings to take.
+func StringsInPlace(_ []byte, offsets []int, data []byte, rows []uint32) Column {
+	return Column{plainStrings(offsets, data, rows)}
+}
 
 // At returns value i.
 func (c *Column) At(i int) driver.Value { return c.values[i] }

@@ -24,12 +24,15 @@ func copyOut(dst, src []byte) {
 	copy(dst[end:], src[end:])
 }
 
-// streamHeaders does the first rows of writeHeaders, and says how many.
-func streamHeaders(headers []uintptr, offsets []int, base uintptr) (done int) {
-	if 8*len(headers) < leastStreamed || uintptr(unsafe.Pointer(&headers[0]))%16 != 0 {
+// streamHeaders writes the first of some headers, and says how many.
+func streamHeaders(headers []header, offsets []int, rows []uint32, base uintptr) (done int) {
+	switch {
+	case len(headers)*headerSize < leastStreamed || uintptr(unsafe.Pointer(&headers[0]))%16 != 0:
 		return 0
+	case rows != nil:
+		return streamChosen(headers, offsets, &rows[:len(headers)][0], base)
 	}
-	done = len(headers) / 2 &^ 1
+	done = len(headers) &^ 1
 	streamPairs(&headers[0], &offsets[:done+1][0], done, base)
 	return done
 }
@@ -42,4 +45,9 @@ func streamBytes(dst, src *byte, n int)
 // streamPairs takes an even number of rows.
 //
 //go:noescape
-func streamPairs(headers *uintptr, offsets *int, n int, base uintptr)
+func streamPairs(headers *header, offsets *int, n int, base uintptr)
+
+// streamChosen takes at least one row, and stops at one that is out of range.
+//
+//go:noescape
+func streamChosen(headers []header, offsets []int, rows *uint32, base uintptr) int

@@ -47,3 +47,33 @@ loop:
 	JNZ        loop
 	SFENCE
 	RET
+
+TEXT ·streamChosen(SB), NOSPLIT, $0-72
+	MOVQ headers_base+0(FP), DI
+	MOVQ headers_len+8(FP), CX
+	MOVQ offsets_base+24(FP), SI
+	MOVQ offsets_len+32(FP), R8
+	DECQ R8
+	MOVQ rows+48(FP), R9
+	MOVQ base+56(FP), X3
+	XORL AX, AX
+
+loop:
+	MOVL   (R9)(AX*4), DX
+	CMPQ   DX, R8
+	JGE    done
+	MOVOU  (SI)(DX*8), X0
+	MOVO   X0, X1
+	PSLLDQ $8, X1
+	PSUBQ  X1, X0
+	PADDQ  X3, X0
+	MOVNTO X0, (DI)
+	ADDQ   $16, DI
+	INCQ   AX
+	CMPQ   AX, CX
+	JB     loop
+
+done:
+	SFENCE
+	MOVQ AX, ret+64(FP)
+	RET

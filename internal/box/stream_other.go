@@ -4,4 +4,4 @@ package box
 
 func copyOut(dst, src []byte) { copy(dst, src) }
 
-func streamHeaders([]uintptr, []int, uintptr) (done int) { return 0 }
+func streamHeaders([]header, []int, []uint32, uintptr) (done int) { return 0 }

@@ -4,8 +4,9 @@ package box
 
 import (
 	"database/sql/driver"
-	"strings"
 	"unsafe"
+
+	"github.com/mergetree/mergetree/internal/bytepool"
 )
 
 // A Column is values that are ready to be handed out.
@@ -29,35 +30,41 @@ func Values[T any](values []T) Column {
 	return Column{(*words)(unsafe.Pointer(&sample)).typ, unsafe.Pointer(unsafe.SliceData(values)), unsafe.Sizeof(zero), len(values)}
 }
 
+const headerSize = int(unsafe.Sizeof(""))
+
 // Strings copies a vector of strings. Their headers and bytes share one block, which the
 // collector need not scan: a header points only into the block that it lies in.
 func Strings(offsets []int, data []byte) Column {
-	const word = int(unsafe.Sizeof(uintptr(0)))
-	count := len(offsets) - 1
-	// The last word keeps an empty string at the end from pointing past the block.
-	block := uncleared(2*count + len(data)/word + 1)
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&block[2*count])), len(data))
-	copyOut(bytes, data)
-	writeHeaders(block[:2*count], offsets, uintptr(unsafe.Pointer(&block[2*count])))
+	room := (len(offsets) - 1) * headerSize
+	// The last byte keeps an empty string at the end from pointing past the block.
+	block := bytepool.Fresh(room + len(data) + 1)
+	copyOut(block[room:], data)
+	return StringsInPlace(block[:room], offsets, block[room:], nil)
+}
+
+// StringsInPlace is Strings for bytes that already lie in such a block, before its end. The block
+// starts with room for the headers. Unless rows is nil, it says which strings to take.
+func StringsInPlace(room []byte, offsets []int, data []byte, rows []uint32) Column {
 	column := Values[string](nil)
-	column.first, column.count = unsafe.Pointer(&block[0]), count
+	if column.count = len(rows); rows == nil {
+		column.count = len(offsets) - 1
+	}
+	column.first = unsafe.Pointer(unsafe.SliceData(room[:column.count*headerSize]))
+	headers, base := unsafe.Slice((*header)(column.first), column.count), uintptr(unsafe.Pointer(unsafe.SliceData(data)))
+	for i := streamHeaders(headers, offsets, rows, base); i < len(headers); i++ {
+		row := i
+		if rows != nil {
+			row = int(rows[i])
+		}
+		headers[i] = header{base + uintptr(offsets[row]), offsets[row+1] - offsets[row]}
+	}
 	return column
 }
 
-// writeHeaders writes the address and the length of each string, whose bytes start at base.
-func writeHeaders(headers []uintptr, offsets []int, base uintptr) {
-	for i := streamHeaders(headers, offsets, base); i < len(headers)/2; i++ {
-		headers[2*i], headers[2*i+1] = base+uintptr(offsets[i]), uintptr(offsets[i+1]-offsets[i])
-	}
-}
-
-// uncleared allocates words without zeroing them, which would cost as much as filling them.
-// strings.Builder is the one way that the standard library offers.
-func uncleared(count int) []uintptr {
-	var b strings.Builder
-	b.Grow(count * int(unsafe.Sizeof(uintptr(0))))
-	b.WriteByte(0)
-	return unsafe.Slice((*uintptr)(unsafe.Pointer(unsafe.StringData(b.String()))), count)
+// A header is the layout of a string.
+type header struct {
+	data   uintptr
+	length int
 }
 
 // At returns value i.

@@ -110,6 +110,16 @@ func (r *Reader) Read(a *vector.Arena, from, to, ahead int) (vector.Vector, erro
 	return r.joiner.result(), nil
 }
 
+// ReadToKeep is Read for a caller that keeps the values: strings may come in memory that needs
+// no copy, see vector.Strings. Nothing is decompressed early, so several granules at once go faster.
+func (r *Reader) ReadToKeep(a *vector.Arena, from, to int) (vector.Vector, error) {
+	if r.compact || from < 0 || from >= to || to > r.granules.Len() {
+		return r.Read(a, from, to, to)
+	}
+	r.source.seek(from, to, to)
+	return r.decoder.DecodeToKeep(a, r.granules.Rows(from, to))
+}
+
 func (r *Reader) decode(a *vector.Arena, from, to, ahead int) (vector.Vector, error) {
 	r.source.seek(from, to, ahead)
 	return r.decoder.Decode(a, r.granules.Rows(from, to))

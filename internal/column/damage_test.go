@@ -36,6 +36,11 @@ func (s tamperedStream) Range(a *vector.Arena) ([]byte, error) {
 	return slices.Grow(s.change(slices.Clone(data)), simd.Slack), err
 }
 
+func (s tamperedStream) RangeToKeep(roomWanted int) (data, room []byte, err error) {
+	data, err = s.Range(nil)
+	return data, make([]byte, roomWanted), err
+}
+
 func (s tamperedStream) Head(n int) ([]byte, error) {
 	return s.Stream.(serialization.WideStream).Head(n)
 }
@@ -45,14 +50,18 @@ func (s tamperedStream) Dictionary(n int, decode serialization.DecodeKeys) (seri
 }
 
 // readTampered reads the first granule, and then touches every value.
-func readTampered(p *part.Part, name, path string, change func(stream string, data []byte) []byte) error {
+func readTampered(p *part.Part, name, path string, toKeep bool, change func(stream string, data []byte) []byte) error {
 	r := must(Open(p, name, path, Options{}))
 	defer r.Close()
 	r.decoder = serialization.NewDecoder(r.decoder.Column, tampering{r.source, change})
 	a := vector.NewArena(memory.NewBudget(nil, "max_memory_usage", 16<<20))
 	defer a.Close()
+	read := func() (vector.Vector, error) { return r.Read(a, 0, 1, 0) }
+	if toKeep {
+		read = func() (vector.Vector, error) { return r.ReadToKeep(a, 0, 1) }
+	}
 	return errs.Guard(func() error {
-		v, err := r.Read(a, 0, 1, 0)
+		v, err := read()
 		for row := 0; err == nil && row < v.Len(); row++ {
 			vector.AppendKey(nil, v, row)
 		}
@@ -71,7 +80,7 @@ func TestEveryTruncationIsCorrupt(t *testing.T) {
 				sizes[stream] = len(data)
 				return data
 			}
-			if err := readTampered(p, column.Name, "", measure); err != nil {
+			if err := readTampered(p, column.Name, "", false, measure); err != nil {
 				t.Fatal(err)
 			}
 			for cut, size := range sizes {
@@ -79,7 +88,7 @@ func TestEveryTruncationIsCorrupt(t *testing.T) {
 					continue
 				}
 				for keep := range size {
-					err := readTampered(p, column.Name, "", func(stream string, data []byte) []byte {
+					err := readTampered(p, column.Name, "", keep%2 == 0, func(stream string, data []byte) []byte {
 						if stream == cut {
 							return data[:keep]
 						}
@@ -119,7 +128,7 @@ func FuzzStreams(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, which uint16, stream uint8, at uint16, patch []byte) {
 		target := targets[int(which)%len(targets)]
-		err := readTampered(target.part, target.column, target.path, func(_ string, data []byte) []byte {
+		err := readTampered(target.part, target.column, target.path, at%2 == 0, func(_ string, data []byte) []byte {
 			if stream--; stream == 255 && len(data) > 0 {
 				copy(data[int(at)%len(data):], patch)
 			}

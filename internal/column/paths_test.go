@@ -74,6 +74,7 @@ func sameRows(got, want vector.Vector, firstRow int) error {
 }
 
 // checkRanges reads a subcolumn at once, then by granule, backwards and skipping, and compares with want.
+// Then it does the same as one who keeps the values.
 func checkRanges(p *part.Part, name, path string, options Options, want vector.Vector) error {
 	r, err := Open(p, name, path, options)
 	if err != nil {
@@ -91,9 +92,14 @@ func checkRanges(p *part.Part, name, path string, options Options, want vector.V
 	}
 	a := vector.NewArena(nil)
 	defer a.Close()
-	for _, at := range ranges {
+	toKeep := func(a *vector.Arena, from, to, _ int) (vector.Vector, error) { return r.ReadToKeep(a, from, to) }
+	for i, at := range slices.Concat(ranges, ranges) {
 		a.Rewind(vector.Mark{})
-		got, err := r.Read(a, at[0], at[1], at[2])
+		read := r.Read
+		if i >= len(ranges) {
+			read = toKeep
+		}
+		got, err := read(a, at[0], at[1], at[2])
 		if err == nil && got.Len() != granules.Rows(at[0], at[1]) {
 			err = fmt.Errorf("got %d rows", got.Len())
 		}

@@ -80,6 +80,12 @@ func (s *wideStream) Range(*vector.Arena) ([]byte, error) {
 	return data, s.blameFile(err)
 }
 
+func (s *wideStream) RangeToKeep(roomWanted int) (data, room []byte, err error) {
+	s.start = s.file.Marks.At(s.source.from)
+	data, room, err = s.frames.RangeToKeep(s.start, s.file.Marks.At(s.source.to), roomWanted)
+	return data, room, s.blameFile(err)
+}
+
 func (s *wideStream) Head(n int) ([]byte, error) {
 	s.start = frame.Position{}
 	data, err := s.frames.AtLeast(s.start, n)

@@ -76,6 +76,20 @@ func (r *Reader) Range(from, to Position, ahead uint64) ([]byte, error) {
 	return r.window.bytes(r.start, end), nil
 }
 
+// RangeToKeep is Range for a caller that would otherwise copy the bytes. It decodes them into a new
+// block of the heap that it never writes to again, and returns the given room at that block's start.
+//
+// The room is nil, and the bytes are borrowed as usual, if there was nothing to decode.
+func (r *Reader) RangeToKeep(from, to Position, roomWanted int) (data, room []byte, err error) {
+	w := &r.window
+	w.roomWanted = roomWanted
+	defer func() { w.roomWanted, w.room = 0, nil }()
+	if data, err = r.Range(from, to, 0); len(data) == 0 {
+		return data, nil, err
+	}
+	return data, w.room, nil
+}
+
 // AtLeast returns the decoded bytes from a position to the end of some frame. They are fewer
 // than n only if the file ends. A caller that finds them too few asks again for more.
 func (r *Reader) AtLeast(from Position, n int) ([]byte, error) {

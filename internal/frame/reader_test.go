@@ -104,6 +104,37 @@ func TestRandomRanges(t *testing.T) {
 	}
 }
 
+func TestKeptRangesOutliveTheReader(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 4))
+	s := newSample(rng, 40)
+	for _, source := range s.sources() {
+		var r Reader
+		r.Reset(source)
+		var kept, want [][]byte
+		for i, round := 0, 0; round < 500; round++ {
+			if rng.IntN(3) == 0 {
+				i = rng.IntN(len(s.marks))
+			}
+			j := min(i+rng.IntN(10), len(s.marks)-1)
+			if rng.IntN(3) == 0 { // which may leave frames decoded early
+				_, _ = r.Range(s.marks[i], s.marks[j], uint64(len(s.file)))
+				continue
+			}
+			got, room, err := r.RangeToKeep(s.marks[i], s.marks[j], 48)
+			if err != nil || !bytes.Equal(got, s.data[s.at[i]:s.at[j]]) || room != nil && len(room) != 48 {
+				t.Fatalf("RangeToKeep(%v, %v): %d bytes, room for %d, %v", s.marks[i], s.marks[j], len(got), len(room), err)
+			}
+			if clear(room); room != nil {
+				kept, want = append(kept, got), append(want, s.data[s.at[i]:s.at[j]])
+			}
+			i = j
+		}
+		if r.Release(); len(kept) == 0 || !slices.EqualFunc(kept, want, bytes.Equal) {
+			t.Errorf("some of %d kept ranges have changed", len(kept))
+		}
+	}
+}
+
 func TestScanReadsEachFrameOnceAndNoneTooEarly(t *testing.T) {
 	s := newSample(rand.New(rand.NewPCG(2, 2)), 40)
 	for _, ahead := range []uint64{0, uint64(len(s.file))} {

@@ -20,6 +20,10 @@ type window struct {
 	stored  *bytepool.Buffer // holds such a frame, unless the source gave a view
 	pending []fetched
 	blocks  []lz4.Block
+
+	// While roomWanted is set, frames are decoded into new memory that is never reused. It starts with room.
+	roomWanted int
+	room       []byte
 }
 
 // A span places a frame in the window.
@@ -132,14 +136,18 @@ func (w *window) adopt(f *fetched) bool {
 	return true
 }
 
-// resize makes data size bytes of the window's own buffer that begin with kept.
+// resize makes data size bytes that begin with kept.
 func (w *window) resize(kept []byte, size int) {
-	old := w.buffer
-	if old.Len() < size+simd.Slack {
-		w.buffer = bytepool.Get(size + simd.Slack)
-		defer old.Release()
+	if n := w.roomWanted; n > 0 {
+		block := bytepool.Fresh(n + size + simd.Slack)
+		w.room, w.data = block[:n:n], block[n:n+size]
+	} else {
+		if old := w.buffer; old.Len() < size+simd.Slack {
+			w.buffer = bytepool.Get(size + simd.Slack)
+			defer old.Release()
+		}
+		w.data = w.buffer.Bytes[:size]
 	}
-	w.data = w.buffer.Bytes[:size]
 	copy(w.data, kept)
 	w.stored.Release()
 	w.stored = nil

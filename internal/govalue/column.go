@@ -80,8 +80,11 @@ func New(t *types.Type, options Options) (*Converter, error) {
 	return c, err
 }
 
-// convert copies one batch.
+// convert copies one batch, unless it was decoded to be kept.
 func (c *Converter) convert(a *vector.Arena, v vector.Vector) column {
+	if inPlace, ok := boxInPlace(v); ok {
+		return inPlace
+	}
 	var codes []uint32
 	if dict, ok := v.(*vector.Dict); ok && dict.Values.Len() <= dict.Len() && c.sharesValues() {
 		v, codes = dict.Values, slices.Clone(dict.Codes)
@@ -126,6 +129,14 @@ func (c *Converter) sharesValues() bool {
 }
 
 func boxStrings(v *vector.Strings) column { return column{boxed: box.Strings(v.Offsets, v.Data)} }
+
+func boxInPlace(v vector.Vector) (_ column, ok bool) {
+	room, strings, rows := vector.TakeRoom(v)
+	if room == nil {
+		return column{}, false
+	}
+	return column{boxed: box.StringsInPlace(room, strings.Offsets, strings.Data, rows)}, true
+}
 
 // spelled gives values as their text.
 func spelled(t *types.Type) (func(*vector.Arena, vector.Vector) column, error) {

@@ -149,7 +149,11 @@ func (c *partColumns) stored(stored *part.Column, path string) (loader, error) {
 // read says where it was if a mapped file faults.
 func (c *partColumns) read(reader *column.Reader, name string, w window) (values vector.Vector, err error) {
 	fault := errs.Guard(func() error {
-		values, err = reader.Read(c.arena, w.from, w.to, w.ahead)
+		if w.kept {
+			values, err = reader.ReadToKeep(c.arena, w.from, w.to)
+		} else {
+			values, err = reader.Read(c.arena, w.from, w.to, w.ahead)
+		}
 		return nil
 	})
 	if errors.Is(fault, errs.ErrCorrupt) {

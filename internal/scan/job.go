@@ -44,6 +44,8 @@ type Request struct {
 	// Threshold, unless nil, says by the values of SortedBy which rows a top-N sort can still use.
 	Threshold *sorting.Threshold
 	SortedBy  *expr.Column
+	// Kept is the output's columns whose values the sink will keep.
+	Kept []*expr.Column
 }
 
 // Totals counts what scans read. The fields are as in stats.Stats.
@@ -98,6 +100,8 @@ type Job struct {
 	outputs []input
 	steps   []*formula
 
+	keptStrings []int // places in outputs
+
 	defaults  map[string]*formula // by column, where some part may need one
 	overlays  overlays
 	firstRows func() []int            // see rowNumbers
@@ -109,6 +113,7 @@ type Job struct {
 func NewJob(request Request, parts []index.Part) (*Job, error) {
 	table := request.Scan.Table
 	j := &Job{Request: request, parts: parts, outputs: inputsOf(table, request.Scan.Output), firstRows: rowNumbers(table.Snapshot)}
+	j.keptStrings = keptStrings(request)
 	if err := j.bindDefaults(j.outputs); err != nil {
 		return nil, err
 	}

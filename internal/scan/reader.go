@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/mergetree/mergetree/index"
@@ -131,7 +132,7 @@ func (r *Reader) passPiece(depth int, w window, from, to, ahead int) (next int, 
 		return 0, err
 	}
 	if to > from+1 {
-		last := granules.Starts[from] + r.pieceRows(s)
+		last := granules.Starts[from] + r.pieceRows(s, w)
 		to = from + max(sort.SearchInts(granules.Starts[from+1:to+1], last+1), 1)
 	}
 	if r.job.Scan.Limit != 0 && r.rowsSeen < filterRows {
@@ -144,12 +145,14 @@ func (r *Reader) passPiece(depth int, w window, from, to, ahead int) (next int, 
 	return to, r.filter(depth, piece)
 }
 
-func (r *Reader) pieceRows(s *stage) int {
+func (r *Reader) pieceRows(s *stage, w window) int {
 	rows := filterRows
 	switch {
 	case len(s.inputs) == 0:
 	case r.part.Compact:
 		rows = min(compactRows, pieceBytes/s.rowBytes())
+	case s == &r.output && r.keptIn(w) != nil:
+		rows = min(batchRows, keptPieceBytes/s.rowBytes())
 	case s == &r.output:
 		rows = min(batchRows, pieceBytes/s.rowBytes())
 	default:
@@ -183,10 +186,13 @@ func (r *Reader) filter(depth int, w window) error {
 	return nil
 }
 
-func (r *Reader) deliver(w window) error {
-	columns, err := readAll(r.output.fields, w)
-	if err != nil {
-		return err
+func (r *Reader) deliver(w window) (err error) {
+	columns, kept := make([]vector.Vector, len(r.output.fields)), r.keptIn(w)
+	for i, f := range r.output.fields {
+		w.kept = slices.Contains(kept, i)
+		if columns[i], err = f.read(w); err != nil {
+			return err
+		}
 	}
 	r.rowsSeen += w.rows
 	batch := vector.Batch{Columns: columns, Rows: w.alive}

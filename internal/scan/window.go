@@ -15,6 +15,7 @@ type window struct {
 	live           []uint8 // a mask; nil if all rows are alive
 	alive          int
 	thinned        bool // rows may have died for another reason than deletion and the steps
+	kept           bool // the values that are loaded for it will be kept as they are
 }
 
 func newWindow(granules *part.Granules, from, to, ahead int) window {

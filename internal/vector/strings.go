@@ -12,8 +12,29 @@ import (
 type Strings struct {
 	Offsets []int
 	Data    []byte
+	// Room, unless nil, lies with Data in a block of the heap that is never reused. Whoever keeps
+	// the strings may take it for their Go headers, and then needs no copy. See TakeRoom.
+	Room []byte
 
 	zeroLength int // of the rows that AppendZeros adds: N for FixedString(N)
+}
+
+// RoomPerRow is what the header of a Go string takes, at most.
+const RoomPerRow = 16
+
+// TakeRoom returns the Room of the strings behind a vector if it is enough for the vector's rows.
+// It does so only once, since different vectors may have the same strings behind them.
+func TakeRoom(v Vector) (room []byte, strings *Strings, rows []uint32) {
+	count := v.Len()
+	if dict, ok := v.(*Dict); ok {
+		v, rows = dict.Values, dict.Codes
+	}
+	strings, ok := v.(*Strings)
+	if !ok || count == 0 || len(strings.Room) < count*RoomPerRow {
+		return nil, nil, nil
+	}
+	room, strings.Room = strings.Room, nil
+	return room, strings, rows
 }
 
 // NewStrings returns an empty vector with room in the arena for the given rows and
