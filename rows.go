@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"strings"
 
 	"github.com/mergetree/mergetree/internal/govalue"
 	"github.com/mergetree/mergetree/internal/session"
@@ -18,20 +17,8 @@ type rows struct {
 	converters    []*govalue.Converter
 	widenIntegers bool
 	stats         *Stats
-
-	page    govalue.Page
-	pages   int
-	ballast strings.Builder // whose Grow, unlike make, does not clear
+	page          govalue.Page
 }
-
-// A long result turns into garbage as fast as it is read. Over a small heap the collector would then
-// run half of the time, and its write barrier slow the caller's loop. A ballast that is never touched
-// spaces the cycles out, and unlike GOGC it is no setting of the whole process and ends with the rows.
-const (
-	longResultPages  = 16
-	ballastPerColumn = 16 << 20
-	maxBallast       = 64 << 20
-)
 
 var (
 	_ driver.RowsNextResultSet              = (*rows)(nil)
@@ -72,15 +59,11 @@ func (r *rows) nextOfAnyPage(dest []driver.Value) (err error) {
 		if r.page, err = r.result.Next(); err != nil {
 			return err
 		}
-		if r.pages++; r.pages == longResultPages {
-			r.ballast.Grow(min(len(dest)*ballastPerColumn, maxBallast))
-		}
 	}
 	return nil
 }
 
 func (r *rows) Close() error {
-	r.ballast.Reset()
 	*r.stats = r.result.Close()
 	return nil
 }

@@ -47,6 +47,8 @@ type demand struct {
 	// threshold, unless nil, says by the values of sortedBy which rows a top-N sort can still use.
 	threshold *sorting.Threshold
 	sortedBy  *expr.Column
+	// kept is the columns that reach the reader of a long result as they are.
+	kept []*expr.Column
 }
 
 func (d demand) wants(column *expr.Column) bool {
@@ -66,14 +68,14 @@ func (x *execution) close() {
 	x.engine.leave(x)
 }
 
-func (x *execution) execute(node plan.Node, out sink) error {
+func (x *execution) execute(node plan.Node, want demand, out sink) error {
 	return x.guard(func() error {
 		if x.HoldEarly {
 			if err := x.hold(node); err != nil {
 				return err
 			}
 		}
-		return x.run(node, demand{}, out)
+		return x.run(node, want, out)
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 func (x *execution) filter(node *plan.Filter, want demand, out sink) error {
 	inputs := node.Input.Columns()
 	program, kept := expr.Compile(inputs, node.Condition), positions(inputs, node.Output)
-	want.columns = only(node.Output, expr.Columns(node.Condition))
+	want.columns, want.kept = only(node.Output, expr.Columns(node.Condition)), nil
 	if expr.IsVolatile(node.Condition) {
 		want.threshold = nil
 	}
@@ -38,6 +38,11 @@ func (x *execution) project(node *plan.Project, want demand, out sink) error {
 	if at := slices.Index(node.Output, want.sortedBy); at >= 0 && !slices.ContainsFunc(node.Exprs, expr.IsVolatile) {
 		if column, ok := node.Exprs[at].(*expr.Column); ok {
 			below.threshold, below.sortedBy = want.threshold, column
+		}
+	}
+	for i, e := range node.Exprs {
+		if column, ok := e.(*expr.Column); ok && slices.Contains(want.kept, node.Output[i]) {
+			below.kept = append(below.kept, column)
 		}
 	}
 	return x.run(node.Input, below, func(w *Worker, batch vector.Batch) error {

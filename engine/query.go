@@ -79,7 +79,7 @@ func (q *Query) Run(node plan.Node, consume func(*Worker, vector.Batch) error) e
 		return err
 	}
 	defer x.close()
-	return x.execute(node, consume)
+	return x.execute(node, demand{}, consume)
 }
 
 // Collect returns copies of a plan's rows. They stay charged to the query's budget.

@@ -23,6 +23,7 @@ func (x *execution) scan(node *plan.Scan, want demand, out sink) error {
 	if node.Final {
 		return final.Run(request, out)
 	}
+	request.Kept = want.kept
 	volatile := func(step plan.Step) bool { return expr.IsVolatile(step.Condition) }
 	if want.threshold != nil && slices.Contains(node.Output, want.sortedBy) && !slices.ContainsFunc(node.Steps, volatile) {
 		request.Threshold, request.SortedBy = want.threshold, want.sortedBy

@@ -3,18 +3,14 @@ package engine
 import (
 	"errors"
 	"io"
-	"runtime"
 	"sync"
 
+	"github.com/mergetree/mergetree/internal/ballast"
 	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/internal/vfs"
 	"github.com/mergetree/mergetree/internal/workers"
 )
-
-// queueLength returns how many prepared batches may wait for the reader, besides one in each worker.
-// Narrow ones are read so fast that a few would not last while a worker decodes its next frames.
-func queueLength(columns int) int { return max(3, 8/max(columns, 1)) }
 
 // Results is a plan's rows, batch by batch. One goroutine uses it at a time.
 type Results[T any] struct {
@@ -25,10 +21,15 @@ type Results[T any] struct {
 	// A short result is computed whole by Stream, in the reader's goroutine.
 	ready []T
 	// Any other comes through a queue, which is closed after outcome is set.
-	queue   chan T
+	queue   *queue[T]
 	outcome error
 	cancel  func()
+	taken   int
+	ballast *ballast.Ballast
 }
+
+// longResult is the number of batches after which a result is expected to go on.
+const longResult = 8
 
 // Stream starts a plan. Its workers call prepare, at the same time, to turn each borrowed
 // batch into something that the reader may keep. The results must be closed.
@@ -51,41 +52,22 @@ func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.
 		r.end(err)
 		return r
 	}
-	r.queue, r.cancel = make(chan T, queueLength(len(node.Columns()))), x.cancel
+	r.queue, r.cancel = newQueue[T](x.team.Context(), x.team.Size(), len(node.Columns())), x.cancel
 	go func() {
-		defer close(r.queue)
+		defer r.queue.close()
 		defer x.close()
-		r.outcome = x.execute(node, func(w *Worker, batch vector.Batch) error {
+		r.outcome = x.execute(node, demand{kept: node.Columns()}, func(w *Worker, batch vector.Batch) error {
 			if err := x.hold(node); err != nil {
 				return err
 			}
-			return r.enqueue(w, batch)
+			prepared, err := prepare(w.Arena, batch)
+			if err != nil {
+				return err
+			}
+			return r.queue.put(w, prepared)
 		})
 	}()
 	return r
-}
-
-func (r *Results[T]) enqueue(w *Worker, batch vector.Batch) error {
-	prepared, err := r.prepare(w.Arena, batch)
-	if err != nil {
-		return err
-	}
-	select {
-	case r.queue <- prepared:
-		if len(r.queue) == 0 { // the reader was waiting, and the workers may have all the cores
-			runtime.Gosched()
-		}
-		return nil
-	default:
-	}
-	w.Wait(func() {
-		select {
-		case r.queue <- prepared:
-		case <-w.Context().Done():
-			err = w.Err()
-		}
-	})
-	return err
 }
 
 // Next returns the next batch, or io.EOF after the last.
@@ -94,7 +76,10 @@ func (r *Results[T]) Next() (prepared T, err error) {
 		return prepared, err
 	}
 	if r.err == nil {
-		if prepared, ok := <-r.queue; ok {
+		if prepared, ok := r.queue.take(); ok {
+			if r.taken++; r.taken == longResult {
+				r.ballast = ballast.Get()
+			}
 			return prepared, nil
 		}
 		r.end(r.outcome)
@@ -114,7 +99,7 @@ func (r *Results[T]) end(err error) {
 
 func (r *Results[T]) computeWhole(x *execution, node plan.Node) error {
 	var mu sync.Mutex
-	err := x.execute(node, func(w *Worker, batch vector.Batch) error {
+	err := x.execute(node, demand{}, func(w *Worker, batch vector.Batch) error {
 		prepared, err := r.prepare(w.Arena, batch)
 		if err == nil {
 			mu.Lock()
@@ -133,10 +118,10 @@ func (r *Results[T]) computeWhole(x *execution, node plan.Node) error {
 func (r *Results[T]) Close() {
 	if r.queue != nil {
 		r.cancel()
-		for range r.queue { // until the last worker has gone
+		for more := true; more; _, more = r.queue.take() { // until the last worker has gone
 		}
 	}
-	r.ready, r.err = nil, io.EOF
+	r.ready, r.ballast, r.err = nil, nil, io.EOF
 }
 
 // isShort reports whether a plan is known to give at most a few batches of rows.

@@ -1,0 +1,38 @@
+package engine
+
+import (
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"github.com/mergetree/mergetree/internal/spill"
+	"github.com/mergetree/mergetree/internal/vector"
+)
+
+func TestWorkersStayJustAheadOfTheReader(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const threads = 2
+		e := New()
+		defer e.Close()
+		var prepared atomic.Int64
+		count := func(*vector.Arena, vector.Batch) (int64, error) { return prepared.Add(1), nil }
+		results := Stream(e.NewQuery(t.Context(), newEnv(threads), nil, spill.Dir{}), numbersOf(1<<40), count)
+		defer results.Close()
+		length, slack := int64(results.queue.length), int64(results.queue.slack)
+		var before, wakings int64
+		for taken := range int64(60) {
+			synctest.Wait()
+			if ahead := prepared.Load() - taken; ahead < length-slack || ahead > length+2*threads {
+				t.Fatalf("after %d batches the workers are %d ahead, want about %d", taken, ahead, length)
+			} else if prepared.Load() != before {
+				before, wakings = prepared.Load(), wakings+1
+			}
+			if _, err := results.Next(); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if wakings > 30 {
+			t.Errorf("60 batches woke a worker %d times", wakings)
+		}
+	})
+}
