@@ -6,6 +6,16 @@ import "math"
 // Higher, and a few tiny parts start goroutines; lower, and hundreds are opened one by one.
 const minPartCost = 1.0 / 8
 
+// workerBytes take longer to decode than a worker takes to start. A part with that many to read
+// costs a whole task, however few rows they are.
+const workerBytes = 512 << 10
+
+// cost estimates in tasks what reading some granules of a part takes.
+func cost(p piece, granuleBytes int64) float64 {
+	granules := float64(p.granules)
+	return max(granules/float64(p.taskSize), min(granules*float64(granuleBytes)/workerBytes, 1), minPartCost)
+}
+
 // newPiece copies the part's ranges, since cutting changes them.
 func newPiece(part *Part, settings *Settings) piece {
 	p := piece{Task: Task{Part: part.Index}, taskSize: settings.taskSize(part)}
@@ -38,7 +48,7 @@ func deal(parts []Part, settings *Settings) []backlog {
 		}
 		disks[disk].push(p)
 		all.push(p)
-		tasks += max(float64(p.granules)/float64(p.taskSize), minPartCost)
+		tasks += cost(p, parts[i].GranuleBytes)
 	}
 	workers := min(settings.Workers, int(math.Round(tasks)))
 	if workers <= 1 {

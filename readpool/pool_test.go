@@ -43,6 +43,8 @@ func TestWorkers(t *testing.T) {
 		"plenty":          {[]Part{whole(0, "", 6000)}, 8},
 		"few tiny parts":  {slices.Repeat([]Part{whole(0, "", 1)}, 5), 1},
 		"many tiny parts": {slices.Repeat([]Part{whole(0, "", 1)}, 100), 8},
+		"few wide parts":  {slices.Repeat([]Part{{Ranges: []Range{{0, 1}}, GranuleRows: 8192, GranuleBytes: 1 << 20}}, 5), 5},
+		"one wide part":   {[]Part{{Ranges: []Range{{0, 20}}, GranuleRows: 8192, GranuleBytes: 1 << 20}}, 1},
 		"huge rows":       {[]Part{{Ranges: []Range{{0, 8}}, GranuleRows: 10, GranuleBytes: 120 << 20}}, 4},
 	} {
 		if got := New(test.parts, DefaultSettings(8)).Workers(); got != test.want {

@@ -121,39 +121,50 @@ func (j *Job) readAll(out Sink) error {
 }
 
 func (j *Job) newPool() (*readpool.Pool, error) {
-	work := make([]readpool.Part, len(j.parts))
+	work, options := make([]readpool.Part, len(j.parts)), poolSettings(j.Env.Settings)
+	fewParts := len(j.parts) > 1 && len(j.parts) < partsPerWorker*options.Workers
 	for i, p := range j.parts {
 		granules, err := p.Granules()
 		if err != nil {
 			return nil, err
 		}
 		work[i] = readpool.Part{Index: i, Disk: strconv.Itoa(p.Disk), Ranges: p.Ranges, GranuleRows: int64(p.Rows / granules.Len())}
-		if work[i].GranuleRows < fullGranule && granules.Len() > 1 {
-			work[i].GranuleBytes = j.outputBytes(&p) / int64(granules.Len())
+		if fewParts || work[i].GranuleRows < fullGranule && granules.Len() > 1 {
+			work[i].GranuleBytes = j.decodedBytes(&p) / int64(granules.Len())
 		}
 	}
-	options := poolSettings(j.Env.Settings)
 	if limit := j.Scan.Limit; limit != 0 && len(j.steps) == 0 && limit < uint64(options.MinRows) {
 		options.Workers = 1 // the first task has all the rows that are wanted
 	}
 	return readpool.New(work, options), nil
 }
 
-// fullGranule is the number of rows above which granules were evidently not cut short by their
-// bytes, so that rows alone can size the tasks.
-const fullGranule = 4096
+// The sizes of columns are looked up only where they can change how the work is dealt.
+const (
+	// fullGranule is the number of rows above which granules were evidently not cut short by their
+	// bytes, so that rows alone can size the tasks.
+	fullGranule = 4096
+	// partsPerWorker keep a worker busy, however little is read of them.
+	partsPerWorker = 8
+)
 
-// outputBytes returns the decoded size of the output's columns in a Wide part. Damage that
+// decodedBytes returns the size in a Wide part of the columns that the scan reads. Damage that
 // spoils the figure is reported when they are read.
-func (j *Job) outputBytes(p *index.Part) (total int64) {
+func (j *Job) decodedBytes(p *index.Part) (total int64) {
 	if p.Compact {
 		return 0
 	}
-	for _, in := range j.outputs {
-		if stored, _ := p.Stored(in.Name); stored != nil {
-			size, _ := stored.Size()
-			total += size.Decoded
+	add := func(inputs []input) {
+		for _, in := range inputs {
+			if stored, _ := p.Stored(in.Name); stored != nil {
+				size, _ := stored.Size()
+				total += size.Decoded
+			}
 		}
+	}
+	add(j.outputs)
+	for _, step := range j.steps {
+		add(step.inputs)
 	}
 	return total
 }
