@@ -68,15 +68,18 @@ type wideStream struct {
 
 var _ serialization.WideStream = (*wideStream)(nil)
 
-func (s *wideStream) Range(*vector.Arena) ([]byte, error) {
+func (s *wideStream) Range(*vector.Arena) (data []byte, err error) {
 	marks, wanted := s.file.Marks, s.source
-	var ahead uint64
-	if wanted.ahead > wanted.to {
-		end := marks.At(wanted.ahead)
-		ahead = end.Frame + min(end.Offset, 1)
-	}
 	s.start = marks.At(wanted.from)
-	data, err := s.frames.Range(s.start, marks.At(wanted.to), ahead)
+	switch end := marks.At(wanted.to); {
+	case wanted.ahead > wanted.to:
+		ahead := marks.At(wanted.ahead)
+		data, err = s.frames.Range(s.start, end, ahead.Frame+min(ahead.Offset, 1))
+	case s.frames.BytesRead() == 0: // a look-up, it seems; if not, one frame is read twice
+		data, err = s.frames.RangeAlone(s.start, end)
+	default:
+		data, err = s.frames.Range(s.start, end, 0)
+	}
 	return data, s.blameFile(err)
 }
 

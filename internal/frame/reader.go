@@ -76,6 +76,15 @@ func (r *Reader) Range(from, to Position, ahead uint64) ([]byte, error) {
 	return r.window.bytes(r.start, end), nil
 }
 
+// RangeAlone is Range for a caller that expects to want nothing near it. It may leave the end of
+// the last frame undecoded, and then has to read that frame again for any other range in it.
+func (r *Reader) RangeAlone(from, to Position) ([]byte, error) {
+	w := &r.window
+	w.stop = to
+	defer func() { w.stop, w.spent = Position{}, w.spent || to.Offset > 0 }()
+	return r.Range(from, to, 0)
+}
+
 // RangeToKeep is Range for a caller that would otherwise copy the bytes. It decodes them into a new
 // block of the heap that it never writes to again, and returns the given room at that block's start.
 //
@@ -141,7 +150,7 @@ func (r *Reader) load(from Position, need demand) error {
 		return badPosition(from)
 	}
 	start, ok := w.index(from)
-	if !ok {
+	if !ok || w.spent {
 		w.moveTo(from.Frame)
 		start = int(from.Offset)
 	}

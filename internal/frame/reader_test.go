@@ -94,7 +94,11 @@ func TestRandomRanges(t *testing.T) {
 					i = rng.IntN(len(s.marks))
 				}
 				j := min(i+rng.IntN(10), len(s.marks)-1)
-				got, err := r.Range(s.marks[i], s.marks[j], s.marks[rng.IntN(len(s.marks))].Frame)
+				read := r.Range
+				if rng.IntN(3) == 0 {
+					read = func(from, to Position, _ uint64) ([]byte, error) { return r.RangeAlone(from, to) }
+				}
+				got, err := read(s.marks[i], s.marks[j], s.marks[rng.IntN(len(s.marks))].Frame)
 				if err != nil || !bytes.Equal(got, s.data[s.at[i]:s.at[j]]) || cap(got)-len(got) < simd.Slack {
 					t.Fatalf("Range(%v, %v): %d bytes of %d, %v", s.marks[i], s.marks[j], len(got), cap(got), err)
 				}

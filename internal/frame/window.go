@@ -24,6 +24,9 @@ type window struct {
 	// While roomWanted is set, frames are decoded into new memory that is never reused. It starts with room.
 	roomWanted int
 	room       []byte
+
+	stop  Position // while it is set, the rest of its frame need not be decoded
+	spent bool     // the last frame may lack its end
 }
 
 // A span places a frame in the window.
@@ -37,7 +40,7 @@ type span struct {
 func (w *window) moveTo(offset uint64) {
 	w.dropPending()
 	w.stored.Release()
-	w.data, w.frames, w.end, w.stored = nil, w.frames[:0], offset, nil
+	w.data, w.frames, w.end, w.stored, w.spent = nil, w.frames[:0], offset, nil, false
 }
 
 func (w *window) release() {
@@ -159,7 +162,7 @@ func (w *window) decodeInto(dst []byte) error {
 	for i := range w.pending {
 		f := &w.pending[i]
 		if f.Method == codec.LZ4 {
-			w.blocks = append(w.blocks, lz4.Block{Dst: dst[:f.Decoded], Src: f.payload})
+			w.blocks = append(w.blocks, lz4.Block{Dst: dst[:f.Decoded], Src: f.payload, Unneeded: w.unneeded(f)})
 		} else if err := codec.Decode(f.Method, dst[:f.Decoded], f.payload); err != nil {
 			return atOffset(f.offset, err)
 		}
@@ -174,4 +177,11 @@ func (w *window) decodeInto(dst []byte) error {
 		}
 	}
 	return nil
+}
+
+func (w *window) unneeded(f *fetched) int {
+	if w.stop.Frame != f.offset || w.stop.Offset == 0 {
+		return 0
+	}
+	return f.Decoded - int(min(w.stop.Offset, uint64(f.Decoded)))
 }

@@ -49,7 +49,7 @@ func (c column) make() (data []byte) {
 func compressed(data []byte, size int) Block {
 	src := make([]byte, lz4.CompressBlockBound(size))
 	n, _ := lz4.CompressBlock(data[:size], src, nil)
-	return Block{make([]byte, size), src[:n]}
+	return Block{Dst: make([]byte, size), Src: src[:n]}
 }
 
 func BenchmarkDecode(b *testing.B) {
@@ -57,7 +57,7 @@ func BenchmarkDecode(b *testing.B) {
 		var blocks []Block
 		out := make([]byte, 3*c.frame)
 		for data := c.make(); len(data) >= c.frame; data = data[c.frame:] {
-			blocks = append(blocks, Block{out[len(blocks)%3*c.frame:][:c.frame], compressed(data, c.frame).Src})
+			blocks = append(blocks, Block{Dst: out[len(blocks)%3*c.frame:][:c.frame], Src: compressed(data, c.frame).Src})
 		}
 		for _, d := range decoders() {
 			for _, together := range []int{1, 3} {

@@ -48,7 +48,8 @@ func decodeAs(style style, blocks []Block) (bad int) {
 				continue
 			}
 			in, out := unsafe.Pointer(&b.Src[0]), unsafe.Pointer(&b.Dst[0])
-			streams[active] = stream{in, out, unsafe.Add(in, len(b.Src)-srcMargin), unsafe.Add(out, len(b.Dst)-dstMargin), out, next}
+			outLimit := unsafe.Add(out, max(len(b.Dst)-max(dstMargin, b.Unneeded), 1))
+			streams[active] = stream{in, out, unsafe.Add(in, len(b.Src)-srcMargin), outLimit, out, next}
 			active++
 		}
 		if active == 0 {

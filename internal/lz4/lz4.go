@@ -21,7 +21,11 @@ import (
 
 // A Block is compressed bytes and room for exactly what they decode to.
 // Nothing outside the two slices is read or written.
-type Block struct{ Dst, Src []byte }
+type Block struct {
+	Dst, Src []byte
+	// Unneeded is how many bytes at the end of Dst may be left with any contents.
+	Unneeded int
+}
 
 // decodeWithLibrary is Decode for CPUs that have no kernel of ours.
 func decodeWithLibrary(blocks []Block) (bad int) {
@@ -56,6 +60,9 @@ const minMatch = 4
 func finish(b Block, in, out int) bool {
 	dst, src := b.Dst, b.Src
 	for in < len(src) {
+		if len(dst)-out < b.Unneeded {
+			return true
+		}
 		token := int(src[in])
 		length, at, ok := readLength(src, in+1, token>>4)
 		if !ok || length > len(src)-at || length > len(dst)-out {

@@ -83,6 +83,21 @@ func TestAdjacentBlocks(t *testing.T) {
 	}
 }
 
+func TestStartsOfBlocks(t *testing.T) {
+	rng, arena := rand.New(rand.NewPCG(7, 8)), guardpage.New(t, 4<<20)
+	for range 300 {
+		b := randomBlock(rng)
+		b.Unneeded = rng.IntN(len(b.Dst) + 1)
+		want := b.Dst[:len(b.Dst)-b.Unneeded]
+		for _, d := range decoders() {
+			b.Dst = guardpage.AtEnd(arena, make([]byte, len(b.Dst)))
+			if d.decode([]Block{b}) >= 0 || !bytes.HasPrefix(b.Dst, want) {
+				t.Fatalf("%s: the first %d of %d bytes are wrong", d.name, len(want), len(b.Dst))
+			}
+		}
+	}
+}
+
 // A checker compares each decoder with the library on any input, between guard pages.
 type checker struct {
 	src, dst guardpage.Arena
@@ -108,8 +123,8 @@ func (c checker) check(t *testing.T, src []byte, size int) {
 		if (size+i)%3 == 0 {
 			place = guardpage.AtStart[byte]
 		}
-		block := Block{place(c.dst, make([]byte, size)), place(c.src, src)}
-		blocks := []Block{c.good, {make([]byte, len(c.good.Dst)), c.good.Src}, block}[len(src)%3:]
+		block := Block{Dst: place(c.dst, make([]byte, size)), Src: place(c.src, src)}
+		blocks := []Block{c.good, {Dst: make([]byte, len(c.good.Dst)), Src: c.good.Src}, block}[len(src)%3:]
 		bad := d.decode(blocks)
 		if valid && (bad >= 0 || !bytes.Equal(block.Dst, want)) || !valid && bad != len(blocks)-1 {
 			t.Fatalf("%s refused block %d of %d; the library gave %d of %d bytes and %v", d.name, bad, len(blocks), n, size, err)
