@@ -150,7 +150,12 @@ func Conjuncts(e Expr) []Expr {
 }
 
 // A Map associates values with expressions, which it compares with Equal. Its zero value is empty.
-type Map[V any] struct{ buckets map[uint64][]entry[V] }
+type Map[V any] struct {
+	few     []entry[V] // the first entries, which are quicker to search than to hash
+	buckets map[uint64][]entry[V]
+}
+
+const fewEntries = 8
 
 type entry[V any] struct {
 	key   Expr
@@ -159,9 +164,12 @@ type entry[V any] struct {
 
 // Get returns the value that was put for e.
 func (m *Map[V]) Get(e Expr) (value V, found bool) {
-	for _, entry := range m.buckets[e.summary().hash] {
-		if Equal(entry.key, e) {
-			return entry.value, true
+	hash := e.summary().hash
+	for _, entries := range [...][]entry[V]{m.few, m.buckets[hash]} {
+		for _, entry := range entries {
+			if entry.key.summary().hash == hash && Equal(entry.key, e) {
+				return entry.value, true
+			}
 		}
 	}
 	return value, false
@@ -169,6 +177,10 @@ func (m *Map[V]) Get(e Expr) (value V, found bool) {
 
 // Put adds an expression that is not in the map yet.
 func (m *Map[V]) Put(e Expr, value V) {
+	if len(m.few) < fewEntries {
+		m.few = append(slices.Grow(m.few, fewEntries-len(m.few)), entry[V]{e, value})
+		return
+	}
 	if m.buckets == nil {
 		m.buckets = make(map[uint64][]entry[V])
 	}

@@ -50,6 +50,10 @@ func fitConstant(b *function.Binding, side int, op simd.Op) (decided *function.I
 	if b.Type(side).Equal(target) {
 		return nil
 	}
+	if source := b.Type(side); source.IsUnsigned() && target.IsInteger() && source.Width() < target.Width() {
+		b.SetConst(side, target, numeric.Store(nil, target, b.Args[side].Const)) // the usual literal fits as it is
+		return nil
+	}
 	value, ok := valueAmong(b, b.Args[side], target)
 	if !ok {
 		return nil
