@@ -19,6 +19,7 @@ var passes = []pass{
 	spellKeysLate,
 	dropDerivedKeys,
 	factorSums,
+	mergeSubtotals,
 	stackDistinct,
 	pruneColumns,
 	readSubcolumns,

@@ -18,6 +18,7 @@ func TestRewritesShowInThePlan(t *testing.T) {
 		"SELECT toString(code) AS c FROM wide GROUP BY c":                    "Aggregate by code\n",
 		"SELECT sum(code + 1), sum(code - 2) FROM wide":                      "Aggregate sum(code), count()\n",
 		"SELECT flag, uniqExact(code) FROM wide GROUP BY flag":               "Aggregate by flag, code\n",
+		"SELECT flag, avg(key) FROM wide GROUP BY ROLLUP(flag, code)":        "Aggregate avgState(key) by flag, code\n",
 		"SELECT code FROM wide GROUP BY code ORDER BY count() LIMIT 2, 3":    "by code, keeping 5\n",
 		"SELECT a FROM wide, compact WHERE wide.key = compact.key AND b > 0": "Inner join on key = key\n",
 		"SELECT body FROM wide WHERE key = 150":                              "Index primary key: 1 of 1 parts, 1 of 10 granules\n",
