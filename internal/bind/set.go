@@ -8,6 +8,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/cast"
 	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/plan"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/parse"
@@ -58,7 +59,11 @@ func (s *set) addConstant(e expr.Expr) error {
 }
 
 func (s *set) addQuery(query parse.Query) error {
-	t, values, err := s.scope.rowsOf(query, 0)
+	bound, err := s.scope.query(query)
+	if err != nil {
+		return err
+	}
+	t, values, err := s.scope.run(&Query{Node: distinctMembers(bound.Node)}, 0)
 	if err != nil {
 		return err
 	}
@@ -69,6 +74,20 @@ func (s *set) addQuery(query parse.Query) error {
 		return fmt.Errorf("%s IN a subquery of %s: %w", s.elem, t, err)
 	}
 	return nil
+}
+
+// distinctMembers keeps a set as small as its distinct members, and lets the workers find those.
+// It leaves alone a query that has grouped its rows already.
+func distinctMembers(query plan.Node) plan.Node {
+	for node := query; ; node = *node.Inputs()[0] {
+		switch node.(type) {
+		case *plan.Project, *plan.Filter, *plan.Sort:
+		case *plan.Distinct, *plan.Aggregate, *plan.Limit, *plan.Values:
+			return query
+		default:
+			return &plan.Distinct{Unary: plan.Unary{Input: query}, Keys: expr.Columns(expr.List(query.Columns())...)}
+		}
+	}
 }
 
 func (s *set) add(t *types.Type, values vector.Vector) error {

@@ -14,16 +14,8 @@ import (
 
 const manyRows = "a scalar subquery gave more than one row"
 
-// rowsOf runs a query for at most limit rows, or all for 0, and returns its one column,
+// run runs a query for at most limit rows, or all for 0, and returns its one column,
 // or the tuple of several.
-func (s *scope) rowsOf(query parse.Query, limit uint64) (*types.Type, vector.Vector, error) {
-	bound, err := s.query(query)
-	if err != nil {
-		return nil, nil, err
-	}
-	return s.run(bound, limit)
-}
-
 func (s *scope) run(query *Query, limit uint64) (*types.Type, vector.Vector, error) {
 	node := query.Node
 	if limit > 0 {
