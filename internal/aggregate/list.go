@@ -132,6 +132,9 @@ func (s *valueLists) lists(a *vector.Arena, groups []uint32) *vector.Array {
 
 func (s *valueLists) Merge(into []uint32, other States, from []uint32) error {
 	theirs := other.(lister).lists(nil, from)
+	if len(s.counts) == 1 {
+		into = nil // which spares a group for each value
+	}
 	return addAny(s, (&Input{Groups: into}).elements(theirs.Offsets, theirs.Elems))
 }
 

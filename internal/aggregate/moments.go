@@ -111,6 +111,17 @@ func (s *moments[T]) Add(in *Input) error {
 }
 
 func (s *moments[T]) addPairs(in *Input, xs, ys []T) {
+	if in.Groups == nil { // the sums can stay in registers
+		var m [6]T
+		copy(m[:], s.of(0))
+		n, sumX, sumY, xy, xx, yy := m[0], m[1], m[2], m[3], m[4], m[5]
+		for i, y := range ys[:len(xs)] {
+			x := xs[i]
+			n, sumX, sumY, xy, xx, yy = n+1, sumX+x, sumY+y, xy+T(x*y), xx+T(x*x), yy+T(y*y)
+		}
+		copy(s.of(0), []T{n, sumX, sumY, xy, xx, yy})
+		return
+	}
 	for i, x := range xs {
 		m, y := s.of(in.group(i)), ys[i]
 		if m[0], m[1], m[2], m[3] = m[0]+1, m[1]+x, m[2]+y, m[3]+T(x*y); len(m) > 5 {

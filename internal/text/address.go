@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
+	"math/bits"
 	"net/netip"
 
 	"github.com/mergetree/mergetree/internal/view"
@@ -48,7 +49,8 @@ func ParseUUID(s []byte) (wide.Uint128, error) {
 // AppendIPv4 appends an address as four numbers with dots between them.
 func AppendIPv4(dst []byte, address uint32) []byte {
 	for shift := 24; shift >= 0; shift -= 8 {
-		dst = append(appendUnsigned(dst, uint64(address>>shift&0xff)), '.')
+		spelled := octets[uint8(address>>shift)]
+		dst = binary.LittleEndian.AppendUint32(dst, spelled)[:len(dst)+(bits.Len32(spelled)+7)/8]
 	}
 	return dst[:len(dst)-1]
 }
@@ -96,3 +98,11 @@ func ParseIPv6(s []byte) (wide.Uint128, error) {
 	data := address.As16()
 	return wide.Uint128{binary.BigEndian.Uint64(data[8:]), binary.BigEndian.Uint64(data[:])}, nil
 }
+
+// octets holds the digits of each byte and a dot, the first of them in the lowest bits.
+var octets = func() (table [256]uint32) {
+	for i := range table {
+		table[i] = binary.LittleEndian.Uint32(append(appendUnsigned(nil, uint64(i)), '.', 0, 0))
+	}
+	return table
+}()

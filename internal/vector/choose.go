@@ -3,6 +3,7 @@ package vector
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/view"
 )
@@ -91,13 +92,35 @@ func blend[T Unsigned](a *Arena, sources []Vector, choices []uint32) []T {
 }
 
 func chooseStrings(a *Arena, sources []Vector, choices []uint32) Vector {
-	size := 0
-	for row, choice := range choices {
-		size += len(StringAt(sources[choice], row))
+	type column struct {
+		*Strings
+		rows []uint32 // of the strings, for each row of the source
 	}
-	result := NewStrings(a, len(choices), size)
+	columns, everyRow := make([]column, len(sources)), Sequence(a, len(choices))
+	for i, source := range sources {
+		switch source := source.(type) {
+		case *Const:
+			columns[i] = column{source.Value.(*Strings), Zeros[uint32](a, len(choices))}
+		case *Dict:
+			columns[i] = column{source.Values.(*Strings), source.Codes}
+		default:
+			columns[i] = column{source.(*Strings), everyRow}
+		}
+	}
+	offsets := Alloc[int](a, len(choices)+1)
+	offsets[0] = 0
 	for row, choice := range choices {
-		result.Add(StringAt(sources[choice], row))
+		from := &columns[choice]
+		at := from.rows[row]
+		offsets[row+1] = offsets[row] + from.Offsets[at+1] - from.Offsets[at]
+	}
+	size := offsets[len(choices)]
+	result := &Strings{Offsets: offsets, Data: Alloc[byte](a, size+simd.Slack)[:size]}
+	for row, choice := range choices {
+		if start, end := offsets[row], offsets[row+1]; end > start {
+			from := &columns[choice]
+			copy(result.Data[start:end], from.Data[from.Offsets[from.rows[row]]:])
+		}
 	}
 	return result
 }
