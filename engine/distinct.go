@@ -41,7 +41,11 @@ func (x *execution) distinct(node *plan.Distinct, want demand, out sink) error {
 		case added:
 			return pushRows(w, batch, rows, out)
 		}
-		return pushRows(w, batch, set.filter(w.Arena, pick(batch, keys), false), rest.add)
+		unseen := set.filter(w.Arena, pick(batch, keys), false)
+		if node.BestEffort && rest.grouper.Spilled() {
+			return pushRows(w, batch, unseen, out)
+		}
+		return pushRows(w, batch, unseen, rest.add)
 	})
 	if err != nil || rest == nil {
 		return err

@@ -121,6 +121,19 @@ func TestDistinctKeepsFirstRowsInOrder(t *testing.T) {
 	})
 }
 
+func TestBestEffortDistinctLosesNoKey(t *testing.T) {
+	in, rows := randomValues(t, rand.New(rand.NewPCG(3, 5)), 60, 2000, 300_000, "String")
+	budget := memory.NewBudget(nil, "max_memory_usage", 16<<20)
+	if err := budget.Reserve(8 << 20); err != nil {
+		t.Fatal(err)
+	}
+	node := &plan.Distinct{Unary: above(in), Keys: in.Output[:1], BestEffort: true}
+	got, want := rowsOf(t, newQuery(t.Context(), t, 1, budget), node), len(firstOfEach(rows))
+	if keys := len(firstOfEach(got)); keys != want || len(got) == want {
+		t.Fatalf("got %d keys in %d rows, want %d keys and some repeats", keys, len(got), want)
+	}
+}
+
 func TestDistinctOverManyWorkers(t *testing.T) {
 	for _, distinct := range []int{50, 1 << 20} {
 		in, rows := randomValues(t, rand.New(rand.NewPCG(2, 5)), 50, 2500, distinct, "UInt32")

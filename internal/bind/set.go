@@ -85,7 +85,8 @@ func distinctMembers(query plan.Node) plan.Node {
 		case *plan.Distinct, *plan.Aggregate, *plan.Limit, *plan.Values:
 			return query
 		default:
-			return &plan.Distinct{Unary: plan.Unary{Input: query}, Keys: expr.Columns(expr.List(query.Columns())...)}
+			keys := expr.Columns(expr.List(query.Columns())...)
+			return &plan.Distinct{Unary: plan.Unary{Input: query}, Keys: keys, BestEffort: true}
 		}
 	}
 }

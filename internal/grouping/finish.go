@@ -49,7 +49,7 @@ func (g *Grouper) Finish(emit func(*workers.Worker, *Groups) error) error {
 func (g *Grouper) Touch(w *workers.Worker) { g.locals.Of(w) }
 
 func (g *Grouper) finishPartitions(locals []*local, emit func(*workers.Worker, *Groups) error) error {
-	spilled := g.file.Used()
+	spilled := g.Spilled()
 	err := g.team.Each(len(locals), len(locals), func(w *workers.Worker, i int) error {
 		l := locals[i]
 		if l.retired == nil {

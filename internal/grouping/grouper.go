@@ -120,6 +120,9 @@ func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch
 	return g.relieve(w, l)
 }
 
+// Spilled reports whether any row has gone to disk.
+func (g *Grouper) Spilled() bool { return g.file.Used() }
+
 // collapse makes one row of each run of equal keys. If there are calls, its argument is the run's length.
 func (g *Grouper) collapse(a *vector.Arena, keys []vector.Vector, rows int) ([]vector.Vector, vector.Batch) {
 	firsts, runs := hashtable.Runs(a, keys, rows), vector.Batch{Columns: keys, Rows: rows}

@@ -55,6 +55,9 @@ func (e *Expand) Columns() []*expr.Column {
 type Distinct struct {
 	Unary
 	Keys []*expr.Column
+	// BestEffort lets rows through unchecked once the keys outgrow memory. It is for
+	// readers that hold all rows, which should meet their limit before the disk is full.
+	BestEffort bool
 }
 
 // LimitBy skips Offset rows and then keeps Count for each value of Keys, in its input's order.

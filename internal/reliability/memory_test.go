@@ -57,6 +57,8 @@ func TestMemoryLimitsCoverEverything(t *testing.T) {
 			})
 		}
 		expect(t, db, "SELECT uniqExact(number) FROM numbers(50000)", "50000") // all was given back
+		// A set costs only what its distinct members do.
+		expect(t, db, "SELECT 999 IN (SELECT number % 1000 FROM numbers(5000000))", "1")
 	}
 }
 
