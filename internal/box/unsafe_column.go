@@ -49,6 +49,9 @@ func StringsInPlace(room []byte, offsets []int, data []byte, rows []uint32) Colu
 	if column.count = len(rows); rows == nil {
 		column.count = len(offsets) - 1
 	}
+	if column.count == 0 {
+		return column // the block may be too small to point a header at
+	}
 	column.first = unsafe.Pointer(unsafe.SliceData(room[:column.count*headerSize]))
 	headers, base := unsafe.Slice((*header)(column.first), column.count), uintptr(unsafe.Pointer(unsafe.SliceData(data)))
 	for i := streamHeaders(headers, offsets, rows, base); i < len(headers); i++ {
