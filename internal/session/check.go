@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/bind"
@@ -72,8 +73,8 @@ func activeParts(snapshot *catalog.Snapshot) (all []verdict) {
 		}
 		all = append(all, v)
 	}
-	slices.SortFunc(all, func(a, b verdict) int {
-		return cmp.Or(cmp.Compare(a.Partition, b.Partition), cmp.Compare(a.MinBlock, b.MinBlock))
+	sort.Slice(all, func(i, j int) bool {
+		return cmp.Or(cmp.Compare(all[i].Partition, all[j].Partition), cmp.Compare(all[i].MinBlock, all[j].MinBlock)) < 0
 	})
 	return slices.CompactFunc(all, func(a, b verdict) bool { return a.Name == b.Name })
 }
