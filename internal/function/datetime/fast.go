@@ -7,6 +7,7 @@ import (
 	"github.com/mergetree/mergetree/internal/calendar"
 	"github.com/mergetree/mergetree/internal/cast"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/simd"
 	"github.com/mergetree/mergetree/internal/types"
 	"github.com/mergetree/mergetree/internal/vector"
 )
@@ -21,6 +22,9 @@ func (r rule) fastKernel(s source, general function.Kernel) function.Kernel {
 		return r.fast(offset)
 	}
 	return func(in *function.Input) (vector.Vector, error) {
+		if in.Rows == 0 {
+			return general(in)
+		}
 		instants, first, last := s.asDateTimes(in)
 		if first < margin || last > calendar.MaxDateTime || !s.zone.IsSteady(first-margin, last) {
 			return general(in)
@@ -35,29 +39,32 @@ func (r rule) fastKernel(s source, general function.Kernel) function.Kernel {
 
 // asDateTimes returns the first argument in whole seconds, which are right if the first and last are in a DateTime's range.
 func (s source) asDateTimes(in *function.Input) (instants []uint32, first, last int64) {
-	first, last = math.MaxInt64, math.MinInt64
 	if s.Kind == types.KindDateTime {
 		instants = function.Values[uint32](in, 0)
-		for _, instant := range instants {
-			first, last = min(first, int64(instant)), max(last, int64(instant))
-		}
-		return instants, first, last
+		least, greatest := simd.MinMax(instants)
+		return instants, int64(least), int64(greatest)
 	}
-	instants = function.Results[uint32](in)
-	for i, ticks := range function.Values[int64](in, 0) {
-		switch s.Scale { // dividing by a constant is a multiplication
-		case 3:
-			ticks /= 1e3
-		case 6:
-			ticks /= 1e6
-		case 9:
-			ticks /= 1e9
-		default:
-			ticks /= s.perSecond
-		}
-		instants[i], first, last = uint32(ticks), min(first, ticks), max(last, ticks)
+	instants, ticks := function.Results[uint32](in), function.Values[int64](in, 0)
+	switch s.Scale { // dividing by a constant is a multiplication
+	case 3:
+		toSeconds(instants, ticks, 1e3)
+	case 6:
+		toSeconds(instants, ticks, 1e6)
+	case 9:
+		toSeconds(instants, ticks, 1e9)
+	default:
+		toSeconds(instants, ticks, uint64(s.perSecond))
 	}
-	return instants, first, last
+	first, last = simd.MinMax(ticks)
+	return instants, first / s.perSecond, last / s.perSecond
+}
+
+// toSeconds divides without sign, which is cheaper, and wrong only before 1970.
+func toSeconds(seconds []uint32, ticks []int64, perSecond uint64) {
+	seconds = seconds[:len(ticks)]
+	for i, tick := range ticks {
+		seconds[i] = uint32(uint64(tick) / perSecond)
+	}
 }
 
 // A divisor divides numbers of up to 33 bits by one below 2^31 with a multiplication.
@@ -72,7 +79,9 @@ func (d divisor) remainder(x uint64) uint64 {
 }
 
 // floorKernel rounds a DateTime down to a multiple of step seconds on a clock with an offset,
-// but to no less than the earliest.
+// but to no less than the earliest. Inlined, its closure would make a call for each row.
+//
+//go:noinline
 func floorKernel(step, offset, earliest int64) function.Kernel {
 	by, shift := newDivisor(step), uint64(calendar.FloorMod(offset, step))
 	return func(in *function.Input) (vector.Vector, error) {
@@ -86,6 +95,8 @@ func floorKernel(step, offset, earliest int64) function.Kernel {
 }
 
 // handKernel gives what a hand of a clock shows that goes round in count steps of some seconds.
+//
+//go:noinline
 func handKernel(step, count, offset int64) function.Kernel {
 	round, shift := newDivisor(step*count), uint64(calendar.FloorMod(offset, day))
 	return func(in *function.Input) (vector.Vector, error) {

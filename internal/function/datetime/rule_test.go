@@ -112,8 +112,12 @@ func TestFastKernelsAgree(t *testing.T) {
 			}
 			want := call(types.DateTime64(0, zone), append(instants, -1)...)
 			for i, at := range instants {
-				if call(types.DateTimeIn(zone), at)[0] != want[i] || call(types.DateTime64(3, zone), at*1000+999)[0] != want[i] {
+				if call(types.DateTimeIn(zone), at)[0] != want[i] {
 					t.Fatalf("%s in %s differs at %d", name, zone, at)
+				}
+				scale := i % 10
+				if call(types.DateTime64(scale, zone), (at+1)*calendar.TicksPerSecond(scale)-1)[0] != want[i] {
+					t.Fatalf("%s in %s differs at %d with scale %d", name, zone, at, scale)
 				}
 			}
 		}
