@@ -115,9 +115,10 @@ func TestFastKernelsAgree(t *testing.T) {
 				if call(types.DateTimeIn(zone), at)[0] != want[i] {
 					t.Fatalf("%s in %s differs at %d", name, zone, at)
 				}
-				scale := i % 10
-				if call(types.DateTime64(scale, zone), (at+1)*calendar.TicksPerSecond(scale)-1)[0] != want[i] {
-					t.Fatalf("%s in %s differs at %d with scale %d", name, zone, at, scale)
+				for _, scale := range []int{0, 2, 3, 6, 9} {
+					if call(types.DateTime64(scale, zone), (at+1)*calendar.TicksPerSecond(scale)-1)[0] != want[i] {
+						t.Fatalf("%s in %s differs at %d with scale %d", name, zone, at, scale)
+					}
 				}
 			}
 		}
