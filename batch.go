@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"iter"
 
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/session"
-	"github.com/mergetree/mergetree/internal/vector"
 )
 
 // A Batch is some rows of a result, column by column. It and its slices belong to the caller.

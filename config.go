@@ -11,12 +11,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/calendar"
-	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/mysql"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/settings"
+	"github.com/mergetree/mergetree/internal/planner/mysql"
 	"github.com/mergetree/mergetree/internal/session"
-	"github.com/mergetree/mergetree/internal/settings"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 )
 
 // Config says what to open and how. Each comment begins with the field's DSN key.

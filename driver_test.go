@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/mergetree/mergetree"
-	"github.com/mergetree/mergetree/internal/fixture"
-	"github.com/mergetree/mergetree/internal/sqltest"
+	"github.com/mergetree/mergetree/internal/testkit/fixture"
+	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 )
 
 const shop = "testdata/shop"

@@ -1,8 +1,8 @@
 package mergetree
 
 import (
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/vfs"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // Kinds of error, for errors.Is.

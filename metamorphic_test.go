@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/sqltest"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 )
 
 // optimizations are the settings that must change only the work, never the answer.

@@ -3,7 +3,7 @@ package mergetree
 import (
 	"context"
 
-	"github.com/mergetree/mergetree/internal/progress"
+	"github.com/mergetree/mergetree/internal/base/stats/progress"
 )
 
 // Progress is how far a statement has come, its subqueries included:

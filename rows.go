@@ -6,10 +6,10 @@ import (
 	"io"
 	"reflect"
 
-	"github.com/mergetree/mergetree/internal/govalue"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/result/govalue"
 	"github.com/mergetree/mergetree/internal/session"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
 )
 
 type rows struct {

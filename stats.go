@@ -3,7 +3,7 @@ package mergetree
 import (
 	"context"
 
-	"github.com/mergetree/mergetree/internal/stats"
+	"github.com/mergetree/mergetree/internal/base/stats"
 )
 
 // Stats describes the work of one query, its subqueries included:

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/mergetree/mergetree/internal/argument"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/argument"
 	"github.com/mergetree/mergetree/internal/session"
-	"github.com/mergetree/mergetree/internal/vector"
 	"github.com/mergetree/mergetree/parse"
 )
 

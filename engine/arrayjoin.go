@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 var errArraySizes = errors.New("the arrays of one ARRAY JOIN have different sizes")

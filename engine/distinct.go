@@ -5,12 +5,12 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/mergetree/mergetree/internal/aggregate"
-	"github.com/mergetree/mergetree/internal/grouping"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/sorting"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/grouping"
+	"github.com/mergetree/mergetree/internal/exec/sorting"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // streamedKeys is how many keys the workers of a DISTINCT pass through one shared table

@@ -1,6 +1,6 @@
 package engine
 
-import "github.com/mergetree/mergetree/internal/errs"
+import "github.com/mergetree/mergetree/internal/base/errs"
 
 // Each has the query's workers call job with each number below jobs, and returns the first error.
 func (q *Query) Each(jobs int, job func(i int) error) error {

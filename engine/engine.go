@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/mergetree/mergetree/index"
-	"github.com/mergetree/mergetree/internal/workers"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 )
 
 var errClosed = errors.New("the database is closed")

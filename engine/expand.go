@@ -3,8 +3,8 @@ package engine
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 func (x *execution) expand(node *plan.Expand, out sink) error {

@@ -4,10 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/memory"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // A filler adds the rows of WITH FILL. It works row by row, as its input is the few rows of a chart.

@@ -6,16 +6,16 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/aggregate"
-	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/base/settings"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/spill"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/memory"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/settings"
-	"github.com/mergetree/mergetree/internal/spill"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/vectortest"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/testkit/vectortest"
 )
 
 func newEnv(threads int) *function.Env {

@@ -3,7 +3,7 @@ package engine
 import (
 	"sync"
 
-	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan"
 )
 

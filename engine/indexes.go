@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan"
-	"github.com/mergetree/mergetree/internal/stats"
 )
 
 // Indexes says what each index would leave of a scan's table, and reads no column.

@@ -4,11 +4,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/hashtable"
-	"github.com/mergetree/mergetree/internal/memory"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/workers"
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/hashtable"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
 // recentBytes bounds a worker's table of recent keys, to about what its cache holds.

@@ -5,9 +5,9 @@ import (
 	"sort"
 	"sync/atomic"
 
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/workers"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // endOf returns offset+count, or the largest number if that is more.

@@ -3,7 +3,7 @@ package engine_test
 import (
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/sqltest"
+	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 )
 
 func TestOperatorsGiveClickHousesAnswers(t *testing.T) {

@@ -6,15 +6,15 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/base/stats/progress"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/spill"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/memory"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/progress"
-	"github.com/mergetree/mergetree/internal/spill"
-	"github.com/mergetree/mergetree/internal/stats"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/workers"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // workerBytes is the memory that a worker needs for batches and buffers that cannot be spilled.

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/mergetree/mergetree/internal/spill"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/spill"
 )
 
 func TestWorkersStayJustAheadOfTheReader(t *testing.T) {

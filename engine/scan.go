@@ -3,13 +3,13 @@ package engine
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/aggregate"
-	"github.com/mergetree/mergetree/internal/column"
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/final"
-	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan"
-	"github.com/mergetree/mergetree/internal/stats"
+	"github.com/mergetree/mergetree/internal/scan/final"
+	"github.com/mergetree/mergetree/internal/storage/column"
 )
 
 func (x *execution) scan(node *plan.Scan, want demand, out sink) error {

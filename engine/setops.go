@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // union runs one branch after another, each with all the workers.

@@ -3,9 +3,9 @@ package engine
 import (
 	"math"
 
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/sorting"
+	"github.com/mergetree/mergetree/internal/exec/sorting"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 func (x *execution) sort(node *plan.Sort, out sink) error {

@@ -3,8 +3,8 @@ package engine
 import (
 	"math"
 
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 func (x *execution) values(node *plan.Values, out sink) error {

@@ -5,11 +5,11 @@ import (
 	"io"
 	"sync"
 
-	"github.com/mergetree/mergetree/internal/ballast"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/vfs"
-	"github.com/mergetree/mergetree/internal/workers"
+	"github.com/mergetree/mergetree/internal/base/memory/ballast"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // Results is a plan's rows, batch by batch. One goroutine uses it at a time.

@@ -3,9 +3,9 @@ package index
 import (
 	"encoding/binary"
 
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/serialization"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/data/types"
 )
 
 // termBlock is a block of a text index that ClickHouse wrote, with the terms all, few, fewer and some.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/RoaringBitmap/roaring/v2"
 
-	"github.com/mergetree/mergetree/internal/frame"
-	"github.com/mergetree/mergetree/internal/part"
+	"github.com/mergetree/mergetree/internal/storage/frame"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // errUnusable says that a text index is absent, or in a layout that we do not know.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/index/internal/condition"
-	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
 // filters holds the Bloom filters of several entries: for each, one for each key.

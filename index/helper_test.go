@@ -5,13 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/calendar"
-	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/fixture"
-	"github.com/mergetree/mergetree/internal/format"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/settings"
+	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/result/format"
 	"github.com/mergetree/mergetree/internal/session"
-	"github.com/mergetree/mergetree/internal/settings"
-	"github.com/mergetree/mergetree/internal/stats"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/testkit/fixture"
 )
 
 const noIndexes = " SETTINGS use_partition_pruning = 0, use_primary_key = 0, use_skip_indexes = 0"

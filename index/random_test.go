@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/base/calendar"
 )
 
 // A subject is some expressions, and constants to compare them with. Both lists are split at "|".

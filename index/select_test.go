@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/calendar"
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/golden"
-	"github.com/mergetree/mergetree/internal/sqltest"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/testkit/golden"
+	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 )
 
 // TestPruning holds the rows that we find with every index against those that ClickHouse found

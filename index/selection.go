@@ -4,10 +4,10 @@ import (
 	"context"
 	"sort"
 
-	"github.com/mergetree/mergetree/internal/catalog"
+	"github.com/mergetree/mergetree/internal/base/stats"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/stats"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/readpool"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/mergetree/mergetree/index/internal/condition"
-	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/readpool"
 )
 

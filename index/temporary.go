@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/parse"
 )
 

@@ -7,10 +7,10 @@ import (
 
 	"github.com/bits-and-blooms/bloom/v3"
 
-	"github.com/mergetree/mergetree/internal/column"
-	"github.com/mergetree/mergetree/internal/memory"
-	"github.com/mergetree/mergetree/internal/part"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/storage/column"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 const (

@@ -9,12 +9,12 @@ import (
 	"github.com/bits-and-blooms/bloom/v3"
 
 	"github.com/mergetree/mergetree/index/internal/condition"
-	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/memory"
-	"github.com/mergetree/mergetree/internal/part"
-	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/parse"
 )
 

@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"github.com/mergetree/mergetree/index"
-	"github.com/mergetree/mergetree/internal/calendar"
-	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/fixture"
-	"github.com/mergetree/mergetree/internal/memory"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/testkit/fixture"
 	"github.com/mergetree/mergetree/parse"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/golden"
-	"github.com/mergetree/mergetree/internal/sqltest"
+	"github.com/mergetree/mergetree/internal/testkit/golden"
+	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 	"github.com/mergetree/mergetree/mergetreetest"
 )
 

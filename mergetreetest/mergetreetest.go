@@ -22,7 +22,7 @@ import (
 	"testing"
 
 	"github.com/mergetree/mergetree"
-	"github.com/mergetree/mergetree/internal/write"
+	"github.com/mergetree/mergetree/internal/writer"
 )
 
 // Open runs a script, then the options in order, and opens the result. The database is the one of
@@ -49,7 +49,7 @@ func OpenFS(t testing.TB, fsys fs.FS, path string) *sql.DB {
 
 // An Option adds to what a script makes. The zero Option adds nothing.
 type Option struct {
-	apply func(*write.Directory) error
+	apply func(*writer.Directory) error
 }
 
 // Rows inserts Go values into a table, as one INSERT. The table may be named as database.table.
@@ -65,13 +65,13 @@ type Option struct {
 // Values convert as the arguments of a query do. Besides, a struct or a map can be a Tuple or JSON,
 // and a number that does not fit its column is an error.
 func Rows[Row any](table string, rows []Row) Option {
-	return Option{func(d *write.Directory) error { return d.Insert(table, reflect.ValueOf(rows)) }}
+	return Option{func(d *writer.Directory) error { return d.Insert(table, reflect.ValueOf(rows)) }}
 }
 
 func build(t testing.TB, script string, options []Option) mergetree.Config {
 	t.Helper()
 	path := t.TempDir()
-	d, err := write.Create(path)
+	d, err := writer.Create(path)
 	check(t, err)
 	defer d.Close()
 	check(t, d.Run(script))

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // askForExtremes tells a scan when nothing but min and max look at its rows.

@@ -3,9 +3,9 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // A condition is one conjunct on its way down the plan. Lists of them are in the order

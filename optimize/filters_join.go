@@ -3,8 +3,8 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/parse"
 )
 

@@ -3,10 +3,10 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // dropDerivedKeys computes the keys that follow from other keys once for each group, not

@@ -3,9 +3,9 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/expr"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // mostFetched is the largest limit for which columns are read late. More rows would likely lie in every granule.

@@ -5,7 +5,7 @@ package optimize
 
 import (
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // A pass rewrites the plan below root, which keeps its columns.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/sqltest"
+	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 )
 
 const events = "testdata/events.zip"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/sqltest"
+	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 )
 
 func TestRewritesShowInThePlan(t *testing.T) {

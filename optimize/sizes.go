@@ -1,9 +1,9 @@
 package optimize
 
 import (
-	"github.com/mergetree/mergetree/internal/column"
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/plan"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/storage/column"
 )
 
 // sampledParts bounds the cost of ranking conditions on a table of many parts.

@@ -3,12 +3,12 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/data/subcolumn"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/subcolumn"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // readSubcolumns reads s.size in place of s where a query only asks for length(s) or s != ”,

@@ -1,11 +1,11 @@
 package optimize
 
 import (
-	"github.com/mergetree/mergetree/internal/aggregate"
-	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // mergeSubtotals has ROLLUP, CUBE and GROUPING SETS group the rows once, by all their keys.

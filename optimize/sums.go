@@ -3,11 +3,11 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/aggregate"
-	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // factorSums turns sum(x + c) over integers into sum(x) + c * count(). Both wrap around

@@ -3,7 +3,7 @@ package parse
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // afterFunctionName parses a call from its opening parenthesis.

@@ -1,6 +1,6 @@
 package parse
 
-import "github.com/mergetree/mergetree/internal/lex"
+import "github.com/mergetree/mergetree/internal/base/lex"
 
 func (p *parser) grouping(s *Select) {
 	if p.word("GROUP") {

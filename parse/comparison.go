@@ -3,7 +3,7 @@ package parse
 import (
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // comparison parses the right side of an operator at compareLevel.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // A Layout says how a statement is set out.

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // FormatCreate returns a *CreateTable, *CreateView or *CreateDatabase as SQL, and "" for any

@@ -3,7 +3,7 @@ package parse
 import (
 	"cmp"
 
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 func (w *printer) subquery(query Query) { w.block(1, func(int) { w.query(query) }) }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/golden"
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/testkit/golden"
 )
 
 func mustParse(t testing.TB, sql string) *Parsed {

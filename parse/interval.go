@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // timeUnits has each unit as it is spelled in toIntervalDay, and its abbreviations.

@@ -3,8 +3,8 @@ package parse
 import (
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // MutationFile parses the content of a mutation_N.txt file, whose line "commands: " holds

@@ -3,7 +3,7 @@ package parse
 import (
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // operand parses what an operator can follow, with any operators before it.

@@ -1,8 +1,8 @@
 package parse
 
 import (
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // A level is how tightly an operator binds.

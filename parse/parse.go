@@ -3,7 +3,7 @@ package parse
 import (
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // Parse parses one statement, which may end in a semicolon.

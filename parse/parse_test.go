@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/base/errs"
 )
 
 func TestSyntaxErrorsSayWhereAndWhat(t *testing.T) {

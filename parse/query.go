@@ -1,6 +1,6 @@
 package parse
 
-import "github.com/mergetree/mergetree/internal/lex"
+import "github.com/mergetree/mergetree/internal/base/lex"
 
 // atQuery reports whether a query without parentheses comes next.
 func (p *parser) atQuery() bool {

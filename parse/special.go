@@ -3,7 +3,7 @@ package parse
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // specialForm parses, from its opening parenthesis, a call that has a grammar of its own.

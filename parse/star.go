@@ -1,6 +1,6 @@
 package parse
 
-import "github.com/mergetree/mergetree/internal/lex"
+import "github.com/mergetree/mergetree/internal/base/lex"
 
 // columnsMatcher parses what follows the word COLUMNS.
 func (p *parser) columnsMatcher(qualifier []string) Expr {

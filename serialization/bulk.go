@@ -1,8 +1,8 @@
 package serialization
 
 import (
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // DecodeBulk decodes a column of a set index from the front of data, and returns the number of

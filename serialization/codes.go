@@ -3,8 +3,8 @@ package serialization
 import (
 	"math"
 
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/view"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // codeWidth returns the fewest bytes that can number some entries.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/base/errs"
 )
 
 // A failure is the panic with which decoding gives up. Every entry point turns it into an

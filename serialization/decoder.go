@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/subcolumn"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/subcolumn"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // A Layout says how a column's streams reach a decoder.

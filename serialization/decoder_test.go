@@ -8,10 +8,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // Package column tests every type on parts that ClickHouse wrote. Here is what those cannot show.

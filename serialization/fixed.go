@@ -3,9 +3,9 @@ package serialization
 import (
 	"encoding/binary"
 
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/view"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // fixed decodes values of one width, which lie back to back in X. They are little-endian

@@ -3,8 +3,8 @@ package serialization
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/subcolumn"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/subcolumn"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 const (

@@ -3,9 +3,9 @@ package serialization
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/siphash"
-	"github.com/mergetree/mergetree/internal/subcolumn"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/subcolumn"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/siphash"
 )
 
 // The forms of a JSON's shared data, whose streams are under S = X.object_shared_data.

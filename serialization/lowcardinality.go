@@ -1,8 +1,8 @@
 package serialization
 
 import (
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // The flags of a chunk. Its low byte is the logarithm of the width of a code.

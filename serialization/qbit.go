@@ -3,9 +3,9 @@ package serialization
 import (
 	"strconv"
 
-	"github.com/mergetree/mergetree/internal/subcolumn"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/subcolumn"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // qbit decodes QBit(T, d), a vector of d numbers stored bit by bit. The streams X%2E1, X%2E2, ...

@@ -1,8 +1,8 @@
 package serialization
 
 import (
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // states decodes AggregateFunction. States lie back to back in X with no lengths, so only their

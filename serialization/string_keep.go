@@ -1,8 +1,8 @@
 package serialization
 
 import (
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // DecodeToKeep is Decode for a caller that keeps the values. It leaves those of a plain String

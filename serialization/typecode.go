@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/lex"
-	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/data/types"
 )
 
 // A type code names a type in binary. It is one byte for the types of plainTypes, and for the

@@ -6,8 +6,8 @@ import (
 	"math/bits"
 	"strconv"
 
-	"github.com/mergetree/mergetree/internal/lex"
-	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/data/types"
 )
 
 func appendTypeCode(dst []byte, t *types.Type) []byte {

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/view"
-	"github.com/mergetree/mergetree/internal/wide"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/view"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 // DecodeValue appends the value at the front of data to dst, a builder for type t, and returns

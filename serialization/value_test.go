@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/calendar"
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/fixture"
-	"github.com/mergetree/mergetree/internal/frame"
-	"github.com/mergetree/mergetree/internal/golden"
-	"github.com/mergetree/mergetree/internal/text"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/text"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/storage/frame"
+	"github.com/mergetree/mergetree/internal/testkit/fixture"
+	"github.com/mergetree/mergetree/internal/testkit/golden"
 )
 
 func must[T any](value T, err error) T {

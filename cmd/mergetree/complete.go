@@ -7,8 +7,8 @@ import (
 	"unicode"
 
 	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
-	"github.com/mergetree/mergetree/internal/format"
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/result/format"
 )
 
 const keywords = `ALL AND ANTI ANY ARRAY AS ASC ASOF BETWEEN BY CASE CHECK COLUMNS CREATE CROSS CUBE DATABASES

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	_ "github.com/mergetree/mergetree"
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/parse"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/peterh/liner"
 
 	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
 // A history is the path of a file with a statement on each line, or "" if none is kept.

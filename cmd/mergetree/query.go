@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
-	"github.com/mergetree/mergetree/internal/format"
-	"github.com/mergetree/mergetree/internal/lex"
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/result/format"
 	"github.com/mergetree/mergetree/internal/session"
-	"github.com/mergetree/mergetree/internal/stats"
 )
 
 func (a *app) query(ctx context.Context, args []string) error {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/fixture"
+	"github.com/mergetree/mergetree/internal/testkit/fixture"
 )
 
 func must[T any](value T, err error) T {
@@ -119,7 +119,7 @@ func TestSalvageAccountsForEveryRow(t *testing.T) {
 
 func TestSalvageRefusesWhatCouldBeWrong(t *testing.T) {
 	for _, c := range []struct{ fixture, parts, suffix, refusal string }{
-		{"final/testdata/replacing.zip", "engine = 'ReplacingMergeTree'", " FINAL", "with FINAL"},
+		{"scan/final/testdata/replacing.zip", "engine = 'ReplacingMergeTree'", " FINAL", "with FINAL"},
 		{"scan/testdata/history.zip", "", "", "lost patch part"},
 	} {
 		dir := fixture.Dir(t, "../../internal/"+c.fixture)

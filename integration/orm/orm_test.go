@@ -8,7 +8,7 @@ import (
 	"time"
 
 	_ "github.com/mergetree/mergetree"
-	"github.com/mergetree/mergetree/internal/fixture"
+	"github.com/mergetree/mergetree/internal/testkit/fixture"
 )
 
 var (

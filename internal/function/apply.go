@@ -3,8 +3,8 @@ package function
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // Eval applies the function to rows of its arguments.

@@ -1,8 +1,8 @@
 package function
 
 import (
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // freeConstant is the size up to which a constant is not charged: the query's text bounds their number.

@@ -1,6 +1,6 @@
 package function
 
-import "github.com/mergetree/mergetree/internal/vector"
+import "github.com/mergetree/mergetree/internal/data/vector"
 
 // Input is one batch of a kernel's arguments.
 type Input struct {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/mergetree/mergetree/internal/cast"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 func isVariant(arg Arg) bool {

@@ -3,8 +3,8 @@ package function
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // PerString serves a function that needs argument i, such as a zone or a pattern, as a constant

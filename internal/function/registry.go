@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/base/errs"
 )
 
 // A Family is functions that belong together.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // CommonOf is Common for arguments. Among signed integers, a UInt64 constant that fits

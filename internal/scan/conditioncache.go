@@ -10,10 +10,10 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/mergetree/mergetree/index"
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/part"
-	"github.com/mergetree/mergetree/internal/stats"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/readpool"
 )
 

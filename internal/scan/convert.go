@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/index"
-	"github.com/mergetree/mergetree/internal/cast"
-	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/part"
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // converted gives a stored column in the type that the table has for it now.

@@ -3,7 +3,7 @@ package scan_test
 import (
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/sqltest"
+	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 )
 
 func TestDeletedRowsAreRemembered(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/mergetree/mergetree"
-	"github.com/mergetree/mergetree/internal/fixture"
+	"github.com/mergetree/mergetree/internal/testkit/fixture"
 )
 
 // A watchedFS tells of each file that is opened.

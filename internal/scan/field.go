@@ -1,9 +1,9 @@
 package scan
 
 import (
-	"github.com/mergetree/mergetree/internal/part"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // A loader gives the values of a column for all rows of a window. Those of dead rows are arbitrary.

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/index"
-	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/part"
-	"github.com/mergetree/mergetree/internal/plan"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vfs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // A Hold opens ahead of time what scans will read, so that they can finish although a server

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/mergetree/mergetree/index"
-	"github.com/mergetree/mergetree/internal/workers"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/readpool"
 )
 

@@ -3,8 +3,8 @@ package scan
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/view"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // Strings that go from the scan to the result as they are, are decompressed into the memory

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/fixture"
+	"github.com/mergetree/mergetree/internal/testkit/fixture"
 )
 
 type keptRow struct {

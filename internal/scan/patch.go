@@ -6,8 +6,8 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 )
 
 // isPatched reports whether a lightweight UPDATE may have changed a column of a part.

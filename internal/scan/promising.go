@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/index"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/readpool"
 )
 

@@ -5,8 +5,8 @@ import (
 	"sort"
 
 	"github.com/mergetree/mergetree/index"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/workers"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/readpool"
 )
 

@@ -1,8 +1,8 @@
 package scan
 
 import (
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // A splice replaces some values of a vector. It keeps its memory from one use to the next.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 const noStep = -1

@@ -3,8 +3,8 @@ package scan
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
 // thresholdStage drops the rows that come after the first N that a sort has seen so far.

@@ -1,9 +1,9 @@
 package scan
 
 import (
-	"github.com/mergetree/mergetree/internal/part"
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // A window is some consecutive granules of a part, and which of their rows are still wanted.

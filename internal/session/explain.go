@@ -1,11 +1,11 @@
 package session
 
 import (
-	"github.com/mergetree/mergetree/internal/bind"
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/explain"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/bind"
+	"github.com/mergetree/mergetree/internal/planner/plan/explain"
 	"github.com/mergetree/mergetree/parse"
 )
 

@@ -8,14 +8,14 @@ import (
 
 	"github.com/mergetree/mergetree/engine"
 	"github.com/mergetree/mergetree/index"
-	"github.com/mergetree/mergetree/internal/cache"
-	"github.com/mergetree/mergetree/internal/catalog"
-	"github.com/mergetree/mergetree/internal/errs"
-	"github.com/mergetree/mergetree/internal/memory"
-	"github.com/mergetree/mergetree/internal/part"
-	"github.com/mergetree/mergetree/internal/settings"
-	"github.com/mergetree/mergetree/internal/spill"
-	"github.com/mergetree/mergetree/internal/system"
+	"github.com/mergetree/mergetree/internal/base/cache"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/base/settings"
+	"github.com/mergetree/mergetree/internal/exec/spill"
+	"github.com/mergetree/mergetree/internal/planner/system"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/parse"
 )
 

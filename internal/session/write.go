@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io"
 
-	"github.com/mergetree/mergetree/internal/stats"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // A Writer shows a result. A format.Result is one.

@@ -3,8 +3,8 @@ package condition
 import (
 	"math/bits"
 
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
 // cases says for which values of a subject a condition may be true, false and NULL.

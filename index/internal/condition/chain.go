@@ -6,9 +6,9 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/mergetree/mergetree/internal/expr"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
 // A link is a call that is a function of one argument: the others are constants.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
 // mostValues bounds the sets that are looked up in filters. Few granules would pass none of more.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/sorting"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/sorting"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
 // fewMembers is how many members of a set are worth looking at one by one.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
 // A Key is an expression of which an index knows something.

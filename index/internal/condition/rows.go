@@ -3,8 +3,8 @@ package condition
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
 // Rows judges rows of which the values of some keys are known, by evaluating the query's own

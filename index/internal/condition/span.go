@@ -1,6 +1,6 @@
 package condition
 
-import "github.com/mergetree/mergetree/internal/types"
+import "github.com/mergetree/mergetree/internal/data/types"
 
 // A bound is one end of a span. Its zero value is no limit.
 type bound struct {

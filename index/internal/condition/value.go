@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/cast"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // A value is one row of a flat vector that is not Nullable.

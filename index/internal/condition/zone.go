@@ -4,10 +4,10 @@ import (
 	"math"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/calendar"
-	"github.com/mergetree/mergetree/internal/expr"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
 // A Clock says in which time zone the stored values of a key were computed.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mergetree/mergetree/internal/simd"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 func report(dir string, runs int, chart string) (err error) {

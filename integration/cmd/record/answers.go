@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"github.com/mergetree/mergetree/integration/clickhouse"
-	"github.com/mergetree/mergetree/internal/fixture"
-	"github.com/mergetree/mergetree/internal/golden"
+	"github.com/mergetree/mergetree/internal/testkit/fixture"
+	"github.com/mergetree/mergetree/internal/testkit/golden"
 )
 
 // recordAnswers puts the file's queries to one session, in order, and rewrites the file.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/mergetree/mergetree/internal/fixture"
-	"github.com/mergetree/mergetree/internal/golden"
+	"github.com/mergetree/mergetree/internal/testkit/fixture"
+	"github.com/mergetree/mergetree/internal/testkit/golden"
 )
 
 const script = `CREATE TABLE t (a UInt8) ORDER BY a;

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
 )
 
 // bindContainers applies an operator to the fields of tuples or the elements of arrays.

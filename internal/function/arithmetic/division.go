@@ -6,13 +6,13 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/wide"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 // A division is a form of intDiv or modulo.

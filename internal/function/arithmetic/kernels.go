@@ -3,12 +3,12 @@ package arithmetic
 import (
 	"math"
 
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/view"
-	"github.com/mergetree/mergetree/internal/wide"
+	"github.com/mergetree/mergetree/internal/kernel/view"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 func (op operator) floatKernel(result *types.Type) function.Kernel {

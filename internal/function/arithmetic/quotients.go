@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/numeric"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/wide"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 // divideWords leaves an arbitrary result where the divisor is zero.

@@ -3,8 +3,8 @@ package arithmetic
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/types"
 )
 
 func isInterval(t *types.Type) bool { return t.Kind == types.KindInterval }

@@ -5,12 +5,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/aggregate/bitmap"
-	"github.com/mergetree/mergetree/internal/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/aggregate/bitmap"
+	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
 	"github.com/mergetree/mergetree/internal/function/numeric"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
 )
 
 // Family returns the functions of bitmaps.

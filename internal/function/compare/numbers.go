@@ -4,13 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/wide"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 // isScaled reports whether t is stored as a count of tenths, hundredths and so on.

@@ -3,10 +3,10 @@ package compare
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // bindTuples compares field by field, so that each pair has its own rules and NULL is unknown.

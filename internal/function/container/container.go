@@ -7,8 +7,8 @@ package container
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/types"
 )
 
 type binder = func(*function.Binding) (*function.Impl, error)

@@ -3,8 +3,8 @@ package container
 import (
 	"fmt"
 
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/vector"
 )
 
 // bindFold runs the lambda once for each position, over all the rows whose arrays are that long.

@@ -1,6 +1,6 @@
 package datetime
 
-import "github.com/mergetree/mergetree/internal/calendar"
+import "github.com/mergetree/mergetree/internal/base/calendar"
 
 // The functions of this file take and give days since 1970-01-01.
 

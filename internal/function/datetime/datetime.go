@@ -7,7 +7,7 @@ package datetime
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/function"
 )
 

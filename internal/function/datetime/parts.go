@@ -3,9 +3,9 @@ package datetime
 import (
 	"math"
 
-	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/types"
 )
 
 func same(x int64) int64 { return x }

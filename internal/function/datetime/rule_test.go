@@ -5,13 +5,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/calendar"
-	"github.com/mergetree/mergetree/internal/cast"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/settings"
+	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/settings"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/vectortest"
+	"github.com/mergetree/mergetree/internal/testkit/vectortest"
 )
 
 func newEnv() *function.Env {

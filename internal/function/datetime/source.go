@@ -1,9 +1,9 @@
 package datetime
 
 import (
-	"github.com/mergetree/mergetree/internal/calendar"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/types"
 )
 
 // A source is an argument that is a date or a time, and the zone that it is seen in.

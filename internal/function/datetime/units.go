@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/types"
+	"github.com/mergetree/mergetree/internal/data/types"
 )
 
 // secondsIn returns the length of a unit from Second to Week.

@@ -3,7 +3,7 @@ package encoding_test
 import (
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/sqltest"
+	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 )
 
 func TestAnswers(t *testing.T) { sqltest.Answers(t, "testdata/*.answers") }

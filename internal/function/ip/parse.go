@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/mergetree/mergetree/internal/data/text"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/textual"
-	"github.com/mergetree/mergetree/internal/text"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/wide"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 // An onFailure says what becomes of a string that is no address. It ends the function's name.

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/errs"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/text"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/jsonscan"
 	"github.com/mergetree/mergetree/internal/function/textual"
-	"github.com/mergetree/mergetree/internal/jsonscan"
-	"github.com/mergetree/mergetree/internal/text"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
 )
 
 // Family returns the functions on JSON text.

@@ -3,7 +3,7 @@ package json
 import (
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/jsonscan"
+	"github.com/mergetree/mergetree/internal/function/jsonscan"
 )
 
 func FuzzPath(f *testing.F) {

@@ -6,11 +6,11 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/mergetree/mergetree/internal/data/text"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function/jsonscan"
 	"github.com/mergetree/mergetree/internal/function/textual"
-	"github.com/mergetree/mergetree/internal/jsonscan"
-	"github.com/mergetree/mergetree/internal/text"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
 )
 
 // A reader appends a JSON value as one row of its type. If the value does not suit the type, it

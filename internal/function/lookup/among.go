@@ -3,11 +3,11 @@ package lookup
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/calendar"
-	"github.com/mergetree/mergetree/internal/cast"
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // Among returns the table for finding values of one type among keys of another.

@@ -5,10 +5,10 @@ package lookup
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/hashtable"
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/data/hashtable"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // A Table holds the keys. It is safe for concurrent use.

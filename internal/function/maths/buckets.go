@@ -6,10 +6,10 @@ import (
 	"math/bits"
 	"sort"
 
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
 )
 
 func bindRoundToExp2(b *function.Binding) (*function.Impl, error) {

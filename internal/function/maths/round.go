@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/wide"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 // A mode says which of the two neighbours a value is rounded to.

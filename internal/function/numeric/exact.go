@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/big"
 
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/wide"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 // Exact returns row i of a vector of type t, with its scale applied, or nil for NaN.

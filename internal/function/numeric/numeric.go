@@ -3,10 +3,10 @@
 package numeric
 
 import (
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
-	"github.com/mergetree/mergetree/internal/view"
-	"github.com/mergetree/mergetree/internal/wide"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/view"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 // A Word is a type that kernels compute in.

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/aggregate"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
 )
 
 // Family returns the functions.

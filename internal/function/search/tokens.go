@@ -6,12 +6,12 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/pattern"
 	"github.com/mergetree/mergetree/internal/function/textual"
-	"github.com/mergetree/mergetree/internal/pattern"
-	"github.com/mergetree/mergetree/internal/simd"
-	"github.com/mergetree/mergetree/internal/types"
-	"github.com/mergetree/mergetree/internal/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 func tokenDefs() []function.Def {

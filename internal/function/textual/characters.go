@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"unicode/utf8"
 
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/vector"
 )
 
 // IsDigit reports whether b is an ASCII digit.

@@ -1,9 +1,0 @@
-package aggregate_test
-
-import (
-	"testing"
-
-	"github.com/mergetree/mergetree/internal/sqltest"
-)
-
-func TestAnswers(t *testing.T) { sqltest.Answers(t, "testdata/*.answers") }

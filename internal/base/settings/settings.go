@@ -1,0 +1,105 @@
+// Package settings holds the options of a query, under ClickHouse's names.
+//
+// A setting is honoured (a field of Settings), accepted because it cannot change an
+// answer (ignored.go), or refused.
+package settings
+
+import (
+	"runtime"
+	"time"
+
+	"github.com/mergetree/mergetree/internal/base/calendar"
+)
+
+// Settings is a plain value: a copy is independent. Each field's tag is its name and,
+// for a choice of words, the choices.
+type Settings struct {
+	// Resources.
+	MaxThreads        int           `setting:"max_threads"`
+	MaxMemoryUsage    int64         `setting:"max_memory_usage"`
+	MaxExecutionTime  time.Duration `setting:"max_execution_time"`
+	MaxRecursiveDepth int           `setting:"max_recursive_cte_evaluation_depth"`
+
+	// Planning.
+	MoveToPrewhere    bool `setting:"optimize_move_to_prewhere"`
+	MoveAllConditions bool `setting:"move_all_conditions_to_prewhere"`
+	PartitionPruning  bool `setting:"use_partition_pruning"`
+	PrimaryKey        bool `setting:"use_primary_key"`
+	SkipIndexes       bool `setting:"use_skip_indexes"`
+	ConditionCache    bool `setting:"use_query_condition_cache"`
+	TrivialCount      bool `setting:"optimize_trivial_count_query"`
+	ReadInOrder       bool `setting:"optimize_read_in_order"`
+	LazyColumns       bool `setting:"query_plan_optimize_lazy_materialization"`
+	TopThreshold      bool `setting:"use_top_k_dynamic_filtering"`
+	PartExtremes      bool `setting:"optimize_use_implicit_projections"`
+	Subcolumns        bool `setting:"optimize_functions_to_subcolumns"`
+
+	// The read pool.
+	MinRowsForConcurrentRead  int64 `setting:"merge_tree_min_rows_for_concurrent_read"`
+	MinBytesForConcurrentRead int64 `setting:"merge_tree_min_bytes_for_concurrent_read"`
+	BackoffMinLatencyMs       int64 `setting:"read_backoff_min_latency_ms"`
+	BackoffMaxThroughput      int64 `setting:"read_backoff_max_throughput"`
+	BackoffMinIntervalMs      int64 `setting:"read_backoff_min_interval_between_events_ms"`
+	BackoffMinEvents          int   `setting:"read_backoff_min_events"`
+	BackoffMinConcurrency     int   `setting:"read_backoff_min_concurrency"`
+
+	// Meaning.
+	SessionZone       *calendar.Zone `setting:"session_timezone"`
+	Final             bool           `setting:"final"`
+	FinalPerPartition bool           `setting:"do_not_merge_across_partitions_select_final"`
+	JoinUseNulls      bool           `setting:"join_use_nulls"`
+	JoinStrictness    string         `setting:"join_default_strictness,ALL,ANY"`
+	GroupByUseNulls   bool           `setting:"group_by_use_nulls"`
+	UnionMode         string         `setting:"union_default_mode,,ALL,DISTINCT"`
+	IntersectMode     string         `setting:"intersect_default_mode,,ALL,DISTINCT"`
+	ExceptMode        string         `setting:"except_default_mode,,ALL,DISTINCT"`
+	PositionalArgs    bool           `setting:"enable_positional_arguments"`
+	PreferColumnName  bool           `setting:"prefer_column_name_to_alias"`
+	StarHasAliases    bool           `setting:"asterisk_include_alias_columns"`
+	StarHasComputed   bool           `setting:"asterisk_include_materialized_columns"`
+	EmptyResultForAgg bool           `setting:"empty_result_for_aggregation_by_empty_set"`
+	NullForEmptyAgg   bool           `setting:"aggregate_functions_null_for_empty"`
+	HoistArithmetic   bool           `setting:"optimize_arithmetic_operations_in_aggregate_functions"`
+	CountDistinct     string         `setting:"count_distinct_implementation,uniqExact,uniq,uniqCombined,uniqCombined64,uniqHLL12"`
+	TransformNullIn   bool           `setting:"transform_null_in"`
+	CastKeepNullable  bool           `setting:"cast_keep_nullable"`
+	VariantAsCommon   bool           `setting:"use_variant_as_common_type"`
+
+	// Salvage, a setting of our own, leaves out the granules that are damaged and reports them.
+	Salvage bool `setting:"salvage"`
+
+	// WriterZone is the zone of the server that wrote the data, or nil if it is unknown.
+	// It is a fact about the data, so no query can set it.
+	WriterZone *calendar.Zone
+	// MySQL has results named, and information_schema spelled, as MySQL's clients expect.
+	MySQL bool
+}
+
+// Defaults returns ClickHouse's defaults, with a thread for each of GOMAXPROCS.
+func Defaults() Settings {
+	return Settings{
+		MaxRecursiveDepth: 1000,
+
+		MoveToPrewhere: true, MoveAllConditions: true, PartitionPruning: true, PrimaryKey: true, SkipIndexes: true,
+		ConditionCache: true, TrivialCount: true, ReadInOrder: true, LazyColumns: true, Subcolumns: true,
+		TopThreshold: true, PartExtremes: true,
+
+		MinRowsForConcurrentRead: 163840, MinBytesForConcurrentRead: 240 << 20,
+		BackoffMinLatencyMs: 1000, BackoffMaxThroughput: 1 << 20, BackoffMinIntervalMs: 1000,
+		BackoffMinEvents: 2, BackoffMinConcurrency: 1,
+
+		SessionZone: calendar.UTC, JoinStrictness: "ALL", IntersectMode: "ALL", ExceptMode: "ALL",
+		PositionalArgs: true, CountDistinct: "uniqExact", VariantAsCommon: true, HoistArithmetic: true,
+	}
+}
+
+// mostThreads bounds the per-worker state that a careless max_threads would allocate.
+const mostThreads = 1024
+
+// Threads returns how many workers a query may use.
+func (s *Settings) Threads() int {
+	if s.MaxThreads == 0 {
+		return runtime.GOMAXPROCS(0)
+	}
+	return min(s.MaxThreads, mostThreads)
+}

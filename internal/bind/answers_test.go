@@ -1,9 +1,0 @@
-package bind_test
-
-import (
-	"testing"
-
-	"github.com/mergetree/mergetree/internal/sqltest"
-)
-
-func TestAnswers(t *testing.T) { sqltest.Answers(t, "testdata/*.answers", "SET max_threads = 2") }

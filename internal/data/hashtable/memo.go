@@ -1,0 +1,217 @@
+package hashtable
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/kernel/view"
+)
+
+const (
+	fewestCodedRows = 32
+	// mostCodes bounds the memo. Only the entries in use take up cache, but all must be cleared.
+	mostCodes = 1 << 18
+	// codesPerRow bounds that clearing by the rows that the table has been given.
+	codesPerRow = 8
+	// restBatches is how long not to look at integers again after they proved too far apart.
+	restBatches = 16
+)
+
+// A memo remembers the numbers of keys whose every column has a small code: a constant, a
+// dictionary's entry, or an integer's place in a narrow window. The codes are the digits
+// of an index into an array.
+type memo struct {
+	numbers []uint32 // a key's number plus one, or 0 if it is not known yet
+	// meaning says what the codes stand for; the numbers hold for as long as it stays the same.
+	meaning, next []byte
+	digits        []digit
+	credit        int // entries that may be cleared
+	resting       int
+}
+
+// A digit is a column's codes: its values less base, which are below size.
+type digit struct {
+	base, size uint64
+	width      int // of a value in data; 0 for a constant
+	data       []byte
+}
+
+func (m *memo) forget() { m.meaning, m.credit = m.meaning[:0], 0 }
+
+// insertCoded is Insert through the memo. It reports false if the keys do not suit it.
+func (t *Table) insertCoded(a *vector.Arena, keys []vector.Vector, out []uint32) bool {
+	m := &t.memo
+	if len(out) < fewestCodedRows || !m.prepare(keys, len(out)) {
+		return false
+	}
+	code := m.code(a, len(out))
+	if code.lookUp(m.numbers, out) {
+		return true
+	}
+	// Resolve each unknown code through its first row.
+	codes, firsts := vector.Zeros[uint32](a, len(out)), vector.Alloc[uint32](a, len(out))[:0]
+	code.addTo(codes)
+	for row, code := range codes {
+		if m.numbers[code] == 0 {
+			m.numbers[code], firsts = NotFound, append(firsts, uint32(row))
+		}
+	}
+	unknown := vector.Batch{Columns: keys}.Take(a, firsts)
+	t.InsertPacked(t.layout.PackKeys(a, unknown.Columns, unknown.Rows), out)
+	for i, row := range firsts {
+		m.numbers[codes[row]] = out[i] + 1
+	}
+	return lookUp(m.numbers, codes, 0, out)
+}
+
+// prepare finds the digits of a batch, and empties the memo if their meaning has changed.
+func (m *memo) prepare(keys []vector.Vector, rows int) bool {
+	if m.credit += rows * codesPerRow; m.resting > 0 {
+		m.resting--
+		return false
+	}
+	if m.digits == nil {
+		m.digits = make([]digit, len(keys))
+	}
+	codes, lasting := uint64(1), true
+	m.next = append(m.next[:0], 0)
+	for i, key := range keys {
+		d, kind, id := &m.digits[i], byte(0), uint64(0)
+		switch key := key.(type) {
+		case *vector.Const:
+			*d, kind = digit{size: 1}, 'c'
+		case *vector.Dict:
+			*d, kind, id = digit{size: uint64(key.Values.Len()), width: 4, data: view.Bytes(key.Codes)}, 'd', key.ID
+			lasting = lasting && id != 0
+		case vector.Raw:
+			if key.Width() > 8 || !d.cover(key, mostCodes/codes) {
+				m.resting = restBatches
+				return false
+			}
+			kind, id = 'i', d.base
+		default:
+			return false
+		}
+		if codes *= d.size; codes > mostCodes {
+			return false
+		}
+		m.next = binary.AppendUvarint(binary.AppendUvarint(append(m.next, kind), id), d.size)
+		if kind == 'c' {
+			m.next = vector.AppendKey(m.next, key, 0)
+		}
+	}
+	if lasting && bytes.Equal(m.meaning, m.next) {
+		return true
+	}
+	if int(codes) > m.credit {
+		return false
+	}
+	m.credit -= int(codes)
+	m.meaning, m.next = m.next, m.meaning
+	m.numbers = slices.Grow(m.numbers[:0], int(codes))[:codes]
+	clear(m.numbers)
+	return true
+}
+
+// cover fits the digit's window, of at most limit codes, around a column's bits. It keeps what
+// the window held before if it can, so that windows soon stop changing.
+func (d *digit) cover(column vector.Raw, limit uint64) bool {
+	var least, greatest uint64
+	switch d.width, d.data = column.Width(), column.Data(); d.width {
+	case 1:
+		least, greatest = bounds[uint8](d.data)
+	case 2:
+		least, greatest = bounds[uint16](d.data)
+	case 4:
+		least, greatest = bounds[uint32](d.data)
+	default:
+		least, greatest = bounds[uint64](d.data)
+	}
+	if greatest-least >= limit {
+		return false
+	}
+	if least >= d.base && greatest-d.base < d.size && d.size <= limit {
+		return true
+	}
+	if lo, hi := min(least, d.base), max(greatest, d.base+d.size-1); d.size > 0 && hi-lo < limit {
+		least, greatest = lo, hi
+	}
+	if greatest < min(limit, 2*(greatest-least)) {
+		least = 0
+	}
+	d.base, d.size = least, min(1<<bits.Len64(greatest-least), limit)
+	return true
+}
+
+func bounds[T vector.Unsigned](data []byte) (least, greatest uint64) {
+	lo, hi := simd.MinMax(view.Values[T](data))
+	return uint64(lo), uint64(hi)
+}
+
+// code combines the digits into one.
+func (m *memo) code(a *vector.Arena, rows int) digit {
+	varying, last := 0, digit{}
+	for _, d := range m.digits {
+		if d.size > 1 {
+			varying, last = varying+1, d
+		}
+	}
+	if varying == 1 {
+		return last
+	}
+	codes := vector.Zeros[uint32](a, rows)
+	for _, d := range m.digits {
+		if d.size > 1 {
+			d.addTo(codes)
+		}
+	}
+	return digit{size: uint64(len(m.numbers)), width: 4, data: view.Bytes(codes)}
+}
+
+// addTo appends the digit to each code.
+func (d digit) addTo(codes []uint32) {
+	switch d.width {
+	case 1:
+		addDigit(codes, d.data, d)
+	case 2:
+		addDigit(codes, view.Values[uint16](d.data), d)
+	case 4:
+		addDigit(codes, view.Values[uint32](d.data), d)
+	default:
+		addDigit(codes, view.Values[uint64](d.data), d)
+	}
+}
+
+func addDigit[T vector.Unsigned](codes []uint32, values []T, d digit) {
+	base, size := uint32(d.base), uint32(d.size)
+	for i, value := range values[:len(codes)] {
+		codes[i] = codes[i]*size + uint32(value) - base
+	}
+}
+
+// lookUp sets out to the remembered numbers, and reports whether all were known.
+func (d digit) lookUp(numbers, out []uint32) bool {
+	switch d.width {
+	case 1:
+		return lookUp(numbers, d.data, d.base, out)
+	case 2:
+		return lookUp(numbers, view.Values[uint16](d.data), d.base, out)
+	case 4:
+		return lookUp(numbers, view.Values[uint32](d.data), d.base, out)
+	}
+	return lookUp(numbers, view.Values[uint64](d.data), d.base, out)
+}
+
+func lookUp[T vector.Unsigned](numbers []uint32, values []T, base uint64, out []uint32) bool {
+	var all uint32
+	for i, value := range values[:len(out)] {
+		number := numbers[uint64(value)-base] - 1
+		out[i] = number
+		all |= number
+	}
+	return all < 2*mostKeys
+}

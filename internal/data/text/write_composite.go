@@ -1,0 +1,172 @@
+package text
+
+import (
+	"bytes"
+	"sync"
+
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+)
+
+// container returns the writer of an array, a map or a tuple.
+func (m *writerMaker) container(t *types.Type, style Style) Writer {
+	inner := Quoted
+	if style == JSON || style == CSV && t.Kind == types.KindTuple {
+		inner = style
+	}
+	var write Writer
+	switch t.Kind {
+	case types.KindTuple:
+		write = m.tuple(t, inner)
+	case types.KindMap:
+		key := m.writer(t.Elems[0], Quoted)
+		if style == JSON {
+			key = asString(m.writer(t.Elems[0], Plain), JSON)
+		}
+		write = listWriter('{', '}', fieldsWriter([]string{"", ":", ""}, key, m.writer(t.Elems[1], inner)))
+	default:
+		write = listWriter('[', ']', m.writer(t.Elem(), inner))
+	}
+	if style == CSV && inner != CSV {
+		return asString(write, CSV)
+	}
+	return write
+}
+
+func listWriter(open, closing byte, write Writer) Writer {
+	return func(dst []byte, v vector.Vector, i int) []byte {
+		v, i = vector.Locate(v, i)
+		array := v.(*vector.Array)
+		dst = append(dst, open)
+		for at := array.Offsets[i]; at < array.Offsets[i+1]; at++ {
+			if at > array.Offsets[i] {
+				dst = append(dst, ',')
+			}
+			dst = write(dst, array.Elems, at)
+		}
+		return append(dst, closing)
+	}
+}
+
+func (m *writerMaker) tuple(t *types.Type, style Style) Writer {
+	open, closing, named := "(", ")", style == JSON && t.Names != nil
+	switch {
+	case named:
+		open, closing = "{", "}"
+	case style == JSON:
+		open, closing = "[", "]"
+	case style == CSV:
+		open, closing = "", ""
+	}
+	fields, gaps := make([]Writer, len(t.Elems)), make([]string, len(t.Elems)+1)
+	gaps[0] = open
+	for i, field := range t.Elems {
+		if fields[i] = m.writer(field, style); i > 0 {
+			gaps[i] = ","
+		}
+		if named {
+			gaps[i] += string(AppendString(nil, []byte(t.Names[i]), JSON)) + ":"
+		}
+	}
+	gaps[len(fields)] += closing
+	return fieldsWriter(gaps, fields...)
+}
+
+// fieldsWriter writes a tuple's fields with a gap before each, and one after the last.
+func fieldsWriter(gaps []string, fields ...Writer) Writer {
+	return func(dst []byte, v vector.Vector, i int) []byte {
+		v, i = vector.Locate(v, i)
+		for position, field := range v.(*vector.Tuple).Fields {
+			dst = fields[position](append(dst, gaps[position]...), field, i)
+		}
+		return append(dst, gaps[len(fields)]...)
+	}
+}
+
+// variant returns the writer of a Variant or Dynamic. The members of a Dynamic are
+// known only from its values, so one in an unknown zone is left to errs.Guard.
+func (m *writerMaker) variant(t *types.Type, style Style) Writer {
+	var members sync.Map // type name -> Writer
+	zone := m.zone
+	for _, member := range t.Elems {
+		members.Store(member.String(), m.writer(member, style))
+	}
+	return func(dst []byte, v vector.Vector, i int) []byte {
+		v, i = vector.Locate(v, i)
+		variant := v.(*vector.Variant)
+		tag := variant.Tags[i]
+		if tag == vector.NullTag {
+			return append(dst, nullTexts[style]...)
+		}
+		member := variant.Types[tag]
+		write, ok := members.Load(member.String())
+		if !ok {
+			maker := writerMaker{zone: zone}
+			if write = maker.writer(member, style); maker.err != nil {
+				panic(maker.err)
+			}
+			members.Store(member.String(), write)
+		}
+		return write.(Writer)(dst, variant.Members[tag], int(variant.Index[i]))
+	}
+}
+
+// object returns the writer of the JSON type, which merges the typed paths with the others.
+func (m *writerMaker) object(t *types.Type) Writer {
+	typed, paths := make([]Writer, len(t.Elems)), make([][]byte, len(t.Elems))
+	for i, pathType := range t.Elems {
+		typed[i], paths[i] = m.writer(pathType, JSON), []byte(t.Names[i])
+	}
+	dynamic := m.writer(types.Dynamic, JSON)
+	return func(dst []byte, v vector.Vector, i int) []byte {
+		v, i = vector.Locate(v, i)
+		fields := v.(*vector.Tuple).Fields
+		others, row := vector.Locate(fields[len(typed)], i)
+		array := others.(*vector.Array)
+		var nest nesting
+		dst, next := append(dst, '{'), 0
+		for at := array.Offsets[row]; at < array.Offsets[row+1]; at++ {
+			entries, entry := vector.Locate(array.Elems, at)
+			pair := entries.(*vector.Tuple).Fields
+			path := vector.StringAt(pair[0], entry)
+			for ; next < len(typed) && bytes.Compare(paths[next], path) < 0; next++ {
+				dst = typed[next](nest.key(dst, paths[next]), fields[next], i)
+			}
+			dst = dynamic(nest.key(dst, path), pair[1], entry)
+		}
+		for ; next < len(typed); next++ {
+			dst = typed[next](nest.key(dst, paths[next]), fields[next], i)
+		}
+		return append(nest.leave(dst, nil), '}')
+	}
+}
+
+// A nesting turns sorted, dotted paths into objects within objects.
+type nesting struct {
+	open    []byte // the path of the innermost open object, with a dot after each name
+	started bool
+}
+
+// leave closes the objects that do not hold path.
+func (n *nesting) leave(dst, path []byte) []byte {
+	for !bytes.HasPrefix(path, n.open) {
+		n.open = n.open[:bytes.LastIndexByte(n.open[:len(n.open)-1], '.')+1]
+		dst = append(dst, '}')
+	}
+	return dst
+}
+
+// key appends all that comes before the value of path.
+func (n *nesting) key(dst, path []byte) []byte {
+	if dst = n.leave(dst, path); n.started {
+		dst = append(dst, ',')
+	}
+	n.started = true
+	for {
+		name, _, deeper := bytes.Cut(path[len(n.open):], []byte{'.'})
+		if dst = append(AppendString(dst, name, JSON), ':'); !deeper {
+			return dst
+		}
+		dst, n.open = append(dst, '{'), path[:len(n.open)+len(name)+1]
+	}
+}

@@ -1,0 +1,171 @@
+package text
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
+)
+
+func scalarWriter[T vector.Scalar](write func([]byte, T) []byte) Writer {
+	return func(dst []byte, v vector.Vector, i int) []byte { return write(dst, vector.At[T](v, i)) }
+}
+
+func writeSigned[T vector.Signed](dst []byte, v vector.Vector, i int) []byte {
+	return appendSigned(dst, int64(vector.At[T](v, i)))
+}
+
+func writeUnsigned[T vector.Unsigned](dst []byte, v vector.Vector, i int) []byte {
+	return appendUnsigned(dst, uint64(vector.At[T](v, i)))
+}
+
+func numberWriter(t *types.Type, style Style) Writer {
+	switch {
+	case t.Kind == types.KindBool:
+		return scalarWriter(func(dst []byte, x uint8) []byte { return strconv.AppendBool(dst, x != 0) })
+	case t.Kind == types.KindFloat64:
+		return floatWriter[float64](64, style)
+	case t.IsFloat():
+		return floatWriter[float32](32, style)
+	}
+	write := integerWriter(t.Storage())
+	if t.Scale == 0 {
+		return write
+	}
+	return func(dst []byte, v vector.Vector, i int) []byte {
+		return placePoint(write(dst, v, i), len(dst), t.Scale)
+	}
+}
+
+func integerWriter(t *types.Type) Writer {
+	switch t.Kind {
+	case types.KindUInt8:
+		return writeUnsigned[uint8]
+	case types.KindUInt16:
+		return writeUnsigned[uint16]
+	case types.KindUInt32:
+		return writeUnsigned[uint32]
+	case types.KindUInt64:
+		return writeUnsigned[uint64]
+	case types.KindInt8:
+		return writeSigned[int8]
+	case types.KindInt16:
+		return writeSigned[int16]
+	case types.KindInt32:
+		return writeSigned[int32]
+	case types.KindInt64:
+		return writeSigned[int64]
+	case types.KindUInt128:
+		return scalarWriter(wide.Append[wide.Uint128])
+	case types.KindUInt256:
+		return scalarWriter(wide.Append[wide.Uint256])
+	case types.KindInt128:
+		return scalarWriter(wide.Append[wide.Int128])
+	default:
+		return scalarWriter(wide.Append[wide.Int256])
+	}
+}
+
+// placePoint turns the integer at dst[start:] into a decimal without trailing zeros.
+func placePoint(dst []byte, start, scale int) []byte {
+	if dst[start] == '-' {
+		start++
+	}
+	if missing := scale + 1 - (len(dst) - start); missing > 0 {
+		dst = append(dst, make([]byte, missing)...)
+		copy(dst[start+missing:], dst[start:])
+		for i := range missing {
+			dst[start+i] = '0'
+		}
+	}
+	point := len(dst) - scale
+	for len(dst) > point && dst[len(dst)-1] == '0' {
+		dst = dst[:len(dst)-1]
+	}
+	if len(dst) > point {
+		dst = append(dst, 0)
+		copy(dst[point+1:], dst[point:])
+		dst[point] = '.'
+	}
+	return dst
+}
+
+func floatWriter[T vector.Float](bits int, style Style) Writer {
+	return func(dst []byte, v vector.Vector, i int) []byte {
+		x := float64(vector.At[T](v, i))
+		if style == JSON && (math.IsNaN(x) || math.IsInf(x, 0)) {
+			return append(dst, "null"...)
+		}
+		return AppendFloat(dst, x, bits)
+	}
+}
+
+// AppendFloat appends the shortest text that reads back as the same float of 32 or 64 bits.
+func AppendFloat(dst []byte, x float64, bits int) []byte {
+	size, least, limit := math.Abs(x), 1e-6, 1e21
+	if bits == 32 {
+		least, limit = float64(float32(least)), float64(float32(limit))
+	}
+	switch {
+	case math.IsNaN(x):
+		return append(dst, "nan"...)
+	case math.IsInf(x, 1):
+		return append(dst, "inf"...)
+	case math.IsInf(x, -1):
+		return append(dst, "-inf"...)
+	case 1 <= size && size < 1<<24 && x == math.Trunc(x):
+		return strconv.AppendInt(dst, int64(x), 10)
+	case size == 0 || least <= size && size < limit:
+		return strconv.AppendFloat(dst, x, 'f', -1, bits)
+	}
+	dst = strconv.AppendFloat(dst, x, 'e', -1, bits)
+	sign := bytes.LastIndexByte(dst, 'e') + 1
+	exponent := bytes.TrimLeft(dst[sign+1:], "0")
+	if dst[sign] == '-' {
+		sign++
+	}
+	return append(dst[:sign], exponent...)
+}
+
+// enumWriter writes the number of a value that has no name.
+func enumWriter[T int8 | int16](enum *types.Enum, style Style) Writer {
+	return func(dst []byte, v vector.Vector, i int) []byte {
+		value := int16(vector.At[T](v, i))
+		name, ok := enum.Name(value)
+		if !ok {
+			name = strconv.Itoa(int(value))
+		}
+		return AppendString(dst, []byte(name), style)
+	}
+}
+
+// word returns the writer of a date, a time or an address.
+func (m *writerMaker) word(t *types.Type) Writer {
+	zone, err := ZoneOf(t, m.zone)
+	if err != nil {
+		m.err = err
+	}
+	switch t.Kind {
+	case types.KindDate:
+		return scalarWriter(func(dst []byte, days uint16) []byte { return AppendDate(dst, int64(days)) })
+	case types.KindDate32:
+		return scalarWriter(func(dst []byte, days int32) []byte { return AppendDate(dst, int64(days)) })
+	case types.KindDateTime:
+		return scalarWriter(func(dst []byte, at uint32) []byte { return AppendDateTime(dst, int64(at), 0, zone) })
+	case types.KindDateTime64:
+		return scalarWriter(func(dst []byte, at int64) []byte { return AppendDateTime(dst, at, t.Scale, zone) })
+	case types.KindTime:
+		return scalarWriter(func(dst []byte, seconds int32) []byte { return AppendTime(dst, int64(seconds), 0) })
+	case types.KindTime64:
+		return scalarWriter(func(dst []byte, ticks int64) []byte { return AppendTime(dst, ticks, t.Scale) })
+	case types.KindUUID:
+		return scalarWriter(AppendUUID)
+	case types.KindIPv4:
+		return scalarWriter(AppendIPv4)
+	default:
+		return scalarWriter(AppendIPv6)
+	}
+}

@@ -1,0 +1,169 @@
+package vector
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+)
+
+// Strings holds byte strings back to back. Row i is Data[Offsets[i]:Offsets[i+1]].
+// Offsets starts with 0 and ends with len(Data).
+type Strings struct {
+	Offsets []int
+	Data    []byte
+	// Room, unless nil, lies with Data in a block of the heap that is never reused. Whoever keeps
+	// the strings may take it for their Go headers, and then needs no copy. See TakeRoom.
+	Room []byte
+
+	zeroLength int // of the rows that AppendZeros adds: N for FixedString(N)
+}
+
+// RoomPerRow is what the header of a Go string takes, at most.
+const RoomPerRow = 16
+
+// TakeRoom returns the Room of the strings behind a vector if it is enough for the vector's rows.
+// It does so only once, since different vectors may have the same strings behind them.
+func TakeRoom(v Vector) (room []byte, strings *Strings, rows []uint32) {
+	count := v.Len()
+	if dict, ok := v.(*Dict); ok {
+		v, rows = dict.Values, dict.Codes
+	}
+	strings, ok := v.(*Strings)
+	if !ok || count == 0 || len(strings.Room) < count*RoomPerRow {
+		return nil, nil, nil
+	}
+	room, strings.Room = strings.Room, nil
+	return room, strings, rows
+}
+
+// NewStrings returns an empty vector with room in the arena for the given rows and
+// bytes. It is filled with Add, or by appending to Data and calling EndRow. What does
+// not fit moves to the heap.
+func NewStrings(a *Arena, rows, bytes int) *Strings {
+	return &Strings{Offsets: append(Alloc[int](a, rows+1)[:0], 0), Data: Alloc[byte](a, bytes)[:0]}
+}
+
+// OfStrings returns the vector of the given strings.
+func OfStrings(values ...string) *Strings {
+	v := NewStrings(nil, len(values), 0)
+	for _, value := range values {
+		v.AddString(value)
+	}
+	return v
+}
+
+// StringAt returns row i of a vector of strings in any encoding.
+func StringAt(v Vector, i int) []byte {
+	v, i = Locate(v, i)
+	return v.(*Strings).At(i)
+}
+
+// At returns row i.
+func (v *Strings) At(i int) []byte { return v.Data[v.Offsets[i]:v.Offsets[i+1]] }
+
+// Add appends a row.
+func (v *Strings) Add(value []byte) {
+	v.Data = append(v.Data, value...)
+	v.EndRow()
+}
+
+// AddString appends a row.
+func (v *Strings) AddString(value string) {
+	v.Data = append(v.Data, value...)
+	v.EndRow()
+}
+
+// EndRow makes a row of what was appended to Data since the last one.
+func (v *Strings) EndRow() { v.Offsets = append(v.Offsets, len(v.Data)) }
+
+func (v *Strings) Len() int   { return len(v.Offsets) - 1 }
+func (v *Strings) Bytes() int { return cap(v.Data) + 8*cap(v.Offsets) }
+func (v *Strings) Reset()     { v.Offsets, v.Data = v.Offsets[:1], v.Data[:0] }
+
+func (v *Strings) Slice(a *Arena, from, to int) Vector {
+	return &Strings{Offsets: sliceOffsets(a, v.Offsets, from, to), Data: v.Data[v.Offsets[from]:v.Offsets[to]]}
+}
+
+func (v *Strings) Take(a *Arena, rows []uint32) Vector {
+	taken := NewStrings(a, len(rows), spanned(v.Offsets, rows)+simd.Slack)
+	taken.gather(v, rows)
+	return taken
+}
+
+// Cuts returns strings that are cut out of data. Bounds holds the start and the end of each.
+func Cuts(a *Arena, data []byte, bounds []int) *Strings {
+	evens := Alloc[uint32](a, len(bounds)/2)
+	for i := range evens {
+		evens[i] = uint32(2 * i)
+	}
+	return (&Strings{Offsets: bounds, Data: data}).Take(a, evens).(*Strings)
+}
+
+// takeAdjacent copies no bytes if those of the rows follow each other, as when only empty
+// strings are left out. Otherwise it returns nil.
+func (v *Strings) takeAdjacent(a *Arena, rows []uint32) *Strings {
+	if len(rows) == 0 {
+		return nil
+	}
+	base := v.Offsets[rows[0]]
+	end := base
+	for _, row := range rows {
+		if v.Offsets[row] != end {
+			return nil
+		}
+		end = v.Offsets[row+1]
+	}
+	offsets := Alloc[int](a, len(rows)+1)
+	offsets[0] = 0
+	for i, row := range rows {
+		offsets[i+1] = v.Offsets[row+1] - base
+	}
+	return &Strings{Offsets: offsets, Data: v.Data[base:end]}
+}
+
+func (v *Strings) Append(src Vector) {
+	if dict, ok := src.(*Dict); ok {
+		v.AppendRows(dict.Values, dict.Codes)
+		return
+	}
+	from := Unwrap(nil, src).(*Strings)
+	v.Offsets = appendOffsets(v.Offsets, from.Offsets)
+	v.Data = append(grow(v.Data, len(from.Data)), from.Data...)
+}
+
+func (v *Strings) AppendRows(src Vector, rows []uint32) {
+	src, rows = locateRows(src, rows)
+	from := src.(*Strings)
+	v.Offsets, v.Data = grow(v.Offsets, len(rows)), grow(v.Data, spanned(from.Offsets, rows)+simd.Slack)
+	v.gather(from, rows)
+}
+
+// gather appends rows of from. The room for them is there.
+func (v *Strings) gather(from *Strings, rows []uint32) {
+	start := len(v.Offsets)
+	v.Offsets = v.Offsets[:start+len(rows)]
+	v.Data = simd.GatherStrings(v.Offsets[start:], v.Data, from.Offsets, from.Data, rows)
+}
+
+func (v *Strings) AppendRow(src Vector, i int) {
+	value := StringAt(src, i)
+	v.Offsets, v.Data = grow(v.Offsets, 1), grow(v.Data, len(value))
+	v.Add(value)
+}
+
+func (v *Strings) AppendZeros(n int) {
+	for range n {
+		v.Data = append(v.Data, make([]byte, v.zeroLength)...)
+		v.EndRow()
+	}
+}
+
+func (v *Strings) compare(i int, other Vector, j int, _ NullOrder) int {
+	return bytes.Compare(v.At(i), other.(*Strings).At(j))
+}
+
+func (v *Strings) appendKey(key []byte, i int) []byte {
+	value := v.At(i)
+	return append(binary.AppendUvarint(key, uint64(len(value))), value...)
+}

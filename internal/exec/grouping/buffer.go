@@ -1,0 +1,154 @@
+package grouping
+
+import (
+	"encoding/binary"
+
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/base/memory/hugepage"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/spill"
+	"github.com/mergetree/mergetree/internal/exec/workers"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+)
+
+// A partition's pages double from the first size to the last: small ones waste less while there
+// are few rows, large ones make longer batches.
+const (
+	firstPage     = 512
+	pageDoublings = 6
+	// Slabs double as well, so that many workers do not queue for the kernel.
+	slabDoublings = 3
+	// spillPiece is about how much is written at a time.
+	spillPiece = 128 << 10
+)
+
+// A buffer holds one worker's rows by partition, as records in pages.
+type buffer struct {
+	format
+	open    [partitions][]byte
+	filled  [partitions][][]byte
+	extents [partitions][]spill.Extent // pages on disk, each after its 64-bit length
+	size    int                        // of the records in memory
+	onDisk  int64
+
+	cache   *hugepage.Cache
+	slabs   []hugepage.Buffer
+	used    int    // slabs that pages have been cut from
+	rest    []byte // of the last of them
+	cut     int    // bytes in pages
+	touched int    // the most that cut has been, which is what the slabs keep resident
+	account memory.Account
+}
+
+func newBuffer(f format, team *workers.Team) *buffer {
+	return &buffer{format: f, cache: team.Pages, account: memory.Account{Budget: team.Budget}}
+}
+
+// turnPage gives a partition a new page with room for at least one record of the given size.
+func (b *buffer) turnPage(p uint8, record int) {
+	if len(b.open[p]) > 0 {
+		b.filled[p] = append(b.filled[p], b.open[p])
+	}
+	// The odd cache line keeps the open pages from competing for a few sets of the cache.
+	size := max(firstPage<<min(len(b.filled[p]), pageDoublings)+64, (record+simd.Slack+63)&^63)
+	for ; len(b.rest) < size; b.used++ {
+		if b.used == len(b.slabs) {
+			pages := max(1<<min(len(b.slabs), slabDoublings), size/hugepage.Size+1)
+			b.slabs = append(b.slabs, b.cache.Get(pages*hugepage.Size))
+		}
+		b.rest = b.slabs[b.used].Bytes
+	}
+	b.open[p], b.rest = b.rest[:0:size], b.rest[size:]
+	b.cut += size
+	simd.PrefetchAll(b.open[p][:prefetchAhead])
+}
+
+// takePages removes a partition's pages, which stay valid until reset.
+func (b *buffer) takePages(p int) [][]byte {
+	pages := b.filled[p]
+	if len(b.open[p]) > 0 {
+		pages = append(pages, b.open[p])
+	}
+	b.filled[p], b.open[p] = pages[:0], nil
+	return pages
+}
+
+// drain aggregates a partition's rows, oldest first, and returns their number.
+// Different partitions may be drained at the same time.
+func (b *buffer) drain(w *workers.Worker, p int, into *Groups, file *spill.File) (rows int, err error) {
+	a := w.Arena
+	take := func(page []byte) error {
+		defer a.Rewind(a.Mark())
+		keys, args := b.read(a, page)
+		groups := vector.Alloc[uint32](a, keys.Rows)
+		into.table.InsertPacked(keys, groups)
+		rows += keys.Rows
+		if err := into.add(a, groups, args); err != nil {
+			return err
+		}
+		return w.Err()
+	}
+	mark := a.Mark()
+	defer a.Rewind(mark)
+	for _, extent := range b.extents[p] {
+		a.Rewind(mark)
+		data, err := file.Read(vector.Alloc[byte](a, extent.Size), extent)
+		for err == nil && len(data) > 0 {
+			end := 8 + binary.LittleEndian.Uint64(data)
+			err, data = take(data[8:end]), data[end:]
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	for _, page := range b.takePages(p) {
+		if err := take(page); err != nil {
+			return 0, err
+		}
+	}
+	return rows, nil
+}
+
+func (b *buffer) spilled() bool { return b.onDisk > 0 }
+
+// spill moves all pages to the file and frees their memory.
+func (b *buffer) spill(w *workers.Worker, file *spill.File) error {
+	defer w.Arena.Rewind(w.Arena.Mark())
+	piece := vector.Alloc[byte](w.Arena, 2*spillPiece)[:0]
+	for p := range partitions {
+		pages := b.takePages(p)
+		for i, page := range pages {
+			piece = append(binary.LittleEndian.AppendUint64(piece, uint64(len(page))), page...)
+			if len(piece) < spillPiece && i < len(pages)-1 {
+				continue
+			}
+			extent, err := file.Write(piece)
+			if err != nil {
+				return err
+			}
+			b.extents[p], b.onDisk, piece = append(b.extents[p], extent), b.onDisk+int64(len(piece)), piece[:0]
+			if err := w.Err(); err != nil {
+				return err
+			}
+		}
+	}
+	b.release()
+	return nil
+}
+
+// reset starts over in the same slabs, once every partition has been drained.
+func (b *buffer) reset() { b.size, b.used, b.rest, b.cut = 0, 0, nil, 0 }
+
+func (b *buffer) release() {
+	if b == nil {
+		return
+	}
+	// No slice may go on pointing at addresses that the Go heap could take over.
+	b.open, b.filled = [partitions][]byte{}, [partitions][][]byte{}
+	b.reset()
+	for _, slab := range b.slabs {
+		b.cache.Put(slab)
+	}
+	b.slabs, b.touched = nil, 0
+	b.account.Close()
+}

@@ -1,0 +1,149 @@
+package grouping
+
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/hashtable"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+)
+
+// Groups is some groups, numbered from 0, with the state of each call.
+type Groups struct {
+	shape   *shape
+	table   *hashtable.Table // nil if there are no keys, and so one group
+	states  []aggregate.States
+	sized   int // the groups that the states know of
+	account memory.Account
+}
+
+// shape is what all Groups of one Grouper have in common.
+type shape struct {
+	calls      []Call
+	keys, args *hashtable.Layout // each nil if there are none
+	budget     *memory.Budget
+}
+
+func (s *shape) newGroups() *Groups {
+	g := &Groups{shape: s, states: make([]aggregate.States, len(s.calls)), account: memory.Account{Budget: s.budget}}
+	for i, call := range s.calls {
+		g.states[i] = call.New()
+	}
+	if s.keys != nil {
+		g.table = s.keys.NewTable()
+	}
+	g.resize()
+	return g
+}
+
+// Len returns the number of groups.
+func (g *Groups) Len() int {
+	if g.table == nil {
+		return 1
+	}
+	return g.table.Len()
+}
+
+// Keys returns the keys of the given groups, which ascend. Those not wanted may be nil.
+func (g *Groups) Keys(a *vector.Arena, groups []uint32, wanted []bool) []vector.Vector {
+	if g.table == nil {
+		return nil
+	}
+	packed := g.table.Packed()
+	if first, n := int(groups[0]), len(groups); int(groups[n-1]) == first+n-1 {
+		packed = packed.Slice(first, first+n)
+	} else {
+		packed = packed.Take(a, groups)
+	}
+	return g.shape.keys.Unpack(a, packed, wanted)
+}
+
+// Results returns one call's results for the given groups.
+func (g *Groups) Results(a *vector.Arena, call int, groups []uint32) (vector.Vector, error) {
+	return g.states[call].Results(a, groups)
+}
+
+func (g *Groups) resize() {
+	if g.sized != g.Len() {
+		g.sized = g.Len()
+		for _, states := range g.states {
+			states.Resize(g.sized)
+		}
+	}
+}
+
+// countable reports whether the calls need to know only how many rows a group has.
+func (g *Groups) countable() bool {
+	return g.shape.args == nil && !slices.ContainsFunc(g.states, func(states aggregate.States) bool {
+		_, ok := states.(aggregate.Repeatable)
+		return !ok
+	})
+}
+
+// add takes in rows whose groups are in the table already. If the calls take no argument and yet
+// there is one, it says how many rows each stands for.
+func (g *Groups) add(a *vector.Arena, groups []uint32, args vector.Batch) error {
+	g.resize()
+	if groups != nil && g.shape.args == nil && len(args.Columns) > 0 {
+		for _, states := range g.states {
+			states.(aggregate.Repeatable).AddRepeated(groups, vector.Values[uint64](a, args.Columns[0]))
+		}
+		return g.charge()
+	}
+	in := &aggregate.Input{Arena: a, Rows: args.Rows, Groups: groups}
+	for i, call := range g.shape.calls {
+		in.Args = in.Args[:0]
+		for _, arg := range call.Args {
+			in.Args = append(in.Args, args.Columns[arg])
+		}
+		if err := g.states[i].Add(in); err != nil {
+			return err
+		}
+	}
+	return g.charge()
+}
+
+// absorb takes in the given groups of a source, which other workers may be drawing on too.
+func (g *Groups) absorb(a *vector.Arena, from *source, groups []uint32) error {
+	defer a.Rewind(a.Mark())
+	into := vector.Zeros[uint32](a, len(groups))
+	if g.table != nil {
+		g.table.InsertPacked(from.table.Packed().Take(a, groups), into)
+		g.resize()
+	}
+	for i := range g.states {
+		if err := from.mergeInto(g.states[i], i, into, groups); err != nil {
+			return err
+		}
+	}
+	return g.charge()
+}
+
+func (g *Groups) stateBytes() (total int) {
+	for _, states := range g.states {
+		total += states.Bytes()
+	}
+	return total
+}
+
+func (g *Groups) bytes() int {
+	if g.table == nil {
+		return g.stateBytes()
+	}
+	return g.table.Bytes() + g.stateBytes()
+}
+
+func (g *Groups) charge() error { return g.account.Resize(g.bytes()) }
+
+func (g *Groups) reset() {
+	g.table.Reset()
+	g.resize()
+}
+
+func (g *Groups) close() {
+	if g != nil {
+		g.account.Close()
+		g.table, g.states = nil, nil
+	}
+}

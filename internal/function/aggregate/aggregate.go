@@ -1,0 +1,162 @@
+// Package aggregate holds the aggregate functions and their combinators.
+//
+// States are columnar: one States value holds a function's state for every group of one
+// hash table, indexed by the group's number, so that a batch is added in one tight loop.
+package aggregate
+
+import (
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+)
+
+// A Func is an aggregate function bound to its parameters and the types of its
+// arguments. It is safe for concurrent use.
+type Func struct {
+	Name   string // with its combinators, in ClickHouse's own spelling: "sumIf"
+	Params []function.Arg
+	Args   []*types.Type
+	Type   *types.Type
+	// New returns states for no groups.
+	New func() States
+	// Cumulative says that states are small, that the order of rows does not matter, and that Merge
+	// takes its groups in turn and leaves its source alone, which may be the same States.
+	Cumulative bool
+
+	// skip passes over one stored state. It is nil unless the states are storable.
+	skip func(r *wire.Reader)
+	// flagged says that a stored state starts with the byte that Nullable arguments add.
+	flagged bool
+	// version is that of the stored state's layout.
+	version int
+}
+
+// States is the state of one function in each of several groups. One goroutine uses it at a time.
+type States interface {
+	// Resize sets the number of groups. New ones have seen no row. Resize(0) keeps the memory.
+	Resize(groups int)
+	// Add takes in a batch, and copies what it keeps.
+	Add(in *Input) error
+	// Merge takes group from[i] of other, which the same Func made, into group into[i].
+	// Those groups of other may be left in any state.
+	Merge(into []uint32, other States, from []uint32) error
+	// Results returns the results of the given groups, valid until the states or the arena
+	// next change. More rows may be added afterwards.
+	Results(a *vector.Arena, groups []uint32) (vector.Vector, error)
+	// Bytes estimates the memory held, in constant time.
+	Bytes() int
+}
+
+// Input is one batch of an aggregate's arguments.
+type Input struct {
+	Arena *vector.Arena
+	Rows  int
+	// Args have the Func's argument types, in any encoding.
+	Args []vector.Vector
+	// Groups holds the group of each row, or is nil if all rows belong to group 0.
+	Groups []uint32
+}
+
+// storable is States that have ClickHouse's serialized form.
+type storable interface {
+	States
+	appendState(dst []byte, group uint32) []byte
+	// mergeState reads one state and merges it into a group. Damage is left in the reader.
+	mergeState(r *wire.Reader, group uint32)
+}
+
+// group returns the group of a row.
+func (in *Input) group(row int) uint32 {
+	if in.Groups == nil {
+		return 0
+	}
+	return in.Groups[row]
+}
+
+// groups returns the group of each row.
+func (in *Input) groups() []uint32 {
+	if in.Groups == nil {
+		return vector.Zeros[uint32](in.Arena, in.Rows)
+	}
+	return in.Groups
+}
+
+// with returns the same rows with other arguments.
+func (in *Input) with(args ...vector.Vector) *Input {
+	return &Input{Arena: in.Arena, Rows: in.Rows, Args: args, Groups: in.Groups}
+}
+
+// take returns the given rows. Only numbers are copied.
+func (in *Input) take(rows []uint32) *Input {
+	taken := &Input{Arena: in.Arena, Rows: len(rows), Args: make([]vector.Vector, len(in.Args))}
+	for i, arg := range in.Args {
+		switch arg.(type) {
+		case vector.Raw, *vector.Const, *vector.Dict:
+			taken.Args[i] = arg.Take(in.Arena, rows)
+		default:
+			taken.Args[i] = &vector.Dict{Values: arg, Codes: rows}
+		}
+	}
+	if in.Groups != nil {
+		taken.Groups = vector.Gather(in.Arena, in.Groups, rows)
+	}
+	return taken
+}
+
+// where returns the rows that are true in a mask.
+func (in *Input) where(mask []uint8) *Input {
+	if simd.Count(mask) == in.Rows {
+		return in
+	}
+	return in.take(vector.Select(in.Arena, mask))
+}
+
+// whereGroup returns the rows whose groups are accepted.
+func (in *Input) whereGroup(accept func(group uint32) bool) *Input {
+	mask := vector.Zeros[uint8](in.Arena, in.Rows)
+	for i := range mask {
+		if accept(in.group(i)) {
+			mask[i] = 1
+		}
+	}
+	return in.where(mask)
+}
+
+// joined returns a batch's only argument, or the tuple of several.
+func (in *Input) joined() vector.Vector {
+	if len(in.Args) == 1 {
+		return in.Args[0]
+	}
+	return &vector.Tuple{Fields: in.Args, Rows: in.Rows}
+}
+
+// addAny adds a batch to states, unless it is empty.
+func addAny(states States, in *Input) error {
+	if in.Rows == 0 {
+		return nil
+	}
+	return states.Add(in)
+}
+
+// resized returns n values, of which the new ones are zero. It doubles, so that
+// growing batch by batch copies little.
+func resized[T any](values []T, n int) []T {
+	if n > cap(values) {
+		grown := make([]T, n, max(n, 2*cap(values)))
+		copy(grown, values)
+		return grown
+	}
+	clear(values[min(n, len(values)):max(n, len(values))])
+	return values[:n]
+}
+
+// resultsOf returns the vector of one number for each group.
+func resultsOf[T vector.Scalar](a *vector.Arena, groups []uint32, result func(group uint32) T) vector.Vector {
+	results := vector.Alloc[T](a, len(groups))
+	for i, group := range groups {
+		results[i] = result(group)
+	}
+	return vector.Of(results...)
+}

@@ -1,0 +1,223 @@
+package aggregate
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function/aggregate/sequence"
+)
+
+const mostEvents = 32
+
+func eventDefs() []Def {
+	return []Def{
+		{
+			Names: "intervalLengthSum", args: two, nulls: defaultIfNone, bind: bindIntervalLength,
+			Doc: "Returns the length of the union of intervals.",
+		},
+		{
+			Names: "windowFunnel", args: arity{2, 1 + mostEvents}, params: several, bind: bindFunnel,
+			Doc: "Returns how many conditions came true in order within a span of time.",
+		},
+		{
+			Names: "sequenceMatch", args: arity{3, 1 + mostEvents}, params: one, bind: bindSequence,
+			Doc: "Tells whether the events, in order of time, match a pattern.",
+		},
+		{
+			Names: "sequenceCount", args: arity{3, 1 + mostEvents}, params: one, bind: bindSequence,
+			Doc: "Counts the matches of a pattern among the events, in order of time.",
+		},
+		{
+			Names: "retention", args: arity{2, mostEvents}, bind: bindRetention,
+			Doc: "Tells for each condition whether both it and the first were ever true.",
+		},
+	}
+}
+
+func bindIntervalLength(b *binding) *Func {
+	t := b.args[0]
+	b.require(t.Kind == b.args[1].Kind && (t.IsNative() || t.Kind == types.KindDate || t.Kind == types.KindDateTime))
+	result, point, finish := types.UInt64, types.UInt64, coveredLengths[uint64, uint64]
+	if t.IsFloat() {
+		result, point, finish = types.Float64, types.Float64, coveredLengths[float64, float64]
+	} else if t.IsSigned() {
+		point, finish = types.Int64, coveredLengths[int64, uint64]
+	}
+	b.convert(0, point)
+	b.convert(1, point)
+	return listRule{item: types.Tuple(point, point), limit: unlimited, finish: finish}.returning(result)
+}
+
+func coveredLengths[T, R vector.Native](a *vector.Arena, lists *vector.Array) vector.Vector {
+	ends := lists.Elems.(*vector.Tuple).Fields
+	starts, stops := slices.Clone(vector.Values[T](a, ends[0])), slices.Clone(vector.Values[T](a, ends[1]))
+	for i := range starts {
+		starts[i], stops[i] = min(starts[i], stops[i]), max(starts[i], stops[i])
+	}
+	lengths := vector.Zeros[R](a, lists.Len())
+	for i, rows := range spans(lists.Offsets, vector.Sequence(a, len(starts))) {
+		slices.SortFunc(rows, func(x, y uint32) int { return cmp.Compare(starts[x], starts[y]) })
+		for k := 0; k < len(rows); {
+			start, stop := starts[rows[k]], stops[rows[k]]
+			for k++; k < len(rows) && starts[rows[k]] <= stop; k++ {
+				stop = max(stop, stops[rows[k]])
+			}
+			lengths[i] += R(stop - start)
+		}
+	}
+	return vector.Of(lengths...)
+}
+
+func (b *binding) requireConditions(list []*types.Type) {
+	b.require(!slices.ContainsFunc(list, func(t *types.Type) bool { return !isByte(t) }))
+}
+
+// eventBits returns for each row a bit for each condition that is true.
+func eventBits(in *Input, conditions []vector.Vector) vector.Vector {
+	events := vector.Zeros[uint32](in.Arena, in.Rows)
+	for k, condition := range conditions {
+		for i, truth := range vector.Mask(in.Arena, condition) {
+			events[i] |= uint32(min(truth, 1)) << k
+		}
+	}
+	return vector.Of(events...)
+}
+
+func bindRetention(b *binding) *Func {
+	b.requireConditions(b.args)
+	n := len(b.args)
+	f := bitOr.bind(&binding{args: []*types.Type{types.UInt32}}).preparing(func(in *Input) (*Input, error) {
+		return in.with(eventBits(in, in.Args)), nil
+	})
+	return inArrays(f.finishing(types.UInt8, func(a *vector.Arena, events vector.Vector) vector.Vector {
+		flags := vector.Alloc[uint8](a, n*events.Len())
+		for i := range flags {
+			seen := vector.At[uint32](events, i/n)
+			flags[i] = uint8(seen & (seen >> (i % n)) & 1)
+		}
+		return vector.Of(flags...)
+	}), n)
+}
+
+// A funnel is a chain of steps that must all follow the first within a span of time.
+type funnel struct {
+	steps int
+	span  uint64
+	// What ends the search: a step that repeats, or a row that is not the next step.
+	noRepeats, noStrays bool
+	increasing          bool // each step must be later than the one before
+}
+
+// requireEvents checks for a time, which it has made UInt64, and then conditions.
+func (b *binding) requireEvents() {
+	t := b.args[0]
+	b.require(t.IsUnsigned() && t.IsNative() || t.Kind == types.KindDate || t.Kind == types.KindDateTime)
+	b.requireConditions(b.args[1:])
+	b.convert(0, types.UInt64)
+}
+
+func bindFunnel(b *binding) *Func {
+	b.requireEvents()
+	f := funnel{steps: len(b.args) - 1, span: vector.At[uint64](b.param(0, b.params[0].Type.IsUnsigned(), types.UInt64), 0)}
+	for i := 1; i < len(b.params); i++ {
+		switch mode := b.stringParam(i); mode {
+		case "strict_deduplication":
+			f.noRepeats = true
+		case "strict_order":
+			f.noStrays = true
+		case "strict_increase":
+			f.increasing = true
+		default:
+			b.fail(errs.Unsupported("the mode %q", mode))
+		}
+	}
+	rule := listRule{item: types.Tuple(types.UInt64, types.UInt32), limit: unlimited, finish: f.levels}
+	return rule.returning(types.UInt8).preparing(func(in *Input) (*Input, error) {
+		if in = in.with(in.Args[0], eventBits(in, in.Args[1:])); f.noStrays {
+			return in, nil
+		}
+		return in.where(vector.Mask(in.Arena, in.Args[1])), nil
+	})
+}
+
+// An event is a step, counted from 1, at a time. Step 0 is a row that is no step.
+type event struct {
+	time uint64
+	step int
+}
+
+func (f funnel) levels(a *vector.Arena, lists *vector.Array) vector.Vector {
+	fields := lists.Elems.(*vector.Tuple).Fields
+	levels, times := vector.Alloc[uint8](a, lists.Len()), vector.Values[uint64](a, fields[0])
+	var events []event
+	for i, rows := range spans(lists.Offsets, vector.Values[uint32](a, fields[1])) {
+		events = events[:0]
+		for k, steps := range rows {
+			time := times[lists.Offsets[i]+k]
+			if steps == 0 {
+				events = append(events, event{time, 0})
+			}
+			for ; steps != 0; steps &= steps - 1 {
+				events = append(events, event{time, bits.TrailingZeros32(steps) + 1})
+			}
+		}
+		slices.SortFunc(events, func(x, y event) int { return cmp.Or(cmp.Compare(x.time, y.time), x.step-y.step) })
+		levels[i] = uint8(f.level(events))
+	}
+	return vector.Of(levels...)
+}
+
+// level returns the length of the longest chain among sorted events.
+func (f funnel) level(events []event) (level int) {
+	var chains [1 + mostEvents]struct{ began, ended uint64 } // the latest to reach each step
+	for _, e := range events {
+		switch {
+		case e.step == 1:
+			chains[1].began, chains[1].ended, level = e.time, e.time, max(level, 1)
+		case level == 0:
+		case f.noRepeats && e.step > 1 && e.step <= level, f.noStrays && (e.step == 0 || e.step > level+1):
+			return level
+		case e.step <= level+1:
+			if before := chains[e.step-1]; e.time-before.began <= f.span && (!f.increasing || before.ended < e.time) {
+				chains[e.step].began, chains[e.step].ended, level = before.began, e.time, max(level, e.step)
+			}
+		}
+		if level == f.steps {
+			break
+		}
+	}
+	return level
+}
+
+func bindSequence(b *binding) *Func {
+	b.requireEvents()
+	pattern, err := sequence.Parse(b.stringParam(0), len(b.args)-1)
+	b.fail(err)
+	counting, result := b.name == "sequenceCount", types.UInt8
+	if counting {
+		result = types.UInt64
+	}
+	finish := func(a *vector.Arena, lists *vector.Array) vector.Vector {
+		fields := lists.Elems.(*vector.Tuple).Fields
+		allTimes, allConditions := vector.Values[uint64](a, fields[0]), vector.Values[uint32](a, fields[1])
+		results := vector.Zeros[uint64](a, lists.Len())
+		for i, rows := range spans(lists.Offsets, vector.Sequence(a, len(allTimes))) {
+			slices.SortFunc(rows, func(x, y uint32) int { return cmp.Or(cmp.Compare(allTimes[x], allTimes[y]), cmp.Compare(x, y)) })
+			if times, conditions := vector.Gather(a, allTimes, rows), vector.Gather(a, allConditions, rows); counting {
+				results[i] = pattern.Count(times, conditions, unlimited)
+			} else if pattern.Matches(times, conditions) {
+				results[i] = 1
+			}
+		}
+		return fromBits(a, result, results)
+	}
+	rule := listRule{item: types.Tuple(types.UInt64, types.UInt32), limit: unlimited, finish: finish}
+	return rule.returning(result).preparing(func(in *Input) (*Input, error) {
+		in = in.with(in.Args[0], eventBits(in, in.Args[1:]))
+		return in.where(vector.Mask(in.Arena, in.Args[1])), nil
+	})
+}

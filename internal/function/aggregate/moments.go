@@ -1,0 +1,258 @@
+package aggregate
+
+import (
+	"math"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/kernel/view"
+)
+
+func momentDefs() []Def {
+	var defs []Def
+	add := func(names string, s statistic, doc string) {
+		name, aliases, _ := strings.Cut(names, " ")
+		d := Def{Names: names, anyCase: aliases, Doc: "Returns " + doc + ".", args: one, bind: s.bind}
+		if s.paired {
+			d.args = two
+		}
+		if name == "corr" {
+			d.anyCase = name
+		}
+		if defs = append(defs, d); s.order <= 2 {
+			defs = append(defs, Def{Names: name + "Stable", Doc: "Is " + name + " with smaller rounding errors.", args: d.args, bind: s.bindStable})
+		}
+	}
+	add("varPop VAR_POP", statistic{order: 2}, "the variance of a population")
+	add("varSamp VAR_SAMP", statistic{order: 2, sample: 1}, "the variance of a sample")
+	add("stddevPop STDDEV_POP STD", statistic{order: 2, root: true}, "the standard deviation of a population")
+	add("stddevSamp STDDEV_SAMP STDDEV", statistic{order: 2, sample: 1, root: true}, "the standard deviation of a sample")
+	add("skewPop", statistic{order: 3}, "the skewness of a population")
+	add("skewSamp", statistic{order: 3, sample: 1}, "the skewness of a sample")
+	add("kurtPop", statistic{order: 4}, "the kurtosis of a population")
+	add("kurtSamp", statistic{order: 4, sample: 1}, "the kurtosis of a sample")
+	add("covarPop COVAR_POP", statistic{paired: true, order: 1}, "the covariance of a population")
+	add("covarSamp COVAR_SAMP", statistic{paired: true, order: 1, sample: 1}, "the covariance of a sample")
+	add("corr", statistic{paired: true, order: 2}, "Pearson's correlation coefficient")
+	return append(defs, Def{Names: "avgWeighted", Doc: "Returns the weighted mean.", args: two, bind: bindWeightedAverage})
+}
+
+// A statistic is a function of sums of powers. For one argument these are n, Σx, Σx² and on
+// up to the order. For a pair they are n, Σx, Σy, Σxy and, for order 2, Σx² and Σy².
+type statistic struct {
+	paired bool
+	order  int
+	sample int // 1 for the estimate from a sample, which divides by n-1
+	root   bool
+}
+
+func (s statistic) width() int {
+	if s.paired {
+		return 2 + 2*s.order
+	}
+	return 1 + s.order
+}
+
+// toFloats has all arguments, which must be numbers, converted to a type of floats.
+func (b *binding) toFloats(t *types.Type, decimals bool) {
+	for i, arg := range b.args {
+		if b.require(arg.IsNumber() && (decimals || arg.Kind != types.KindDecimal)) {
+			b.convert(i, t)
+		}
+	}
+}
+
+func (s statistic) bind(b *binding) *Func {
+	if b.args[0].Kind == types.KindFloat32 && b.args[len(b.args)-1].Kind == types.KindFloat32 {
+		return bindMoments[float32](s, types.Float32)
+	}
+	b.toFloats(types.Float64, !s.paired)
+	return bindMoments[float64](s, types.Float64)
+}
+
+func bindMoments[T vector.Float](s statistic, t *types.Type) *Func {
+	return &Func{Type: t, Cumulative: true, skip: skipBytes(s.width() * t.Width()), New: func() States {
+		return &moments[T]{statistic: s}
+	}}
+}
+
+// moments holds the sums of a statistic for each group in turn, and is stored as these.
+type moments[T vector.Float] struct {
+	statistic
+	sums []T
+}
+
+func (s *moments[T]) of(group uint32) []T { return s.sums[int(group)*s.width():][:s.width()] }
+func (s *moments[T]) Resize(groups int)   { s.sums = resized(s.sums, groups*s.width()) }
+func (s *moments[T]) Bytes() int          { return view.Size[T]() * cap(s.sums) }
+
+func (s *moments[T]) Add(in *Input) error {
+	xs := vector.Values[T](in.Arena, in.Args[0])
+	switch {
+	case s.paired:
+		s.addPairs(in, xs, vector.Values[T](in.Arena, in.Args[1]))
+	case s.order == 2 && in.Groups == nil:
+		n, sum, squares := s.sums[0], s.sums[1], s.sums[2]
+		for _, x := range xs {
+			n, sum, squares = n+1, sum+x, squares+T(x*x)
+		}
+		s.sums[0], s.sums[1], s.sums[2] = n, sum, squares
+	default:
+		for i, x := range xs {
+			m, power := s.of(in.group(i)), T(1)
+			for k := range m {
+				m[k], power = m[k]+power, T(power*x)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *moments[T]) addPairs(in *Input, xs, ys []T) {
+	if in.Groups == nil { // the sums can stay in registers
+		var m [6]T
+		copy(m[:], s.of(0))
+		n, sumX, sumY, xy, xx, yy := m[0], m[1], m[2], m[3], m[4], m[5]
+		for i, y := range ys[:len(xs)] {
+			x := xs[i]
+			n, sumX, sumY, xy, xx, yy = n+1, sumX+x, sumY+y, xy+T(x*y), xx+T(x*x), yy+T(y*y)
+		}
+		copy(s.of(0), []T{n, sumX, sumY, xy, xx, yy})
+		return
+	}
+	for i, x := range xs {
+		m, y := s.of(in.group(i)), ys[i]
+		if m[0], m[1], m[2], m[3] = m[0]+1, m[1]+x, m[2]+y, m[3]+T(x*y); len(m) > 5 {
+			m[4], m[5] = m[4]+T(x*x), m[5]+T(y*y)
+		}
+	}
+}
+
+func (s *moments[T]) mergeOne(group uint32, sums []T) {
+	m := s.of(group)
+	for k, sum := range sums {
+		m[k] += sum
+	}
+}
+
+func (s *moments[T]) Merge(into []uint32, other States, from []uint32) error {
+	for i, group := range into {
+		s.mergeOne(group, other.(*moments[T]).of(from[i]))
+	}
+	return nil
+}
+
+func (s *moments[T]) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return resultsOf(a, groups, func(group uint32) T { return s.result(s.of(group)) }), nil
+}
+
+func (s *moments[T]) result(m []T) T {
+	n, sum := m[0], m[1]
+	if n <= T(s.sample) {
+		return T(math.NaN())
+	}
+	if s.paired && s.order == 1 {
+		return (m[3] - sum*m[2]/n) / (n - T(s.sample))
+	}
+	if s.paired {
+		spread := func(sum, squares T) T { return T(n*squares) - T(sum*sum) }
+		return (T(n*m[3]) - T(sum*m[2])) / T(math.Sqrt(float64(spread(sum, m[4])*spread(m[2], m[5]))))
+	}
+	variance := max(0, (m[2]-sum*sum/n)/(n-T(s.sample)))
+	switch {
+	case s.root:
+		return T(math.Sqrt(float64(variance)))
+	case s.order == 2:
+		return variance
+	case variance == 0:
+		return T(math.NaN())
+	case s.order == 3:
+		return (m[3] - (3*m[2]-2*sum*sum/n)*sum/n) / n / T(math.Pow(float64(variance), 1.5))
+	}
+	return (m[4] - (4*m[3]-(6*m[2]-3*sum*sum/n)*sum/n)*sum/n) / n / (variance * variance)
+}
+
+func (s *moments[T]) appendState(dst []byte, group uint32) []byte {
+	return wire.Append(dst, s.of(group)...)
+}
+
+func (s *moments[T]) mergeState(r *wire.Reader, group uint32) {
+	s.mergeOne(group, view.Values[T](r.Bytes(s.width()*view.Size[T]())))
+}
+
+func (s statistic) bindStable(b *binding) *Func {
+	b.toFloats(types.Float64, false)
+	return &Func{Type: types.Float64, New: func() States { return &deviations{statistic: s} }}
+}
+
+// A deviation holds two means and the summed products of the distances from them (Welford, Chan).
+type deviation struct{ n, x, y, xx, xy, yy float64 }
+
+func (d *deviation) merge(o deviation) {
+	if o.n == 0 {
+		return
+	}
+	share, dx, dy := o.n/(d.n+o.n), o.x-d.x, o.y-d.y
+	weight := d.n * share
+	*d = deviation{
+		n: d.n + o.n, x: d.x + dx*share, y: d.y + dy*share,
+		xx: d.xx + o.xx + dx*dx*weight, xy: d.xy + o.xy + dx*dy*weight, yy: d.yy + o.yy + dy*dy*weight,
+	}
+}
+
+type deviations struct {
+	statistic
+	groups []deviation
+}
+
+func (s *deviations) Resize(groups int) { s.groups = resized(s.groups, groups) }
+func (s *deviations) Bytes() int        { return 48 * cap(s.groups) }
+
+func (s *deviations) Add(in *Input) error {
+	ys := vector.Values[float64](in.Arena, in.Args[len(in.Args)-1])
+	for i, x := range vector.Values[float64](in.Arena, in.Args[0]) {
+		s.groups[in.group(i)].merge(deviation{n: 1, x: x, y: ys[i]})
+	}
+	return nil
+}
+
+func (s *deviations) Merge(into []uint32, other States, from []uint32) error {
+	for i, group := range into {
+		s.groups[group].merge(other.(*deviations).groups[from[i]])
+	}
+	return nil
+}
+
+func (s *deviations) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return resultsOf(a, groups, func(group uint32) float64 {
+		d, correlation := s.groups[group], s.paired && s.order == 2
+		switch {
+		case d.n <= float64(s.sample) || correlation && d.n < 2:
+			return math.Inf(1)
+		case correlation:
+			return d.xy / math.Sqrt(d.xx*d.yy)
+		case s.root:
+			return math.Sqrt(d.xy / (d.n - float64(s.sample)))
+		}
+		return d.xy / (d.n - float64(s.sample))
+	}), nil
+}
+
+func bindWeightedAverage(b *binding) *Func {
+	b.toFloats(types.Float64, false)
+	sum := sumIn(types.Float64, types.Float64)
+	products := sum.preparing(func(in *Input) (*Input, error) {
+		values := toFloats(in.Arena, in.Args[0])
+		for i, weight := range vector.Values[float64](in.Arena, in.Args[1]) {
+			values[i] *= weight
+		}
+		return in.with(vector.Of(values...)), nil
+	})
+	weights := sum.preparing(func(in *Input) (*Input, error) { return in.with(in.Args[1]), nil })
+	divide := func(a *vector.Arena, products, weights vector.Vector) vector.Vector {
+		return vector.Of(means(a, products, weights, 0)...)
+	}
+	return &Func{Type: types.Float64, New: func() States { return &pair{products.New(), weights.New(), divide} }}
+}

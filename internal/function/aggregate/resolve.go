@@ -1,0 +1,136 @@
+package aggregate
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/function"
+)
+
+// mostCombinators bounds the nesting that a name can ask for.
+const mostCombinators = 16
+
+// Exists reports whether name is an aggregate function, with any combinators.
+func Exists(name string) bool { return parseName(name).def != nil }
+
+// Names returns the names and aliases of the functions, without combinators.
+func Names() []string { return slices.Sorted(maps.Keys(functions().exact)) }
+
+// Resolve binds the named function to its constant parameters and its arguments.
+func Resolve(env *function.Env, name string, params []function.Arg, args []*types.Type) (*Func, error) {
+	return resolve(name, binding{env: env, params: params, args: args})
+}
+
+func resolve(name string, b binding) (*Func, error) {
+	s := parseName(name)
+	if s.def == nil {
+		return nil, errs.Unsupported("%w", errs.Unknown("aggregate function", name, Names()))
+	}
+	args := b.args
+	b.args = mapTypes(args, (*types.Type).WithoutLowCardinality)
+	f, err := s.bind(b)
+	if err != nil {
+		names := make([]string, len(args))
+		for i, arg := range args {
+			names[i] = arg.String()
+		}
+		return nil, fmt.Errorf("%s(%s): %w", name, strings.Join(names, ", "), err)
+	}
+	f.Args = args
+	return f, nil
+}
+
+func mapTypes(list []*types.Type, change func(*types.Type) *types.Type) []*types.Type {
+	changed := make([]*types.Type, len(list))
+	for i, t := range list {
+		changed[i] = change(t)
+	}
+	return changed
+}
+
+// A stack is a function under its combinators.
+type stack struct {
+	def         *Def
+	combinators []*combinator // innermost first
+}
+
+// parseName takes combinators off the end of a name until a function is left. Its def is nil if none is.
+func parseName(name string) (s stack) {
+	for range mostCombinators {
+		if strings.EqualFold(name, "array_concat_agg") {
+			name = "groupArrayArray"
+		}
+		if s.def = functions().find(name); s.def != nil {
+			break
+		}
+		outer := combinatorEnding(name)
+		if outer == nil {
+			break
+		}
+		name, s.combinators = strings.TrimSuffix(name, outer.suffix), slices.Insert(s.combinators, 0, outer)
+	}
+	return s
+}
+
+func (s stack) name() string {
+	parts := []string{s.def.Name()}
+	for _, c := range s.combinators {
+		parts = append(parts, c.suffix)
+	}
+	return strings.Join(parts, "")
+}
+
+// outer returns the outermost combinator, or nil, and what it is applied to.
+func (s stack) outer() (*combinator, stack) {
+	last := len(s.combinators) - 1
+	if last < 0 {
+		return nil, s
+	}
+	return s.combinators[last], stack{s.def, s.combinators[:last]}
+}
+
+func (s stack) bind(b binding) (*Func, error) {
+	b.name, b.conversions = s.name(), nil
+	outer, inner := s.outer()
+	var f *Func
+	switch {
+	case s.skipsNulls(outer) && slices.ContainsFunc(b.args, (*types.Type).IsNullable):
+		f = skipNulls(&b, s)
+	case outer != nil:
+		f = outer.bind(&b, inner)
+	case !within(len(b.args), s.def.args):
+		b.fail(fmt.Errorf("%d is the wrong number of arguments", len(b.args)))
+	case !within(len(b.params), s.def.params):
+		b.fail(fmt.Errorf("%d is the wrong number of parameters", len(b.params)))
+	default:
+		f = s.def.bind(&b)
+	}
+	f, err := b.finish(f)
+	if err == nil {
+		f.Name, f.Params, f.Args = b.name, b.params, b.args
+	}
+	return f, err
+}
+
+func (s stack) skipsNulls(outer *combinator) bool {
+	if outer != nil && outer.passesNulls {
+		return false
+	}
+	return s.def.nulls != ownNulls
+}
+
+func within(n int, bounds arity) bool { return bounds[0] <= n && n <= bounds[1] }
+
+// nested binds the function inside a combinator to other arguments. It returns nil on failure.
+func (b *binding) nested(s stack, args ...*types.Type) *Func {
+	if b.err != nil {
+		return nil
+	}
+	f, err := s.bind(binding{env: b.env, params: b.params, args: args, underIf: b.underIf, stored: b.stored, unversioned: b.unversioned})
+	b.fail(err)
+	return f
+}

@@ -1,0 +1,191 @@
+// Package sketch holds summaries of one group's values: sets, samples and histograms.
+package sketch
+
+import (
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/base/memory/hugepage"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/kernel/view"
+)
+
+// A Key is one or two words, of which the first is evenly spread.
+type Key interface{ ~[1]uint64 | ~[2]uint64 }
+
+// A Set holds keys with open addressing. The top bits of a key are its place, so
+// growing and merging walk through memory in order. The zero Set is empty.
+type Set[K Key] struct {
+	slots   []K
+	count   uint32 // of the keys in slots
+	shift   uint8
+	hasZero bool // the zero key marks an empty slot, and is kept here
+}
+
+const (
+	fewestSlots = 8
+	tinySlots   = 128
+	// cachedSlots is the size up to which a set stays at most a quarter full and is not prefetched.
+	cachedSlots = 1 << 14
+	// largeSlots is the size from which fresh memory costs more than collisions, so a set may be three quarters full.
+	largeSlots  = 1 << 20
+	prefetchRun = 64
+)
+
+// Len returns the number of keys.
+func (s *Set[K]) Len() int {
+	if s.hasZero {
+		return int(s.count) + 1
+	}
+	return int(s.count)
+}
+
+// Bytes returns the memory that the keys take.
+func (s *Set[K]) Bytes() int {
+	var key K
+	return 8 * len(key) * len(s.slots)
+}
+
+// Touch reads the place of a key. Many of these in a row bring their memory in side by side.
+func (s *Set[K]) Touch(key K) uint64 {
+	if len(s.slots) == 0 {
+		return 0
+	}
+	return s.slots[key[0]>>s.shift][0]
+}
+
+// Add inserts a key.
+func (s *Set[K]) Add(key K) {
+	if 4*int(s.count) >= 3*len(s.slots) {
+		s.grow()
+	}
+	s.insert([]K{key})
+}
+
+// grow takes larger steps while the set is tiny, since there are often very many of those.
+func (s *Set[K]) grow() {
+	if len(s.slots) < tinySlots {
+		s.resize(max(fewestSlots, 4*len(s.slots)))
+	} else {
+		s.resize(2 * len(s.slots))
+	}
+}
+
+// AddAll inserts keys. The first word of each must be in firsts too.
+func (s *Set[K]) AddAll(keys []K, firsts []uint64) {
+	for from := 0; from < len(keys); from += prefetchRun {
+		to := min(from+prefetchRun, len(keys))
+		switch count := int(s.count) + to - from; {
+		case count <= cachedSlots/4:
+			s.reserve(4 * count)
+		case count <= largeSlots/2:
+			s.reserve(2 * count)
+		default:
+			s.reserve(count * 4 / 3)
+		}
+		if len(s.slots) > cachedSlots {
+			simd.Prefetch(s.slots, firsts[to:min(to+prefetchRun, len(keys))], uint(s.shift))
+		}
+		s.insert(keys[from:to])
+	}
+}
+
+// AddOrdered inserts keys that may come from All.
+func (s *Set[K]) AddOrdered(keys []K) {
+	s.reserve((int(s.count)+len(keys))*4/3 + 1)
+	s.insert(keys)
+}
+
+// Merge takes in the keys of other, and may take its memory too.
+func (s *Set[K]) Merge(other *Set[K]) {
+	if s.count < other.count {
+		*s, *other = *other, *s
+	}
+	s.hasZero = s.hasZero || other.hasZero
+	// Keys arrive in the order of their places, and would pile up in a set that grew on the way.
+	s.reserve(int(s.count+other.count)*4/3 + 1)
+	s.insertOccupied(other.slots)
+}
+
+// All yields the keys.
+func (s *Set[K]) All() iter.Seq[K] {
+	return func(yield func(K) bool) {
+		var zero K
+		if s.hasZero && !yield(zero) {
+			return
+		}
+		for _, key := range s.slots {
+			if key != zero && !yield(key) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Set[K]) reserve(slots int) {
+	if slots > len(s.slots) {
+		s.resize(max(fewestSlots, 1<<bits.Len(uint(slots-1))))
+	}
+}
+
+func (s *Set[K]) resize(slots int) {
+	old := s.slots
+	s.slots, s.count, s.shift = make([]K, slots), 0, uint8(64-bits.TrailingZeros(uint(slots)))
+	if view.Shared {
+		hugepage.Advise(view.Bytes(s.slots))
+	}
+	s.insertOccupied(old)
+}
+
+// insertOccupied first packs the keys of some slots, because a branch on each would be a guess.
+func (s *Set[K]) insertOccupied(slots []K) {
+	var packed [prefetchRun]K
+	for run := range slices.Chunk(slots, prefetchRun) {
+		n := uint64(0)
+		for _, key := range run {
+			packed[n%prefetchRun] = key
+			word := key[0] | key[len(key)-1]
+			n += (word | -word) >> 63
+		}
+		s.insert(packed[:n])
+	}
+}
+
+// insert needs the room to be there.
+func (s *Set[K]) insert(keys []K) {
+	var zero K
+	slots, mask, shift, count := s.slots, uint64(len(s.slots)-1), s.shift%64, s.count
+	for _, key := range keys {
+		if key == zero {
+			s.hasZero = true
+			continue
+		}
+		for at := key[0] >> shift; slots[at] != key; at = (at + 1) & mask {
+			if slots[at] == zero {
+				slots[at] = key
+				count++
+				break
+			}
+		}
+	}
+	s.count = count
+}
+
+// Multipliers for Spread: the fraction of the golden ratio, and its inverse modulo 2^64.
+const (
+	spreader   = 0x9e3779b97f4a7c15
+	unspreader = 0xf1de83e19937733d
+)
+
+// Spread maps words one to one, so that similar ones differ in their top bits.
+func Spread(word uint64) uint64 {
+	word *= spreader
+	return (word ^ word>>32) * spreader
+}
+
+// Unspread undoes Spread.
+func Unspread(word uint64) uint64 {
+	word *= unspreader
+	return (word ^ word>>32) * unspreader
+}

@@ -1,0 +1,263 @@
+package aggregate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/text"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+)
+
+// bindState binds the combinator whose results are the states themselves, in their stored form.
+func bindState(b *binding, inner stack) *Func {
+	b.stored = true
+	f := b.nested(inner, b.args...)
+	if f == nil || slices.ContainsFunc(b.args, (*types.Type).IsNull) && inner.def.nulls != ownNulls {
+		return f
+	}
+	t := types.AggregateFunction(types.Aggregate{Name: f.Name, Params: b.literals(), Version: f.version}, b.args...)
+	if outer, _ := inner.outer(); outer != nil && outer.suffix == "Merge" {
+		t = b.args[0]
+	}
+	b.fail(f.requireStorable())
+	return statesOf(f, t)
+}
+
+func (f *Func) requireStorable() error {
+	if f.skip == nil {
+		return errs.Unsupported("the states of the aggregate function %s", f.Name)
+	}
+	return nil
+}
+
+// literals returns the parameters as a type's name spells them.
+func (b *binding) literals() []string {
+	var literals []string
+	for _, param := range b.params {
+		write, err := text.NewWriter(param.Type, text.Quoted, b.zone())
+		if b.fail(err); err != nil || param.Const == nil {
+			return nil
+		}
+		literal := string(write(nil, param.Const, 0))
+		if param.Type.IsFloat() && !strings.ContainsAny(literal, ".en") {
+			literal += "."
+		}
+		literals = append(literals, literal)
+	}
+	return literals
+}
+
+func statesOf(f *Func, t *types.Type) *Func {
+	f = f.around(func(inner States) States { return &exported{wrapper{inner}} })
+	f.Type = t
+	return f
+}
+
+// exported gives states as its results.
+type exported struct{ wrapper }
+
+func (s *exported) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	states := vector.NewStrings(a, len(groups), 16*len(groups))
+	for _, group := range groups {
+		states.Data = s.appendState(states.Data, group)
+		states.EndRow()
+	}
+	return states, nil
+}
+
+// bindMerge binds the combinator whose argument is stored states.
+func bindMerge(b *binding, inner stack) *Func {
+	if !b.require(len(b.args) == 1 && b.args[0].Kind == types.KindAggregateFunction) {
+		return nil
+	}
+	t := b.args[0]
+	if written := parseName(t.Aggregate.Name); !b.require(written.def != nil && written.stateName() == inner.stateName()) {
+		return nil
+	}
+	if !isQuantile(inner.def) { // whose levels are no part of the state
+		b.requireParam(slices.Equal(b.literals(), t.Aggregate.Params), "the parameters differ from those of the states")
+	}
+	f, err := inner.bindStored(b.env, t, b.params)
+	if b.fail(err); err != nil {
+		return nil
+	}
+	return importing(f)
+}
+
+func isQuantile(def *Def) bool { return strings.HasPrefix(def.Names, "quantile") }
+
+// stateName is the same for functions that can read each other's states.
+func (s stack) stateName() string { return strings.Replace(s.name(), "quantiles", "quantile", 1) }
+
+func (s stack) bindStored(env *function.Env, t *types.Type, params []function.Arg) (*Func, error) {
+	f, err := s.bind(binding{
+		env: env, params: params, args: mapTypes(t.Elems, (*types.Type).WithoutLowCardinality),
+		stored: true, unversioned: t.Aggregate.Version == 0,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if t.Aggregate.Version > f.version {
+		return nil, errs.Unsupported("version %d of the states of %s", t.Aggregate.Version, f.Name)
+	}
+	return f, f.requireStorable()
+}
+
+func importing(f *Func) *Func {
+	return f.around(func(inner States) States { return &imported{wrapper{inner}} })
+}
+
+// imported takes states as its rows.
+type imported struct{ wrapper }
+
+func (s *imported) Add(in *Input) error {
+	var r wire.Reader
+	states := s.States.(storable)
+	for i := range in.Rows {
+		if r.Reset(vector.StringAt(in.Args[0], i)); len(r.Rest()) == 0 {
+			continue // the type's default, as on the missing side of a join, stands for no rows
+		}
+		if states.mergeState(&r, in.group(i)); !r.Require(len(r.Rest()) == 0, "bytes are left over") {
+			return r.Err()
+		}
+	}
+	return s.settle(in.Arena)
+}
+
+// simpleFunctions is those whose results can be merged by applying them again.
+const simpleFunctions = "any any_respect_nulls anyLast anyLast_respect_nulls min max sum sumWithOverflow " +
+	"groupBitAnd groupBitOr groupBitXor sumMap minMap maxMap groupArrayArray groupArrayLastArray " +
+	"groupUniqArrayArray groupUniqArrayArrayMap"
+
+func bindSimpleState(b *binding, inner stack) *Func {
+	f := b.nested(inner, b.args...)
+	if f == nil || !b.requireParam(slices.Contains(strings.Fields(simpleFunctions), f.Name), "it has no simple state") {
+		return nil
+	}
+	f.Type = types.SimpleAggregateFunction(types.Aggregate{Name: f.Name, Params: b.literals()}, f.Type.Plain())
+	return f
+}
+
+// paramsOf returns the parameters of the function that a type names.
+func paramsOf(t *types.Type) ([]function.Arg, error) {
+	params := make([]function.Arg, len(t.Aggregate.Params))
+	for i, literal := range t.Aggregate.Params {
+		param, err := parseLiteral(literal)
+		if err != nil {
+			return nil, fmt.Errorf("the parameter %s of %s: %w", literal, t.Aggregate.Name, err)
+		}
+		params[i] = param
+	}
+	return params, nil
+}
+
+// parseLiteral reads a number, a string or an array of these.
+func parseLiteral(literal string) (function.Arg, error) {
+	var t *types.Type
+	switch scalar := strings.TrimLeft(literal, "[ "); {
+	case strings.HasPrefix(scalar, "'"):
+		t = types.String
+	case strings.ContainsAny(scalar, ".en"):
+		t = types.Float64
+	case strings.Contains(scalar, "-"):
+		t = types.Int64
+	default:
+		t = types.UInt64
+	}
+	if strings.HasPrefix(literal, "[") {
+		t = types.Array(t)
+	}
+	// Only inside an array does a cast expect quotes around strings.
+	parse, err := cast.New(types.String, types.Array(t), cast.Plain, calendar.UTC)
+	if err != nil {
+		return function.Arg{}, err
+	}
+	list, err := parse(nil, vector.OfStrings("["+literal+"]"))
+	if err != nil {
+		return function.Arg{}, err
+	}
+	return function.Arg{Type: t, Const: vector.Flatten(nil, list).(*vector.Array).Elems}, nil
+}
+
+// ResolveText is Resolve for a name that may have its parameters after it: "quantile(0.9)".
+func ResolveText(env *function.Env, call string, args []*types.Type) (*Func, error) {
+	t, err := types.Parse("AggregateFunction(" + call + ")")
+	if err != nil || t.Kind != types.KindAggregateFunction || len(t.Elems) > 0 {
+		return nil, fmt.Errorf("%q is not the name of an aggregate function", call)
+	}
+	params, err := paramsOf(t)
+	if err != nil {
+		return nil, err
+	}
+	return Resolve(env, t.Aggregate.Name, params, args)
+}
+
+func bindType(env *function.Env, t *types.Type) (*Func, error) {
+	s := parseName(t.Aggregate.Name)
+	if s.def == nil {
+		return nil, errs.Unsupported("the states of the aggregate function %s", t.Aggregate.Name)
+	}
+	params, err := paramsOf(t)
+	if err != nil {
+		return nil, err
+	}
+	return s.bindStored(env, t, params)
+}
+
+// StateLength returns the function that measures the state at the front of data, for an
+// AggregateFunction type. That function is safe for concurrent use.
+func StateLength(t *types.Type) (func(data []byte) (int, error), error) {
+	f, err := bindType(nil, t)
+	if err != nil {
+		return nil, err
+	}
+	return func(data []byte) (int, error) {
+		var r wire.Reader
+		r.Reset(data)
+		f.skip(&r)
+		return len(data) - len(r.Rest()), r.Err()
+	}, nil
+}
+
+// Finalizer returns the function that merges the states of an AggregateFunction type and gives their result.
+func Finalizer(env *function.Env, t *types.Type) (*Func, error) {
+	f, err := bindType(env, t)
+	if err != nil {
+		return nil, err
+	}
+	f = importing(f)
+	f.Name, f.Args = f.Name+"Merge", []*types.Type{t}
+	return f, nil
+}
+
+// Merging returns the function that merges the rows of an AggregateFunction or
+// SimpleAggregateFunction column into one of the same type. env may be nil.
+func Merging(env *function.Env, t *types.Type) (*Func, error) {
+	if t.Label == "" {
+		f, err := Finalizer(env, t)
+		if err != nil {
+			return nil, err
+		}
+		return statesOf(f, t), nil
+	}
+	params, err := paramsOf(t)
+	if err != nil {
+		return nil, err
+	}
+	f, err := Resolve(env, t.Aggregate.Name, params, []*types.Type{t})
+	if err != nil {
+		return nil, err
+	}
+	if !f.Type.Plain().Equal(t.Plain()) {
+		return nil, fmt.Errorf("%s gives %s, which a column of %s cannot hold", f.Name, f.Type, t)
+	}
+	f.Type = t
+	return f, nil
+}

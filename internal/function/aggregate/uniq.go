@@ -1,0 +1,364 @@
+package aggregate
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/go-faster/city"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
+	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/kernel/view"
+)
+
+func uniqDefs() []Def {
+	def := func(name string, params arity, bind func(*binding) *Func, doc string) Def {
+		return Def{Names: name, Doc: doc, args: several, params: params, nulls: defaultIfNone, bind: bind}
+	}
+	combined := def("uniqCombined", upToOne, bindCombined, "Counts up to some thousands of distinct values, and estimates more.")
+	combined64 := def("uniqCombined64", upToOne, bindCombined, "Is uniqCombined.")
+	combined.nulls, combined64.nulls = nullIfNone, nullIfNone
+	return []Def{
+		def("uniq", arity{}, bindUniq, "Counts up to 65,536 distinct values, and estimates more."),
+		def("uniqHLL12", arity{}, bindHLL12, "Estimates the number of distinct values in 4 KB."),
+		def("uniqUpTo", upToOne, bindUniqUpTo, "Counts the distinct values, but gives N+1 for more than N."),
+		combined, combined64,
+	}
+}
+
+// mixBits is the last step of MurmurHash3, which ClickHouse hashes integers with.
+func mixBits(x uint64) uint64 {
+	x = (x ^ x>>33) * 0xff51afd7ed558ccd
+	x = (x ^ x>>33) * 0xc4ceb9fe1a85ec53
+	return x ^ x>>33
+}
+
+// A digest reduces each row of a flat vector to 64 bits, which are read-only.
+type digest func(a *vector.Arena, v vector.Vector) []uint64
+
+// digestOf returns the digest that ClickHouse's uniq uses for a type.
+func digestOf(t *types.Type) digest {
+	switch {
+	case t.IsFloat():
+		return bitsOf
+	case isNumberKey(t) && t.Width() <= 8:
+		return widened
+	case isNumberKey(t):
+		return foldWords
+	}
+	fields := []*types.Type{t}
+	if t.Kind == types.KindTuple {
+		fields = t.Elems
+	}
+	contiguous := len(fields) > 0 && !slices.ContainsFunc(fields, func(t *types.Type) bool { return !wire.IsContiguous(t) })
+	return func(a *vector.Arena, v vector.Vector) []uint64 {
+		words := vector.Alloc[uint64](a, v.Len())
+		if !contiguous {
+			for i, key := range sipKeys(a, t, v) {
+				words[i] = key[0]
+			}
+			return words
+		}
+		columns := []vector.Vector{v}
+		if tuple, ok := v.(*vector.Tuple); ok {
+			columns = tuple.Fields
+		}
+		for k, column := range columns {
+			chainHashes(words, fields[k], column, k == 0)
+		}
+		return words
+	}
+}
+
+// isNumberKey reports whether ClickHouse counts a type's values as numbers and not by hashes of their bytes.
+func isNumberKey(t *types.Type) bool {
+	return wire.IsPlainNumber(t) || t.Kind == types.KindDate32 || t.Kind == types.KindUUID
+}
+
+func foldWords(a *vector.Arena, v vector.Vector) []uint64 {
+	raw := v.(vector.Raw)
+	words, folded, each := view.Values[uint64](raw.Data()), vector.Zeros[uint64](a, v.Len()), raw.Width()/8
+	for i := range folded {
+		for _, word := range words[i*each:][:each] {
+			folded[i] ^= word
+		}
+		folded[i] = mixBits(folded[i])
+	}
+	return folded
+}
+
+// chainHashes folds the CityHash of each value of a column into the hash of the columns before.
+func chainHashes(hashes []uint64, t *types.Type, column vector.Vector, first bool) {
+	values, isStrings := column.(*vector.Strings)
+	var buffer []byte
+	for i := range hashes {
+		var hash uint64
+		if isStrings {
+			hash = city.CH64(values.At(i))
+		} else {
+			buffer = wire.AppendContiguous(buffer[:0], t, column, i)
+			hash = city.CH64(buffer)
+		}
+		if !first {
+			hash = hashPair(hash, hashes[i])
+		}
+		hashes[i] = hash
+	}
+}
+
+// hashPair is CityHash's way to make one hash of two.
+func hashPair(low, high uint64) uint64 {
+	const multiplier = 0x9ddfea08eb382d69
+	x := (low ^ high) * multiplier
+	x = (high ^ x ^ x>>47) * multiplier
+	return (x ^ x>>47) * multiplier
+}
+
+// digestKeys returns the keys that keep the masked bits of each hash, low half first.
+func digestKeys(t *types.Type, mask uint64) func(*vector.Arena, vector.Vector) []shortKey {
+	digest, mixed := digestOf(t), isNumberKey(t) || t.IsString() || t.Kind == types.KindIPv6
+	return func(a *vector.Arena, v vector.Vector) []shortKey {
+		return perRow(a, v, func(v vector.Vector) []shortKey {
+			keys := vector.Alloc[shortKey](a, v.Len())
+			for i, word := range digest(a, v) {
+				if mixed {
+					word = mixBits(word)
+				}
+				keys[i][0] = bits.RotateLeft64(word&mask, 32)
+			}
+			return keys
+		})
+	}
+}
+
+func bindUniq(b *binding) *Func {
+	keysOf := digestKeys(b.joinedType(), math.MaxUint32)
+	f := &Func{Type: types.UInt64, New: func() States { return &samples{keySets: keySets[shortKey]{keysOf: keysOf}} }}
+	if wire.IsPackable(b.joinedType()) {
+		f.skip = func(r *wire.Reader) {
+			r.Flag()
+			r.Items(4)
+		}
+	}
+	return f
+}
+
+// samples keeps those 32-bit hashes whose lowest bits are zero: as few bits, the degree, as
+// leave at most mostSampled. It is stored as the degree in a byte, a count and the hashes.
+type samples struct {
+	keySets[shortKey] // the hash is the upper half of a key
+	degrees           []uint8
+}
+
+const (
+	mostSampled = 1 << 16
+	mostDegree  = 16
+)
+
+// unsampled returns the bits that are zero in the keys of a degree.
+func unsampled(degree uint8) uint64 { return (1<<(degree%32) - 1) << 32 }
+
+func (s *samples) Resize(groups int) {
+	s.keySets.Resize(groups)
+	s.degrees = resized(s.degrees, groups)
+}
+
+func (s *samples) Add(in *Input) error {
+	keys, groups, n := s.keysFor(in), vector.Alloc[uint32](in.Arena, len(in.Groups)), 0
+	if in.Groups == nil {
+		mask := unsampled(s.degrees[0])
+		for _, key := range keys {
+			keys[n] = key
+			n += 1 - differs(shortKey{key[0] & mask}, shortKey{}, 0)
+		}
+		s.addKeys(in.Arena, nil, keys[:n])
+		s.thin(0, 0)
+		return nil
+	}
+	for i, group := range in.Groups {
+		key := keys[i]
+		keys[n], groups[n] = key, group
+		n += 1 - differs(shortKey{key[0] & unsampled(s.degrees[group])}, shortKey{}, 0)
+	}
+	s.addKeys(in.Arena, groups[:n], keys[:n])
+	for _, group := range groups[:n] {
+		if s.count(group) > mostSampled {
+			s.thin(group, 0)
+		}
+	}
+	return nil
+}
+
+// thin raises a group's degree to at least the given one, and as far as its count asks.
+func (s *samples) thin(group uint32, degree uint8) {
+	for degree > s.degrees[group] || s.count(group) > mostSampled {
+		s.degrees[group] = max(degree, s.degrees[group]+1)
+		s.sift(group)
+	}
+}
+
+// sift drops the keys that a group's degree does not allow.
+func (s *samples) sift(group uint32) {
+	mask := unsampled(s.degrees[group])
+	s.retain(group, func(key shortKey) bool { return key[0]&mask == 0 })
+}
+
+func (s *samples) Merge(into []uint32, other States, from []uint32) error {
+	o := other.(*samples)
+	err := s.keySets.Merge(into, &o.keySets, from)
+	for i, group := range into {
+		if degree := o.degrees[from[i]]; degree < s.degrees[group] {
+			s.sift(group)
+		}
+		s.thin(group, o.degrees[from[i]])
+	}
+	return err
+}
+
+func (s *samples) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return resultsOf(a, groups, func(group uint32) uint64 {
+		count, degree := s.count(group), s.degrees[group]
+		if degree == 0 {
+			return count
+		}
+		// The low bits are filled from a checksum, and the total corrected for hashes that collide.
+		noise := ^crc32.Checksum(wire.Append(nil, count), crc32.MakeTable(crc32.Castagnoli))
+		hashes := float64(count<<degree + uint64(noise)&(1<<degree-1))
+		const space = 1 << 32
+		return uint64(math.Round(space * (math.Log(space) - math.Log(max(space-hashes, 1)))))
+	}), nil
+}
+
+func (s *samples) appendState(dst []byte, group uint32) []byte {
+	dst = wire.AppendCount(append(dst, s.degrees[group]), int(s.count(group)))
+	for key := range s.all(group) {
+		dst = binary.LittleEndian.AppendUint32(dst, uint32(key[0]>>32))
+	}
+	return dst
+}
+
+func (s *samples) mergeState(r *wire.Reader, group uint32) {
+	degree, hashes := wire.Read[uint8](r), view.Values[uint32](r.Items(4))
+	if !r.Require(degree <= mostDegree && len(hashes) <= mostSampled, "uniq has too many hashes") {
+		return
+	}
+	s.thin(group, degree)
+	s.read = s.read[:0]
+	for _, hash := range hashes {
+		if key := uint64(hash) << 32; key&unsampled(s.degrees[group]) == 0 {
+			s.read = append(s.read, shortKey{key})
+		}
+	}
+	s.addOrdered(&s.groups[group], s.read)
+	s.thin(group, 0)
+}
+
+func bindCombined(b *binding) *Func {
+	precision := b.countParam(0, 17, 12, 20)
+	return estimating(b, precision, 1<<(precision-4))
+}
+
+func bindHLL12(b *binding) *Func { return estimating(b, 12, 256) }
+
+func estimating(b *binding, precision int, mostExact uint64) *Func {
+	keysOf := digestKeys(b.joinedType(), math.MaxUint64)
+	return &Func{Type: types.UInt64, New: func() States {
+		return &estimates{keySets: keySets[shortKey]{keysOf: keysOf}, precision: precision, mostExact: mostExact}
+	}}
+}
+
+// estimates keeps a group's hashes while they are few, and then a HyperLogLog.
+type estimates struct {
+	keySets[shortKey]
+	logs      []*sketch.HyperLogLog
+	logBytes  int
+	precision int
+	mostExact uint64
+}
+
+func (s *estimates) Bytes() int { return s.keySets.Bytes() + 8*cap(s.logs) + s.logBytes }
+
+func (s *estimates) Resize(groups int) {
+	s.keySets.Resize(groups)
+	if s.logs = resized(s.logs, groups); groups == 0 {
+		s.logBytes = 0
+	}
+}
+
+func (s *estimates) Add(in *Input) error {
+	for i, key := range s.keysFor(in) {
+		if group := in.group(i); s.logs[group] != nil {
+			s.logs[group].Add(key[0])
+		} else if s.add(&s.groups[group], key); s.count(group) > s.mostExact {
+			s.moveToLog(group)
+		}
+	}
+	return nil
+}
+
+func (s *estimates) moveToLog(group uint32) {
+	if s.logs[group] == nil {
+		s.logs[group], s.logBytes = sketch.NewHyperLogLog(s.precision), s.logBytes+1<<s.precision
+	}
+	s.retain(group, func(key shortKey) bool {
+		s.logs[group].Add(key[0])
+		return false
+	})
+}
+
+func (s *estimates) Merge(into []uint32, other States, from []uint32) error {
+	o := other.(*estimates)
+	err := s.keySets.Merge(into, &o.keySets, from)
+	for i, group := range into {
+		theirs := o.logs[from[i]]
+		if theirs != nil || s.logs[group] != nil || s.count(group) > s.mostExact {
+			s.moveToLog(group)
+		}
+		if theirs != nil {
+			s.logs[group].Merge(theirs)
+		}
+	}
+	return err
+}
+
+func (s *estimates) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return resultsOf(a, groups, func(group uint32) uint64 {
+		if log := s.logs[group]; log != nil {
+			return log.Estimate()
+		}
+		return s.count(group)
+	}), nil
+}
+
+func bindUniqUpTo(b *binding) *Func {
+	limit := uint64(b.countParam(0, 5, 0, 100)) + 1
+	keysOf := digestKeys(b.joinedType(), math.MaxUint64)
+	return &Func{Type: types.UInt64, New: func() States { return &cappedSets{keySets[shortKey]{keysOf: keysOf}, limit} }}
+}
+
+// cappedSets stops counting at a limit.
+type cappedSets struct {
+	keySets[shortKey]
+	limit uint64
+}
+
+func (s *cappedSets) Add(in *Input) error {
+	for i, key := range s.keysFor(in) {
+		if group := in.group(i); s.count(group) < s.limit {
+			s.add(&s.groups[group], key)
+		}
+	}
+	return nil
+}
+
+func (s *cappedSets) Merge(into []uint32, other States, from []uint32) error {
+	return s.keySets.Merge(into, &other.(*cappedSets).keySets, from)
+}
+
+func (s *cappedSets) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return resultsOf(a, groups, func(group uint32) uint64 { return min(s.count(group), s.limit) }), nil
+}

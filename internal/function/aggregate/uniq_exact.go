@@ -1,0 +1,351 @@
+package aggregate
+
+import (
+	"encoding/binary"
+	"hash/maphash"
+	"iter"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
+	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/kernel/siphash"
+	"github.com/mergetree/mergetree/internal/kernel/view"
+)
+
+func exactUniqDefs() []Def {
+	return []Def{{
+		Names: "uniqExact", Doc: "Counts the distinct values.", args: several, nulls: defaultIfNone, bind: bindUniqExact,
+	}}
+}
+
+type (
+	shortKey = [1]uint64
+	longKey  = [2]uint64
+)
+
+// bindUniqExact keeps numbers of up to 8 bytes themselves. Of other values it keeps a
+// 128-bit hash, as ClickHouse does.
+func bindUniqExact(b *binding) *Func {
+	t := b.joinedType()
+	switch isShort := t.Storage() != nil && t.Width() <= 8; {
+	case isShort && (!b.stored || isNumberKey(t)):
+		return uniqExactOf(spreadNumbers, keyForm[shortKey]{t.Storage().Width(), spreadShort, unspreadShort})
+	case t.Storage() != nil && t.Width() == 16 && (!b.stored || isNumberKey(t)):
+		return uniqExactOf(spreadWideNumbers, keyForm[longKey]{16, spreadLong, unspreadLong})
+	case !b.stored || !wire.IsPackable(t) || isNumberKey(t):
+		return uniqExactOf(hashValues, keyForm[longKey]{})
+	}
+	same := func(key longKey) longKey { return key }
+	return uniqExactOf(func(a *vector.Arena, v vector.Vector) []longKey { return sipKeys(a, t, v) }, keyForm[longKey]{16, same, same})
+}
+
+// A keyForm relates keys to the numbers or hashes that are stored, after their count.
+type keyForm[K sketch.Key] struct {
+	width          int // 0 if there is no stored form
+	toKey, fromKey func(K) K
+}
+
+func uniqExactOf[K sketch.Key](keysOf func(*vector.Arena, vector.Vector) []K, form keyForm[K]) *Func {
+	f := &Func{Type: types.UInt64, New: func() States { return &keySets[K]{keysOf: keysOf, form: form} }}
+	if form.width > 0 {
+		f.skip = func(r *wire.Reader) { r.Items(form.width) }
+	}
+	return f
+}
+
+func spreadShort(k shortKey) shortKey   { return shortKey{sketch.Spread(k[0])} }
+func unspreadShort(k shortKey) shortKey { return shortKey{sketch.Unspread(k[0])} }
+func spreadLong(k longKey) longKey      { return longKey{sketch.Spread(k[0] + sketch.Spread(k[1])), k[1]} }
+func unspreadLong(k longKey) longKey {
+	return longKey{sketch.Unspread(k[0]) - sketch.Spread(k[1]), k[1]}
+}
+
+func spreadWideNumbers(a *vector.Arena, v vector.Vector) []longKey {
+	keys := vector.Alloc[longKey](a, v.Len())
+	for i, number := range view.Values[longKey](vector.Unwrap(a, v).(vector.Raw).Data()) {
+		keys[i] = spreadLong(number)
+	}
+	return keys
+}
+
+// sipKeys returns the hashes that ClickHouse keeps of values of a type.
+func sipKeys(a *vector.Arena, t *types.Type, v vector.Vector) []longKey {
+	pack := wire.AppendPacked
+	if t.IsString() {
+		pack = wire.AppendContiguous
+	} else if !wire.IsPackable(t) {
+		pack = func(dst []byte, _ *types.Type, v vector.Vector, row int) []byte { return vector.AppendKey(dst, v, row) }
+	}
+	return perRow(a, v, func(v vector.Vector) []longKey {
+		keys := vector.Alloc[longKey](a, v.Len())
+		var packed []byte
+		for i := range keys {
+			packed = pack(packed[:0], t, v, i)
+			keys[i][0], keys[i][1] = siphash.Sum128(packed)
+		}
+		return keys
+	})
+}
+
+func spreadNumbers(a *vector.Arena, v vector.Vector) []shortKey {
+	words := bitsOf(a, v)
+	keys := vector.Alloc[uint64](a, len(words))
+	for i, word := range words {
+		keys[i] = sketch.Spread(word)
+	}
+	return view.Values[shortKey](view.Bytes(keys))
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func hashValues(a *vector.Arena, v vector.Vector) []longKey {
+	return perRow(a, v, func(v vector.Vector) []longKey {
+		values := asStrings(a, v)
+		hashes, keys := vector.Alloc[uint64](a, v.Len()), vector.Alloc[longKey](a, v.Len())
+		simd.HashStrings(hashes, values.Offsets, values.Data)
+		for i, hash := range hashes {
+			keys[i] = longKey{sketch.Spread(hash), maphash.Bytes(hashSeed, values.At(i))}
+		}
+		return keys
+	})
+}
+
+// asStrings returns strings that are equal exactly where the rows of a flat vector are.
+func asStrings(a *vector.Arena, v vector.Vector) *vector.Strings {
+	if values, ok := v.(*vector.Strings); ok {
+		return values
+	}
+	keys := vector.NewStrings(a, v.Len(), 32*v.Len())
+	for i := range v.Len() {
+		keys.Data = vector.AppendKey(keys.Data, v, i)
+		keys.EndRow()
+	}
+	return keys
+}
+
+// keySets is the distinct keys of each group.
+type keySets[K sketch.Key] struct {
+	keysOf   func(a *vector.Arena, v vector.Vector) []K
+	form     keyForm[K]
+	groups   []keySet[K]
+	sets     []sketch.Set[K]
+	setBytes int
+	read     []K    // the keys of the stored state in hand
+	touched  uint64 // keeps the compiler from dropping the reads that fetch memory ahead
+}
+
+// A keySet has a sketch.Set only from its second key on, since among many groups most have one.
+type keySet[K sketch.Key] struct {
+	recent K      // a key that the group has
+	set    uint32 // noKey, oneKey, or firstSet plus an index into sets
+}
+
+const (
+	noKey = iota
+	oneKey
+	firstSet
+)
+
+func (s *keySets[K]) Bytes() int { return 24*cap(s.groups) + 32*cap(s.sets) + s.setBytes }
+
+func (s *keySets[K]) Resize(groups int) {
+	if s.groups = resized(s.groups, groups); groups == 0 {
+		s.sets, s.setBytes = resized(s.sets, 0), 0
+	}
+}
+
+// setOf returns the set of a group that has a key, and makes it if need be.
+func (s *keySets[K]) setOf(g *keySet[K]) *sketch.Set[K] {
+	if g.set == oneKey {
+		g.set, s.sets = uint32(firstSet+len(s.sets)), resized(s.sets, len(s.sets)+1)
+		set := &s.sets[g.set-firstSet]
+		set.Add(g.recent)
+		s.setBytes += set.Bytes()
+	}
+	return &s.sets[g.set-firstSet]
+}
+
+func (s *keySets[K]) add(g *keySet[K], key K) {
+	if g.set == noKey {
+		*g = keySet[K]{key, oneKey}
+	} else if key != g.recent {
+		set := s.setOf(g)
+		before := set.Bytes()
+		set.Add(key)
+		g.recent, s.setBytes = key, s.setBytes+set.Bytes()-before
+	}
+}
+
+func (s *keySets[K]) Add(in *Input) error {
+	s.addKeys(in.Arena, in.Groups, s.keysFor(in))
+	return nil
+}
+
+// keysFor returns the key of each row, which the caller may change. With no groups it may leave out repeats.
+func (s *keySets[K]) keysFor(in *Input) []K {
+	if in.Groups == nil && in.Rows > 0 {
+		return s.keysOf(in.Arena, withoutRepeats(in.Arena, in.joined()))
+	}
+	return s.keysOf(in.Arena, in.joined())
+}
+
+func (s *keySets[K]) addKeys(a *vector.Arena, groups []uint32, keys []K) {
+	switch {
+	case len(keys) == 0:
+	case groups == nil:
+		s.addToOne(a, keys)
+	default:
+		s.addToGroups(a, groups, keys)
+	}
+}
+
+// addToOne and addToGroups first drop, without a branch, the rows that repeat the one before.
+func (s *keySets[K]) addToOne(a *vector.Arena, keys []K) {
+	firsts, n := vector.Alloc[uint64](a, len(keys)), 0
+	s.add(&s.groups[0], keys[0])
+	previous := keys[0]
+	for _, key := range keys {
+		keys[n], firsts[n] = key, key[0]
+		n, previous = n+differs(key, previous, 0), key
+	}
+	if n > 0 {
+		set := s.setOf(&s.groups[0])
+		before := set.Bytes()
+		set.AddAll(keys[:n], firsts[:n])
+		s.setBytes += set.Bytes() - before
+	}
+}
+
+// differs is 1 if two keys differ or more is not 0, and else 0.
+func differs[K sketch.Key](x, y K, more uint32) int {
+	word := (x[0] ^ y[0]) | (x[len(x)-1] ^ y[len(y)-1]) | uint64(more)
+	return int((word | -word) >> 63)
+}
+
+const (
+	touchRun    = 32
+	cachedBytes = 512 << 10
+)
+
+func (s *keySets[K]) addToGroups(a *vector.Arena, rowGroups []uint32, keys []K) {
+	groups, n := vector.Alloc[uint32](a, len(keys)), 0
+	previous, previousGroup := keys[0], ^rowGroups[0]
+	for i, group := range rowGroups {
+		key := keys[i]
+		keys[n], groups[n] = key, group
+		n, previous, previousGroup = n+differs(key, previous, group^previousGroup), key, group
+	}
+	for from := 0; from < n; from += touchRun {
+		keys, groups := keys[from:min(from+touchRun, n)], groups[from:]
+		if s.Bytes() > cachedBytes {
+			s.touch(groups, keys)
+		}
+		for i, key := range keys {
+			s.add(&s.groups[groups[i]], key)
+		}
+	}
+}
+
+func (s *keySets[K]) touch(groups []uint32, keys []K) {
+	var sum uint64
+	for i, key := range keys {
+		if set := s.groups[groups[i]].set; set >= firstSet {
+			sum += s.sets[set-firstSet].Touch(key)
+		}
+	}
+	s.touched = sum
+}
+
+func (s *keySets[K]) Merge(into []uint32, other States, from []uint32) error {
+	o := other.(*keySets[K])
+	for i, group := range into {
+		g, source := &s.groups[group], o.groups[from[i]]
+		switch {
+		case source.set == noKey:
+		case source.set == oneKey:
+			s.add(g, source.recent)
+		case g.set < firstSet:
+			mine, taken := *g, o.sets[source.set-firstSet]
+			*g = keySet[K]{source.recent, uint32(firstSet + len(s.sets))}
+			s.sets, s.setBytes = append(s.sets, taken), s.setBytes+taken.Bytes()
+			if mine.set == oneKey {
+				s.add(g, mine.recent)
+			}
+		default:
+			set := s.setOf(g)
+			before := set.Bytes()
+			set.Merge(&o.sets[source.set-firstSet])
+			s.setBytes += set.Bytes() - before
+		}
+	}
+	return nil
+}
+
+func (s *keySets[K]) count(group uint32) uint64 {
+	if set := s.groups[group].set; set < firstSet {
+		return uint64(set)
+	}
+	return uint64(s.sets[s.groups[group].set-firstSet].Len())
+}
+
+func (s *keySets[K]) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return resultsOf(a, groups, s.count), nil
+}
+
+// all yields a group's keys.
+func (s *keySets[K]) all(group uint32) iter.Seq[K] {
+	g := s.groups[group]
+	if g.set < firstSet {
+		return slices.Values([]K{g.recent}[:g.set])
+	}
+	return s.sets[g.set-firstSet].All()
+}
+
+// retain drops the keys of a group that are not accepted.
+func (s *keySets[K]) retain(group uint32, accept func(K) bool) {
+	kept := slices.DeleteFunc(slices.Collect(s.all(group)), func(key K) bool { return !accept(key) })
+	g := &s.groups[group]
+	if g.set >= firstSet {
+		s.setBytes -= s.setOf(g).Bytes()
+		*s.setOf(g) = sketch.Set[K]{}
+	}
+	*g = keySet[K]{}
+	s.addOrdered(g, kept)
+}
+
+// addOrdered adds keys that may be in the order of their places, and would pile up in a set that grew on the way.
+func (s *keySets[K]) addOrdered(g *keySet[K], keys []K) {
+	if len(keys) > 0 {
+		s.add(g, keys[0])
+	}
+	if len(keys) > 1 {
+		set := s.setOf(g)
+		s.setBytes -= set.Bytes()
+		set.AddOrdered(keys[1:])
+		s.setBytes += set.Bytes()
+	}
+}
+
+func (s *keySets[K]) appendState(dst []byte, group uint32) []byte {
+	dst = wire.AppendCount(dst, int(s.count(group)))
+	for key := range s.all(group) {
+		dst = wire.Append(dst, s.form.fromKey(key))[:len(dst)+s.form.width]
+	}
+	return dst
+}
+
+func (s *keySets[K]) mergeState(r *wire.Reader, group uint32) {
+	data := r.Items(s.form.width)
+	s.read = s.read[:0]
+	for stored := range slices.Chunk(data, s.form.width) {
+		var padded [16]byte
+		var key K
+		copy(padded[:], stored)
+		key[len(key)-1], key[0] = binary.LittleEndian.Uint64(padded[8:]), binary.LittleEndian.Uint64(padded[:])
+		s.read = append(s.read, s.form.toKey(key))
+	}
+	s.addOrdered(&s.groups[group], s.read)
+}

@@ -1,0 +1,73 @@
+package pattern
+
+import (
+	"encoding/binary"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mergetree/mergetree/internal/data/vector"
+)
+
+// A Case says which letters a search takes as equal.
+type Case uint8
+
+// The cases.
+const (
+	ExactCase Case = iota
+	ASCIICase
+	UnicodeCase
+)
+
+const (
+	eachByte = 0x0101010101010101
+	highBits = 0x80 * eachByte
+)
+
+// Lower returns the column with the letters that c covers in lower case. Every byte keeps its
+// position, so the few letters whose lower case has another length stay as they are.
+func (c Case) Lower(a *vector.Arena, column *vector.Strings) *vector.Strings {
+	if c == ExactCase {
+		return column
+	}
+	lowered := &vector.Strings{Offsets: column.Offsets, Data: vector.Alloc[byte](a, len(column.Data))}
+	if ascii := SwapCase(lowered.Data, column.Data, 'A'); !ascii && c == UnicodeCase {
+		for row := range lowered.Len() {
+			lowerBeyondASCII(lowered.At(row))
+		}
+	}
+	return lowered
+}
+
+func lowerBeyondASCII(s []byte) {
+	for at := range s {
+		if s[at] >= 0xc0 {
+			r, size := utf8.DecodeRune(s[at:])
+			if lower := unicode.ToLower(r); utf8.RuneLen(lower) == size {
+				utf8.EncodeRune(s[at:], lower)
+			}
+		}
+	}
+}
+
+// SwapCase copies src to dst, giving the other case to the 26 letters from first on, which
+// is 'a' or 'A'. It reports whether src is all ASCII.
+func SwapCase(dst, src []byte, first byte) (ascii bool) {
+	// Adding these sets a byte's high bit from the first letter on, and past the last.
+	from, past := uint64(0x80-first)*eachByte, uint64(0x80-first-26)*eachByte
+	var seen uint64
+	at := 0
+	for dst = dst[:len(src)]; at+8 <= len(src); at += 8 {
+		word := binary.LittleEndian.Uint64(src[at : at+8])
+		low := word &^ highBits
+		letters := (low + from) &^ (low + past) &^ word & highBits
+		binary.LittleEndian.PutUint64(dst[at:at+8], word^letters>>2)
+		seen |= word
+	}
+	for ; at < len(src); at++ {
+		if dst[at] = src[at]; src[at]-first < 26 {
+			dst[at] ^= 'a' - 'A'
+		}
+		seen |= uint64(src[at])
+	}
+	return seen&highBits == 0
+}

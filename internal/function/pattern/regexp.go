@@ -1,0 +1,148 @@
+// Package pattern matches LIKE patterns and regular expressions as ClickHouse does.
+//
+// The syntax is RE2's, and a dot matches a newline. An expression is compiled to steps that a
+// backtracking matcher walks; package regexp takes over where those would need too long.
+// A column is first searched as one block for a literal that every match contains.
+//
+// Classes and dots match whole UTF-8 sequences, and never a byte that is not part of one. The
+// exception is a run such as [^/]+ before a slash, which never has to give characters back:
+// it takes any bytes, as it does in the machine code that ClickHouse compiles for it.
+package pattern
+
+import (
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"sync"
+
+	"github.com/mergetree/mergetree/internal/data/vector"
+)
+
+// A Regexp is a compiled regular expression. It is safe for concurrent use.
+type Regexp struct {
+	// Groups is the number of capturing groups.
+	Groups int
+
+	program  *program // nil if the expression is beyond steps
+	required literals
+	general  func() (*general, error)
+}
+
+const syntaxFlags = syntax.Perl | syntax.DotNL
+
+// Compile compiles a regular expression.
+func Compile(expr string) (*Regexp, error) {
+	if expr != "" && !strings.ContainsAny(expr, `\.+*?()|[]{}^$`) { // these bytes need not be UTF-8
+		return &Regexp{program: literalProgram(expr), required: newLiterals([]string{expr}, false, true)}, nil
+	}
+	tree, err := syntax.Parse(expr, syntaxFlags)
+	if err != nil {
+		return nil, fmt.Errorf("cannot compile %q: %w", expr, err)
+	}
+	r := &Regexp{Groups: tree.MaxCap(), program: compile(tree), required: requiredLiterals(tree)}
+	r.general = sync.OnceValues(func() (*general, error) { return newGeneral(tree) })
+	if r.program == nil {
+		_, err = r.general()
+	}
+	return r, err
+}
+
+// A Matcher holds the latest match of a Regexp. It serves one goroutine.
+type Matcher struct {
+	re     *Regexp
+	text   []byte
+	bounds []int // the start and end of each group, or -1
+	budget int   // of retries, after which the steps give up
+}
+
+// Matcher returns a new Matcher.
+func (r *Regexp) Matcher() *Matcher { return &Matcher{re: r, bounds: make([]int, 2*r.Groups+2)} }
+
+// Find looks for the leftmost match in s that starts at or after from.
+// Anchors and word boundaries see all of s.
+func (m *Matcher) Find(s []byte, from int) bool {
+	m.text = s
+	if p := m.re.program; p != nil {
+		m.budget = baseBudget + budgetPerByte*(len(s)-from)
+		if found := m.search(p, from); m.budget >= 0 {
+			return found
+		}
+	}
+	g, err := m.re.general()
+	return err == nil && g.find(m.bounds, s, from)
+}
+
+// Bounds returns the start and end of the latest match.
+func (m *Matcher) Bounds() (start, end int) { return m.bounds[0], m.bounds[1] }
+
+// Group returns what a group of the latest match captured. Group 0 is the whole match.
+func (m *Matcher) Group(n int) []byte {
+	if m.bounds[2*n] < 0 {
+		return nil
+	}
+	return m.text[m.bounds[2*n]:m.bounds[2*n+1]]
+}
+
+// Anchored reports whether the expression is known to match only at the start of a text.
+func (r *Regexp) Anchored() bool { return r.program != nil && r.program.anchored }
+
+// Match reports whether s contains a match.
+func (r *Regexp) Match(s []byte) bool { return r.Matcher().Find(s, 0) }
+
+// Mark sets mask[i] to whether row i contains a match.
+func (r *Regexp) Mark(a *vector.Arena, mask []uint8, column *vector.Strings) {
+	r.required.mark(a, mask, column)
+	if r.required.sufficient {
+		return
+	}
+	m := r.Matcher()
+	for _, row := range vector.Select(a, mask) {
+		if !m.Find(column.At(int(row)), 0) {
+			mask[row] = 0
+		}
+	}
+}
+
+// Candidates returns a mask of the rows that may contain a match.
+func (r *Regexp) Candidates(a *vector.Arena, column *vector.Strings) []uint8 {
+	if r.Anchored() { // a mismatch shows in the first few bytes
+		return vector.Fill[uint8](a, 1, column.Len())
+	}
+	mask := vector.Alloc[uint8](a, column.Len())
+	r.required.mark(a, mask, column)
+	return mask
+}
+
+// general is an expression as package regexp runs it.
+type general struct {
+	whole *regexp.Regexp
+	// resumed takes one character of context first, since regexp cannot start in mid-text.
+	resumed *regexp.Regexp
+}
+
+func newGeneral(tree *syntax.Regexp) (*general, error) {
+	expr := tree.String()
+	whole, err := regexp.Compile(expr)
+	if err != nil {
+		return nil, err
+	}
+	resumed, err := regexp.Compile(`(?s:.)(` + expr + `)`)
+	return &general{whole, resumed}, err
+}
+
+func (g *general) find(bounds []int, s []byte, from int) bool {
+	if from == 0 {
+		return copy(bounds, g.whole.FindSubmatchIndex(s)) > 0
+	}
+	found := g.resumed.FindSubmatchIndex(s[from-1:])
+	if found == nil {
+		return false
+	}
+	for i, at := range found[2:] {
+		if bounds[i] = at; at >= 0 {
+			bounds[i] += from - 1
+		}
+	}
+	return true
+}

@@ -1,0 +1,209 @@
+package window
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/parse"
+)
+
+func resolveAggregate(env *function.Env, call Call) (*Func, error) {
+	frame, err := frameOf(call, defaultFrame)
+	if err != nil {
+		return nil, err
+	}
+	name, args := call.Name, make([]*types.Type, len(call.Args))
+	for i, arg := range call.Args {
+		args[i] = arg.Type
+	}
+	if call.Nulls == parse.RespectNulls && !strings.HasSuffix(name, respectNulls) {
+		name += respectNulls
+	}
+	f, err := aggregate.Resolve(env, name, call.Params, args)
+	if err != nil {
+		return nil, err
+	}
+	start := func() evaluator {
+		return &aggregation{of: f, each: f.New(), running: f.New(), collected: vector.New(f.Type)}
+	}
+	if pick, respects := strings.CutSuffix(f.Name, respectNulls); (pick == "any" || pick == "anyLast") && (respects || !args[0].IsNullable()) {
+		start = func() evaluator { return frameEnd(f.Type, pick == "anyLast") }
+	}
+	return &Func{Name: f.Name, Type: f.Type, frame: frame, start: start}, nil
+}
+
+const respectNulls = "_respect_nulls"
+
+// A span is the rows from one up to another.
+type span struct{ start, end uint32 }
+
+func (s span) rows() int { return int(s.end - s.start) }
+
+// extends reports whether s is other and perhaps some rows after it.
+func (s span) extends(other span) bool { return s.start == other.start && s.end >= other.end }
+
+// aggregation applies an aggregate to frames. Small ones become the groups of one
+// batch. Large ones are done in turn, each on top of the last if it extends that.
+type aggregation struct {
+	of        *aggregate.Func
+	each      aggregate.States // a group for each small frame
+	running   aggregate.States // one group
+	covered   span             // the rows that running has seen
+	collected vector.Builder
+	frames    []span // the distinct frames of the rows in hand
+}
+
+const (
+	// smallFrame is the rows at which gathering them costs as much as a call of their own.
+	smallFrame = 48
+	// longSlide is the frames in a run at which adding slices of rows beats gathering them.
+	longSlide = 64
+	batchRows = 8192
+)
+
+func (g *aggregation) bytes() int { return g.each.Bytes() + g.running.Bytes() + g.collected.Bytes() }
+
+func (g *aggregation) results(a *vector.Arena, c *cursor, args []vector.Vector) (results vector.Vector, err error) {
+	if c.from == 0 {
+		g.restart(0)
+	}
+	starts, ends := c.frames(a)
+	frames, frameOfRow := g.frames[:0], vector.Alloc[uint32](a, c.rows())
+	for i := range frameOfRow {
+		if frame := (span{starts[i], max(starts[i], ends[i])}); i == 0 || frame != frames[len(frames)-1] {
+			frames = append(frames, frame)
+		}
+		frameOfRow[i] = uint32(len(frames) - 1)
+	}
+	g.frames = frames
+	work, before := 0, g.covered
+	for _, frame := range frames {
+		work, before = work+g.missing(frame, before).rows(), frame
+	}
+	if work > smallFrame*len(frames) {
+		results, err = g.inTurn(a, c, frames, vector.Batch{Columns: args})
+	} else if results, err = g.together(a, frames, vector.Batch{Columns: args}); err == nil {
+		err = c.check(g.bytes())
+	}
+	if err != nil || len(frames) == c.rows() {
+		return results, err
+	}
+	return results.Take(a, frameOfRow), nil
+}
+
+func (g *aggregation) restart(start uint32) {
+	g.running.Resize(0)
+	g.running.Resize(1)
+	g.covered = span{start, start}
+}
+
+// missing returns the rows of a frame that together has to add, given the frame before.
+func (g *aggregation) missing(frame, before span) span {
+	if g.of.Cumulative && frame.extends(before) {
+		frame.start = before.end
+	}
+	return frame
+}
+
+func (g *aggregation) together(a *vector.Arena, frames []span, args vector.Batch) (vector.Vector, error) {
+	g.each.Resize(0)
+	g.each.Resize(len(frames))
+	rows, groups := vector.Alloc[uint32](a, batchRows)[:0], vector.Alloc[uint32](a, batchRows)[:0]
+	flush := func() error {
+		defer a.Rewind(a.Mark())
+		in := &aggregate.Input{Arena: a, Rows: len(rows), Args: args.Take(a, rows).Columns, Groups: groups}
+		if rows, groups = rows[:0], groups[:0]; in.Rows == 0 {
+			return nil
+		}
+		return g.each.Add(in)
+	}
+	before, all := g.covered, vector.Sequence(a, len(frames))
+	for group := 0; group < len(frames); {
+		missing, run := g.missing(frames[group], before), 1
+		for ; group+run < len(frames); run++ {
+			if g.missing(frames[group+run], frames[group+run-1]) != (span{missing.start + uint32(run), missing.end + uint32(run)}) {
+				break
+			}
+		}
+		// Each frame of the run needs the rows of the one before, moved on by one.
+		for row := missing.start; row < missing.end; row++ {
+			var err error
+			if run >= longSlide {
+				err = addSlice(a, g.each, args, int(row), run, all[group:group+run])
+			} else {
+				for k := range uint32(run) {
+					rows, groups = append(rows, row+k), append(groups, uint32(group)+k)
+				}
+				if len(rows) > batchRows-longSlide {
+					err = flush()
+				}
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		group += run
+		before = frames[group-1]
+	}
+	if err := errors.Join(flush(), g.accumulate(a, frames)); err != nil {
+		return nil, err
+	}
+	return g.each.Results(a, all)
+}
+
+func addSlice(a *vector.Arena, states aggregate.States, args vector.Batch, from, rows int, groups []uint32) error {
+	defer a.Rewind(a.Mark())
+	return states.Add(&aggregate.Input{Arena: a, Rows: rows, Args: args.Slice(a, from, from+rows).Columns, Groups: groups})
+}
+
+// accumulate completes the groups that were given only the rows that the frame before lacks.
+func (g *aggregation) accumulate(a *vector.Arena, frames []span) (err error) {
+	if !g.of.Cumulative {
+		return nil
+	}
+	first, last := []uint32{0}, len(frames)-1
+	if frames[0].extends(g.covered) {
+		err = g.each.Merge(first, g.running, first)
+	}
+	into, from := vector.Alloc[uint32](a, last)[:0], vector.Alloc[uint32](a, last)[:0]
+	for group := range uint32(last) {
+		if frames[group+1].extends(frames[group]) {
+			into, from = append(into, group+1), append(from, group)
+		}
+	}
+	err = errors.Join(err, g.each.Merge(into, g.each, from))
+	g.restart(0)
+	g.covered = frames[last]
+	return errors.Join(err, g.running.Merge(first, g.each, []uint32{uint32(last)}))
+}
+
+func (g *aggregation) inTurn(a *vector.Arena, c *cursor, frames []span, args vector.Batch) (vector.Vector, error) {
+	g.collected.Reset()
+	mark, only := a.Mark(), []uint32{0}
+	for _, frame := range frames {
+		if !frame.extends(g.covered) {
+			g.restart(frame.start)
+		}
+		for g.covered.end < frame.end {
+			from, to := int(g.covered.end), int(min(g.covered.end+batchRows, frame.end))
+			if err := addSlice(a, g.running, args, from, to-from, nil); err != nil {
+				return nil, err
+			}
+			g.covered.end = uint32(to)
+		}
+		result, err := g.running.Results(a, only)
+		if err != nil {
+			return nil, err
+		}
+		g.collected.Append(result)
+		a.Rewind(mark)
+		if err := c.check(g.bytes()); err != nil {
+			return nil, err
+		}
+	}
+	return g.collected, nil
+}

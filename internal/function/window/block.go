@@ -1,0 +1,119 @@
+package window
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/view"
+)
+
+// A Block is whole partitions of sorted rows.
+type Block struct {
+	// Partitions holds the first row of each partition, and then the number of rows.
+	Partitions []uint32
+	// OrderBy holds the flat columns that each partition is sorted by. They may have further rows.
+	OrderBy    []vector.Vector
+	Descending bool // of the first of these
+
+	peers []uint32
+}
+
+// peerGroups is like Partitions for the runs of rows that the order does not tell apart.
+func (b *Block) peerGroups() []uint32 {
+	if len(b.OrderBy) == 0 {
+		return b.Partitions
+	}
+	if b.peers == nil {
+		rows := int(b.Partitions[len(b.Partitions)-1])
+		starts := append(Changes(nil, b.OrderBy, 0, rows), 1)
+		for _, start := range b.Partitions {
+			starts[start] = 1
+		}
+		b.peers = vector.Select(nil, starts)
+	}
+	return b.peers
+}
+
+// Changes returns a mask of the rows, from one up to another, in which any of some flat
+// columns differs from the row before. Row 0 does not.
+func Changes(a *vector.Arena, columns []vector.Vector, from, to int) []uint8 {
+	mask := vector.Zeros[uint8](a, to-from+1)[:to-from]
+	first := max(from, 1)
+	if first >= to {
+		return mask
+	}
+	for _, column := range columns {
+		markChanges(mask[first-from:], column, first)
+	}
+	return mask
+}
+
+func markChanges(mask []uint8, column vector.Vector, first int) {
+	switch v := column.(type) {
+	case *vector.Fixed[float32], *vector.Fixed[float64]: // equal values may differ in their bits
+	case vector.Raw:
+		switch data := v.Data(); v.Width() {
+		case 1:
+			markUnequal(mask, data[first-1:])
+			return
+		case 2:
+			markUnequal(mask, view.Values[uint16](data[2*(first-1):]))
+			return
+		case 4:
+			markUnequal(mask, view.Values[uint32](data[4*(first-1):]))
+			return
+		case 8:
+			markUnequal(mask, view.Values[uint64](data[8*(first-1):]))
+			return
+		}
+	case *vector.Strings:
+		for i := range mask {
+			if !bytes.Equal(v.At(first+i-1), v.At(first+i)) {
+				mask[i] = 1
+			}
+		}
+		return
+	}
+	for i := range mask {
+		if vector.Compare(column, first+i-1, column, first+i, vector.NullsHigh) != 0 {
+			mask[i] = 1
+		}
+	}
+}
+
+func markUnequal[T vector.Unsigned](mask []uint8, values []T) {
+	for i := range mask {
+		difference := uint64(values[i] ^ values[i+1])
+		mask[i] |= uint8((difference | -difference) >> 63)
+	}
+}
+
+// A cursor is the rows of a block that are in hand. It only moves forward.
+type cursor struct {
+	frame    frame
+	block    *Block
+	from, to int
+	check    func(bytes int) error // see NewRunner
+	// reached is how far the searches for the two ends of a RANGE frame have come.
+	reached [2]uint32
+}
+
+func (c *cursor) rows() int { return c.to - c.from }
+
+// runs returns, for each row in hand, which of the runs with the given starts it is in.
+func (c *cursor) runs(a *vector.Arena, starts []uint32) []uint32 {
+	runs := vector.Alloc[uint32](a, c.rows())
+	run, _ := slices.BinarySearch(starts, uint32(c.from+1))
+	for i := range runs {
+		run += int((starts[run] - uint32(c.from+i) - 1) >> 31) // one on if this row starts the next
+		runs[i] = uint32(run - 1)
+	}
+	return runs
+}
+
+// limits returns, for each row in hand, where its run starts and ends.
+func (c *cursor) limits(a *vector.Arena, starts []uint32) (first, end []uint32) {
+	runs := c.runs(a, starts)
+	return vector.Gather(a, starts, runs), vector.Gather(a, starts[1:], runs)
+}

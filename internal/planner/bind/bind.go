@@ -1,0 +1,135 @@
+// Package bind turns a query's syntax tree into a plan: it resolves names with
+// ClickHouse's scoping, gives every expression its type, and orders the operators.
+//
+// A SELECT is bound in two passes. The first resolves every clause, which tells each
+// table which columns it must give. The second builds the operators, from FROM upwards.
+// Subqueries that stand for a value or a set run during the first, so that indexes can
+// use their results.
+package bind
+
+import (
+	"context"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/parse"
+)
+
+const (
+	maxDepth = 1000
+	// maxSelects stops named subqueries that each use the one before several times.
+	maxSelects = 50_000
+	// maxLambdas stops named lambdas that do the same.
+	maxLambdas = 20_000
+)
+
+// A Binder binds the queries of one statement.
+type Binder struct {
+	Context context.Context
+	Env     *function.Env
+	Catalog *catalog.Catalog
+	// Run optimizes and runs a subquery.
+	Run func(node plan.Node) ([]vector.Batch, error)
+	// Argument gives the value of a placeholder.
+	Argument func(*parse.Placeholder) (Argument, error)
+	// Generated finds a table that is not on disk, such as system.parts. It returns nil for other names.
+	Generated func(parse.TableName) (*Generated, error)
+
+	outermost               *parse.Select // the one that names the result's columns
+	depth, selects, lambdas int
+	cutTimes                int  // how many arguments have lost the fraction of a second
+	precise                 bool // arguments are to keep it
+	snapshots               map[*catalog.Table]*catalog.Snapshot
+	aliasColumns            map[expr.Expr]bool // the definitions that stand for ALIAS columns
+}
+
+// A Query is a bound query.
+type Query struct {
+	Node  plan.Node
+	Names []string // of Node's columns
+	// Totals gives the one row of WITH TOTALS, in the same types; or is nil.
+	Totals plan.Node
+	// Env has the query's own SETTINGS.
+	Env *function.Env
+}
+
+// Query binds a query.
+func (b *Binder) Query(query parse.Query) (*Query, error) {
+	if b.depth == 0 {
+		b.outermost = firstSelect(query)
+	}
+	return b.root().query(query)
+}
+
+// Constant binds and evaluates an expression that uses no table.
+func (b *Binder) Constant(e parse.Expr) (*expr.Const, error) { return b.root().constant(e) }
+
+func (b *Binder) root() *scope { return &scope{binder: b, env: b.Env, block: &block{from: noTable{}}} }
+
+// descend counts one level of nesting, which aliases and views can reach without any in the text.
+// The caller ascends even after an error.
+func (b *Binder) descend() error {
+	if b.depth++; b.depth > maxDepth {
+		return errs.Limit("expressions, aliases and views nest deeper than %d", maxDepth)
+	}
+	if b.Context.Err() != nil {
+		return workers.ContextErr(b.Context)
+	}
+	return nil
+}
+
+func (b *Binder) ascend() { b.depth-- }
+
+func (s *scope) query(query parse.Query) (*Query, error) {
+	b := s.binder
+	defer b.ascend()
+	if err := b.descend(); err != nil {
+		return nil, err
+	}
+	if b.selects++; b.selects > maxSelects {
+		return nil, errs.Limit("a query has more than %d SELECTs once its named subqueries and views are expanded", maxSelects)
+	}
+	if set, ok := query.(*parse.SetOperation); ok {
+		return s.setOperation(set)
+	}
+	return s.selectQuery(query.(*parse.Select))
+}
+
+// A named is an expression with the name that it has as a result column.
+type named struct {
+	expr.Expr
+	name string
+}
+
+func exprsOf(list []named) []expr.Expr {
+	exprs := make([]expr.Expr, len(list))
+	for i, item := range list {
+		exprs[i] = item.Expr
+	}
+	return exprs
+}
+
+func namesOf(list []named) []string {
+	names := make([]string, len(list))
+	for i, item := range list {
+		names[i] = item.name
+	}
+	return names
+}
+
+// each maps a list, and stops at the first error.
+func each[T, R any](list []T, convert func(T) (R, error)) ([]R, error) {
+	results := make([]R, len(list))
+	for i, item := range list {
+		var err error
+		if results[i], err = convert(item); err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
+}

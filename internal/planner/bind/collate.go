@@ -1,0 +1,64 @@
+package bind
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// MySQL's collations are known by their endings: _ci ignores case, and _bin and _cs do not.
+// Accents always count. ClickHouse's collations, which are locales, are not supported.
+
+// collationOf returns the name in x COLLATE name, or "" for any other expression.
+func collationOf(e parse.Expr) string {
+	if call, ok := e.(*parse.Call); ok && call.Name == "collate" && len(call.Args) == 2 {
+		if name, ok := call.Args[1].(*parse.Literal); ok {
+			return name.Text
+		}
+	}
+	return ""
+}
+
+func withoutCollation(e parse.Expr) parse.Expr {
+	if collationOf(e) != "" {
+		return e.(*parse.Call).Args[0]
+	}
+	return e
+}
+
+// underCollation returns what to compare in e's place.
+func underCollation(e parse.Expr, name string) (parse.Expr, error) {
+	switch lower := strings.ToLower(name); {
+	case strings.HasSuffix(lower, "_ci"):
+		return &parse.Call{Name: "lowerUTF8", Args: []parse.Expr{&parse.Call{Name: "toString", Args: []parse.Expr{e}}}}, nil
+	case name == "" || lower == "binary" || strings.HasSuffix(lower, "_bin") || strings.HasSuffix(lower, "_cs"):
+		return e, nil
+	}
+	return nil, errs.Unsupported("COLLATE %s", name)
+}
+
+var collatable = []string{"equals", "notEquals", "less", "lessOrEquals", "greater", "greaterOrEquals", "like", "notLike"}
+
+// collated binds a comparison in which one side states a collation.
+func (s *scope) collated(call *parse.Call) (_ expr.Expr, err error) {
+	if !slices.Contains(collatable, call.Name) || len(call.Args) < 2 {
+		return nil, errs.Unsupported("COLLATE in an argument of %s", call.Name)
+	}
+	name := cmp.Or(collationOf(call.Args[0]), collationOf(call.Args[1]))
+	plain := &parse.Call{Name: call.Name, Args: slices.Clone(call.Args)}
+	for i, side := range call.Args[:2] {
+		if plain.Args[i], err = underCollation(withoutCollation(side), name); err != nil {
+			return nil, err
+		}
+	}
+	return s.expr(plain)
+}
+
+// sortValue returns what a key of ORDER BY compares.
+func sortValue(item parse.OrderItem) (parse.Expr, error) {
+	return underCollation(withoutCollation(item.Expr), cmp.Or(item.Collation, collationOf(item.Expr)))
+}

@@ -1,0 +1,178 @@
+package bind
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/data/subcolumn"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// storedRows is a MergeTree table.
+type storedRows struct {
+	binder *Binder
+	env    *function.Env
+	scan   *plan.Scan
+	listed map[*expr.Column]bool // in scan.Output
+	// seesEphemeral is set for a DEFAULT, in which an EPHEMERAL column stands for its own default.
+	seesEphemeral bool
+	// sampled is the condition of SAMPLE, if there is one, and sampleFactor the inverse of its share.
+	sampled      expr.Expr
+	sampleFactor float64
+}
+
+func (s *scope) storedRows(stored *catalog.Table, final bool) (*storedRows, error) {
+	snapshot, err := s.binder.snapshot(stored)
+	if err != nil {
+		return nil, err
+	}
+	table := &plan.Table{Table: stored, Snapshot: snapshot}
+	table.Bind = func(e parse.Expr, zone *calendar.Zone) (expr.Expr, error) {
+		env, options := *s.env, *s.env.Settings
+		env.Settings, options.SessionZone = &options, zone
+		rows := s.binder.newStoredRows(&env, &plan.Scan{Table: table})
+		rows.seesEphemeral = true
+		return rows.definition(e)
+	}
+	return s.binder.newStoredRows(s.env, &plan.Scan{Table: table, Final: final}), nil
+}
+
+func (b *Binder) newStoredRows(env *function.Env, scan *plan.Scan) *storedRows {
+	return &storedRows{binder: b, env: env, scan: scan, listed: make(map[*expr.Column]bool)}
+}
+
+// snapshot gives every use of a table in one statement the same parts.
+func (b *Binder) snapshot(table *catalog.Table) (snapshot *catalog.Snapshot, err error) {
+	if snapshot = b.snapshots[table]; snapshot == nil {
+		if b.snapshots == nil {
+			b.snapshots = make(map[*catalog.Table]*catalog.Snapshot)
+		}
+		if b.Env.Settings.Salvage {
+			snapshot, err = table.Survivors()
+		} else {
+			snapshot, err = table.Snapshot()
+		}
+		b.snapshots[table] = snapshot
+	}
+	return snapshot, err
+}
+
+// definition binds an expression of the table's definition, which sees only the table.
+func (r *storedRows) definition(e parse.Expr) (expr.Expr, error) {
+	own := r.binder.root()
+	own.env, own.block.from = r.env, &table{rows: r}
+	own.declare(e)
+	return own.expr(e)
+}
+
+func (r *storedRows) build() (plan.Node, error) {
+	if r.sampled != nil {
+		return plan.NewFilter(r.scan, r.sampled), nil
+	}
+	return r.scan, nil
+}
+
+func (r *storedRows) names(all bool) (names []string) {
+	options := r.env.Settings
+	for _, column := range r.scan.Table.Columns {
+		kind := column.DefaultKind
+		if all || column.InStar() || kind == parse.Alias && options.StarHasAliases || kind == parse.Materialized && options.StarHasComputed {
+			names = append(names, column.Name)
+		}
+	}
+	return names
+}
+
+func (r *storedRows) column(name string, path []string) (expr.Expr, error) {
+	stored := r.scan.Table.Column(name)
+	switch {
+	case stored == nil && name == "_sample_factor" && r.sampled != nil:
+		return expr.NewCall(r.env, "materialize", expr.NewConst(types.Float64, vector.Of(r.sampleFactor)))
+	case stored == nil && plan.VirtualColumns[name] != nil:
+		return member(r.env, r.use(plan.Source{Name: name, Virtual: true}, plan.VirtualColumns[name]), path)
+	case stored == nil && len(path) == 0:
+		return r.nested(name)
+	case stored == nil:
+		return nil, nil
+	case stored.Err != nil:
+		return nil, stored.Err
+	case stored.DefaultKind == parse.Alias || stored.DefaultKind == parse.Ephemeral:
+		return r.computed(stored, path)
+	case len(path) == 0:
+		return r.use(plan.Source{Name: name}, stored.Type), nil
+	case r.scan.Final: // rows are merged whole
+		return member(r.env, r.use(plan.Source{Name: name}, stored.Type), path)
+	}
+	source := plan.Source{Name: name, Subcolumn: strings.Join(path, ".")}
+	if found, ok := subcolumn.Resolve(stored.Type, source.Subcolumn); ok {
+		return r.use(source, found.Type), nil
+	}
+	return nil, nil
+}
+
+func (r *storedRows) use(source plan.Source, t *types.Type) *expr.Column {
+	column := r.scan.Table.ColumnOf(source, t)
+	if !r.listed[column] {
+		r.listed[column], r.scan.Output = true, append(r.scan.Output, column)
+	}
+	return column
+}
+
+func (r *storedRows) computed(column *catalog.Column, path []string) (expr.Expr, error) {
+	switch {
+	case column.DefaultKind == parse.Ephemeral && !r.seesEphemeral:
+		return nil, fmt.Errorf("column %s is EPHEMERAL, so it has no stored values", column.Name)
+	case column.Default == nil:
+		return member(r.env, expr.NewConst(column.Type, vector.Default(column.Type)), path)
+	}
+	value, err := r.definition(column.Default)
+	if err == nil {
+		value, err = expr.Cast(r.env, value, column.Type)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if r.binder.aliasColumns == nil {
+		r.binder.aliasColumns = map[expr.Expr]bool{}
+	}
+	r.binder.aliasColumns[value] = true
+	return member(r.env, value, path)
+}
+
+// KeyTypes returns the types of expressions over a table's columns.
+func (b *Binder) KeyTypes(stored *catalog.Table, list []parse.Expr) ([]*types.Type, error) {
+	bound, err := each(list, b.newStoredRows(b.Env, &plan.Scan{Table: &plan.Table{Table: stored}}).definition)
+	return typesOf(bound), err
+}
+
+// nested puts the columns of a flattened Nested together again, as an array of tuples.
+func (r *storedRows) nested(name string) (expr.Expr, error) {
+	members := nestedMembers(r.names(true), name)
+	arrays, err := each(members, func(member string) (expr.Expr, error) { return r.column(name+"."+member, nil) })
+	if err != nil || len(arrays) == 0 || slices.ContainsFunc(arrays, func(e expr.Expr) bool { return e.Type().Kind != types.KindArray }) {
+		return nil, err
+	}
+	zipped, err := expr.NewCall(r.env, "arrayZip", arrays...)
+	if err != nil {
+		return nil, err
+	}
+	return expr.Cast(r.env, zipped, types.Array(types.NamedTuple(members, zipped.Type().Elem().Elems)))
+}
+
+// nestedMembers returns the x of each name prefix.x.
+func nestedMembers(names []string, prefix string) (members []string) {
+	for _, name := range names {
+		if member, ok := strings.CutPrefix(name, prefix+"."); ok {
+			members = append(members, member)
+		}
+	}
+	return members
+}

@@ -1,0 +1,83 @@
+package bind
+
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// totals plans the row of WITH TOTALS as a query of its own: the same aggregates over the
+// rows of all groups that pass HAVING, with defaults for the keys.
+func (s *scope) totals(main *block, query *Query) (plan.Node, error) {
+	if len(main.windows) > 0 || main.having != nil && main.sets != nil {
+		return nil, errs.Unsupported("WITH TOTALS beside a window function, or beside HAVING and several grouping sets")
+	}
+	b, err := s.resolveSelect(main.syntax, nil)
+	if err != nil {
+		return nil, err
+	}
+	st, err := b.filtered()
+	if err != nil {
+		return nil, err
+	}
+	if b.having != nil {
+		if err := s.keepPassingGroups(st); err != nil {
+			return nil, err
+		}
+	}
+	keys := b.keys
+	b.keys, b.sets = nil, nil
+	if err := b.group(st); err != nil {
+		return nil, err
+	}
+	b.keys = keys
+	for _, key := range keys {
+		if !isConstant(key) {
+			st.computed.Put(key, st.column(expr.NewConst(key.Type(), vector.Default(key.Type()))))
+		}
+	}
+	results, err := st.compute(exprsOf(b.selected)...)
+	if err != nil {
+		return nil, err
+	}
+	row := &Query{Node: &plan.Project{Unary: st.input(), Output: results, Exprs: expr.List(results)}, Names: query.Names}
+	if row, err = b.union([]*Query{row}, typesOf(query.Node.Columns())); err != nil {
+		return nil, err
+	}
+	return row.Node, nil
+}
+
+// keepPassingGroups joins the rows with the keys that pass HAVING.
+func (s *scope) keepPassingGroups(rows *stage) error {
+	b, err := s.resolveSelect(rows.block.syntax, nil)
+	if err != nil {
+		return err
+	}
+	groups, err := b.filtered()
+	for _, clause := range []func(*stage) error{b.group, b.buildHaving} {
+		if err == nil {
+			err = clause(groups)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	left, err := rows.compute(rows.block.keys...)
+	if err != nil {
+		return err
+	}
+	right, err := groups.compute(b.keys...)
+	if err != nil {
+		return err
+	}
+	join := &plan.Join{Left: rows.node, Right: groups.node, Kind: parse.LeftJoin, Strictness: parse.SemiMatch, Output: slices.Clone(rows.node.Columns())}
+	for i := range left {
+		join.Keys = append(join.Keys, plan.JoinKey{Left: left[i], Right: right[i], NullSafe: true})
+	}
+	rows.push(join)
+	return nil
+}

@@ -1,0 +1,68 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+)
+
+// Aggregate gives a row for each group: its Keys, then the result of each call.
+// Without keys it gives one row even for no input, unless SkipEmpty is set.
+type Aggregate struct {
+	Unary
+	Keys      []*expr.Column
+	Calls     []AggregateCall
+	SkipEmpty bool
+
+	// Top, if its Limit is not 0, says that only the first Limit groups in that order of
+	// the node's own columns are wanted, or with no keys any Limit groups. The node
+	// may leave out the others.
+	Top Top
+}
+
+// An AggregateCall is one aggregate function of a node.
+type AggregateCall struct {
+	Func   *aggregate.Func
+	Args   []*expr.Column
+	Output *expr.Column
+}
+
+func (a *Aggregate) Columns() []*expr.Column {
+	columns := slices.Clone(a.Keys)
+	for _, call := range a.Calls {
+		columns = append(columns, call.Output)
+	}
+	return columns
+}
+
+// Expand prepares for GROUPING SETS, ROLLUP and CUBE. It gives each row once for every set,
+// with Masked and SetNumber after the input's columns. Masked[i] is Keys[i] if the set
+// has i, and otherwise its type's default.
+type Expand struct {
+	Unary
+	Keys, Masked []*expr.Column
+	Sets         [][]int
+	SetNumber    *expr.Column // UInt64
+}
+
+func (e *Expand) Columns() []*expr.Column {
+	return slices.Concat(e.Input.Columns(), e.Masked, []*expr.Column{e.SetNumber})
+}
+
+// Distinct keeps the first row for each value of Keys. It keeps its input's order,
+// and streams: under a Limit it stops early.
+type Distinct struct {
+	Unary
+	Keys []*expr.Column
+	// BestEffort lets rows through unchecked once the keys outgrow memory. It is for
+	// readers that hold all rows, which should meet their limit before the disk is full.
+	BestEffort bool
+}
+
+// LimitBy skips Offset rows and then keeps Count for each value of Keys, in its input's order.
+type LimitBy struct {
+	Unary
+	Keys          []*expr.Column
+	Offset, Count uint64
+}

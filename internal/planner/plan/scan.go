@@ -1,0 +1,36 @@
+package plan
+
+import (
+	"github.com/mergetree/mergetree/internal/planner/expr"
+)
+
+// Scan reads a MergeTree table.
+type Scan struct {
+	Table  *Table
+	Final  bool
+	Output []*expr.Column // the columns of Table that the rest of the plan needs
+
+	// Steps are the conditions of the reader chain, in order. Only rows that satisfy
+	// them all are given. With Final they apply before rows are merged.
+	Steps []Step
+	// Conditions hold for every row that the query goes on to use, whether a step or a later
+	// filter tests them. They choose the parts and granules.
+	Conditions []expr.Expr
+	// Limit, unless 0, says that the query will stop after about this many rows.
+	Limit uint64
+	// Order, unless nil, is the first keys of a top-N sort that is the only user of the rows.
+	Order []SortKey
+	// Extremes says that only the least and the greatest value of each column are wanted.
+	Extremes bool
+}
+
+// A Step is one PREWHERE step.
+type Step struct {
+	Condition expr.Expr
+	Reason    string // why it is a step, and here; for EXPLAIN
+	// Where marks a condition that was not worth moving to PREWHERE. It follows all that were.
+	Where bool
+}
+
+func (s *Scan) Columns() []*expr.Column { return s.Output }
+func (s *Scan) Inputs() []*Node         { return nil }

@@ -1,0 +1,66 @@
+package plan
+
+import (
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// A Table is one use of a MergeTree table in a query, with columns of its own. Its methods
+// may add columns, so they are called before workers start.
+type Table struct {
+	*catalog.Table
+	Snapshot *catalog.Snapshot
+	// Bind binds an expression of the definition, such as a key or a DEFAULT, over this
+	// table's columns. ALIAS columns are expanded. Types that name no zone are in the given one.
+	Bind func(e parse.Expr, zone *calendar.Zone) (expr.Expr, error)
+
+	columns map[Source]*expr.Column
+	sources map[*expr.Column]Source
+}
+
+// A Source says where the values of one of a Table's columns come from.
+type Source struct {
+	Name      string // of a column that is no ALIAS, or of a virtual one
+	Subcolumn string // the path into it, if not all of it is wanted
+	Virtual   bool
+}
+
+// VirtualColumns holds the types of the columns that every table has, unless it has its own of that name.
+var VirtualColumns = map[string]*types.Type{
+	"_database":             types.LowCardinality(types.String),
+	"_table":                types.LowCardinality(types.String),
+	"_part":                 types.LowCardinality(types.String),
+	"_partition_id":         types.LowCardinality(types.String),
+	"_part_index":           types.UInt64,
+	"_part_starting_offset": types.UInt64,
+	"_part_data_version":    types.UInt64,
+	"_part_offset":          types.UInt64,
+	"_block_number":         types.UInt64,
+	"_block_offset":         types.UInt64,
+	"_row_exists":           types.UInt8,
+	"_sample_factor":        types.Float64,
+}
+
+// ColumnOf returns the one column for a source, whose values have the given type.
+func (t *Table) ColumnOf(source Source, typ *types.Type) *expr.Column {
+	column := t.columns[source]
+	if column == nil {
+		if t.columns == nil {
+			t.columns, t.sources = make(map[Source]*expr.Column), make(map[*expr.Column]Source)
+		}
+		if column = expr.NewColumn(source.Name, typ); source.Subcolumn != "" {
+			column.Name += "." + source.Subcolumn
+		}
+		t.columns[source], t.sources[column] = column, source
+	}
+	return column
+}
+
+// SourceOf is the inverse of ColumnOf.
+func (t *Table) SourceOf(column *expr.Column) (Source, bool) {
+	source, ok := t.sources[column]
+	return source, ok
+}

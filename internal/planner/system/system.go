@@ -1,0 +1,52 @@
+// Package system makes the tables that describe the data: those of the databases system and
+// information_schema. They have a subset of ClickHouse's columns, under its names and types.
+//
+// A table or part that cannot be read never fails a query here. It is listed with what is known
+// of it, or left out as a server would leave out a part that it had to detach.
+package system
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/planner/bind"
+	"github.com/mergetree/mergetree/parse"
+)
+
+const informationSchema = "information_schema"
+
+// IsDatabase reports whether a name is of a database that exists without being on disk.
+func IsDatabase(name string) bool {
+	return name == "system" || strings.EqualFold(name, informationSchema)
+}
+
+// Tables describes the catalog of one statement.
+type Tables struct{ *bind.Binder }
+
+func (t Tables) generators() map[string]func() *bind.Generated {
+	return map[string]func() *bind.Generated{
+		"databases": t.databases, "tables": t.tables, "columns": t.columns, "parts": t.parts, "detached_parts": t.detachedParts,
+		"data_skipping_indices": t.skipIndexes, "settings": t.settings, "functions": t.functions,
+	}
+}
+
+// Find returns the table with a name, or nil if it is to be looked for on disk,
+// where a server keeps logs such as system.query_log.
+func (t Tables) Find(name parse.TableName) (*bind.Generated, error) {
+	switch {
+	case strings.EqualFold(name.Database, informationSchema):
+		return t.schemaView(name.Table)
+	case name.Database != "system":
+		return nil, nil
+	}
+	generators := t.generators()
+	if generate := generators[name.Table]; generate != nil {
+		return generate(), nil
+	}
+	if stored, _ := t.Catalog.Tables("system"); slices.Contains(stored, name.Table) {
+		return nil, nil
+	}
+	return nil, errs.Unsupported("%w", errs.Unknown("system table", name.Table, slices.Sorted(maps.Keys(generators))))
+}

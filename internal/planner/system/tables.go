@@ -1,0 +1,147 @@
+package system
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/mergetree/mergetree/internal/planner/bind"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// A table is a row of system.tables. Its definition and parts are read only if a field asks.
+type table struct {
+	database, name string
+	definition     func() *catalog.Table // empty if it cannot be read
+	snapshot       func() *catalog.Snapshot
+}
+
+func (t Tables) list() (tables []*table, err error) {
+	databases, err := t.Catalog.Databases()
+	for _, database := range databases {
+		names, _ := t.Catalog.Tables(database)
+		for _, name := range names {
+			tables = append(tables, t.newTable(database, name))
+		}
+	}
+	return tables, err
+}
+
+func (t Tables) newTable(database, name string) *table {
+	row := &table{database: database, name: name}
+	row.definition = sync.OnceValue(func() *catalog.Table {
+		if definition, err := t.Catalog.Table(database, name); err == nil {
+			return definition
+		}
+		return &catalog.Table{}
+	})
+	row.snapshot = sync.OnceValue(func() *catalog.Snapshot {
+		definition := row.definition()
+		if definition.Kind != catalog.MergeTree || definition.Target.Table != "" {
+			return nil
+		}
+		snapshot, _ := definition.Salvage()
+		return snapshot
+	})
+	return row
+}
+
+func (t *table) parts() []*catalog.Part {
+	if snapshot := t.snapshot(); snapshot != nil {
+		return snapshot.Parts
+	}
+	return nil
+}
+
+func (t *table) sum(measure func(*catalog.Part) int64) (total int64) {
+	for _, p := range t.parts() {
+		total += measure(p)
+	}
+	return total
+}
+
+func (t Tables) databases() *bind.Generated {
+	list := func() ([]string, error) {
+		stored, err := t.Catalog.Databases()
+		all := append([]string{"INFORMATION_SCHEMA", informationSchema, "system"}, stored...)
+		slices.Sort(all)
+		return slices.Compact(all), err
+	}
+	return generate(list, str("name", func(name string) string { return name }))
+}
+
+func (t Tables) tables() *bind.Generated {
+	defined := func(name string, value func(*catalog.Table) string) field[*table] {
+		return str(name, func(t *table) string { return value(t.definition()) })
+	}
+	total := func(name string, measure func(*catalog.Part) int64) field[*table] {
+		whole := func(t *table) bool { return t.snapshot() != nil && len(t.snapshot().Damaged) == 0 }
+		return size(name, func(t *table) int64 { return t.sum(measure) }).where(whole)
+	}
+	return generate(t.list,
+		str("database", func(t *table) string { return t.database }),
+		str("name", func(t *table) string { return t.name }),
+		uuid(func(t *table) string { return t.definition().UUID }),
+		defined("engine", func(t *catalog.Table) string { return t.EngineName }),
+		flag("is_temporary", func(*table) bool { return false }),
+		defined("create_table_query", func(t *catalog.Table) string { return CreateQuery(t, parse.OneLine) }),
+		defined("engine_full", engineFull),
+		defined("as_select", asSelect),
+		defined("partition_key", partitionKey),
+		defined("sorting_key", func(t *catalog.Table) string { return parse.FormatList(t.SortingKey.Exprs) }),
+		defined("primary_key", func(t *catalog.Table) string { return parse.FormatList(t.PrimaryKey.Exprs) }),
+		defined("sampling_key", func(t *catalog.Table) string { return parse.Format(t.SampleBy) }),
+		total("total_rows", func(p *catalog.Part) int64 { return int64(p.Rows) }),
+		total("total_bytes", func(p *catalog.Part) int64 { return filesSize(p, anyFile).Stored }),
+		total("total_bytes_uncompressed", func(p *catalog.Part) int64 { return filesSize(p, anyFile).Decoded }),
+		total("active_parts", func(*catalog.Part) int64 { return 1 }),
+		total("total_marks", marks),
+		defined("comment", func(t *catalog.Table) string { return t.Comment }),
+	)
+}
+
+func engineFull(t *catalog.Table) string {
+	if create, ok := t.Definition.(*parse.CreateTable); ok {
+		return parse.FormatStorage(&create.Storage)
+	}
+	return ""
+}
+
+func asSelect(t *catalog.Table) string {
+	if create, ok := t.Definition.(*parse.CreateView); ok {
+		return parse.FormatQuery(create.Query, parse.OneLine)
+	}
+	return ""
+}
+
+// partitionKey keeps a tuple's parentheses, unlike the other keys.
+func partitionKey(t *catalog.Table) string {
+	if len(t.PartitionKey.Exprs) > 1 {
+		return "(" + parse.FormatList(t.PartitionKey.Exprs) + ")"
+	}
+	return parse.FormatList(t.PartitionKey.Exprs)
+}
+
+// CreateQuery returns the statement that would make a table. One without metadata gets its
+// parts' columns and no key.
+func CreateQuery(t *catalog.Table, layout parse.Layout) string {
+	own := parse.Definition{Name: parse.TableName{Database: t.Database, Table: t.Name}, Comment: t.Comment}
+	switch definition := t.Definition.(type) {
+	case *parse.CreateTable:
+		create := *definition
+		create.Definition = own
+		return parse.FormatCreate(&create, layout)
+	case *parse.CreateView:
+		create := *definition
+		create.Definition, create.InnerUUID = own, ""
+		return parse.FormatCreate(&create, layout)
+	}
+	if t.Kind != catalog.MergeTree {
+		return t.Text
+	}
+	create := &parse.CreateTable{Definition: own, Storage: parse.Storage{Engine: &parse.Engine{Name: "MergeTree"}, OrderBy: &parse.Call{Name: "tuple"}}}
+	for _, column := range t.Columns {
+		create.Columns = append(create.Columns, parse.ColumnDef{Name: column.Name, Type: TypeName(column)})
+	}
+	return parse.FormatCreate(create, layout)
+}

@@ -1,0 +1,124 @@
+// Package format writes query results in ClickHouse's output formats, byte for byte.
+package format
+
+import (
+	"io"
+
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/data/text"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+)
+
+// A layout is what a format puts around the values.
+type layout struct {
+	style  text.Style
+	header []byte
+	// gaps holds the text before each value of a row, and after the last one.
+	gaps []string
+	// lead, if set, appends what comes before a row, which is counted from 1.
+	lead func(dst []byte, row int64) []byte
+	// polish, if set, may change the text of a value, which is dst[start:].
+	polish func(dst []byte, start, column int) []byte
+	// totals comes before the row of totals. A format without it leaves that row out.
+	totals string
+	silent bool
+}
+
+// columns is the head of a result.
+type columns struct {
+	names []string
+	types []*types.Type
+}
+
+func layouts() map[string]func(columns) layout {
+	all := map[string]func(columns) layout{
+		"JSONEachRow": jsonObjects, "JSONLines": jsonObjects, "NDJSON": jsonObjects, "JSONL": jsonObjects,
+		"Values": values, "Vertical": vertical, "SpreadsheetCSV": spreadsheet,
+		"Null": func(columns) layout { return layout{silent: true} },
+	}
+	for name, table := range map[string]delimited{
+		"TSV": tsv, "TabSeparated": tsv, "TSVRaw": rawTSV, "TabSeparatedRaw": rawTSV, "Raw": rawTSV,
+		"CSV": csv, "JSONCompactEachRow": jsonArrays,
+	} {
+		for lines, suffix := range []string{"", "WithNames", "WithNamesAndTypes"} {
+			all[name+suffix] = func(head columns) layout { return table.layout(head, lines) }
+		}
+	}
+	return all
+}
+
+// A streaming writes a layout. What it is given has reached the output when the call returns.
+type streaming struct {
+	out     io.Writer
+	layout  layout
+	writers []text.Writer
+	pending []byte
+	rows    int64
+}
+
+func newStreaming(l layout, out io.Writer, columnTypes []*types.Type, zone *calendar.Zone) (*streaming, error) {
+	w := &streaming{out: out, layout: l, pending: l.header}
+	for _, t := range columnTypes {
+		write, err := text.NewWriter(t, l.style, zone)
+		if err != nil {
+			return nil, err
+		}
+		w.writers = append(w.writers, write)
+	}
+	return w, nil
+}
+
+// flushBytes keeps the text of a batch in cache.
+const flushBytes = 64 << 10
+
+// Write writes rows.
+func (w *streaming) Write(batch vector.Batch) error {
+	if w.layout.silent {
+		return nil
+	}
+	for i := range batch.Rows {
+		if w.rows++; w.layout.lead != nil {
+			w.pending = w.layout.lead(w.pending, w.rows)
+		}
+		if w.appendRow(batch, i); len(w.pending) >= flushBytes {
+			if err := w.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return w.flush()
+}
+
+// Totals writes the row of WITH TOTALS, after all others, if the format has a place for it.
+func (w *streaming) Totals(batch vector.Batch) error {
+	if w.layout.totals != "" && batch.Rows > 0 {
+		w.pending = append(w.pending, w.layout.totals...)
+		w.appendRow(batch, 0)
+	}
+	return w.flush()
+}
+
+// Close ends the result, and leaves the output open.
+func (w *streaming) Close() error { return w.flush() }
+
+func (w *streaming) appendRow(batch vector.Batch, i int) {
+	dst := w.pending
+	for column, write := range w.writers {
+		dst = append(dst, w.layout.gaps[column]...)
+		start := len(dst)
+		if dst = write(dst, batch.Columns[column], i); w.layout.polish != nil {
+			dst = w.layout.polish(dst, start, column)
+		}
+	}
+	w.pending = append(dst, w.layout.gaps[len(w.writers)]...)
+}
+
+func (w *streaming) flush() error {
+	if len(w.pending) == 0 {
+		return nil
+	}
+	_, err := w.out.Write(w.pending)
+	w.pending = w.pending[:0]
+	return err
+}

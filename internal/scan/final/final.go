@@ -1,0 +1,139 @@
+// Package final reads a table as it would be if all its parts were merged.
+//
+// The primary indexes cut the keys into slices, which workers take one at a time. Within a slice the
+// parts are read side by side, a granule or so of each in memory. Rows that no later granule can
+// share a key with are put in order, and the engine's rule makes what it will of each key's rows.
+package final
+
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/index"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/sorting"
+	"github.com/mergetree/mergetree/internal/exec/workers"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/scan"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+)
+
+// A merge is what the workers of one scan share.
+type merge struct {
+	scan.Request
+	out scan.Sink
+
+	// A row is the scan's output, then what the rule needs, then the rest of the key.
+	row     []expr.Expr
+	types   []*types.Type
+	program *expr.Program // makes a row from what is read
+	order   sorting.Order
+	rule    rule
+
+	primaryKey []expr.Expr
+	// zoned is set if the key was computed in a time zone that we may have wrong.
+	zoned bool
+
+	merging *scan.Job // reads what a row is made from
+	plain   *scan.Job // reads the output alone
+}
+
+// A rule turns each group of rows into any number of rows of the scan's output.
+type rule func(w *workers.Worker, g groups) (vector.Batch, error)
+
+// Run pushes the rows of a scan with FINAL. With one worker they come in the order of their keys.
+func Run(request scan.Request, out scan.Sink) error {
+	m := &merge{Request: request, out: out, row: expr.List(request.Scan.Output)}
+	if err := m.bind(); err != nil {
+		return err
+	}
+	parts, err := scan.Select(request)
+	if err != nil || len(parts) == 0 {
+		return err
+	}
+	request.Expect(parts)
+	wider := *request.Scan
+	wider.Output, wider.Limit = expr.Columns(m.row...), 0
+	m.program = expr.Compile(wider.Output, m.row...)
+	if m.plain, err = scan.NewJob(request, parts); err != nil {
+		return err
+	}
+	defer m.plain.Close()
+	request.Scan = &wider
+	if m.merging, err = scan.NewJob(request, parts); err != nil {
+		return err
+	}
+	defer m.merging.Close()
+	work, err := m.slices(parts)
+	if err != nil {
+		return err
+	}
+	return m.Team.Each(m.Team.Size(), len(work), func(w *workers.Worker, i int) error { return m.run(w, work[i]) })
+}
+
+func (m *merge) bind() error {
+	table := m.Scan.Table
+	key, err := index.BindKey(m.Env, table, table.SortingKey)
+	if err != nil {
+		return err
+	}
+	m.primaryKey, m.zoned = key[:len(table.PrimaryKey.Exprs)], slices.ContainsFunc(key, index.DependsOnZone)
+	for i, e := range key {
+		m.order = append(m.order, sorting.Key{Column: m.place(e), Descending: table.SortingKey.Descending[i], Nulls: vector.NullsHigh})
+	}
+	if m.rule, err = m.newRule(table.Engine); err != nil {
+		return err
+	}
+	for _, e := range m.row {
+		m.types = append(m.types, e.Type())
+	}
+	return nil
+}
+
+func (m *merge) newRule(engine catalog.Engine) (rule, error) {
+	for _, name := range []string{engine.Version, engine.IsDeleted, engine.Sign} {
+		if column := m.Scan.Table.Column(name); name != "" && (column == nil || column.Type == nil) {
+			return nil, errs.Corrupt("the engine of %s names %s, which is no readable column", m.Scan.Table, name)
+		}
+	}
+	switch engine.Family {
+	case catalog.Replacing:
+		return m.replacing(engine), nil
+	case catalog.Collapsing:
+		return m.collapsing(engine), nil
+	case catalog.VersionedCollapsing:
+		return m.versionedCollapsing(engine), nil
+	case catalog.Summing, catalog.Aggregating, catalog.Coalescing:
+		return m.combining(engine)
+	}
+	return nil, errs.Unsupported("FINAL on a %sMergeTree", engine.Family)
+}
+
+// place returns where a row holds a value, and adds it if need be.
+func (m *merge) place(e expr.Expr) int {
+	at := slices.IndexFunc(m.row, func(other expr.Expr) bool { return expr.Equal(e, other) })
+	if at < 0 {
+		at, m.row = len(m.row), append(m.row, e)
+	}
+	return at
+}
+
+const absent = -1
+
+// placeColumn is place for a column that the engine names, if it does.
+func (m *merge) placeColumn(name string) int {
+	if name == "" {
+		return absent
+	}
+	table := m.Scan.Table
+	return m.place(table.ColumnOf(plan.Source{Name: name}, table.Column(name).Type))
+}
+
+// isSettled reports whether the rule would leave a part's rows alone if it met no others,
+// because the merge that made the part has applied it already.
+func (m *merge) isSettled(p *index.Part) bool {
+	engine := m.Scan.Table.Engine
+	return p.Level > 0 && engine.IsDeleted == "" && engine.Sign == ""
+}

@@ -1,0 +1,177 @@
+// Package backup presents what ClickHouse's BACKUP wrote as the directory that it stands for.
+//
+// The file .backup lists every file, and many exist only there:
+//
+//	<config><version>1</version><uuid>...</uuid>
+//	  <base_backup>File('...')</base_backup><base_backup_uuid>...</base_backup_uuid>
+//	  <contents><file><name>...</name><size>48</size><checksum>...</checksum></file>...
+//
+// An empty file is stored nowhere. One with <data_file> is stored under that name, which is how
+// duplicates are shared. With <use_base> its first <base_size> bytes, by default all, are the file
+// of that size and <base_checksum> in the base backup, and only the rest is stored here.
+package backup
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
+)
+
+// ListFile is the file that makes a directory a backup.
+const ListFile = ".backup"
+
+const (
+	maxList  = 1 << 30
+	maxChain = 1000 // of bases, to end a cycle
+)
+
+type list struct {
+	Version  int     `xml:"version"`
+	UUID     string  `xml:"uuid"`
+	Base     string  `xml:"base_backup"`
+	BaseUUID string  `xml:"base_backup_uuid"`
+	Files    []entry `xml:"contents>file"`
+}
+
+type entry struct {
+	Name         string `xml:"name"`
+	Size         int64  `xml:"size"`
+	Checksum     string `xml:"checksum"`
+	DataFile     string `xml:"data_file"`
+	UseBase      bool   `xml:"use_base"`
+	BaseSize     int64  `xml:"base_size"`
+	BaseChecksum string `xml:"base_checksum"`
+	ObjectKey    string `xml:"object_key"`
+	Encrypted    bool   `xml:"encrypted_by_disk"`
+}
+
+type content struct {
+	size     int64
+	checksum string
+}
+
+// A Backup is an open backup. It holds nothing that must be closed.
+type Backup struct {
+	UUID     string
+	Base     string // where the base was on the machine that wrote this backup, such as File('/b/monday')
+	BaseUUID string
+
+	dir       vfs.Path
+	tree      *vfs.Tree
+	byContent map[content]*entry
+	findBase  func(*Backup) (*Backup, error)
+	base      atomic.Pointer[Backup]
+}
+
+// Open reads the list of the backup in dir. findBase is called once a file of the base is needed.
+func Open(dir vfs.Path, findBase func(*Backup) (*Backup, error)) (*Backup, error) {
+	text, err := dir.Join(ListFile).ReadFile(maxList)
+	if err != nil {
+		return nil, err
+	}
+	var l list
+	if err := xml.Unmarshal(text, &l); err != nil {
+		return nil, errs.Corrupt("%s: %w", dir.Join(ListFile), err)
+	}
+	if l.Version != 1 && l.Version != 2 {
+		return nil, errs.Unsupported("%s: version %d of backups", dir, l.Version)
+	}
+	b := &Backup{
+		UUID: l.UUID, Base: l.Base, BaseUUID: l.BaseUUID,
+		dir: dir, tree: vfs.NewTree(dir.String()), byContent: map[content]*entry{}, findBase: findBase,
+	}
+	for i := range l.Files {
+		e := &l.Files[i]
+		b.byContent[content{e.Size, e.Checksum}] = e
+		if err := b.tree.AddFile(e.Name, e.Size, func() (vfs.File, error) { return b.openVerified(e) }); err != nil {
+			return nil, fmt.Errorf("%s: %w", dir.Join(ListFile), err)
+		}
+	}
+	return b, nil
+}
+
+// Root returns the directory that holds metadata and data.
+func (b *Backup) Root() vfs.Path { return vfs.Root(b.tree) }
+
+// openVerified checks small files, among which are all those that no other checksum covers.
+func (b *Backup) openVerified(e *entry) (vfs.File, error) {
+	file, err := b.open(e, 0)
+	if err != nil || e.Size == 0 || e.Size > vfs.SmallFile {
+		return file, err
+	}
+	defer vfs.Release(file)
+	data, err := vfs.ReadAll(file)
+	if err != nil {
+		return nil, err
+	}
+	if hash := filehash.Of(data); fmt.Sprintf("%016x%016x", hash.High, hash.Low) != e.Checksum {
+		return nil, errs.Corrupt("%s does not have the checksum that %s states", e.Name, ListFile)
+	}
+	return vfs.Memory(data), nil
+}
+
+func (b *Backup) open(e *entry, depth int) (vfs.File, error) {
+	switch {
+	case e.Size == 0:
+		return vfs.Memory{}, nil
+	case e.ObjectKey != "":
+		return nil, errs.Unsupported("snapshot backups, whose files stay in object storage")
+	case e.Encrypted:
+		return nil, errs.Unsupported("backups of encrypted disks")
+	case !e.UseBase:
+		return b.openOwn(e, e.Size)
+	}
+	inherited := content{cmp.Or(e.BaseSize, e.Size), cmp.Or(e.BaseChecksum, e.Checksum)}
+	head, err := b.openInBase(e.Name, inherited, depth)
+	if err != nil || inherited.size == e.Size {
+		return head, err
+	}
+	tail, err := b.openOwn(e, e.Size-inherited.size)
+	if err != nil {
+		vfs.Release(head)
+		return nil, err
+	}
+	return vfs.Concat(head, tail), nil
+}
+
+func (b *Backup) openOwn(e *entry, size int64) (vfs.File, error) {
+	path := b.dir.Join(cmp.Or(e.DataFile, e.Name))
+	file, err := path.Open()
+	switch {
+	case vfs.IsMissing(err) && strings.HasPrefix(path.Base(), "_"):
+		return nil, errs.Corrupt("%s is missing; %s", path, vfs.EmbedHint)
+	case vfs.IsMissing(err):
+		return nil, errs.Corrupt("%s is missing", path)
+	case err != nil:
+		return nil, err
+	case file.Size() != size:
+		defer vfs.Release(file)
+		return nil, errs.Corrupt("%s has %d bytes, but %s says %d", path, file.Size(), ListFile, size)
+	}
+	return file, nil
+}
+
+func (b *Backup) openInBase(name string, want content, depth int) (vfs.File, error) {
+	if depth == maxChain {
+		return nil, errs.Corrupt("the chain of base backups of %s has no end", b.dir)
+	}
+	base := b.base.Load()
+	if base == nil {
+		var err error
+		if base, err = b.findBase(b); err != nil {
+			return nil, err
+		}
+		b.base.Store(base)
+	}
+	e, ok := base.byContent[want]
+	if !ok {
+		return nil, errs.Corrupt("the base backup %s lacks the contents of %s", base.dir, name)
+	}
+	return base.open(e, depth+1)
+}

@@ -1,0 +1,256 @@
+package catalog
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+const (
+	sqlSuffix      = ".sql"
+	detachedSuffix = ".sql.detached"
+	maxDefinition  = 16 << 20
+	maxLinkText    = 4096
+)
+
+// A dataDirectory is a server's directory, or a backup, which has the Ordinary layout.
+//
+//	                    Atomic database             Ordinary database
+//	its definition      metadata/<db>.sql           metadata/<db>.sql
+//	a table's           store(db)/<table>.sql       metadata/<db>/<table>.sql
+//	a table's parts     store(table)/               data/<db>/<table>/
+//
+// store(x) is store/<the first three characters of x's UUID>/<the UUID>. An Atomic database has
+// symbolic links in the Ordinary places. Copies lose them or leave them pointing at the original,
+// so they are never followed, and are read only where nothing else gives a database's UUID.
+type dataDirectory struct {
+	root     vfs.Path
+	inBackup bool
+	entered  string
+}
+
+func (d *dataDirectory) preferred() string { return d.entered }
+
+func unescape(dir vfs.Path) string { return part.Unescape(dir.Base()) }
+
+func isUUID(text string) bool {
+	return len(text) == len(uuid.Nil.String()) && uuid.Validate(text) == nil
+}
+
+func storeName(id string) string {
+	id = strings.ToLower(id)
+	return "store/" + id[:3] + "/" + id
+}
+
+func readDefinition(file vfs.Path) (string, error) {
+	text, err := file.ReadFile(maxDefinition)
+	return strings.TrimPrefix(string(text), "\uFEFF"), err
+}
+
+// uuidOf finds the UUID in a definition, whatever its engine, or returns "".
+func uuidOf(definition string) string {
+	lexer := lex.New(definition)
+	for previous := (lex.Token{}); ; {
+		token := lexer.Next()
+		switch {
+		case token.Kind == lex.EOF || token.Kind == lex.Invalid || token.Kind == lex.LeftParen:
+			return ""
+		case token.Kind == lex.String && previous.Is("UUID") && isUUID(token.Text):
+			return strings.ToLower(token.Text)
+		}
+		previous = token
+	}
+}
+
+func (d *dataDirectory) databases(w *watch) ([]string, error) {
+	names, err := d.declaredDatabases(w)
+	if err != nil || d.inBackup || slices.Contains(names, defaultDatabase) {
+		return names, err
+	}
+	if _, found, err := d.unclaimedDatabase(); found || err != nil {
+		names = append(names, defaultDatabase)
+		slices.Sort(names)
+	}
+	return names, nil
+}
+
+func (d *dataDirectory) declaredDatabases(w *watch) ([]string, error) {
+	metadata := d.root.Join("metadata")
+	entries, err := w.list(metadata)
+	if err != nil && !vfs.IsMissing(err) {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range entries {
+		name, defined := strings.CutSuffix(entry.Name, sqlSuffix)
+		if !isLitter(entry) && (defined || entry.Dir || entry.Link || linkedUUID(metadata.Join(name)) != "") {
+			names = append(names, part.Unescape(name))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+// linkedUUID returns the UUID that a link ends in. Some tools turn a link into a file of its text.
+func linkedUUID(link vfs.Path) string {
+	target, err := link.ReadLink()
+	if err != nil {
+		text, _ := link.ReadFile(maxLinkText) // if it is no such file either, there is no UUID
+		target = strings.TrimSpace(string(text))
+	}
+	if id := path.Base(target); isUUID(id) {
+		return id
+	}
+	return ""
+}
+
+// declaredDir returns the directory of a database's table definitions, which may be missing.
+func (d *dataDirectory) declaredDir(database string, w *watch) (dir vfs.Path, declared bool, err error) {
+	metadata := d.root.Join("metadata")
+	link := metadata.Join(part.Escape(database))
+	if d.inBackup {
+		return link, true, nil
+	}
+	file := metadata.Join(part.Escape(database) + sqlSuffix)
+	var id string
+	if _, err := w.stat(file); err == nil {
+		definition, err := readDefinition(file)
+		if err != nil {
+			return dir, false, err
+		}
+		id, declared = uuidOf(definition), true
+	} else if !vfs.IsMissing(err) {
+		return dir, false, err
+	}
+	linked := linkedUUID(link)
+	if id == "" {
+		id = linked
+		_, _ = w.stat(metadata) // notices a link that is pointed elsewhere
+	}
+	if id == "" {
+		return link, declared, nil
+	}
+	if dir = d.root.Join(storeName(id)); linked == "" && !dir.IsDir() && link.IsDir() {
+		return link, true, nil // the copy followed the links and left store behind
+	}
+	return dir, true, nil
+}
+
+// databaseDir is declaredDir with a last resort for the default database, which clickhouse-local
+// and chDB declare by nothing but a link.
+func (d *dataDirectory) databaseDir(database string, w *watch) (vfs.Path, error) {
+	dir, declared, err := d.declaredDir(database, w)
+	if err != nil || declared || database != defaultDatabase || holdsDefinitions(dir) {
+		return dir, err
+	}
+	unclaimed, found, err := d.unclaimedDatabase()
+	if found {
+		return unclaimed, nil
+	}
+	return dir, err
+}
+
+func holdsDefinitions(dir vfs.Path) bool {
+	entries, _ := dir.List() // what cannot be listed holds nothing that we could use
+	return len(definedNames(entries)) > 0
+}
+
+// unclaimedDatabase finds the directory of definitions in store that no database refers to.
+func (d *dataDirectory) unclaimedDatabase() (dir vfs.Path, found bool, err error) {
+	folders, err := storeFolders(d.root)
+	if err != nil {
+		return dir, false, err
+	}
+	var w watch
+	names, err := d.declaredDatabases(&w)
+	if err != nil {
+		return dir, false, err
+	}
+	for _, name := range names {
+		claimed, _, err := d.declaredDir(name, &w)
+		if err != nil {
+			return dir, false, err
+		}
+		folders = slices.DeleteFunc(folders, func(folder vfs.Path) bool { return folder == claimed })
+	}
+	folders = slices.DeleteFunc(folders, func(folder vfs.Path) bool {
+		return folder.Join(formatFile).IsFile() || !holdsDefinitions(folder)
+	})
+	switch len(folders) {
+	case 0:
+		return dir, false, nil
+	case 1:
+		return folders[0], true, nil
+	}
+	return dir, false, fmt.Errorf("the link %s is lost, and both %s and %s could be its target; restore it",
+		d.root.Join("metadata/default"), folders[0], folders[1])
+}
+
+// definedNames returns the tables of a sorted listing, less those that are detached for good.
+func definedNames(entries []vfs.Entry) []string {
+	var names []string
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name, sqlSuffix); ok && !entry.Dir && !isLitter(entry) {
+			names = append(names, part.Unescape(name))
+		} else if name, ok := strings.CutSuffix(entry.Name, detachedSuffix); ok {
+			names = slices.DeleteFunc(names, func(listed string) bool { return listed == part.Unescape(name) })
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (d *dataDirectory) tables(database string, w *watch) ([]string, error) {
+	dir, err := d.databaseDir(database, w)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := w.list(dir)
+	if err != nil && !vfs.IsMissing(err) { // copies drop empty folders
+		return nil, err
+	}
+	return definedNames(entries), nil
+}
+
+func (d *dataDirectory) locate(key tableKey, w *watch) (source, bool, error) {
+	const maxFileName = 255
+	name := part.Escape(key.name)
+	if key.database == "" || max(len(name), len(part.Escape(key.database)))+len(sqlSuffix) > maxFileName {
+		return source{}, false, nil
+	}
+	dir, err := d.databaseDir(key.database, w)
+	if err != nil {
+		return source{}, false, err
+	}
+	src := source{key: key, stored: key, root: d.root, inBackup: d.inBackup, file: dir.Join(name + sqlSuffix)}
+	if _, err := w.stat(dir.Join(name + detachedSuffix)); err == nil {
+		return source{}, false, nil
+	}
+	if _, err = w.stat(src.file); err == nil {
+		src.definition, err = readDefinition(src.file)
+	}
+	if vfs.IsMissing(err) {
+		return source{}, false, nil
+	}
+	return src, err == nil, err
+}
+
+func (d *dataDirectory) hint(key tableKey) string {
+	dir, err := d.databaseDir(key.database, new(watch))
+	switch {
+	case err != nil:
+		return ""
+	case dir.Join(part.Escape(key.name) + detachedSuffix).IsFile():
+		return "it is detached; its directory can be opened by its path"
+	case !dir.IsDir() && isUUID(dir.Base()):
+		return fmt.Sprintf("the database's definitions belong in %s, which is missing", dir)
+	}
+	return ""
+}

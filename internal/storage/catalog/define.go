@@ -1,0 +1,213 @@
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/parse"
+)
+
+func parseDefinition(src source) (parse.Statement, error) {
+	parsed, err := parse.Parse(src.definition)
+	if err != nil {
+		return nil, badMetadata(err)
+	}
+	return parsed.Statement, nil
+}
+
+// badMetadata makes a parser's complaint ErrCorrupt, unless it is about a feature or a limit.
+func badMetadata(err error) error {
+	if errors.Is(err, errs.ErrCorrupt) || errors.Is(err, errs.ErrUnsupported) || errors.Is(err, errs.ErrLimit) {
+		return err
+	}
+	return errs.Corrupt("%w", err)
+}
+
+// defineTable builds a table from its definition.
+func (c *Catalog) defineTable(src source) (t *Table, err error) {
+	t = &Table{Database: src.key.database, Name: src.key.name, Text: src.definition}
+	if t.Definition, err = parseDefinition(src); err == nil {
+		err = c.define(t, src)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("table %s, file %s: %w", t, src.file, err)
+	}
+	return t, nil
+}
+
+func (c *Catalog) define(t *Table, src source) error {
+	switch create := t.Definition.(type) {
+	case *parse.CreateTable:
+		t.UUID, t.Comment = create.UUID, create.Comment
+		if create.Engine != nil {
+			t.EngineName = create.Engine.Name
+		}
+		if err := t.setColumns(create.Columns); err != nil {
+			return err
+		}
+		return c.defineStorage(t, src, create.Storage, create.Indexes, create.Attach)
+	case *parse.CreateView:
+		t.UUID, t.Comment = create.UUID, create.Comment
+		if err := t.setColumns(create.Columns); err != nil {
+			return err
+		}
+		return c.defineView(t, src, create)
+	case *parse.CreateDictionary:
+		t.UUID, t.Comment, t.EngineName = create.UUID, create.Comment, "Dictionary"
+		t.unreadable = errs.Unsupported("%s is a dictionary", t)
+		return nil
+	}
+	return errs.Corrupt("it does not define a table")
+}
+
+func (c *Catalog) defineView(t *Table, src source, view *parse.CreateView) error {
+	if !view.Materialized {
+		t.Kind, t.EngineName, t.Query = View, "View", view.Query
+		return nil
+	}
+	t.EngineName = "MaterializedView"
+	switch {
+	case view.To.Table != "":
+		t.Target = parse.TableName{Database: cmp.Or(view.To.Database, t.Database), Table: view.To.Table}
+	case src.inBackup: // which keeps the inner table's parts under the view's name
+		return c.defineStorage(t, src, view.Storage, view.Indexes, view.Attach)
+	case view.UUID != "":
+		t.Target = parse.TableName{Database: t.Database, Table: ".inner_id." + view.UUID}
+	default:
+		t.Target = parse.TableName{Database: t.Database, Table: ".inner." + src.stored.name}
+	}
+	return nil
+}
+
+func (t *Table) setColumns(definitions []parse.ColumnDef) error {
+	t.byName = make(map[string]*Column, len(definitions))
+	for _, definition := range definitions {
+		if t.byName[definition.Name] != nil {
+			return errs.Corrupt("column %q is defined twice", definition.Name)
+		}
+		column := &Column{ColumnDef: definition}
+		var err error
+		if definition.Type == "" {
+			err = errs.Unsupported("columns that do not state their type")
+		} else {
+			column.Type, err = types.Parse(definition.Type)
+		}
+		if err != nil {
+			column.Type, column.Err = nil, fmt.Errorf("table %s, column %q: %w", t, column.Name, badMetadata(err))
+		}
+		t.Columns, t.byName[column.Name] = append(t.Columns, column), column
+	}
+	return nil
+}
+
+func (c *Catalog) defineStorage(t *Table, src source, clauses parse.Storage, indexes []parse.IndexDef, attach bool) error {
+	if clauses.Engine == nil {
+		t.unreadable = errs.Unsupported("table %s has no engine of its own; only the MergeTree family can be read", t)
+		return nil
+	}
+	family, replicated, ok := engineFamily(clauses.Engine.Name)
+	if !ok {
+		t.unreadable = errs.Unsupported("table %s has the engine %s; only the MergeTree family can be read", t, clauses.Engine.Name)
+		return nil
+	}
+	t.Kind, t.Engine, t.Settings = MergeTree, Engine{Family: family, Replicated: replicated}, map[string]string{}
+	for _, setting := range clauses.Settings {
+		switch value := setting.Value.(type) {
+		case *parse.Literal:
+			t.Settings[setting.Name] = value.Text
+		case *parse.Call:
+			t.Settings[setting.Name] = value.Name + "(...)" // disk(...), whose arguments may be secrets
+		}
+	}
+	granularity, err := t.Engine.readArguments(&clauses)
+	if err != nil {
+		return err
+	}
+	granularity = cmp.Or(granularity, t.Settings["index_granularity"], strconv.Itoa(part.DefaultGranularity))
+	if t.Granularity, err = strconv.Atoi(granularity); err != nil || t.Granularity <= 0 {
+		return errs.Corrupt("%q is no index_granularity", granularity)
+	}
+	t.setKeys(clauses)
+	for _, index := range indexes {
+		t.Indexes = append(t.Indexes, &Index{IndexDef: index, Key: t.key(index.Expr, nil)})
+	}
+	t.addImplicitIndexes()
+	t.storage, err = c.storageOf(t, src, attach)
+	return err
+}
+
+func (t *Table) setKeys(clauses parse.Storage) {
+	t.PartitionKey, t.SampleBy = t.key(clauses.PartitionBy, nil), clauses.SampleBy
+	sorting := cmp.Or(clauses.OrderBy, clauses.PrimaryKey)
+	t.SortingKey = t.key(sorting, clauses.Descending)
+	t.PrimaryKey = t.key(cmp.Or(clauses.PrimaryKey, sorting), clauses.Descending)
+
+	isVersion := func(expr parse.Expr) bool { return columnName(expr) == t.Engine.Version }
+	if t.Engine.Family == VersionedCollapsing && !slices.ContainsFunc(t.SortingKey.Exprs, isVersion) {
+		exprs := append(slices.Clone(t.SortingKey.Exprs), identifier(t.Engine.Version))
+		t.SortingKey = t.key(&parse.Call{Name: "tuple", Args: exprs}, clauses.Descending)
+	}
+}
+
+func (t *Table) key(expr parse.Expr, descending []bool) Key {
+	if expr == nil {
+		return Key{}
+	}
+	key := Key{Exprs: parse.KeyElements(expr)}
+	key.Descending = make([]bool, len(key.Exprs))
+	copy(key.Descending, descending)
+
+	seen := map[*Column]bool{}
+	var visit func(parse.Expr) bool
+	visit = func(expr parse.Expr) bool {
+		column := t.owner(columnName(expr))
+		if column == nil || seen[column] {
+			return true
+		}
+		if seen[column] = true; column.DefaultKind == parse.Alias {
+			parse.Walk(column.Default, visit)
+		} else {
+			key.Columns = append(key.Columns, column.Name)
+		}
+		return true
+	}
+	parse.Walk(expr, visit)
+	return key
+}
+
+// owner returns the column that a name is, or is a subcolumn of.
+func (t *Table) owner(name string) *Column {
+	for {
+		dot := strings.LastIndexByte(name, '.')
+		if column := t.byName[name]; column != nil || dot < 0 {
+			return column
+		}
+		name = name[:dot]
+	}
+}
+
+func (t *Table) addImplicitIndexes() {
+	enabled := func(kind string) bool {
+		value := t.Settings["add_minmax_index_for_"+kind+"_columns"]
+		return value == "1" || value == "true"
+	}
+	numeric, text, temporal := enabled("numeric"), enabled("string"), enabled("temporal")
+	for _, column := range t.Columns {
+		if column.Type == nil || column.DefaultKind == parse.Alias || column.DefaultKind == parse.Ephemeral {
+			continue
+		}
+		bare, name := column.Type.Bare(), "auto_minmax_index_"+column.Name
+		wanted := numeric && bare.IsNumber() || text && bare.IsString() || temporal && (bare.IsDate() || bare.IsDateTime() || bare.IsTime())
+		if wanted && !slices.ContainsFunc(t.Indexes, func(index *Index) bool { return index.Name == name }) {
+			index := parse.IndexDef{Name: name, Expr: identifier(column.Name), Type: parse.Engine{Name: "minmax"}, Granularity: 1}
+			t.Indexes = append(t.Indexes, &Index{IndexDef: index, Key: t.key(index.Expr, nil), Implicit: true})
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+// A DetachedPart is a directory under a table's detached folder.
+type DetachedPart struct {
+	part.Info        // zero if Directory is no part's name
+	Directory string // the name with any prefix
+	Reason    string // the prefix, such as "broken-on-start"; empty if a user detached it
+	Path      vfs.Path
+	Disk      int
+}
+
+// DetachedParts lists the parts that are set aside, and so are no part of the table.
+func (t *Table) DetachedParts() ([]DetachedPart, error) {
+	if t.storage == nil || t.storage.source.lonePart {
+		return nil, nil
+	}
+	dirs, err := t.storage.directories(new(watch))
+	if err != nil {
+		return nil, err
+	}
+	var parts []DetachedPart
+	for _, dir := range dirs {
+		folders, err := foldersOf(dir.path.Join("detached"))
+		if err != nil {
+			return nil, err
+		}
+		for _, folder := range folders {
+			detached := parseDetachedName(folder.Base(), t.storage.dated)
+			detached.Path, detached.Disk = folder, dir.disk
+			parts = append(parts, detached)
+		}
+	}
+	return parts, nil
+}
+
+// parseDetachedName reads [<reason>_]<part>[_try<n>].
+func parseDetachedName(directory string, dated bool) DetachedPart {
+	detached := DetachedPart{Directory: directory}
+	name, _, _ := strings.Cut(directory, "_try")
+	var ok bool
+	if detached.Info, ok = parsePartName(vfs.Entry{Name: name, Dir: true}, dated); ok {
+		return detached
+	}
+	reason, name, _ := strings.Cut(name, "_")
+	if info, ok := parsePartName(vfs.Entry{Name: name, Dir: true}, dated); ok {
+		detached.Info, detached.Reason = info, reason
+	}
+	return detached
+}

@@ -1,0 +1,148 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+// A Snapshot is the parts that made up a table at one moment. It never changes, and holds nothing
+// that must be closed. While the table stays the same, so as a rule does the pointer.
+type Snapshot struct {
+	// Parts are the active parts that have rows, by partition id and then by block.
+	Parts []*Part
+	// Damaged says why each active part that is not among Parts cannot be opened. Each is a *DamagedPart.
+	Damaged []error
+
+	table      *Table
+	definition watch
+}
+
+// A Part is a part as its table sees it.
+type Part struct {
+	*part.Part
+	// Disk is 0 for the opened path, and n for Config.Disks[n-1].
+	Disk int
+	// Patches are the patch parts that may change its rows. Of their rows, those apply whose _part
+	// this part covers and whose _part_data_version is above its DataVersion.
+	Patches []*Part
+
+	table   *Table
+	pending []*mutation // oldest first
+}
+
+// Snapshot returns the table's parts as they are now. If the definition has changed since the
+// table was looked up, the error is vfs.ErrChanged.
+func (t *Table) Snapshot() (*Snapshot, error) {
+	snapshot, err := t.Salvage()
+	if err != nil {
+		return nil, err
+	}
+	if len(snapshot.Damaged) > 0 {
+		return nil, snapshot.Damaged[0]
+	}
+	return snapshot, nil
+}
+
+// Salvage is Snapshot for those who want what is left of a damaged table.
+func (t *Table) Salvage() (*Snapshot, error) {
+	if t.unreadable != nil {
+		return nil, t.unreadable
+	}
+	if t.storage == nil {
+		return nil, errs.Unsupported("%s is a view, and has no parts", t)
+	}
+	for {
+		l, err := t.storage.current()
+		if err != nil {
+			if _, changed := t.confirmDefinition(new(watch)); changed != nil {
+				return nil, changed
+			}
+			return nil, err
+		}
+		if known := l.snapshot.Load(); known != nil && known.table == t && known.definition.holds() {
+			return known, nil
+		}
+		snapshot := t.assemble(l)
+		altered, err := t.confirmDefinition(&snapshot.definition)
+		if err != nil {
+			return nil, err
+		}
+		if !t.storage.source.defined() && len(l.damaged) == 0 && !t.fits(l) {
+			return nil, fmt.Errorf("table %s: %w", t, vfs.ErrChanged)
+		}
+		wait, err := t.midAlter(l, snapshot, altered)
+		if err != nil {
+			return nil, err
+		}
+		if !wait {
+			l.snapshot.Store(snapshot)
+			return snapshot, nil
+		}
+		time.Sleep(alterPoll)
+	}
+}
+
+// confirmDefinition checks, after the parts were listed, that they are those of this definition.
+// It returns when that was written.
+func (t *Table) confirmDefinition(w *watch) (time.Time, error) {
+	src := t.storage.source
+	if !src.defined() {
+		return time.Time{}, nil
+	}
+	info, err := w.stat(src.file)
+	var definition string
+	if err == nil {
+		definition, err = readDefinition(src.file)
+	}
+	if vfs.IsMissing(err) || err == nil && definition != src.definition {
+		err = fmt.Errorf("table %s was altered or dropped: %w", t, vfs.ErrChanged)
+	}
+	return info.Stamp.Modified(), err
+}
+
+func (t *Table) assemble(l *listing) *Snapshot {
+	snapshot := &Snapshot{Damaged: slices.Clone(l.damaged), table: t}
+	var patches []*Part
+	for _, placed := range l.parts {
+		p := l.present(placed, t)
+		switch {
+		case p.Rows == 0: // it has done its job by covering others
+		case p.IsPatch():
+			patches = append(patches, p)
+		default:
+			snapshot.Parts = append(snapshot.Parts, p)
+		}
+	}
+	for _, patch := range patches {
+		sources, err := patch.PatchSources()
+		if err != nil {
+			snapshot.Damaged = append(snapshot.Damaged, &DamagedPart{patch.Info, patch.Rows, err})
+			continue
+		}
+		for _, p := range snapshot.Parts {
+			if p.Partition == patch.DataPartition() && slices.ContainsFunc(sources, p.patchedBy) {
+				p.Patches = append(p.Patches, patch)
+			}
+		}
+	}
+	return snapshot
+}
+
+func (l *listing) present(placed placedPart, t *Table) *Part {
+	p := &Part{Part: placed.Part, Disk: placed.disk, table: t}
+	for _, m := range l.mutations {
+		if m.pendingFor(p.Info) {
+			p.pending = append(p.pending, m)
+		}
+	}
+	return p
+}
+
+func (p *Part) patchedBy(source part.PatchSource) bool {
+	return source.MaxVersion > p.DataVersion() && source.MinBlock <= p.MaxBlock && p.MinBlock <= source.MaxBlock
+}

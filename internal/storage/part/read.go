@@ -1,0 +1,191 @@
+package part
+
+import (
+	"io/fs"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/frame"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
+)
+
+// Bounds on the files that are read whole, far above what ClickHouse writes.
+const (
+	maxMetadata = 256 << 20 // lists of files, columns and streams
+	maxIndex    = 1<<31 - 1 // marks and keys
+)
+
+var errHash = errs.Corrupt("its hash is not the one in checksums.txt")
+
+// open opens a file and checks its size.
+func (p *Part) open(listed FileInfo) (vfs.File, error) {
+	file, err := p.Dir.Join(listed.Name).Open()
+	if err != nil {
+		return nil, p.Blame(listed.Name, err)
+	}
+	if size := file.Size(); size != listed.Stored {
+		vfs.Release(file)
+		return nil, p.Blame(listed.Name, errs.Corrupt("it has %d bytes, but checksums.txt says %d", size, listed.Stored))
+	}
+	return file, nil
+}
+
+// openShared opens a file through the cache.
+func (p *Part) openShared(listed FileInfo) (vfs.File, error) {
+	if file := p.heldFile(listed.Name); file != nil {
+		return file, nil
+	}
+	file, err := p.cache.files.Open(vfs.Key{Owner: p.id, Name: listed.Name}, func() (vfs.File, error) {
+		file, err := p.open(listed)
+		if err == nil && p.replaced() { // its frames would pass their own checksums
+			vfs.Release(file)
+			return nil, p.Blame(listed.Name, vfs.ErrChanged)
+		}
+		return file, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.holdFile(listed.Name, file)
+	return file, nil
+}
+
+// ReadFile returns the verified bytes of a file that checksums.txt must list. They are not cached.
+func (p *Part) ReadFile(name string) ([]byte, error) {
+	data, ok, err := p.readOptional(name)
+	if err == nil && !ok {
+		err = p.Blame(name, fs.ErrNotExist)
+	}
+	return data, err
+}
+
+func (p *Part) readOptional(name string) (data []byte, ok bool, err error) {
+	files, err := p.files()
+	if err != nil {
+		return nil, false, err
+	}
+	listed, ok := files.find(name)
+	if !ok {
+		return nil, false, nil
+	}
+	file, err := p.open(listed)
+	if err != nil {
+		return nil, false, err
+	}
+	defer vfs.Release(file)
+	if file.Size() > maxIndex {
+		return nil, false, p.Blame(name, errs.Limit("the file has more than %d bytes", maxIndex))
+	}
+	data, err = vfs.ReadAll(file)
+	if err == nil && files.hashed() && filehash.Of(data) != listed.hash {
+		err = errHash
+	}
+	return data, err == nil, p.Blame(name, err)
+}
+
+func (p *Part) decode(name string, stored []byte) ([]byte, error) {
+	data, err := frame.ReadAll(frame.Memory(stored), maxIndex)
+	return data, p.Blame(name, err)
+}
+
+// A Blob is the decoded contents of a small file. Blobs are not cached: see [Cached].
+type Blob struct {
+	File string // for [Part.Blame]; empty if the part has no such file
+	Data []byte
+}
+
+func (p *Part) blob(name string) (Blob, error) {
+	data, ok, err := p.readOptional(name)
+	if !ok {
+		return Blob{}, err
+	}
+	return Blob{name, data}, nil
+}
+
+// PrimaryIndex returns the key of each granule's first row and, if [Granules.FinalMark], of the
+// part's last row, one after another in single-value form.
+func (p *Part) PrimaryIndex() (Blob, error) {
+	index, err := p.blob("primary.cidx")
+	if err != nil {
+		return Blob{}, err
+	}
+	if index.File == "" {
+		return p.blob("primary.idx")
+	}
+	index.Data, err = p.decode(index.File, index.Data)
+	return index, err
+}
+
+// PartitionValue returns the value of each expression of the partition key.
+func (p *Part) PartitionValue() (Blob, error) { return p.blob("partition.dat") }
+
+// MinMax returns the least and the greatest value of a column that the partition key uses.
+// A Dated part has the range of its date in its name instead.
+func (p *Part) MinMax(column string) (Blob, error) {
+	files, err := p.files()
+	if err != nil {
+		return Blob{}, err
+	}
+	name := "minmax_" + Escape(column) + ".idx"
+	if _, ok := files.find(name); !ok {
+		name = "minmax_" + hashedName(Escape(column)) + ".idx"
+	}
+	return p.blob(name)
+}
+
+// Verify reads a whole file and checks it against checksums.txt. A projection is checked file by file.
+func (p *Part) Verify(name string) error {
+	files, err := p.files()
+	if err != nil {
+		return err
+	}
+	listed, ok := files.find(name)
+	switch {
+	case !ok:
+		return p.Blame(name, fs.ErrNotExist)
+	case !files.hashed():
+		return p.Blame(checksumsFile, fs.ErrNotExist)
+	case strings.HasSuffix(name, ".proj"):
+		return p.verifyProjection(name)
+	}
+	file, err := p.open(listed)
+	if err != nil {
+		return err
+	}
+	defer vfs.Release(file)
+	hash, err := filehash.OfFile(file)
+	if err == nil && hash != listed.hash {
+		err = errHash
+	}
+	return p.Blame(name, err)
+}
+
+func (p *Part) verifyProjection(name string) error {
+	at := p.Location
+	at.Dir, at.Name = p.Dir.Join(name), p.Name+"/"+name
+	if _, err := at.Dir.Stat(); err != nil {
+		return p.Blame(name, err)
+	}
+	projection, err := p.cache.Open(at)
+	if err != nil {
+		return err
+	}
+	defer p.cache.Forget([]*Part{projection})
+	return projection.VerifyAll()
+}
+
+// VerifyAll checks the part's list of columns and every file, and returns the first fault.
+func (p *Part) VerifyAll() error {
+	files, err := p.Files()
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := p.Verify(file.Name); err != nil {
+			return err
+		}
+	}
+	_, _, err = p.loadSchema()
+	return err
+}

@@ -1,0 +1,39 @@
+package part
+
+import (
+	"errors"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+// A cutFile has the size that it should have. Reading beyond what is left of it fails.
+type cutFile struct {
+	vfs.File
+	size int64
+}
+
+func (f cutFile) Size() int64 { return f.size }
+
+// Remains takes the results of OpenStream or OpenCompact, and opens the file after all if its
+// only fault is that its end is cut off. The frames before the cut have checksums of their own.
+func (p *Part) Remains(stream Stream, refusal error) (Stream, error) {
+	if stream.Name == "" || !errors.Is(refusal, errs.ErrCorrupt) {
+		return stream, refusal
+	}
+	files, err := p.files()
+	if err != nil {
+		return Stream{}, err
+	}
+	file, err := p.Dir.Join(stream.Name).Open()
+	if err != nil {
+		return Stream{}, refusal
+	}
+	listed, _ := files.find(stream.Name)
+	if file.Size() >= listed.Stored || p.replaced() {
+		vfs.Release(file)
+		return Stream{}, refusal
+	}
+	stream.File = cutFile{file, listed.Stored}
+	return stream, nil
+}

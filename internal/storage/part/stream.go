@@ -1,0 +1,109 @@
+package part
+
+import (
+	"io/fs"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+const (
+	dataExtension = ".bin"
+	compactData   = "data" + dataExtension
+	sharedSizes   = ".size0" // the one stream that the members of a Nested have in common
+)
+
+// A Stream is an open data file, which is a frame.Source, and its marks. It must be closed.
+type Stream struct {
+	vfs.File
+	Name  string // of the file, for [Part.Blame]
+	Marks Marks
+}
+
+// StreamSize returns the size of a Wide part's stream, and false if the part has no such stream.
+// A stream's name is that of its column after [Escape], plus any suffixes.
+func (p *Part) StreamSize(stream string) (Size, bool, error) {
+	files, err := p.files()
+	if err != nil {
+		return Size{}, false, err
+	}
+	data, ok := files.findStream(stream, dataExtension)
+	return data.Size, ok, nil
+}
+
+// OpenStream opens a stream of a Wide part. One that the part lacks is ErrCorrupt.
+func (p *Part) OpenStream(stream string) (Stream, error) {
+	files, err := p.files()
+	if err != nil {
+		return Stream{}, err
+	}
+	data, ok := files.findStream(stream, dataExtension)
+	if !ok {
+		return Stream{}, p.Blame(stream+dataExtension, fs.ErrNotExist)
+	}
+	granules, err := p.Granules()
+	if err != nil {
+		return Stream{}, err
+	}
+	marks, err := p.loadMarks(data, 1, p.ReadFile)
+	if err != nil {
+		return Stream{}, err
+	}
+	if marks.Len() != granules.marks() && p.Rows > 0 {
+		return Stream{}, p.Blame(p.marksName(data),
+			errs.Corrupt("it has %d marks, but other streams have %d", marks.Len(), granules.marks()))
+	}
+	file, err := p.openShared(data)
+	return Stream{file, data.Name, marks}, err
+}
+
+// OpenCompact opens the one data file of a Compact part. Its Marks are those of the first column.
+func (p *Part) OpenCompact() (Stream, error) {
+	data, marks, err := p.compactMarks()
+	if err != nil {
+		return Stream{}, err
+	}
+	file, err := p.openShared(data)
+	return Stream{file, data.Name, marks}, err
+}
+
+func (p *Part) compactMarks() (FileInfo, Marks, error) {
+	files, err := p.files()
+	if err != nil {
+		return FileInfo{}, Marks{}, err
+	}
+	data, ok := files.find(compactData)
+	if !ok {
+		return FileInfo{}, Marks{}, p.Blame(compactData, fs.ErrNotExist)
+	}
+	schema, err := p.Schema()
+	if err != nil {
+		return FileInfo{}, Marks{}, err
+	}
+	marks, err := p.loadMarks(data, schema.positions, p.ReadFile)
+	return data, marks, err
+}
+
+// Span returns where the column begins and ends in each granule of a Compact part's file, given the
+// Marks of [Part.OpenCompact].
+func (c *Column) Span(all Marks) (from, to Marks) {
+	from, to = all, all
+	from.offset = c.position * positionBytes
+	to.offset = from.offset
+	if c.part.marks.perStream() {
+		to.offset += (len(c.Streams) - 1) * positionBytes
+	}
+	return from, to.Next()
+}
+
+// StreamSpan is Span for one of the column's Streams. It returns false if there is no such stream,
+// or if the part lacks [Schema.StreamMarks].
+func (c *Column) StreamSpan(all Marks, stream string) (from, to Marks, ok bool) {
+	i := slices.Index(c.Streams, stream)
+	if i < 0 || !c.part.marks.perStream() {
+		return from, to, false
+	}
+	all.offset = (c.position + i) * positionBytes
+	return all, all.Next(), true
+}

@@ -1,0 +1,110 @@
+package vfs
+
+import (
+	"io/fs"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+)
+
+// A Path names a file or directory of an [FS]. Paths are comparable.
+type Path struct {
+	fs   FS
+	name string
+}
+
+// Root returns the top directory of fsys.
+func Root(fsys FS) Path { return Path{fsys, "."} }
+
+// Join returns the path of name, which may have several elements, below p. The name may come from
+// untrusted data: if it would lead out of p, every use of the result fails.
+func (p Path) Join(name string) Path {
+	switch {
+	case !IsLocal(name):
+		return Path{outside{}, name}
+	case p.name == ".":
+		return Path{p.fs, name}
+	}
+	return Path{p.fs, strings.TrimSuffix(p.name, "/") + "/" + name}
+}
+
+// IsLocal reports whether name is a clean, relative name of something below a directory.
+func IsLocal(name string) bool {
+	for element := range strings.SplitSeq(name, "/") {
+		if element == "" || element == "." || element == ".." {
+			return false
+		}
+	}
+	return !strings.Contains(name, "\x00") && (filepath.Separator == '/' || !strings.ContainsAny(name, `\:`))
+}
+
+// Parent returns the directory that holds p. The top directory is its own parent.
+func (p Path) Parent() Path {
+	if _, native := p.fs.(*System); native {
+		return Path{p.fs, filepath.ToSlash(filepath.Dir(p.name))}
+	}
+	return Path{p.fs, path.Dir(p.name)}
+}
+
+// Base returns the last element of p.
+func (p Path) Base() string { return path.Base(p.name) }
+
+// String spells p for a message.
+func (p Path) String() string { return p.fs.Describe(p.name) }
+
+// Open opens the file.
+func (p Path) Open() (File, error) { return p.fs.Open(p.name) }
+
+// List returns the directory's entries, sorted by name.
+func (p Path) List() ([]Entry, error) { return p.fs.List(p.name) }
+
+// Stat describes the file or directory.
+func (p Path) Stat() (Info, error) { return p.fs.Stat(p.name) }
+
+// ReadLink returns the text of the symbolic link.
+func (p Path) ReadLink() (string, error) { return p.fs.ReadLink(p.name) }
+
+// IsDir reports whether p is known to be a directory.
+func (p Path) IsDir() bool {
+	info, err := p.Stat()
+	return err == nil && info.Dir
+}
+
+// IsFile reports whether p is known to be a file.
+func (p Path) IsFile() bool {
+	info, err := p.Stat()
+	return err == nil && !info.Dir
+}
+
+// ReadFile returns the file's contents, which the caller must not change. A file of more than limit
+// bytes is taken to be damaged.
+func (p Path) ReadFile(limit int64) ([]byte, error) {
+	file, err := p.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer Release(file)
+	if file.Size() > limit {
+		return nil, errs.Corrupt("%s has %d bytes, where at most %d are expected", p, file.Size(), limit)
+	}
+	return ReadAll(file)
+}
+
+// outside stands behind a name that would have left its directory.
+type outside struct{}
+
+func (outside) refuse(name string) error {
+	return errs.Corrupt("the name %q leads outside its directory", name)
+}
+
+func (o outside) Open(name string) (File, error)       { return nil, o.refuse(name) }
+func (o outside) List(name string) ([]Entry, error)    { return nil, o.refuse(name) }
+func (o outside) Stat(name string) (Info, error)       { return Info{}, o.refuse(name) }
+func (o outside) ReadLink(name string) (string, error) { return "", o.refuse(name) }
+func (outside) Describe(name string) string            { return name }
+
+func pathError(op, name string, err error) error {
+	return &fs.PathError{Op: op, Path: name, Err: err}
+}

@@ -1,0 +1,137 @@
+// Package encode turns a column into the bytes of its streams. It is the inverse of package
+// serialization, whose comments describe them.
+//
+// Where ClickHouse has several forms of a type, this writes the plainest, which every release that
+// has the type reads: nothing is sparse, strings have inline lengths, maps have no buckets, and
+// Dynamic and JSON are of version 2.
+package encode
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/storage/part"
+)
+
+// A Stream collects bytes before they are compressed.
+type Stream struct{ Data []byte }
+
+func (s *Stream) uint64(n int) { s.Data = binary.LittleEndian.AppendUint64(s.Data, uint64(n)) }
+func (s *Stream) varint(n int) { s.Data = binary.AppendUvarint(s.Data, uint64(n)) }
+
+func (s *Stream) strings(list []string) {
+	s.varint(len(list))
+	for _, text := range list {
+		s.varint(len(text))
+		s.Data = append(s.Data, text...)
+	}
+}
+
+// An Encoder writes the rows of one vector.
+type Encoder interface {
+	// Prefix writes what precedes the rows: once in a Wide part, and before each granule in a Compact one.
+	Prefix()
+	// Rows writes the rows from one up to another.
+	Rows(from, to int)
+}
+
+// Check refuses a type that cannot be written.
+func Check(t *types.Type) error {
+	if t.Contains(func(inner *types.Type) bool { return inner.Kind == types.KindQBit }) {
+		return errs.Unsupported("writing the type QBit")
+	}
+	return nil
+}
+
+// New returns the encoder of a column. It asks open for each of its streams, by name.
+// With shareSizes, the members of a flattened Nested ask for the same stream of sizes.
+func New(name string, t *types.Type, v vector.Vector, shareSizes bool, open func(stream string) *Stream) Encoder {
+	p := place{open: open, name: part.Escape(name)}
+	if owner, ok := NestedOwner(name, t); ok && shareSizes {
+		p.outerSizes = part.Escape(owner)
+	}
+	return p.encoder(t, vector.Flatten(nil, v))
+}
+
+// NestedOwner returns the n of an array or map that is called n.member.
+func NestedOwner(name string, t *types.Type) (owner string, ok bool) {
+	owner, member, _ := strings.Cut(name, ".")
+	return owner, owner != "" && member != "" && (t.Kind == types.KindArray || t.Kind == types.KindMap)
+}
+
+// AppendBulk appends a column in the form that serialization.DecodeBulk reads.
+func AppendBulk(dst []byte, t *types.Type, v vector.Vector) []byte {
+	joined := &Stream{Data: dst}
+	e := place{open: func(string) *Stream { return joined }, cumulative: true}.encoder(t, vector.Flatten(nil, v))
+	e.Prefix()
+	e.Rows(0, v.Len())
+	return joined.Data
+}
+
+// A place is where in a column a type stands.
+type place struct {
+	open       func(stream string) *Stream
+	name       string
+	outerSizes string // what stands for name in the sizes of the outermost array, if that differs
+	level      int    // the number of arrays around
+	cumulative bool   // arrays have their end offsets in place of their sizes
+}
+
+func (p place) stream(suffix string) *Stream { return p.open(p.name + suffix) }
+
+func (p place) under(suffix string) place {
+	p.name += suffix
+	return p
+}
+
+// encoder takes a flat vector.
+func (p place) encoder(t *types.Type, v vector.Vector) Encoder {
+	switch t.Kind {
+	case types.KindNullable:
+		return p.nullable(t, v.(*vector.Nullable))
+	case types.KindLowCardinality:
+		return &lowCardinality{p.stream(".dict"), p.stream(""), t.Elem(), v}
+	case types.KindArray, types.KindMap:
+		return p.array(t.Elem(), v.(*vector.Array))
+	case types.KindTuple:
+		return p.tuple(t, v.(*vector.Tuple))
+	case types.KindVariant:
+		return p.variant(t.Elems, v.(*vector.Variant))
+	case types.KindDynamic:
+		return p.dynamic(t, v.(*vector.Variant))
+	case types.KindJSON:
+		return p.object(t, v.(*vector.Tuple))
+	}
+	return &scalars{out: p.stream(""), typ: t, values: v}
+}
+
+// A sequence is encoders of the same rows, one after another.
+type sequence []Encoder
+
+func (s sequence) Prefix() {
+	for _, e := range s {
+		e.Prefix()
+	}
+}
+
+func (s sequence) Rows(from, to int) {
+	for _, e := range s {
+		e.Rows(from, to)
+	}
+}
+
+type noPrefix struct{}
+
+func (noPrefix) Prefix() {}
+
+// A header is a prefix with no rows.
+type header struct {
+	out   *Stream
+	bytes Stream
+}
+
+func (h *header) Prefix()     { h.out.Data = append(h.out.Data, h.bytes.Data...) }
+func (*header) Rows(int, int) {}

@@ -1,0 +1,66 @@
+package pack
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/mergetree/mergetree/internal/base/settings"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+)
+
+// defaultBytes is both index_granularity_bytes and min_bytes_for_wide_part, unless a table states them.
+const defaultBytes = 10 << 20
+
+// A Layout is the settings of a table that shape its parts.
+type Layout struct {
+	// SharesSizes is set if the members of a Nested have one stream of sizes.
+	SharesSizes bool
+
+	granuleRows, granuleBytes int
+	wideRows, wideBytes       int
+}
+
+// LayoutOf reads a table's settings.
+func LayoutOf(table *catalog.Table) (Layout, error) {
+	layout := Layout{SharesSizes: true, granuleRows: table.Granularity, granuleBytes: defaultBytes, wideBytes: defaultBytes}
+	sizes := map[string]*int{
+		"index_granularity_bytes": &layout.granuleBytes,
+		"min_rows_for_wide_part":  &layout.wideRows,
+		"min_bytes_for_wide_part": &layout.wideBytes,
+	}
+	for name, text := range table.Settings {
+		var err error
+		if field := sizes[name]; field != nil {
+			var size int64
+			size, err = settings.ParseSize(text)
+			*field = int(size)
+		} else if name == "share_nested_offsets" {
+			layout.SharesSizes, err = strconv.ParseBool(text)
+		}
+		if err != nil {
+			return layout, fmt.Errorf("setting %s: %w", name, err)
+		}
+	}
+	return layout, nil
+}
+
+// adaptive reports whether marks count their rows, which Compact parts need.
+func (l Layout) adaptive() bool { return l.granuleBytes > 0 }
+
+func (l Layout) isCompact(rows, bytes int) bool {
+	return l.adaptive() && (bytes < l.wideBytes || rows < l.wideRows)
+}
+
+// granules returns the first row of each granule, and then the number of rows.
+// In a Compact part, a rest of less than half a granule joins the one before.
+func (l Layout) granules(rows, bytes int, compact bool) []int {
+	size := l.granuleRows
+	if l.adaptive() {
+		size = max(1, min(size, l.granuleBytes/max(bytes/rows, 1)))
+	}
+	bounds := []int{0}
+	for row := size; row < rows && (!compact || 2*(rows-row) >= size); row += size {
+		bounds = append(bounds, row)
+	}
+	return append(bounds, rows)
+}

@@ -1,0 +1,163 @@
+package pack
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mergetree/mergetree/index"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/writer/encode"
+	"github.com/mergetree/mergetree/parse"
+	"github.com/mergetree/mergetree/serialization"
+)
+
+// An Index is a skip index with the values of its expressions.
+type Index struct {
+	name, suffix string
+	granularity  uint64
+	key          []Column
+	entry        index.EntryWriter // nil for a kind that parts go without
+}
+
+// NewIndex checks a definition against its key.
+func NewIndex(definition parse.IndexDef, key []Column) (_ Index, err error) {
+	made := Index{name: definition.Name, suffix: ".idx", granularity: definition.Granularity, key: key}
+	list := make([]*types.Type, len(key))
+	for i, column := range key {
+		list[i] = column.Type
+	}
+	switch kind := strings.ToLower(definition.Type.Name); {
+	case made.granularity == 0:
+		err = errors.New("its GRANULARITY is 0")
+	case kind == "text" || kind == "vector_similarity" || kind == "hypothesis" || kind == "sparse_grams":
+	case slices.ContainsFunc(list, IsSemistructured):
+		err = errors.New("it cannot be of a Variant, Dynamic or JSON")
+	case kind == "minmax":
+		made.suffix, made.entry = ".idx2", minmaxWriter(list)
+	case kind == "set":
+		made.entry, err = setWriter(list, definition.Type.Args)
+	default:
+		made.entry, err = index.FilterWriter(definition.Type, list)
+	}
+	if err != nil {
+		return made, fmt.Errorf("index %s: %w", definition.Name, err)
+	}
+	return made, nil
+}
+
+// IsSemistructured reports whether values of a type may have several types, which no key allows.
+func IsSemistructured(t *types.Type) bool {
+	return t.Contains(func(inner *types.Type) bool {
+		return inner.Kind == types.KindVariant || inner.Kind == types.KindDynamic || inner.Kind == types.KindJSON
+	})
+}
+
+func (w *writer) skipIndex(x Index) {
+	if x.entry == nil {
+		return
+	}
+	var s markedStream
+	all, granules := vector.Batch{}, w.granuleCount()
+	for _, column := range x.key {
+		all.Columns = append(all.Columns, column.Values)
+	}
+	for g, step := 0, int(min(x.granularity, uint64(granules))); g < granules; g += step {
+		if s.mark(); w.adaptive() {
+			s.record(1)
+		}
+		s.Data = x.entry(s.Data, all.Slice(nil, w.bounds[g], w.bounds[min(g+step, granules)]))
+	}
+	w.addStream(part.StreamFile("skp_idx_"+part.Escape(x.name)), x.suffix, &s)
+}
+
+func minmaxWriter(list []*types.Type) index.EntryWriter {
+	return func(dst []byte, rows vector.Batch) []byte {
+		for i, t := range list {
+			dst = appendExtremes(dst, t, rows.Columns[i])
+		}
+		return dst
+	}
+}
+
+// appendExtremes appends the least and the greatest value. NULL counts as the greatest.
+func appendExtremes(dst []byte, t *types.Type, v vector.Vector) []byte {
+	v = vector.Flatten(nil, v)
+	least, greatest := extreme(t, v, -1), extreme(t, v, 1)
+	if nullable, ok := v.(*vector.Nullable); ok && slices.Contains(nullable.Nulls, 1) {
+		greatest = vector.Default(t)
+	}
+	return serialization.AppendValue(serialization.AppendValue(dst, t, least, 0), t, greatest, 0)
+}
+
+// extreme returns the least value for -1 and the greatest for 1, of a tuple field by field.
+// NULL and NaN count only if there is nothing else.
+func extreme(t *types.Type, v vector.Vector, side int) vector.Vector {
+	if tuple, ok := v.(*vector.Tuple); ok {
+		result := &vector.Tuple{Rows: 1}
+		for i, field := range tuple.Fields {
+			result.Fields = append(result.Fields, extreme(t.Elems[i], field, side))
+		}
+		return result
+	}
+	nulls, best := vector.NullOrder(-side), 0
+	if t.Kind == types.KindArray || t.Kind == types.KindMap {
+		nulls = vector.NullsHigh
+	}
+	for row := 1; row < v.Len(); row++ {
+		if vector.Compare(v, row, v, best, nulls)*side > 0 {
+			best = row
+		}
+	}
+	return v.Slice(nil, best, best+1)
+}
+
+func setWriter(list []*types.Type, args []parse.Expr) (index.EntryWriter, error) {
+	most, err := strconv.ParseUint(parse.FormatList(args), 10, 64)
+	if err != nil {
+		return nil, errors.New("set takes one argument, the most rows to keep")
+	}
+	if most == 0 {
+		most = math.MaxUint64
+	}
+	return func(dst []byte, rows vector.Batch) []byte {
+		distinct := GroupRows(rows)
+		if uint64(len(distinct)) > most {
+			return binary.LittleEndian.AppendUint64(dst, 0)
+		}
+		firsts := make([]uint32, len(distinct))
+		for i, group := range distinct {
+			firsts[i] = group[0]
+		}
+		dst = binary.LittleEndian.AppendUint64(dst, uint64(len(firsts)))
+		for i, t := range list {
+			dst = encode.AppendBulk(dst, t, rows.Columns[i].Take(nil, firsts))
+		}
+		return dst
+	}, nil
+}
+
+// GroupRows returns the rows of each distinct value of a batch, in order of appearance.
+func GroupRows(batch vector.Batch) (groups [][]uint32) {
+	var key []byte
+	known := map[string]int{}
+	for row := range batch.Rows {
+		key = key[:0]
+		for _, column := range batch.Columns {
+			key = vector.AppendKey(key, column, row)
+		}
+		group, ok := known[string(key)]
+		if !ok {
+			group = len(groups)
+			known[string(key)], groups = group, append(groups, nil)
+		}
+		groups[group] = append(groups[group], uint32(row))
+	}
+	return groups
+}
