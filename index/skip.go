@@ -137,8 +137,6 @@ func (f *entryFile) read(from, to int) ([]byte, error) {
 
 // sieveOf returns a sieve that reads the blocks of the surviving granules' entries. For each,
 // judge returns a function that says whether to keep the granules of an entry in it.
-//
-//go:noinline
 func sieveOf[B any](s *skipIndex, format entryFormat[B], judge func(block *B) func(entry int) bool) sieve {
 	return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
 		var kept collector

@@ -60,14 +60,12 @@ type printer struct {
 	subqueries int // named so far
 }
 
-//go:noinline
 func (w *printer) write(texts ...string) {
 	for _, text := range texts {
 		w.WriteString(text)
 	}
 }
 
-//go:noinline
 func (w *printer) writeIf(condition bool, texts ...string) {
 	if condition {
 		w.write(texts...)
@@ -90,8 +88,6 @@ func (w *printer) line(texts ...string) {
 }
 
 // commas writes n elements on the current line.
-//
-//go:noinline
 func (w *printer) commas(n int, element func(int)) {
 	for i := range n {
 		w.writeIf(i > 0, ", ")

@@ -46,8 +46,6 @@ func (b *Binding) fail(err error) {
 func (b *Binding) Type(i int) *types.Type { return b.Args[i].Type }
 
 // Types returns the types of all arguments.
-//
-//go:noinline
 func (b *Binding) Types() []*types.Type { return typesOf(b.Args) }
 
 func typesOf(args []Arg) []*types.Type {

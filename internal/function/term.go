@@ -22,16 +22,12 @@ func Literal(t *types.Type, value vector.Vector) Term {
 }
 
 // Term returns argument i as the kernel will see it.
-//
-//go:noinline
 func (b *Binding) Term(i int) Term {
 	kernel := func(in *Input) (vector.Vector, error) { return in.Args[i], nil }
 	return Term{Arg: b.Args[i], kernel: kernel, total: true, isArg: true}
 }
 
 // Terms returns all arguments.
-//
-//go:noinline
 func (b *Binding) Terms() []Term {
 	terms := make([]Term, len(b.Args))
 	for i := range terms {
@@ -137,8 +133,6 @@ func (t Term) Fields() []Term {
 }
 
 // Impl returns the function whose result is t.
-//
-//go:noinline
 func (t Term) Impl() *Impl {
 	return &Impl{Type: t.Type, Kernel: t.kernel, Total: t.total, Monotonic: t.monotonic}
 }

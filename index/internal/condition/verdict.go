@@ -123,8 +123,6 @@ func allOf[S any](tests []Test[S]) Test[S] {
 }
 
 // agreed combines two tests of one condition.
-//
-//go:noinline
 func agreed[S any](a, b Test[S]) Test[S] {
 	switch {
 	case a.judge == nil:

@@ -21,8 +21,6 @@ func always(_, _ vector.Vector) bool { return true }
 var identity = conversion{order: always}
 
 // total returns the conversion that is one function which cannot fail.
-//
-//go:noinline
 func total(f func(a *vector.Arena, v vector.Vector) vector.Vector, order Order) conversion {
 	return conversion{order: order, step: func(a *vector.Arena, v vector.Vector) (vector.Vector, []uint8) {
 		return f(a, v), nil

@@ -96,8 +96,6 @@ func (p planner) fromVariant(from, to *types.Type) (conversion, error) {
 }
 
 // byMember converts the values of each member on their own. NULL becomes the target's default.
-//
-//go:noinline
 func byMember(to *types.Type, partial bool, plan func(member *types.Type) (conversion, error)) conversion {
 	return conversion{partial: partial, step: func(a *vector.Arena, v vector.Vector) (vector.Vector, []uint8) {
 		variant := v.(*vector.Variant)

@@ -43,8 +43,6 @@ func Time64(scale int) *Type { return named(Type{Kind: KindTime64, Scale: scale}
 func Interval(unit Unit) *Type { return named(Type{Kind: KindInterval, Unit: unit}) }
 
 // Nullable returns Nullable(t), or t if it already is.
-//
-//go:noinline
 func Nullable(t *Type) *Type {
 	if t.Kind == KindNullable {
 		return t
@@ -53,13 +51,9 @@ func Nullable(t *Type) *Type {
 }
 
 // LowCardinality returns LowCardinality(t).
-//
-//go:noinline
 func LowCardinality(t *Type) *Type { return named(Type{Kind: KindLowCardinality, Elems: []*Type{t}}) }
 
 // Array returns Array(t).
-//
-//go:noinline
 func Array(t *Type) *Type { return named(Type{Kind: KindArray, Elems: []*Type{t}}) }
 
 // Map returns Map(key, value).
@@ -69,8 +63,6 @@ func Map(key, value *Type) *Type { return named(Type{Kind: KindMap, Elems: []*Ty
 func Tuple(fields ...*Type) *Type { return NamedTuple(nil, fields) }
 
 // NamedTuple returns a tuple whose fields have the given names, or none for nil.
-//
-//go:noinline
 func NamedTuple(names []string, fields []*Type) *Type {
 	return named(Type{Kind: KindTuple, Elems: fields, Names: names})
 }

@@ -157,8 +157,6 @@ func convertAll(a *vector.Arena, conversions []cast.Func, vectors []vector.Vecto
 }
 
 // around returns a function with f's result and stored form, whose states wrap those of f.
-//
-//go:noinline
 func (f *Func) around(wrap func(inner States) States) *Func {
 	outer := *f
 	outer.New = func() States { return wrap(f.New()) }
@@ -181,8 +179,6 @@ func (w *wrapper) appendState(dst []byte, group uint32) []byte {
 func (w *wrapper) mergeState(r *wire.Reader, group uint32) { w.States.(storable).mergeState(r, group) }
 
 // preparing returns f with a step before each batch.
-//
-//go:noinline
 func (f *Func) preparing(prepare func(*Input) (*Input, error)) *Func {
 	return f.around(func(inner States) States { return &prepared{wrapper{inner}, prepare} })
 }

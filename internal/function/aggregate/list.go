@@ -62,7 +62,6 @@ func (rule listRule) newStates() *valueLists {
 	return &valueLists{listRule: &rule, values: vector.New(rule.item), pruneAt: leastPruned}
 }
 
-//go:noinline
 func (rule listRule) returning(t *types.Type) *Func {
 	return &Func{Type: t, New: func() States { return rule.newStates() }}
 }
@@ -207,7 +206,6 @@ func bindGroupArrayLast(b *binding) *Func {
 	return &Func{Type: types.Array(t), New: func() States { return &pair{rule.newStates(), &counts{}, rotate} }}
 }
 
-//go:noinline
 func bindMoving(average bool) func(*binding) *Func {
 	return func(b *binding) *Func {
 		width := b.countParam(0, 0, 1, unlimited)

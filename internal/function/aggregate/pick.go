@@ -38,7 +38,6 @@ func pickDefs() []Def {
 	}
 }
 
-//go:noinline
 func bindPick(last bool) func(*binding) *Func {
 	return func(b *binding) *Func {
 		t := b.args[0]

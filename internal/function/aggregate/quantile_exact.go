@@ -29,7 +29,6 @@ func keepingAll(b *binding, result *types.Type, finish func(*vector.Arena, *vect
 	return withoutNaN(b.storedAs(f, listForm(t, wire.Binary(t))), t)
 }
 
-//go:noinline
 func exactly(position func(level float64, n int) int) func(*binding, []float64) *Func {
 	return func(b *binding, levels []float64) *Func {
 		t := b.quantileType(b.args[0], true)

@@ -117,8 +117,6 @@ type lister interface {
 }
 
 // listForm stores a lister as a count and the values.
-//
-//go:noinline
 func listForm(t *types.Type, item wire.Form) rowForm {
 	return rowForm{
 		types: []*types.Type{t},

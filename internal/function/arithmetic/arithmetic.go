@@ -12,7 +12,6 @@ import (
 
 type binder = func(*function.Binding) (*function.Impl, error)
 
-//go:noinline
 func define(names string, arity int, flags function.Flags, bind binder, doc string) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{arity, arity}, Flags: flags, Bind: bind}
 }
@@ -129,7 +128,6 @@ func bindDivideOrNull(b *function.Binding) (*function.Impl, error) {
 	return b.Apply("divide", b.Term(0), divisor).Impl(), nil
 }
 
-//go:noinline
 func bindFloatExtreme(name string) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		b.Require(allNumbers(b))

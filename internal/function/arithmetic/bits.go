@@ -75,7 +75,6 @@ func wordKernel(result *types.Type, narrow func(results []uint64, x, y words), e
 	}
 }
 
-//go:noinline
 func bitwise(narrow func(results []uint64, x, y words), each func(x, y wide.Int256) wide.Int256) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		if t := b.Type(0); t.Kind != types.KindFixedString || !t.Equal(b.Type(1)) {
@@ -111,8 +110,6 @@ func bindBitNot(b *function.Binding) (*function.Impl, error) {
 }
 
 // bindShift gives 0 for a shift by the whole width of the left side or more, whatever its sign.
-//
-//go:noinline
 func bindShift(left bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		if b.Type(0).IsString() {
@@ -155,7 +152,6 @@ func bindShift(left bool) binder {
 	}
 }
 
-//go:noinline
 func bindRotate(direction int) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		result := bitsType(b)
@@ -185,7 +181,6 @@ func bindBitTest(b *function.Binding) (*function.Impl, error) {
 	}}, nil
 }
 
-//go:noinline
 func bindBitTests(connective string) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		result := b.Apply("bitTest", b.Term(0), b.Term(1))

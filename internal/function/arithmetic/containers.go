@@ -27,7 +27,6 @@ func bindContainers(b *function.Binding) (*function.Impl, error) {
 	return nil, function.ErrTypes
 }
 
-//go:noinline
 func fieldwise(name string) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		first := slices.IndexFunc(b.Types(), func(t *types.Type) bool { return t.Kind == types.KindTuple })

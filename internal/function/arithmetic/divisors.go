@@ -9,8 +9,6 @@ import (
 )
 
 // bindDivisors binds gcd or, for multiple, lcm.
-//
-//go:noinline
 func bindDivisors(multiple bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		if !b.Type(0).IsInteger() || !b.Type(1).IsInteger() {

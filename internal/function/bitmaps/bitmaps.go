@@ -81,7 +81,6 @@ const (
 	toFlag
 )
 
-//go:noinline
 func define(name, doc string, sets, numbers int, out output, compute func(row) answer) function.Def {
 	bind := func(b *function.Binding) (*function.Impl, error) {
 		value := bitmap.ValueOf(b.Type(0))

@@ -12,8 +12,6 @@ import (
 )
 
 // membership defines a form of IN. The set is a constant array of the left side's type.
-//
-//go:noinline
 func membership(names, doc string, negated bool, flags function.Flags) function.Def {
 	bind := func(b *function.Binding) (*function.Impl, error) {
 		if b.Args[1].Const == nil || b.Type(1).Kind != types.KindArray {

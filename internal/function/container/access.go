@@ -20,7 +20,6 @@ func accessFunctions() []function.Def {
 	}
 }
 
-//go:noinline
 func bindElement(orNull bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		t := b.Type(0)
@@ -102,7 +101,6 @@ func bindLength(b *function.Binding) (*function.Impl, error) {
 	}}, nil
 }
 
-//go:noinline
 func bindEmpty(wanted bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		switch t := b.Type(0); t.Kind {

@@ -167,7 +167,6 @@ func admit(b *function.Binding, i int) *types.Type {
 	return elem
 }
 
-//go:noinline
 func bindPush(front bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		elem := admit(b, 1)

@@ -20,7 +20,6 @@ const (
 	asGiven = function.OwnNulls | function.OwnLowCardinality
 )
 
-//go:noinline
 func define(names string, least, most int, flags function.Flags, bind binder, doc string) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{least, most}, Flags: flags, Bind: bind}
 }

@@ -95,8 +95,6 @@ func combine(b *function.Binding, join, each string, tuple function.Term) functi
 }
 
 // measured returns the function of one or two arrays of numbers. A missing second one is all zeros.
-//
-//go:noinline
 func measured[T int64 | float64](result *types.Type, of func(x, y []T) T) *function.Impl {
 	return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {
 		lists, results := listsOf(in), function.Results[T](in)
@@ -165,7 +163,6 @@ func bindDotProduct(b *function.Binding) (*function.Impl, error) {
 	return measured(types.Float64, dot[float64]), nil
 }
 
-//go:noinline
 func bindNormalize(norm string) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		return b.Apply("tupleDivideByNumber", b.Term(0), b.Apply(norm, b.Term(0))).Impl(), nil

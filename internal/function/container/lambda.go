@@ -30,8 +30,6 @@ func (m mapping) around(elems vector.Vector) vector.Vector {
 type reducer func(source, value *types.Type) (*types.Type, func(mapping) vector.Vector)
 
 // higherOrder defines a function of a lambda and arrays. Without a lambda, the elements are the values.
-//
-//go:noinline
 func higherOrder(names string, reduce reducer, doc string) function.Def {
 	def := define(names, 1, many, 0, bindHigherOrder(types.KindArray, reduce), doc)
 	def.LambdaParams = elementTypes
@@ -49,7 +47,6 @@ func elementTypes(args []*types.Type) ([]*types.Type, error) {
 	return elems, nil
 }
 
-//go:noinline
 func bindHigherOrder(kind types.Kind, reduce reducer) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		first := int(numeric.Flag(b.Args[0].Lambda))
@@ -120,8 +117,6 @@ func lambdaFunctions() []function.Def {
 }
 
 // conditional admits only lambdas that give a truth value.
-//
-//go:noinline
 func conditional(reduce reducer) reducer {
 	return func(source, value *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		if kind := value.Bare().Kind; kind != types.KindUInt8 && kind != types.KindBool && kind != types.KindNothing {
@@ -157,7 +152,6 @@ func counted(_, _ *types.Type) (*types.Type, func(mapping) vector.Vector) {
 	return types.UInt32, func(m mapping) vector.Vector { return vector.Of(countTrue(m.arena, m.Offsets, m.mask())...) }
 }
 
-//go:noinline
 func found(places tally, orNull bool) reducer {
 	return func(source, _ *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		result := source.Elem()
@@ -201,8 +195,6 @@ func filled(step int) reducer {
 }
 
 // split starts a new part at each element that lies lag places after a true one.
-//
-//go:noinline
 func split(lag int) reducer {
 	return func(source, _ *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		return types.Array(source), func(m mapping) vector.Vector {
@@ -233,7 +225,6 @@ func ordering(a *vector.Arena, t *types.Type, values vector.Vector, direction in
 	}
 }
 
-//go:noinline
 func sorted(direction int) reducer {
 	return func(source, value *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		return source, func(m mapping) vector.Vector {

@@ -17,7 +17,6 @@ func mapSumFunctions() []function.Def {
 	}
 }
 
-//go:noinline
 func bindMapSum(subtract bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		if b.Type(0).Kind == types.KindTuple {

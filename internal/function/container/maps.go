@@ -93,14 +93,12 @@ func bindSide(side int) binder {
 	return func(b *function.Binding) (*function.Impl, error) { return sideOf(b, side).Impl(), nil }
 }
 
-//go:noinline
 func throughMap(name string, side int) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		return b.Apply(name, sideOf(b, side), b.Term(1)).Impl(), nil
 	}
 }
 
-//go:noinline
 func bindLike(side int, reduce reducer) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		if b.Type(0).Kind != types.KindMap {

@@ -76,7 +76,6 @@ func (n nesting) descend(in *function.Input) (levels [][]int, values []vector.Ve
 	return levels, values, nil
 }
 
-//go:noinline
 func bindRanked(numbers func(ranks) []uint32) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		n, err := nestingOf(b)

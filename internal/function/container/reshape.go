@@ -29,7 +29,6 @@ func reshapingFunctions() []function.Def {
 	}
 }
 
-//go:noinline
 func reshape(choose func(p *picker, from, to int)) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		return &function.Impl{Type: types.Array(elemOf(b, 0)), Kernel: func(in *function.Input) (vector.Vector, error) {
@@ -82,7 +81,6 @@ func bindSlice(b *function.Binding) (*function.Impl, error) {
 	}}, nil
 }
 
-//go:noinline
 func bindRotate(direction int64) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		b.Require(b.Type(1).IsInteger())
@@ -99,7 +97,6 @@ func bindRotate(direction int64) binder {
 	}
 }
 
-//go:noinline
 func bindShift(direction int) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		elem := elemOf(b, 0)

@@ -210,7 +210,6 @@ func canonicalFloats(a *vector.Arena, v vector.Vector, nan float64) vector.Vecto
 	return &vector.Nullable{Nulls: nulls, Values: vector.Of(floats...)}
 }
 
-//go:noinline
 func bindHasSome(all bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		elem := unifyArrays(b)

@@ -67,7 +67,6 @@ func (r ranks) firsts(a *vector.Arena) []uint8 {
 	return mask
 }
 
-//go:noinline
 func ranking(result *types.Type, finish func(*vector.Arena, ranks) vector.Vector) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		entry := types.Tuple(elemsOf(b)...)
@@ -104,8 +103,6 @@ func bindDistinct(b *function.Binding) (*function.Impl, error) {
 }
 
 // setOperation keeps, in order of appearance, the values whose number of holding arrays is wanted.
-//
-//go:noinline
 func setOperation(wanted func(holders, arrays int) bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		elem := unifyArrays(b)

@@ -52,7 +52,6 @@ func editCost(costs []float64, x, y sequence, weighted bool) float64 {
 	return costs[len(y.numbers)]
 }
 
-//go:noinline
 func bindEdits(result *types.Type, score func(cost, weight float64) float64) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		elems := elemsOf(b)

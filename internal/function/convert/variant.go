@@ -45,7 +45,6 @@ func bindVariantType(b *function.Binding) (*function.Impl, error) {
 	}}, err
 }
 
-//go:noinline
 func bindElement(kind types.Kind) func(*function.Binding) (*function.Impl, error) {
 	return func(b *function.Binding) (*function.Impl, error) {
 		holder, depth := b.Type(0), 0
@@ -97,7 +96,6 @@ func element(a *vector.Arena, v vector.Vector, member *types.Type) vector.Vector
 	return &vector.Nullable{Nulls: nulls, Values: values.Take(a, sources)}
 }
 
-//go:noinline
 func bindPaths(withTypes bool) func(*function.Binding) (*function.Impl, error) {
 	return func(b *function.Binding) (*function.Impl, error) {
 		t, result := b.Type(0), types.Array(types.String)

@@ -29,7 +29,6 @@ func formatters() []function.Def {
 	}
 }
 
-//go:noinline
 func bindFormat(read syntax) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		if b.Args[1].Const == nil {

@@ -68,7 +68,6 @@ func civilDay(year, month, date float64) (days int64, ok bool) {
 	return calendar.Days(int(year), int(month), int(date)), true
 }
 
-//go:noinline
 func bindMakeDate(result *types.Type, packed bool) binder {
 	least, most := int64(0), int64(calendar.MaxDate)
 	if result.Kind == types.KindDate32 {
@@ -94,7 +93,6 @@ func bindMakeDate(result *types.Type, packed bool) binder {
 	}
 }
 
-//go:noinline
 func bindMakeTime(count int, typeAt typeReader) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		result := typeAt(b, count)

@@ -40,8 +40,6 @@ func parsers() []function.Def {
 }
 
 // parserDefs returns a parsing function and its OrZero and OrNull forms.
-//
-//go:noinline
 func parserDefs(name, doc string, makeReader readerMaker) (defs []function.Def) {
 	for _, form := range [...]struct{ suffix, doc string }{{"", "."}, {"OrZero", ", or gives zero."}, {"OrNull", ", or gives NULL."}} {
 		defs = append(defs, function.Def{Names: name + form.suffix, Doc: doc + form.doc, Arity: function.Arity{1, 3}, Bind: func(b *function.Binding) (*function.Impl, error) {
@@ -88,7 +86,6 @@ func anyDateTimeAt(b *function.Binding, i int) *types.Type {
 	return t
 }
 
-//go:noinline
 func bestEffort(dates text.DateSyntax, typeAt typeReader) readerMaker {
 	return func(b *function.Binding) (*types.Type, reader, error) {
 		t := typeAt(b, 1)
@@ -100,8 +97,6 @@ func bestEffort(dates text.DateSyntax, typeAt typeReader) readerMaker {
 }
 
 // byPattern reads values of a type like the model. If that is DateTime64(0), the pattern decides the scale.
-//
-//go:noinline
 func byPattern(read syntax, usual string, model *types.Type) readerMaker {
 	return func(b *function.Binding) (*types.Type, reader, error) {
 		pattern, scale := usual, model.Scale

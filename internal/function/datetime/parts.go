@@ -11,15 +11,11 @@ import (
 func same(x int64) int64 { return x }
 
 // ofDay returns a function of the day alone.
-//
-//go:noinline
 func ofDay(names, doc string, result *types.Type, f, period func(days int64) int64) function.Def {
 	return ruleDef(names, doc, func(*function.Binding, source) rule { return rule{result: result, as: asDay, f: f, period: period} })
 }
 
 // hand returns the function of a clock's hand that goes round in count steps of some seconds.
-//
-//go:noinline
 func hand(names, doc string, step, count int64) function.Def {
 	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
 		b.Require(s.IsDateTime())
@@ -32,7 +28,6 @@ func hand(names, doc string, step, count int64) function.Def {
 	})
 }
 
-//go:noinline
 func fraction(names, doc string, result *types.Type, scale int) function.Def {
 	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
 		b.Require(s.IsDateTime())
@@ -85,8 +80,6 @@ func daysSinceYearZero(_ *function.Binding, s source) rule {
 }
 
 // count returns a function that counts units from some fixed time.
-//
-//go:noinline
 func count(names, doc string, makeRule func(s source) rule) function.Def {
 	return ruleDef(names, doc, func(_ *function.Binding, s source) rule {
 		r := makeRule(s)

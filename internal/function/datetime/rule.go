@@ -25,8 +25,6 @@ type rule struct {
 }
 
 // ruleDef returns the function of a date or a time, and perhaps a zone, that makeRule describes.
-//
-//go:noinline
 func ruleDef(names, doc string, makeRule func(b *function.Binding, s source) rule) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{1, 2}, Bind: func(b *function.Binding) (*function.Impl, error) {
 		s := sourceOf(b, 0, 1)

@@ -92,7 +92,6 @@ func shifter(s source, unit types.Unit) func(x, count int64) int64 {
 	}
 }
 
-//go:noinline
 func bindShift(unit types.Unit, sign int64) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		b.Require(b.Type(1).IsNative() && (len(b.Args) == 2 || !b.Type(0).IsDate()))

@@ -51,7 +51,6 @@ func starts() []function.Def {
 	}
 }
 
-//go:noinline
 func toDay(names, doc string, f func(days int64) int64) function.Def {
 	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
 		b.Require(s.IsDateTime() || len(b.Args) == 1)
@@ -59,7 +58,6 @@ func toDay(names, doc string, f func(days int64) int64) function.Def {
 	})
 }
 
-//go:noinline
 func toClock(names, doc string, unit types.Unit, count int64) function.Def {
 	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
 		b.Require(s.IsDateTime())
@@ -67,7 +65,6 @@ func toClock(names, doc string, unit types.Unit, count int64) function.Def {
 	})
 }
 
-//go:noinline
 func toScale(names, doc string, scale int) function.Def {
 	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
 		b.Require(s.Kind == types.KindDateTime64)

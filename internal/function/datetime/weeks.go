@@ -41,8 +41,6 @@ func weekMode(mode int64) weekRule {
 }
 
 // withMode returns a function of the day that takes a mode, and then a zone.
-//
-//go:noinline
 func withMode(names, doc string, makeRule func(mode int64) rule) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{1, 3}, Bind: func(b *function.Binding) (*function.Impl, error) {
 		var mode int64

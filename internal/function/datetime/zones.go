@@ -39,7 +39,6 @@ func bindToZone(b *function.Binding) (*function.Impl, error) {
 	return &function.Impl{Type: s.atScale(0).Type, Kernel: function.First, Monotonic: function.Always(function.Increasing)}, nil
 }
 
-//go:noinline
 func bindRezone(move func(zone *calendar.Zone, seconds int64) int64) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		s := sourceOf(b, 0, 1)

@@ -21,8 +21,6 @@ func digitDefs() []function.Def {
 }
 
 // speller defines a function that writes a digit for so many bits.
-//
-//go:noinline
 func speller(name, doc string, bits int) function.Def {
 	digits := 8 / bits
 	spell := func(dst, s []byte) []byte {

@@ -29,8 +29,6 @@ func uuidDefs() []function.Def {
 }
 
 // uuidForm defines a function whose optional variant is 1 for big-endian bytes, or 2 for Microsoft's mixed order.
-//
-//go:noinline
 func uuidForm(name, doc string, result *types.Type, accepts func(*types.Type) bool,
 	convert func(dst []byte, v vector.Vector, row int, mixed bool) ([]byte, error)) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{1, 2}, Bind: func(b *function.Binding) (*function.Impl, error) {

@@ -34,7 +34,6 @@ func groupDefs() []function.Def {
 	}
 }
 
-//go:noinline
 func withRegexp(names, doc string, result *types.Type, leastGroups int, run func(*function.Input, *pattern.Regexp) vector.Vector) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{2, 2}, Flags: function.Total, Bind: func(b *function.Binding) (*function.Impl, error) {
 		textual.RequireStrings(b, 0)
@@ -144,7 +143,6 @@ func matchesByGroup(in *function.Input, re *pattern.Regexp) vector.Vector {
 	return &vector.Array{Offsets: multiples(a, in.Rows, re.Groups), Elems: &vector.Array{Offsets: offsets, Elems: rows.Elems.Take(a, order)}}
 }
 
-//go:noinline
 func countMatches(name, doc, flags string) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{2, 2}, Flags: function.Total, Bind: func(b *function.Binding) (*function.Impl, error) {
 		textual.RequireStrings(b, 0)

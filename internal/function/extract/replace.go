@@ -22,7 +22,6 @@ func replaceDefs() []function.Def {
 	}
 }
 
-//go:noinline
 func replacer(names, doc string, all bool, bind func(b *function.Binding, all bool) (function.Kernel, error)) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{3, 3}, Bind: func(b *function.Binding) (*function.Impl, error) {
 		if !textual.RequireStrings(b, 0, 1, 2) {
@@ -33,7 +32,6 @@ func replacer(names, doc string, all bool, bind func(b *function.Binding, all bo
 	}}
 }
 
-//go:noinline
 func bindSubstring(_ *function.Binding, all bool) (function.Kernel, error) {
 	return func(in *function.Input) (vector.Vector, error) {
 		column, needles, replacements := in.Strings(0), textual.Arg(in, 1), textual.Arg(in, 2)

@@ -30,8 +30,6 @@ type split = func(pieces *vector.Strings, s []byte)
 type splitBinder func(b *function.Binding) (func() split, error)
 
 // splitter defines a function of a string, at the given place, and an optional limit on the pieces.
-//
-//go:noinline
 func splitter(names, doc string, place int, bind splitBinder) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{place + 1, place + 2}, Flags: function.Total,
 		Bind: func(b *function.Binding) (*function.Impl, error) {

@@ -34,7 +34,6 @@ func rangeOfIPv6(address wide.Uint128, prefix uint8) (first, last wide.Uint128) 
 	return wide.Uint128{address[0] &^ low, address[1] &^ high}, wide.Uint128{address[0] | low, address[1] | high}
 }
 
-//go:noinline
 func toRange[T uint32 | wide.Uint128](name, doc string, t *types.Type, require func(*function.Binding), bounds func(T, uint8) (T, T)) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{2, 2}, Flags: function.Total, Bind: func(b *function.Binding) (*function.Impl, error) {
 		require(b)

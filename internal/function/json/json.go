@@ -56,7 +56,6 @@ func push[T vector.Scalar](dst vector.Builder, value T) {
 	fixed.Values = append(fixed.Values, value)
 }
 
-//go:noinline
 func atPath(name, doc string, result *types.Type, act action) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{1, function.Many}, Flags: pathFlags,
 		Bind: func(b *function.Binding) (*function.Impl, error) { return bindPath(b, len(b.Args), result, act) }}
@@ -167,8 +166,6 @@ func newBuilder(in *function.Input, t *types.Type) vector.Builder {
 }
 
 // eachItem returns the action that makes an array of what act appends for the items of an array or object.
-//
-//go:noinline
 func eachItem(kind jsonscan.Kind, act action) action {
 	return func(dst vector.Builder, _, v jsonscan.Value) {
 		array := dst.(*vector.Array)

@@ -23,7 +23,6 @@ func pathDefs() []function.Def {
 	}
 }
 
-//go:noinline
 func withPath(name, doc string, result *types.Type, add func(dst vector.Builder, found []jsonscan.Value)) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{2, 2}, Flags: function.Total, Bind: func(b *function.Binding) (*function.Impl, error) {
 		textual.RequireStrings(b, 0)

@@ -60,8 +60,6 @@ func newReader(p text.Parser, t *types.Type) reader {
 }
 
 // whole makes a reader of one that may leave a part of a row behind when it fails.
-//
-//go:noinline
 func whole(t *types.Type, read reader) reader {
 	trials := sync.Pool{New: func() any { return vector.New(t) }}
 	return func(dst vector.Builder, v jsonscan.Value) bool {

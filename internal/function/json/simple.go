@@ -26,8 +26,6 @@ func simpleDefs() []function.Def {
 }
 
 // simple defines a function for which read appends a row, given what follows the field's colon.
-//
-//go:noinline
 func simple(name, doc string, result *types.Type, read func(dst vector.Builder, s []byte)) function.Def {
 	return function.Def{Names: "simpleJSON" + name + " visitParam" + name, Doc: doc, Arity: function.Arity{2, 2}, Flags: function.Total,
 		Bind: func(b *function.Binding) (*function.Impl, error) {

@@ -42,7 +42,6 @@ func extremeType(b *function.Binding, greatest bool) (*types.Type, error) {
 	return nil, err
 }
 
-//go:noinline
 func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) {
 	return func(b *function.Binding) (*function.Impl, error) {
 		result, err := extremeType(b, greatest)

@@ -14,7 +14,6 @@ func holdsNull(t *types.Type) bool {
 	return t.IsNullable() || t.Kind == types.KindVariant || t.Kind == types.KindDynamic
 }
 
-//go:noinline
 func bindNullTest(wanted bool) func(*function.Binding) (*function.Impl, error) {
 	return func(b *function.Binding) (*function.Impl, error) {
 		if !holdsNull(b.Type(0)) {

@@ -66,8 +66,6 @@ func bindRoundDown(b *function.Binding) (*function.Impl, error) {
 }
 
 // buckets returns the function that gives labels[n] to a number that reaches n of the bounds.
-//
-//go:noinline
 func buckets(result *types.Type, bounds []float64, labels []uint16) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		toFloats(b, 1)

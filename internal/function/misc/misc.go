@@ -23,7 +23,6 @@ const Version = "26.7.2.1"
 
 type binder = func(*function.Binding) (*function.Impl, error)
 
-//go:noinline
 func define(names string, least, most int, flags function.Flags, bind binder, doc string) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{least, most}, Flags: flags, Bind: bind}
 }

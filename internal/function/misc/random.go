@@ -27,7 +27,6 @@ func randomFunctions() []function.Def {
 	}
 }
 
-//go:noinline
 func random[T vector.Scalar](t *types.Type, next func() T) binder {
 	return func(*function.Binding) (*function.Impl, error) {
 		return &function.Impl{Type: t, Kernel: func(in *function.Input) (vector.Vector, error) {

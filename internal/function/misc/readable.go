@@ -57,7 +57,6 @@ func appendFixed(text []byte, x float64, digits int) []byte {
 	return strconv.AppendFloat(text, x, 'f', digits, 64)
 }
 
-//go:noinline
 func scaled(step float64, suffixes string) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		const mostDigits = 60

@@ -30,7 +30,6 @@ func matchDefs() []function.Def {
 
 func compileRegexp(expr string) (pattern.Pattern, error) { return pattern.Compile(expr) }
 
-//go:noinline
 func like(name, doc string, anyCase, negated bool) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{2, 3}, Bind: func(b *function.Binding) (*function.Impl, error) {
 		escape := `\`

@@ -37,7 +37,6 @@ type findings struct {
 
 func (f findings) of(row int) []uint64 { return f.values[f.offsets[row]:f.offsets[row+1]] }
 
-//go:noinline
 func multi(name, doc string, result *types.Type, find func(*function.Input) (findings, error),
 	summarize func(*function.Input, findings) vector.Vector) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{2, 2}, Bind: func(b *function.Binding) (*function.Impl, error) {

@@ -86,7 +86,6 @@ func ngrams(n int64) (tokenizer, error) {
 	}, nil
 }
 
-//go:noinline
 func separatedBy(separators *vector.Strings) tokenizer {
 	separatorAt := func(s []byte) int {
 		for i := range separators.Len() {

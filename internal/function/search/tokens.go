@@ -61,7 +61,6 @@ func markWord(a *vector.Arena, column *vector.Strings, word []byte) []uint8 {
 	return mask
 }
 
-//go:noinline
 func hasToken(name, doc string, letters pattern.Case, orNull bool) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{2, 2}, Flags: function.Total, Bind: func(b *function.Binding) (*function.Impl, error) {
 		textual.NameEnum(b, 0)

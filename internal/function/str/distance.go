@@ -38,8 +38,6 @@ func hamming(left, right []byte) uint64 {
 }
 
 // compared returns the kernel of a measure, which may reorder its strings and use the arena as scratch.
-//
-//go:noinline
 func compared[T uint64 | float64](characters bool, measure func(a *vector.Arena, left, right []rune) T) function.Kernel {
 	return func(in *function.Input) (_ vector.Vector, err error) {
 		columns, results := [2]textual.Column{textual.Arg(in, 0), textual.Arg(in, 1)}, function.Results[T](in)

@@ -79,7 +79,6 @@ func bindRepeat(b *function.Binding) (*function.Impl, error) {
 	}}, nil
 }
 
-//go:noinline
 func padder(names, doc string, left, characters bool) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{2, 3}, Flags: function.AnyCase, Bind: func(b *function.Binding) (*function.Impl, error) {
 		textual.RequireStrings(b, 0)

@@ -81,7 +81,6 @@ func cutCharacters(s []byte, pick stretch, first, second int64) []byte {
 	return s[start:max(start, end)]
 }
 
-//go:noinline
 func cutter(names, doc string, most int, characters bool, pick stretch) function.Def {
 	cut := cutBytes
 	if characters {

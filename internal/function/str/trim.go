@@ -54,7 +54,6 @@ func firstLine(s []byte) []byte {
 	return s
 }
 
-//go:noinline
 func upToDelimiter(names, doc string, characters bool) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{3, 3}, Flags: function.AnyCase | function.Total,
 		Bind: func(b *function.Binding) (*function.Impl, error) {
@@ -112,7 +111,6 @@ func skip(s []byte, n int64, characters bool) int {
 	return int(n)
 }
 
-//go:noinline
 func overlay(name, doc string, characters bool) function.Def {
 	kernel := func(in *function.Input) (vector.Vector, error) {
 		column, inserts := in.Strings(0), textual.Arg(in, 1)

@@ -71,8 +71,6 @@ func (c Column) Lower(a *vector.Arena, letters pattern.Case) Column {
 }
 
 // Total defines a function of n strings that cannot fail.
-//
-//go:noinline
 func Total(names, doc string, n int, result *types.Type, kernel function.Kernel) function.Def {
 	def := Fallible(names, doc, n, result, kernel)
 	def.Flags |= function.Total
@@ -80,8 +78,6 @@ func Total(names, doc string, n int, result *types.Type, kernel function.Kernel)
 }
 
 // Fallible defines a function of n strings that fails for some.
-//
-//go:noinline
 func Fallible(names, doc string, n int, result *types.Type, kernel function.Kernel) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{n, n}, Bind: func(b *function.Binding) (*function.Impl, error) {
 		for i := range n {

@@ -47,7 +47,6 @@ func Family() function.Family {
 	}}
 }
 
-//go:noinline
 func part(name, doc string, f func([]byte) []byte) function.Def {
 	return textual.Total(name, doc, 1, types.String, textual.Part(f))
 }

@@ -92,7 +92,6 @@ func (d *Def) resolve(env *function.Env, call Call) (*Func, error) {
 	return &Func{Name: d.Name(), Type: t, frame: frame, start: func() evaluator { return results }}, err
 }
 
-//go:noinline
 func plain[T vector.Scalar](t *types.Type, results func(*vector.Arena, *cursor) []T) func(*function.Env, Call) (*types.Type, compute, error) {
 	return func(*function.Env, Call) (*types.Type, compute, error) {
 		return t, func(a *vector.Arena, rows *cursor, _ []vector.Vector) (vector.Vector, error) {
@@ -182,7 +181,6 @@ func offsetAt(offsets vector.Vector, row int, least int64) (int64, error) {
 
 func isOffset(t *types.Type) bool { return t.Plain().IsInteger() && t.Plain().IsNative() }
 
-//go:noinline
 func bindShift(direction int64) func(*function.Env, Call) (*types.Type, compute, error) {
 	return func(env *function.Env, call Call) (*types.Type, compute, error) {
 		t := call.Args[0].Type.WithoutLowCardinality()

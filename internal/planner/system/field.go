@@ -19,8 +19,6 @@ type field[R any] struct {
 }
 
 // generate makes a table. Only the fields that a query names are worked out.
-//
-//go:noinline
 func generate[R any](list func() ([]R, error), fields ...field[R]) *bind.Generated {
 	table := &bind.Generated{}
 	for _, f := range fields {
@@ -41,22 +39,18 @@ func generate[R any](list func() ([]R, error), fields ...field[R]) *bind.Generat
 	return table
 }
 
-//go:noinline
 func str[R any](name string, value func(R) string) field[R] {
 	return field[R]{name, types.String, func(column vector.Builder, row R) { column.(*vector.Strings).AddString(value(row)) }}
 }
 
-//go:noinline
 func number[T vector.Integer, R any](name string, t *types.Type, value func(R) T) field[R] {
 	return field[R]{name, t, func(column vector.Builder, row R) { column.Append(vector.Of(value(row))) }}
 }
 
-//go:noinline
 func size[R any](name string, value func(R) int64) field[R] {
 	return number(name, types.UInt64, func(row R) uint64 { return uint64(value(row)) })
 }
 
-//go:noinline
 func flag[R any](name string, value func(R) bool) field[R] {
 	return field[R]{name, types.UInt8, func(column vector.Builder, row R) { column.Append(expr.Bool(value(row)).Value) }}
 }
@@ -83,8 +77,6 @@ func (f field[R]) where(applies func(R) bool) field[R] {
 }
 
 // across lists the rows that belong to each table.
-//
-//go:noinline
 func across[R any](t Tables, rowsOf func(*table) []R) func() ([]R, error) {
 	return func() (rows []R, err error) {
 		tables, err := t.list()

@@ -26,7 +26,6 @@ type element struct {
 	set func(target reflect.Value, v vector.Vector, i int)
 }
 
-//go:noinline
 func elementOf[T any](value func(v vector.Vector, i int) T) element {
 	return element{reflect.TypeFor[T](), func(target reflect.Value, v vector.Vector, i int) {
 		*target.Addr().Interface().(*T) = value(v, i)

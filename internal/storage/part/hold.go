@@ -90,13 +90,11 @@ func (p *Part) whileHeld(use func(*holdings)) {
 	}
 }
 
-//go:noinline
 func (p *Part) heldValue(key Key) (value cached) {
 	p.whileHeld(func(h *holdings) { value = h.values[key] })
 	return value
 }
 
-//go:noinline
 func (p *Part) holdValue(key Key, value cached) {
 	p.whileHeld(func(h *holdings) {
 		if _, ok := h.values[key]; ok || !p.CanHold() {
