@@ -80,6 +80,8 @@ func (d divisor) remainder(x uint64) uint64 {
 
 // floorKernel rounds a DateTime down to a multiple of step seconds on a clock with an offset,
 // but to no less than the earliest. Inlined, its closure would make a call for each row.
+//
+//go:noinline
 func floorKernel(step, offset, earliest int64) function.Kernel {
 	by, shift := newDivisor(step), uint64(calendar.FloorMod(offset, step))
 	return func(in *function.Input) (vector.Vector, error) {
@@ -93,6 +95,8 @@ func floorKernel(step, offset, earliest int64) function.Kernel {
 }
 
 // handKernel gives what a hand of a clock shows that goes round in count steps of some seconds.
+//
+//go:noinline
 func handKernel(step, count, offset int64) function.Kernel {
 	round, shift := newDivisor(step*count), uint64(calendar.FloorMod(offset, day))
 	return func(in *function.Input) (vector.Vector, error) {
