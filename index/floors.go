@@ -10,34 +10,34 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
-	"github.com/mergetree/mergetree/readpool"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // A Floor is a value that no row of some granules sorts before.
 type Floor struct {
-	readpool.Range
+	part.MarkRange
 	Values vector.Vector // nil if no such value is known
 	Row    int
 }
 
 // Floors divides the selected granules of each part by the entries of a minmax index of a sort key.
 // It returns nil if there is no such index.
-func Floors(request Request, parts []Part, key plan.SortKey) (floors [][]Floor, err error) {
+func Floors(request Request, parts []SelectedPart, key plan.SortKey) (floors [][]Floor, err error) {
 	s, place := newTable(request).minmaxOf(key)
 	if s == nil {
 		return nil, nil
 	}
 	floors = make([][]Floor, len(parts))
 	for i, p := range parts {
-		c, selected := &candidate{Part: p.Part}, roaring.New()
+		c, selected := &candidate{TablePart: p.TablePart}, roaring.New()
 		if c.granules, err = p.Granules(); err != nil {
 			return nil, err
 		}
 		for _, r := range p.Ranges {
 			selected.AddRange(uint64(r.Begin), uint64(r.End))
 		}
-		whole, err := eachEntry(s, s.extremesFormat(".idx2"), c, selected, func(block *extremes) func(int, readpool.Range) {
-			return func(entry int, granules readpool.Range) {
+		whole, err := eachEntry(s, s.extremesFormat(".idx2"), c, selected, func(block *extremes) func(int, part.MarkRange) {
+			return func(entry int, granules part.MarkRange) {
 				row := 2 * entry
 				if key.Descending {
 					row++
@@ -51,7 +51,7 @@ func Floors(request Request, parts []Part, key plan.SortKey) (floors [][]Floor, 
 		if !whole {
 			floors[i] = nil
 			for _, r := range p.Ranges {
-				floors[i] = append(floors[i], Floor{Range: r})
+				floors[i] = append(floors[i], Floor{MarkRange: r})
 			}
 		}
 	}

@@ -60,7 +60,7 @@ func (t *table) partitionKey() (adviser, bool) {
 			if trusted, err := c.TrustsKey(t.PartitionKey); !trusted {
 				return among, err
 			}
-			box, err := part.Cached(c.Part.Part, cached, func() (condition.Box, int64, error) { return p.load(c.Part.Part) })
+			box, err := part.Cached(c.Part, cached, func() (condition.Box, int64, error) { return p.load(c.Part) })
 			if err != nil || test.Judge(box).May(wanted) {
 				return among, err
 			}

@@ -33,7 +33,7 @@ func (t *table) primaryKey() (adviser, bool) {
 			if trusted, err := c.TrustsKey(t.PrimaryKey); !trusted {
 				return among, err
 			}
-			entries, err := PrimaryKeys(c.Part.Part, key)
+			entries, err := PrimaryKeys(c.Part, key)
 			if errors.Is(err, errMisfit) {
 				return among, nil
 			} else if err != nil {

@@ -21,7 +21,6 @@ import (
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
-	"github.com/mergetree/mergetree/readpool"
 )
 
 // patience is how long parts are examined one by one. Less would wake workers for look-ups
@@ -30,7 +29,7 @@ const patience = 200 * time.Microsecond
 
 // A candidate is a part that is being examined.
 type candidate struct {
-	*catalog.Part
+	*catalog.TablePart
 	index    int // in the snapshot
 	firstRow int // counted through the snapshot
 	granules *part.Granules
@@ -65,9 +64,9 @@ type selector struct {
 func Select(request Request) (*Selection, error) {
 	snapshot := request.Scan.Table.Snapshot.Parts
 	s := newSelector(request)
-	candidates, parts := make([]candidate, len(snapshot)), make([]Part, len(snapshot))
+	candidates, parts := make([]candidate, len(snapshot)), make([]SelectedPart, len(snapshot))
 	for i, firstRow := 0, 0; i < len(snapshot); i++ {
-		candidates[i] = candidate{Part: snapshot[i], index: i, firstRow: firstRow}
+		candidates[i] = candidate{TablePart: snapshot[i], index: i, firstRow: firstRow}
 		firstRow += snapshot[i].Rows
 	}
 	counts := len(s.stages) + 1
@@ -151,13 +150,13 @@ func doubtsOf(advisers []adviser, step expr.Expr) (doubts [][]sieve) {
 }
 
 // examine records in left how many granules there are, and how many each stage leaves.
-func (s *selector) examine(c *candidate, left []int) (p Part, err error) {
+func (s *selector) examine(c *candidate, left []int) (p SelectedPart, err error) {
 	if c.granules, err = c.Granules(); err != nil {
 		return p, err
 	}
-	p, left[0] = Part{Part: c.Part, Index: c.index}, c.granules.Len()
+	p, left[0] = SelectedPart{TablePart: c.TablePart, Index: c.index}, c.granules.Len()
 	if s.stages == nil && s.doubts == nil {
-		p.Ranges = []readpool.Range{{End: c.granules.Len()}}
+		p.Ranges = []part.MarkRange{{End: c.granules.Len()}}
 		return p, nil
 	}
 	alive := roaring.New()
@@ -176,7 +175,7 @@ func (s *selector) examine(c *candidate, left []int) (p Part, err error) {
 		}
 		if proved != nil {
 			if p.Proved == nil {
-				p.Proved = make([][]readpool.Range, len(s.doubts))
+				p.Proved = make([][]part.MarkRange, len(s.doubts))
 			}
 			p.Proved[step] = proved
 		}
@@ -184,7 +183,7 @@ func (s *selector) examine(c *candidate, left []int) (p Part, err error) {
 	return p, nil
 }
 
-func prove(c *candidate, among *roaring.Bitmap, doubts [][]sieve) ([]readpool.Range, error) {
+func prove(c *candidate, among *roaring.Bitmap, doubts [][]sieve) ([]part.MarkRange, error) {
 	if doubts == nil {
 		return nil, nil
 	}

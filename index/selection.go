@@ -8,7 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
-	"github.com/mergetree/mergetree/readpool"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // A Request asks which granules a scan needs.
@@ -26,23 +26,23 @@ type Request struct {
 
 // A Selection is what the indexes left of a table. It belongs to the caller.
 type Selection struct {
-	Parts []Part // in the snapshot's order; each has at least one granule
+	Parts []SelectedPart // in the snapshot's order; each has at least one granule
 	Stats []stats.IndexStats
 }
 
-// A Part is what the indexes left of one part.
-type Part struct {
-	*catalog.Part
+// A SelectedPart is what the indexes left of one part.
+type SelectedPart struct {
+	*catalog.TablePart
 	Index  int              // its place in the snapshot
-	Ranges []readpool.Range // ascending, and none empty
+	Ranges []part.MarkRange // ascending, and none empty
 	// Proved holds, for each of Scan.Steps, ascending ranges of granules in which every row
 	// satisfies it. It is nil if nothing is proved.
-	Proved [][]readpool.Range
+	Proved [][]part.MarkRange
 }
 
 // Proves reports whether a step is known to hold for all rows of the granule from, and the granule,
 // at most to, up to which the answer stays the same.
-func (p *Part) Proves(step, from, to int) (proved bool, end int) {
+func (p *SelectedPart) Proves(step, from, to int) (proved bool, end int) {
 	if step >= len(p.Proved) {
 		return false, to
 	}

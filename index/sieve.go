@@ -8,7 +8,7 @@ import (
 
 	"github.com/mergetree/mergetree/index/internal/condition"
 	"github.com/mergetree/mergetree/internal/planner/expr"
-	"github.com/mergetree/mergetree/readpool"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // mostBranches bounds the ORs whose branches are taken to the indexes one by one.
@@ -93,13 +93,13 @@ func bisect(among *roaring.Bitmap, wanted condition.Outcomes, judge func(from, t
 
 // A collector gathers ascending runs of granules. It joins those that touch, since adding a run
 // to a bitmap costs more than judging it.
-type collector struct{ runs []readpool.Range }
+type collector struct{ runs []part.MarkRange }
 
 func (c *collector) add(from, to int) {
 	if last := len(c.runs) - 1; last >= 0 && c.runs[last].End == from {
 		c.runs[last].End = to
 	} else {
-		c.runs = append(c.runs, readpool.Range{Begin: from, End: to})
+		c.runs = append(c.runs, part.MarkRange{Begin: from, End: to})
 	}
 }
 
@@ -118,9 +118,9 @@ func (c *collector) set() *roaring.Bitmap {
 	return set
 }
 
-func rangesOf(granules *roaring.Bitmap) (ranges []readpool.Range) {
+func rangesOf(granules *roaring.Bitmap) (ranges []part.MarkRange) {
 	for from, to := range granules.Ranges() {
-		ranges = append(ranges, readpool.Range{Begin: int(from), End: int(to)})
+		ranges = append(ranges, part.MarkRange{Begin: int(from), End: int(to)})
 	}
 	return ranges
 }

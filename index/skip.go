@@ -10,7 +10,6 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/parse"
-	"github.com/mergetree/mergetree/readpool"
 )
 
 // Entries are decoded and cached a block at a time. Larger blocks would decode more that no
@@ -140,9 +139,9 @@ func (f *entryFile) read(from, to int) ([]byte, error) {
 func sieveOf[B any](s *skipIndex, format entryFormat[B], judge func(block *B) func(entry int) bool) sieve {
 	return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
 		var kept collector
-		whole, err := eachEntry(s, format, c, among, func(block *B) func(int, readpool.Range) {
+		whole, err := eachEntry(s, format, c, among, func(block *B) func(int, part.MarkRange) {
 			keeps := judge(block)
-			return func(entry int, granules readpool.Range) {
+			return func(entry int, granules part.MarkRange) {
 				if keeps(entry) {
 					kept.add(granules.Begin, granules.End)
 				}
@@ -158,12 +157,12 @@ func sieveOf[B any](s *skipIndex, format entryFormat[B], judge func(block *B) fu
 // eachEntry visits the entries of some granules in order, with those of the granules that each covers.
 // It reports false if the part's index is absent, stale or not understood.
 func eachEntry[B any](s *skipIndex, format entryFormat[B], c *candidate, among *roaring.Bitmap,
-	visitor func(block *B) func(entry int, granules readpool.Range),
+	visitor func(block *B) func(entry int, granules part.MarkRange),
 ) (whole bool, err error) {
 	if trusted, err := c.TrustsIndex(s.Index); !trusted {
 		return false, err
 	}
-	file := &entryFile{part: c.Part.Part, name: s.Name, identity: s.identity + format.suffix, suffix: format.suffix}
+	file := &entryFile{part: c.Part, name: s.Name, identity: s.identity + format.suffix, suffix: format.suffix}
 	defer file.close()
 	granularity := int(min(s.Granularity, uint64(c.granules.Len())))
 	entries := (c.granules.Len() + granularity - 1) / granularity
@@ -171,7 +170,7 @@ func eachEntry[B any](s *skipIndex, format entryFormat[B], c *candidate, among *
 	if perBlock == 0 {
 		return false, err
 	}
-	var visit func(int, readpool.Range)
+	var visit func(int, part.MarkRange)
 	first, end := 0, 0 // the entries of the block in hand
 	for from, to := range among.Ranges() {
 		for entry := int(from) / granularity; entry*granularity < int(to); entry++ {
@@ -184,7 +183,7 @@ func eachEntry[B any](s *skipIndex, format entryFormat[B], c *candidate, among *
 				}
 				visit = visitor(block)
 			}
-			visit(entry-first, readpool.Range{Begin: max(int(from), entry*granularity), End: min(int(to), (entry+1)*granularity)})
+			visit(entry-first, part.MarkRange{Begin: max(int(from), entry*granularity), End: min(int(to), (entry+1)*granularity)})
 		}
 	}
 	return true, nil

@@ -111,7 +111,7 @@ func (x *temporaryIndex) keep(p *part.Part, filters *partFilters) {
 }
 
 // stored returns what a part holds for the column, or nil if a query would see other values.
-func (x *temporaryIndex) stored(p *catalog.Part) (*part.Column, error) {
+func (x *temporaryIndex) stored(p *catalog.TablePart) (*part.Column, error) {
 	if trusted, err := p.TrustsKey(x.key); !trusted {
 		return nil, err
 	}
@@ -119,7 +119,7 @@ func (x *temporaryIndex) stored(p *catalog.Part) (*part.Column, error) {
 }
 
 // build indexes a part.
-func (x *temporaryIndex) build(request Request, p *catalog.Part) error {
+func (x *temporaryIndex) build(request Request, p *catalog.TablePart) error {
 	stored, err := x.stored(p)
 	if stored == nil {
 		return err
@@ -132,7 +132,7 @@ func (x *temporaryIndex) build(request Request, p *catalog.Part) error {
 }
 
 // filtersOf returns a part's filters, which it builds if need be, or nil if it has none.
-func (x *temporaryIndex) filtersOf(request Request, p *catalog.Part) ([]*bloom.BloomFilter, error) {
+func (x *temporaryIndex) filtersOf(request Request, p *catalog.TablePart) ([]*bloom.BloomFilter, error) {
 	stored, err := x.stored(p)
 	if stored == nil {
 		return nil, err
@@ -181,7 +181,7 @@ func (t *table) temporaryIndex(x *temporaryIndex) (adviser, bool) {
 			if !c.alone {
 				request.Parallel = nil
 			}
-			filters, err := x.filtersOf(request, c.Part)
+			filters, err := x.filtersOf(request, c.TablePart)
 			if filters == nil {
 				return among, err
 			}

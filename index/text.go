@@ -63,7 +63,7 @@ func (s *skipIndex) text() (adviser, bool) {
 }
 
 func (s *skipIndex) granulesMeeting(c *candidate, demands [][][]string) ([]*roaring.Bitmap, error) {
-	d := newDictionary(c.Part.Part, s.Name)
+	d := newDictionary(c.Part, s.Name)
 	defer d.close()
 	meet := make([]*roaring.Bitmap, len(demands))
 	for i, lists := range demands {

@@ -17,9 +17,9 @@ func cost(p piece, granuleBytes int64) float64 {
 }
 
 // newPiece copies the part's ranges, since cutting changes them.
-func newPiece(part *Part, settings *Settings) piece {
-	p := piece{Task: Task{Part: part.Index}, taskSize: settings.taskSize(part)}
-	for _, r := range part.Ranges {
+func newPiece(ranges *PartRanges, settings *Settings) piece {
+	p := piece{Task: Task{Part: ranges.Index}, taskSize: settings.taskSize(ranges)}
+	for _, r := range ranges.Ranges {
 		if r.End > r.Begin {
 			p.Ranges = append(p.Ranges, r)
 			p.granules += r.End - r.Begin
@@ -29,7 +29,7 @@ func newPiece(part *Part, settings *Settings) piece {
 }
 
 // deal returns an even share of the granules for each worker that the parts are worth.
-func deal(parts []Part, settings *Settings) []backlog {
+func deal(parts []PartRanges, settings *Settings) []backlog {
 	var (
 		all       backlog
 		disks     []backlog

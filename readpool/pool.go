@@ -52,7 +52,7 @@ type queue struct {
 }
 
 // New deals out the parts. It neither keeps nor changes them.
-func New(parts []Part, settings Settings) *Pool {
+func New(parts []PartRanges, settings Settings) *Pool {
 	if settings.Now == nil {
 		settings.Now = time.Now
 	}

@@ -9,11 +9,13 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // whole is a part of which a task takes 20 granules under the default settings.
-func whole(index int, disk string, granules int) Part {
-	return Part{Index: index, Disk: disk, Ranges: []Range{{0, granules}}, GranuleRows: 8192}
+func whole(index int, disk string, granules int) PartRanges {
+	return PartRanges{Index: index, Disk: disk, Ranges: []part.MarkRange{{Begin: 0, End: granules}}, GranuleRows: 8192}
 }
 
 func drain(p *Pool, worker int) (tasks []Task) {
@@ -34,18 +36,18 @@ func granules(tasks ...Task) (n int) {
 
 func TestWorkers(t *testing.T) {
 	for name, test := range map[string]struct {
-		parts []Part
+		parts []PartRanges
 		want  int
 	}{
 		"nothing":         {nil, 1},
-		"task with tail":  {[]Part{whole(0, "", 29)}, 1},
-		"three tasks":     {[]Part{whole(0, "", 60)}, 3},
-		"plenty":          {[]Part{whole(0, "", 6000)}, 8},
-		"few tiny parts":  {slices.Repeat([]Part{whole(0, "", 1)}, 5), 1},
-		"many tiny parts": {slices.Repeat([]Part{whole(0, "", 1)}, 100), 8},
-		"few wide parts":  {slices.Repeat([]Part{{Ranges: []Range{{0, 1}}, GranuleRows: 8192, GranuleBytes: 1 << 20}}, 5), 5},
-		"one wide part":   {[]Part{{Ranges: []Range{{0, 20}}, GranuleRows: 8192, GranuleBytes: 1 << 20}}, 1},
-		"huge rows":       {[]Part{{Ranges: []Range{{0, 8}}, GranuleRows: 10, GranuleBytes: 120 << 20}}, 4},
+		"task with tail":  {[]PartRanges{whole(0, "", 29)}, 1},
+		"three tasks":     {[]PartRanges{whole(0, "", 60)}, 3},
+		"plenty":          {[]PartRanges{whole(0, "", 6000)}, 8},
+		"few tiny parts":  {slices.Repeat([]PartRanges{whole(0, "", 1)}, 5), 1},
+		"many tiny parts": {slices.Repeat([]PartRanges{whole(0, "", 1)}, 100), 8},
+		"few wide parts":  {slices.Repeat([]PartRanges{{Ranges: []part.MarkRange{{Begin: 0, End: 1}}, GranuleRows: 8192, GranuleBytes: 1 << 20}}, 5), 5},
+		"one wide part":   {[]PartRanges{{Ranges: []part.MarkRange{{Begin: 0, End: 20}}, GranuleRows: 8192, GranuleBytes: 1 << 20}}, 1},
+		"huge rows":       {[]PartRanges{{Ranges: []part.MarkRange{{Begin: 0, End: 8}}, GranuleRows: 10, GranuleBytes: 120 << 20}}, 4},
 	} {
 		if got := New(test.parts, DefaultSettings(8)).Workers(); got != test.want {
 			t.Errorf("%s: got %d workers, want %d", name, got, test.want)
@@ -54,11 +56,11 @@ func TestWorkers(t *testing.T) {
 }
 
 func TestOneWorkerKeepsOrderAndTakesTailsAlong(t *testing.T) {
-	parts := []Part{whole(4, "a", 49), {Index: 5, Disk: "b", Ranges: []Range{{2, 12}, {15, 15}, {20, 40}}}, whole(6, "a", 3)}
+	parts := []PartRanges{whole(4, "a", 49), {Index: 5, Disk: "b", Ranges: []part.MarkRange{{Begin: 2, End: 12}, {Begin: 15, End: 15}, {Begin: 20, End: 40}}}, whole(6, "a", 3)}
 	want := []Task{
-		{4, []Range{{0, 20}}}, {4, []Range{{20, 49}}},
-		{5, []Range{{2, 12}, {20, 30}}}, {5, []Range{{30, 40}}},
-		{6, []Range{{0, 3}}},
+		{4, []part.MarkRange{{Begin: 0, End: 20}}}, {4, []part.MarkRange{{Begin: 20, End: 49}}},
+		{5, []part.MarkRange{{Begin: 2, End: 12}, {Begin: 20, End: 30}}}, {5, []part.MarkRange{{Begin: 30, End: 40}}},
+		{6, []part.MarkRange{{Begin: 0, End: 3}}},
 	}
 	if got := drain(New(parts, DefaultSettings(1)), 0); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
@@ -66,7 +68,7 @@ func TestOneWorkerKeepsOrderAndTakesTailsAlong(t *testing.T) {
 }
 
 func TestWorkersStartOnDifferentDisks(t *testing.T) {
-	parts := []Part{whole(0, "a", 900), whole(1, "a", 900), whole(2, "b", 100), whole(3, "c", 200)}
+	parts := []PartRanges{whole(0, "a", 900), whole(1, "a", 900), whole(2, "b", 100), whole(3, "c", 200)}
 	p := New(parts, DefaultSettings(3))
 	for worker, disk := range []string{"a", "b", "c"} {
 		if got := p.queues[worker].backlog.granules; got != 700 {
@@ -79,9 +81,9 @@ func TestWorkersStartOnDifferentDisks(t *testing.T) {
 }
 
 func TestStealingTakesTheFarHalf(t *testing.T) {
-	p := New([]Part{whole(0, "", 800)}, DefaultSettings(2))
+	p := New([]PartRanges{whole(0, "", 800)}, DefaultSettings(2))
 	tasks := drain(p, 0) // worker 1 never starts
-	if got, want := tasks[400/20].Ranges, []Range{{600, 620}}; !slices.Equal(got, want) {
+	if got, want := tasks[400/20].Ranges, []part.MarkRange{{Begin: 600, End: 620}}; !slices.Equal(got, want) {
 		t.Errorf("the first stolen task is %v, want %v", got, want)
 	}
 	if got := granules(tasks...); got != 800 {
@@ -93,7 +95,7 @@ func TestStealingTakesTheFarHalf(t *testing.T) {
 }
 
 func TestWorkersFinishTogether(t *testing.T) {
-	p := New([]Part{whole(0, "", 1220)}, DefaultSettings(16))
+	p := New([]PartRanges{whole(0, "", 1220)}, DefaultSettings(16))
 	busyUntil := make([]int, p.Workers())
 	for {
 		idle := slices.Index(busyUntil, slices.Min(busyUntil))
@@ -112,7 +114,7 @@ func TestBackoffRetiresWorkersWhoseQueuesAreAdopted(t *testing.T) {
 	now := time.Unix(1, 0)
 	settings := DefaultSettings(3)
 	settings.Now = func() time.Time { return now }
-	p := New([]Part{whole(0, "", 3000)}, settings)
+	p := New([]PartRanges{whole(0, "", 3000)}, settings)
 	report := func(after time.Duration, bytes int64, elapsed time.Duration) {
 		now = now.Add(after)
 		p.Report(0, bytes, elapsed)
@@ -135,7 +137,7 @@ func TestBackoffRetiresWorkersWhoseQueuesAreAdopted(t *testing.T) {
 	for range 980 / 20 {
 		p.Next(0)
 	}
-	if task, _ := p.Next(0); !slices.Equal(task.Ranges, []Range{{2040, 2060}}) {
+	if task, _ := p.Next(0); !slices.Equal(task.Ranges, []part.MarkRange{{Begin: 2040, End: 2060}}) {
 		t.Errorf("got %v, want the front of the retired worker's queue", task)
 	}
 
@@ -154,12 +156,12 @@ func TestEveryGranuleIsHandedOutOnce(t *testing.T) {
 	const maxGranules = 400
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		parts := make([]Part, random.IntN(10))
+		parts := make([]PartRanges, random.IntN(10))
 		unread := make([][maxGranules]atomic.Int32, len(parts))
 		for i := range parts {
-			parts[i] = Part{Index: i, Disk: string(rune('a' + random.IntN(3))), GranuleRows: random.Int64N(1 << 17)}
+			parts[i] = PartRanges{Index: i, Disk: string(rune('a' + random.IntN(3))), GranuleRows: random.Int64N(1 << 17)}
 			for at := random.IntN(maxGranules); at < maxGranules; at += random.IntN(20) {
-				r := Range{at, min(at+random.IntN(50), maxGranules)}
+				r := part.MarkRange{Begin: at, End: min(at+random.IntN(50), maxGranules)}
 				parts[i].Ranges = append(parts[i].Ranges, r)
 				for ; at < r.End; at++ {
 					unread[i][at].Add(1)

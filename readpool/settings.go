@@ -48,19 +48,19 @@ const (
 )
 
 // taskSize is the number of the part's granules that fill a task.
-func (s *Settings) taskSize(part *Part) int {
+func (s *Settings) taskSize(ranges *PartRanges) int {
 	size := int64(maxTaskSize)
 	if s.MinRows > 0 {
-		rows := part.GranuleRows
+		rows := ranges.GranuleRows
 		if rows <= 0 {
 			rows = usualGranuleRows
 		}
 		size = min(size, ceilDiv(s.MinRows, rows))
-	} else if s.MinBytes <= 0 || part.GranuleBytes <= 0 {
+	} else if s.MinBytes <= 0 || ranges.GranuleBytes <= 0 {
 		return 1
 	}
-	if s.MinBytes > 0 && part.GranuleBytes > 0 {
-		size = min(size, ceilDiv(s.MinBytes, part.GranuleBytes))
+	if s.MinBytes > 0 && ranges.GranuleBytes > 0 {
+		size = min(size, ceilDiv(s.MinBytes, ranges.GranuleBytes))
 	}
 	return int(size)
 }

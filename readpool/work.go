@@ -1,13 +1,12 @@
 package readpool
 
-// A Range is the granules from Begin up to, but not including, End.
-type Range struct{ Begin, End int }
+import "github.com/mergetree/mergetree/internal/storage/part"
 
-// A Part is what is to be read of one data part.
-type Part struct {
+// PartRanges is what is to be read of one data part.
+type PartRanges struct {
 	Index  int // the caller's name for it, which tasks repeat
 	Disk   string
-	Ranges []Range // ascending
+	Ranges []part.MarkRange // ascending
 
 	// The size of an average granule: its rows, and its bytes in the columns that are read.
 	// Zero means unknown.
@@ -17,7 +16,7 @@ type Part struct {
 // A Task is some granules of one part, ascending. Ranges belongs to the worker that got it.
 type Task struct {
 	Part   int // the part's Index
-	Ranges []Range
+	Ranges []part.MarkRange
 }
 
 // A piece is the granules of one part that lie in one queue.
@@ -34,7 +33,7 @@ func (p *piece) cut(n int) piece {
 	for n > 0 {
 		first := &p.Ranges[0]
 		taken := min(n, first.End-first.Begin)
-		head.Ranges = append(head.Ranges, Range{first.Begin, first.Begin + taken})
+		head.Ranges = append(head.Ranges, part.MarkRange{Begin: first.Begin, End: first.Begin + taken})
 		n -= taken
 		if first.Begin += taken; first.Begin == first.End {
 			p.Ranges = p.Ranges[1:]

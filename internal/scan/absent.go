@@ -21,7 +21,7 @@ func (j *Job) bindDefaults(inputs []input) error {
 		if in.Virtual || defined.Default == nil || j.defaults[in.Name] != nil {
 			continue
 		}
-		outdated := func(p index.Part) bool {
+		outdated := func(p index.SelectedPart) bool {
 			stored, _ := p.Stored(in.Name) // reading the column reports the error
 			return stored == nil || !isCurrent(stored, defined)
 		}

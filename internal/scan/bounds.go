@@ -9,7 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
-	"github.com/mergetree/mergetree/readpool"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // A bound is values of the first few keys of Scan.Order that no row of some granules comes before.
@@ -34,8 +34,8 @@ func (b bound) compare(other bound, order []plan.SortKey) int {
 
 // A run is consecutive granules of a part whose bounds never get earlier as they are read.
 type run struct {
-	readpool.Range
-	part      *index.Part
+	part.MarkRange
+	part      *index.SelectedPart
 	backwards bool            // it is read from its end
 	keys      []vector.Vector // columns of the primary index; nil if that says nothing here
 	floor     bound           // of the whole part
@@ -122,7 +122,7 @@ func fixes(condition, column expr.Expr) bool {
 }
 
 // runs divides the selected granules of a part.
-func (j *Job) runs(p *index.Part, k *keyOrder) (runs []*run, err error) {
+func (j *Job) runs(p *index.SelectedPart, k *keyOrder) (runs []*run, err error) {
 	floor, err := j.floor(p)
 	if err != nil {
 		return nil, err
@@ -135,7 +135,7 @@ func (j *Job) runs(p *index.Part, k *keyOrder) (runs []*run, err error) {
 	}
 	if keys.Rows == 0 {
 		for _, granules := range p.Ranges {
-			runs = append(runs, &run{Range: granules, part: p, floor: floor})
+			runs = append(runs, &run{MarkRange: granules, part: p, floor: floor})
 		}
 		return runs, nil
 	}
@@ -147,7 +147,7 @@ func (j *Job) runs(p *index.Part, k *keyOrder) (runs []*run, err error) {
 			case err != nil:
 				return nil, err
 			case last == nil, bounded != (last.keys != nil), bounded && !k.samePrefix(keys, k.entry(granule)-1):
-				last = &run{Range: readpool.Range{Begin: granule}, part: p, backwards: k.backwards, floor: floor}
+				last = &run{MarkRange: part.MarkRange{Begin: granule}, part: p, backwards: k.backwards, floor: floor}
 				if runs = append(runs, last); bounded {
 					last.keys = keys.Columns[k.from:k.to]
 				}
@@ -177,7 +177,7 @@ func (k *keyOrder) samePrefix(keys vector.Batch, entry int) bool {
 }
 
 // bounds reports whether the index bounds one of some selected granules.
-func (k *keyOrder) bounds(keys vector.Batch, granule int, selected readpool.Range) (bool, error) {
+func (k *keyOrder) bounds(keys vector.Batch, granule int, selected part.MarkRange) (bool, error) {
 	entry := k.entry(granule)
 	switch {
 	case entry == keys.Rows:
@@ -192,7 +192,7 @@ func (k *keyOrder) bounds(keys vector.Batch, granule int, selected readpool.Rang
 }
 
 // floor returns the bound that a part has from the range of a column of its partition key.
-func (j *Job) floor(p *index.Part) (bound, error) {
+func (j *Job) floor(p *index.SelectedPart) (bound, error) {
 	first := j.Scan.Order[0]
 	extremes, err := j.recordedExtremes(p, inputsOf(j.Scan.Table, []*expr.Column{first.Column})[0])
 	switch {
@@ -205,9 +205,9 @@ func (j *Job) floor(p *index.Part) (bound, error) {
 }
 
 // primaryKeys returns a part's primary index, or no rows if that cannot be relied on.
-func (j *Job) primaryKeys(p *index.Part, key []expr.Expr) (vector.Batch, error) {
+func (j *Job) primaryKeys(p *index.SelectedPart, key []expr.Expr) (vector.Batch, error) {
 	if trusted, err := p.TrustsKey(j.Scan.Table.PrimaryKey); !trusted || !j.Env.Settings.PrimaryKey {
 		return vector.Batch{}, err
 	}
-	return index.PrimaryKeys(p.Part.Part, key)
+	return index.PrimaryKeys(p.Part, key)
 }

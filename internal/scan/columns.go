@@ -28,7 +28,7 @@ type readReport func(bytes int64, elapsed time.Duration)
 type partColumns struct {
 	job      *Job
 	arena    *vector.Arena
-	part     *catalog.Part
+	part     *catalog.TablePart
 	index    int // in the snapshot
 	granules *part.Granules
 	report   readReport // may be nil
@@ -42,7 +42,7 @@ type partColumns struct {
 	bytesTold int64 // to the progress meter
 }
 
-func (j *Job) openPart(a *vector.Arena, p *catalog.Part, index int) (*partColumns, error) {
+func (j *Job) openPart(a *vector.Arena, p *catalog.TablePart, index int) (*partColumns, error) {
 	granules, err := p.Granules()
 	if err != nil {
 		return nil, err

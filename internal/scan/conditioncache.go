@@ -14,7 +14,6 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/storage/part"
-	"github.com/mergetree/mergetree/readpool"
 )
 
 // fewestRemembered is the number of granules that a scan must select for the condition cache to be
@@ -29,7 +28,7 @@ type barrenGranules struct {
 	set roaring.Bitmap
 }
 
-func (b *barrenGranules) add(ranges []readpool.Range) {
+func (b *barrenGranules) add(ranges []part.MarkRange) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, r := range ranges {
@@ -38,7 +37,7 @@ func (b *barrenGranules) add(ranges []readpool.Range) {
 }
 
 // subtractFrom returns the other granules of some ranges.
-func (b *barrenGranules) subtractFrom(ranges []readpool.Range) (left []readpool.Range) {
+func (b *barrenGranules) subtractFrom(ranges []part.MarkRange) (left []part.MarkRange) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.set.IsEmpty() {
@@ -55,12 +54,12 @@ func (b *barrenGranules) subtractFrom(ranges []readpool.Range) (left []readpool.
 }
 
 // extend appends a range, or joins it to the last.
-func extend(ranges []readpool.Range, from, to int) []readpool.Range {
+func extend(ranges []part.MarkRange, from, to int) []part.MarkRange {
 	if last := len(ranges) - 1; last >= 0 && ranges[last].End == from {
 		ranges[last].End = to
 		return ranges
 	}
-	return append(ranges, readpool.Range{Begin: from, End: to})
+	return append(ranges, part.MarkRange{Begin: from, End: to})
 }
 
 // recall drops the granules in which earlier queries found that no row passes the steps, and
@@ -81,7 +80,7 @@ func (j *Job) recall() error {
 		if !j.storesSteps(p) {
 			continue
 		}
-		known, err := part.Cached(p.Part.Part, part.Key{Kind: "barren granules", Name: name}, func() (*barrenGranules, int64, error) {
+		known, err := part.Cached(p.Part, part.Key{Kind: "barren granules", Name: name}, func() (*barrenGranules, int64, error) {
 			granules, err := p.Granules()
 			if err != nil {
 				return nil, 0, err
@@ -94,7 +93,7 @@ func (j *Job) recall() error {
 		}
 		p.Ranges, j.barren[p.Index] = known.subtractFrom(p.Ranges), known
 	}
-	j.parts = slices.DeleteFunc(j.parts, func(p index.Part) bool { return len(p.Ranges) == 0 })
+	j.parts = slices.DeleteFunc(j.parts, func(p index.SelectedPart) bool { return len(p.Ranges) == 0 })
 	if figures.PartsAfter, figures.GranulesAfter = len(j.parts), countGranules(j.parts); figures.GranulesAfter < before {
 		j.Totals.Indexes = append(j.Totals.Indexes, figures)
 	}
@@ -102,7 +101,7 @@ func (j *Job) recall() error {
 }
 
 // storesSteps reports whether the steps see nothing but a part's own files, which never change.
-func (j *Job) storesSteps(p *index.Part) bool {
+func (j *Job) storesSteps(p *index.SelectedPart) bool {
 	for _, step := range j.steps {
 		for _, in := range step.inputs {
 			if in.Virtual {

@@ -37,7 +37,7 @@ func deletionStage() *stage {
 }
 
 // hidesRows reports whether a lightweight DELETE may have hidden rows of a part.
-func hidesRows(p *catalog.Part) (bool, error) {
+func hidesRows(p *catalog.TablePart) (bool, error) {
 	if stored, err := p.Stored(rowExists.Name); stored != nil || err != nil {
 		return true, err
 	}
@@ -53,7 +53,7 @@ type deletedRows struct {
 }
 
 // deletedRowsOf returns nil where the mask is not the part's own to keep, since patches change it.
-func deletedRowsOf(p *catalog.Part) (*deletedRows, error) {
+func deletedRowsOf(p *catalog.TablePart) (*deletedRows, error) {
 	if len(p.Patches) > 0 || int64(p.Rows) > math.MaxUint32 {
 		return nil, nil
 	}

@@ -13,7 +13,7 @@ import (
 // pushExtremes gives two rows for each part whose metadata has the least and the greatest value of
 // every column of the output, and leaves the other parts to be read.
 func (j *Job) pushExtremes(out Sink) error {
-	var unread []index.Part
+	var unread []index.SelectedPart
 	w := j.Team.Leader()
 	mark := w.Arena.Mark()
 	for i := range j.parts {
@@ -31,7 +31,7 @@ func (j *Job) pushExtremes(out Sink) error {
 	return nil
 }
 
-func (j *Job) extremes(p *index.Part) ([]vector.Vector, error) {
+func (j *Job) extremes(p *index.SelectedPart) ([]vector.Vector, error) {
 	if whole, err := j.passesWhole(p); !whole {
 		return nil, err
 	}
@@ -49,9 +49,9 @@ func (j *Job) extremes(p *index.Part) ([]vector.Vector, error) {
 }
 
 // passesWhole reports whether every row of a part is known to pass the chain.
-func (j *Job) passesWhole(p *index.Part) (bool, error) {
+func (j *Job) passesWhole(p *index.SelectedPart) (bool, error) {
 	granules, err := p.Granules()
-	if err != nil || countGranules([]index.Part{*p}) < granules.Len() {
+	if err != nil || countGranules([]index.SelectedPart{*p}) < granules.Len() {
 		return false, err
 	}
 	for step := range j.steps {
@@ -59,7 +59,7 @@ func (j *Job) passesWhole(p *index.Part) (bool, error) {
 			return false, nil
 		}
 	}
-	hidden, err := hidesRows(p.Part)
+	hidden, err := hidesRows(p.TablePart)
 	return !hidden && err == nil, err
 }
 
@@ -77,7 +77,7 @@ func hasPlainOrder(in input) bool {
 }
 
 // recordedExtremes returns two values between which a column of the partition key lies in a part, or nil.
-func (j *Job) recordedExtremes(p *index.Part, in input) (vector.Vector, error) {
+func (j *Job) recordedExtremes(p *index.SelectedPart, in input) (vector.Vector, error) {
 	table := j.Scan.Table
 	if !hasPlainOrder(in) || !slices.Contains(table.PartitionKey.Columns, in.Name) {
 		return nil, nil
@@ -85,11 +85,11 @@ func (j *Job) recordedExtremes(p *index.Part, in input) (vector.Vector, error) {
 	if trusted, err := p.TrustsKey(table.PartitionKey); !trusted {
 		return nil, err
 	}
-	return index.Extremes(p.Part.Part, table.Column(in.Name))
+	return index.Extremes(p.Part, table.Column(in.Name))
 }
 
 // keyExtremes returns the first and the last value of the column that the part is sorted by, or nil.
-func (j *Job) keyExtremes(p *index.Part, in input) (vector.Vector, error) {
+func (j *Job) keyExtremes(p *index.SelectedPart, in input) (vector.Vector, error) {
 	table := j.Scan.Table
 	if !hasPlainOrder(in) || len(table.PrimaryKey.Columns) == 0 || table.PrimaryKey.Columns[0] != in.Name {
 		return nil, nil

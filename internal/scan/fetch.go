@@ -14,7 +14,7 @@ const fetchGranules = 4
 
 // A fetchTask is some rows in consecutive granules of one part, each of which has one of them.
 type fetchTask struct {
-	part     *index.Part
+	part     *index.SelectedPart
 	from, to int
 	offsets  []int
 	values   *vector.Tuple
@@ -29,9 +29,9 @@ func Fetch(request Request, partOf, offsetOf []uint64) (vector.Batch, error) {
 	slices.SortFunc(sorted, func(x, y uint32) int {
 		return cmp.Or(cmp.Compare(partOf[x], partOf[y]), cmp.Compare(offsetOf[x], offsetOf[y]))
 	})
-	var parts []index.Part
+	var parts []index.SelectedPart
 	for _, at := range slices.Compact(vector.Gather(a, partOf, sorted)) {
-		parts = append(parts, index.Part{Part: request.Scan.Table.Snapshot.Parts[at], Index: int(at)})
+		parts = append(parts, index.SelectedPart{TablePart: request.Scan.Table.Snapshot.Parts[at], Index: int(at)})
 	}
 	tasks, err := fetchTasks(parts, vector.Gather(a, partOf, sorted), vector.Gather(a, offsetOf, sorted))
 	if err != nil {
@@ -56,7 +56,7 @@ func Fetch(request Request, partOf, offsetOf []uint64) (vector.Batch, error) {
 }
 
 // fetchTasks divides rows that are in the table's order.
-func fetchTasks(parts []index.Part, partOf, offsetOf []uint64) (tasks []fetchTask, err error) {
+func fetchTasks(parts []index.SelectedPart, partOf, offsetOf []uint64) (tasks []fetchTask, err error) {
 	for i, offset := range offsetOf {
 		if parts[0].Index != int(partOf[i]) {
 			parts = parts[1:]

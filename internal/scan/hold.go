@@ -26,7 +26,7 @@ func (h *Hold) Close() {
 	h.parts = nil
 }
 
-func (h *Hold) add(p *catalog.Part) bool {
+func (h *Hold) add(p *catalog.TablePart) bool {
 	if !p.CanHold() {
 		return false
 	}
@@ -54,7 +54,7 @@ func (h *Hold) Future(request Request) error {
 }
 
 // Selected holds for a scan that reads the given parts.
-func (h *Hold) Selected(request Request, parts []index.Part) error {
+func (h *Hold) Selected(request Request, parts []index.SelectedPart) error {
 	s := request.Scan
 	columns := slices.Clone(s.Output)
 	for _, step := range s.Steps {
@@ -65,7 +65,7 @@ func (h *Hold) Selected(request Request, parts []index.Part) error {
 		if err := request.Team.Err(); err != nil {
 			return err
 		}
-		for _, each := range append([]*catalog.Part{p.Part}, p.Patches...) {
+		for _, each := range append([]*catalog.TablePart{p.TablePart}, p.Patches...) {
 			if !h.add(each) {
 				continue
 			}
@@ -79,7 +79,7 @@ func (h *Hold) Selected(request Request, parts []index.Part) error {
 
 // touch takes all of a part's columns unless the inputs are plainly stored, since defaults, patches
 // and FINAL read others.
-func touch(s *plan.Scan, p *catalog.Part, inputs []input) error {
+func touch(s *plan.Scan, p *catalog.TablePart, inputs []input) error {
 	schema, err := p.Schema()
 	if err != nil {
 		return err

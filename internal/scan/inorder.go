@@ -6,7 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/exec/workers"
-	"github.com/mergetree/mergetree/readpool"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 const (
@@ -55,7 +55,7 @@ func (j *Job) newAgenda() (*agenda, error) {
 	return q, nil
 }
 
-func countGranules(parts []index.Part) (granules int) {
+func countGranules(parts []index.SelectedPart) (granules int) {
 	for _, p := range parts {
 		for _, r := range p.Ranges {
 			granules += r.End - r.Begin
@@ -80,7 +80,7 @@ func (q *agenda) Less(i, j int) bool {
 }
 
 // next returns the granules that may hold the earliest rows, or a nil part if none is left.
-func (q *agenda) next() (*index.Part, readpool.Range) {
+func (q *agenda) next() (*index.SelectedPart, part.MarkRange) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.runs) > 0 {
@@ -89,7 +89,7 @@ func (q *agenda) next() (*index.Part, readpool.Range) {
 			heap.Pop(q)
 			continue
 		}
-		task, size := r.Range, min(max(r.taken/taskGrowth, 1), largestTask, r.End-r.Begin)
+		task, size := r.MarkRange, min(max(r.taken/taskGrowth, 1), largestTask, r.End-r.Begin)
 		if q.taken, r.taken = q.taken+size, r.taken+size; r.backwards {
 			task.Begin, r.End = r.End-size, r.End-size
 		} else {
@@ -102,7 +102,7 @@ func (q *agenda) next() (*index.Part, readpool.Range) {
 		}
 		return r.part, task
 	}
-	return nil, readpool.Range{}
+	return nil, part.MarkRange{}
 }
 
 func (q *agenda) readAll(out Sink) error {

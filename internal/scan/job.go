@@ -54,7 +54,7 @@ type Totals struct {
 	Indexes             []stats.IndexStats
 	Lost                []stats.Loss
 	// Selected is what the indexes left to read.
-	Selected  []index.Part
+	Selected  []index.SelectedPart
 	consulted bool
 }
 
@@ -96,7 +96,7 @@ func inputsOf(table *plan.Table, columns []*expr.Column) []input {
 // A Job is what the readers of one scan share. It must be closed.
 type Job struct {
 	Request
-	parts   []index.Part
+	parts   []index.SelectedPart
 	outputs []input
 	steps   []*formula
 
@@ -110,7 +110,7 @@ type Job struct {
 }
 
 // NewJob prepares to read the given parts.
-func NewJob(request Request, parts []index.Part) (*Job, error) {
+func NewJob(request Request, parts []index.SelectedPart) (*Job, error) {
 	table := request.Scan.Table
 	j := &Job{Request: request, parts: parts, outputs: inputsOf(table, request.Scan.Output), firstRows: rowNumbers(table.Snapshot)}
 	j.keptStrings = keptStrings(request)

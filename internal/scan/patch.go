@@ -11,7 +11,7 @@ import (
 )
 
 // isPatched reports whether a lightweight UPDATE may have changed a column of a part.
-func isPatched(p *catalog.Part, name string) (bool, error) {
+func isPatched(p *catalog.TablePart, name string) (bool, error) {
 	for _, patch := range p.Patches {
 		if stored, err := patch.Stored(name); stored != nil || err != nil {
 			return true, err
@@ -33,7 +33,7 @@ type overlays struct {
 }
 
 type overlayKey struct {
-	part   *catalog.Part
+	part   *catalog.TablePart
 	column string
 }
 
@@ -99,7 +99,7 @@ func (c *partColumns) loadOverlay(in input) (*overlay, error) {
 func (o *overlay) bytes() int64 { return int64(o.values.Bytes() + changeBytes*cap(o.changes)) }
 
 // addPatch adds the values that one patch part has for a column, if it has that column.
-func (c *partColumns) addPatch(o *overlay, patch *catalog.Part, in input) error {
+func (c *partColumns) addPatch(o *overlay, patch *catalog.TablePart, in input) error {
 	stored, err := patch.Stored(in.Name)
 	if stored == nil {
 		return err

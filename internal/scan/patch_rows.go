@@ -28,7 +28,7 @@ const changeBytes = 24
 type birthplace struct{ block, offset uint64 }
 
 // changesBy returns the changes that a patch makes to this part, in the patch's order.
-func (c *partColumns) changesBy(patch *catalog.Part) ([]change, error) {
+func (c *partColumns) changesBy(patch *catalog.TablePart) ([]change, error) {
 	return part.Cached(c.part.Part, part.Key{Kind: "patched rows", Name: patch.Name}, func() ([]change, int64, error) {
 		changes, moved, err := c.readChanges(patch)
 		if err == nil && len(moved) > 0 {
@@ -40,7 +40,7 @@ func (c *partColumns) changesBy(patch *catalog.Part) ([]change, error) {
 
 // readChanges returns the changes that were written against this very part, and those, with no row
 // yet, that were written against parts that it replaced.
-func (c *partColumns) readChanges(patch *catalog.Part) (changes []change, moved map[birthplace][]change, err error) {
+func (c *partColumns) readChanges(patch *catalog.TablePart) (changes []change, moved map[birthplace][]change, err error) {
 	moved = make(map[birthplace][]change)
 	names := []string{"_part", "_part_data_version", "_part_offset", "_block_number", "_block_offset"}
 	var target part.Info
@@ -84,7 +84,7 @@ func (c *partColumns) findMoved(changes []change, moved map[birthplace][]change)
 }
 
 // eachGranule reads some of ClickHouse's own columns from all of a part, which a patch must store.
-func (c *partColumns) eachGranule(p *catalog.Part, names []string, visit func(window, []vector.Vector) error) error {
+func (c *partColumns) eachGranule(p *catalog.TablePart, names []string, visit func(window, []vector.Vector) error) error {
 	columns, err := c.job.openPart(c.arena, p, 0)
 	if err != nil {
 		return err

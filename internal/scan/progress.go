@@ -3,7 +3,7 @@ package scan
 import "github.com/mergetree/mergetree/index"
 
 // Expect tells whoever watches the query that the selected granules are about to be read.
-func (r *Request) Expect(parts []index.Part) {
+func (r *Request) Expect(parts []index.SelectedPart) {
 	if r.Progress == nil {
 		return
 	}

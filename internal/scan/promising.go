@@ -5,12 +5,12 @@ import (
 
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/readpool"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // A prospect is some granules, and the bound that a minmax index gives their rows.
 type prospect struct {
-	readpool.Range
+	part.MarkRange
 	part  int // among the job's
 	floor bound
 	read  bool
@@ -31,7 +31,7 @@ func (j *Job) readPromising(out Sink) error {
 		if taken += p.End - p.Begin; taken > soloGranules || j.Threshold.Excludes(p.floor.keys, p.floor.row) {
 			break
 		}
-		if err := r.Read(&j.parts[p.part], p.Range, p.End); err != nil {
+		if err := r.Read(&j.parts[p.part], p.MarkRange, p.End); err != nil {
 			return err
 		}
 		p.read = true
@@ -45,7 +45,7 @@ func (j *Job) readPromising(out Sink) error {
 			left[p.part].Ranges = extend(left[p.part].Ranges, p.Begin, p.End)
 		}
 	}
-	j.parts = slices.DeleteFunc(left, func(p index.Part) bool { return p.Ranges == nil })
+	j.parts = slices.DeleteFunc(left, func(p index.SelectedPart) bool { return p.Ranges == nil })
 	return nil
 }
 
@@ -57,7 +57,7 @@ func (j *Job) prospects() (all []*prospect, err error) {
 	floors, err := index.Floors(index.Request{Context: j.Team.Context(), Env: j.Env, Scan: j.Scan}, j.parts, j.Scan.Order[0])
 	for i := range floors {
 		for _, floor := range floors[i] {
-			p := &prospect{Range: floor.Range, part: i}
+			p := &prospect{MarkRange: floor.MarkRange, part: i}
 			if all = append(all, p); floor.Values != nil {
 				p.floor = bound{[]vector.Vector{floor.Values}, floor.Row}
 			}

@@ -7,7 +7,7 @@ import (
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
-	"github.com/mergetree/mergetree/readpool"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // The size of what a stage takes at once, which is never less than a granule.
@@ -32,10 +32,10 @@ type Reader struct {
 	output  stage
 	report  readReport
 
-	part     *index.Part
+	part     *index.SelectedPart
 	columns  *partColumns
 	chain    []*stage         // for this part, in the order that has proved best; the last is output
-	barren   []readpool.Range // granules of this part in which no row passed the steps
+	barren   []part.MarkRange // granules of this part in which no row passed the steps
 	rowsSeen int
 }
 
@@ -52,24 +52,24 @@ func (j *Job) NewReader(w *workers.Worker, out Sink) *Reader {
 }
 
 // Read takes some granules of a part through the chain. Those up to ahead are sure to be read next.
-func (r *Reader) Read(p *index.Part, granules readpool.Range, ahead int) error {
+func (r *Reader) Read(p *index.SelectedPart, granules part.MarkRange, ahead int) error {
 	if err := r.moveTo(p); err != nil {
 		return err
 	}
 	return r.pass(0, newWindow(r.columns.granules, granules.Begin, granules.End, max(ahead, granules.End)))
 }
 
-func (r *Reader) moveTo(p *index.Part) error {
+func (r *Reader) moveTo(p *index.SelectedPart) error {
 	if p == r.part {
 		r.columns.forget()
 		return nil
 	}
 	r.Close()
-	columns, err := r.job.openPart(r.worker.Arena, p.Part, p.Index)
+	columns, err := r.job.openPart(r.worker.Arena, p.TablePart, p.Index)
 	if err != nil {
 		return err
 	}
-	deletes, err := hidesRows(p.Part)
+	deletes, err := hidesRows(p.TablePart)
 	if err != nil {
 		return err
 	}

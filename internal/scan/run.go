@@ -54,7 +54,7 @@ func Run(request Request, out Sink) error {
 }
 
 // Select consults the indexes, unless that has been done, and records what they did.
-func Select(request Request) (_ []index.Part, err error) {
+func Select(request Request) (_ []index.SelectedPart, err error) {
 	if request.Totals.consulted {
 		return request.Totals.Selected, nil
 	}
@@ -121,14 +121,14 @@ func (j *Job) readAll(out Sink) error {
 }
 
 func (j *Job) newPool() (*readpool.Pool, error) {
-	work, options := make([]readpool.Part, len(j.parts)), poolSettings(j.Env.Settings)
+	work, options := make([]readpool.PartRanges, len(j.parts)), poolSettings(j.Env.Settings)
 	fewParts := len(j.parts) > 1 && len(j.parts) < partsPerWorker*options.Workers
 	for i, p := range j.parts {
 		granules, err := p.Granules()
 		if err != nil {
 			return nil, err
 		}
-		work[i] = readpool.Part{Index: i, Disk: strconv.Itoa(p.Disk), Ranges: p.Ranges, GranuleRows: int64(p.Rows / granules.Len())}
+		work[i] = readpool.PartRanges{Index: i, Disk: strconv.Itoa(p.Disk), Ranges: p.Ranges, GranuleRows: int64(p.Rows / granules.Len())}
 		if fewParts || work[i].GranuleRows < fullGranule && granules.Len() > 1 {
 			work[i].GranuleBytes = j.decodedBytes(&p) / int64(granules.Len())
 		}
@@ -150,7 +150,7 @@ const (
 
 // decodedBytes returns the size in a Wide part of the columns that the scan reads. Damage that
 // spoils the figure is reported when they are read.
-func (j *Job) decodedBytes(p *index.Part) (total int64) {
+func (j *Job) decodedBytes(p *index.SelectedPart) (total int64) {
 	if p.Compact {
 		return 0
 	}

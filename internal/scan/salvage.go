@@ -11,7 +11,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/stats"
 	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
-	"github.com/mergetree/mergetree/readpool"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // isDamage tells lost data from what may pass, such as a lack of memory or of permission.
@@ -62,7 +62,7 @@ func (j *Job) dropDamaged() error {
 		return err
 	})
 	j.Totals.Lost = append(j.Totals.Lost, slices.Concat(lost...)...)
-	j.parts = slices.DeleteFunc(j.parts, func(p index.Part) bool { return len(p.Ranges) == 0 })
+	j.parts = slices.DeleteFunc(j.parts, func(p index.SelectedPart) bool { return len(p.Ranges) == 0 })
 	return err
 }
 
@@ -70,17 +70,17 @@ func (j *Job) dropDamaged() error {
 type probe struct {
 	job     *Job
 	worker  *workers.Worker
-	part    *index.Part
+	part    *index.SelectedPart
 	inputs  []input
 	columns *partColumns // nil after a failure, which leaves readers in no known state
 }
 
-func (p *probe) sift() (sound []readpool.Range, lost []stats.Loss, err error) {
+func (p *probe) sift() (sound []part.MarkRange, lost []stats.Loss, err error) {
 	granules, err := p.part.Granules()
 	if err != nil {
 		return nil, nil, err
 	}
-	if deletes, err := hidesRows(p.part.Part); err != nil {
+	if deletes, err := hidesRows(p.part.TablePart); err != nil {
 		return nil, nil, err
 	} else if deletes {
 		p.inputs = append(slices.Clip(p.inputs), rowExists)
@@ -123,7 +123,7 @@ func (p *probe) try(granule int) error {
 
 func (p *probe) read(in input, granule int) (err error) {
 	if p.columns == nil {
-		if p.columns, err = p.job.openPart(p.worker.Arena, p.part.Part, p.part.Index); err != nil {
+		if p.columns, err = p.job.openPart(p.worker.Arena, p.part.TablePart, p.part.Index); err != nil {
 			return err
 		}
 	}

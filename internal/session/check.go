@@ -21,8 +21,8 @@ import (
 // A verdict is a row of CHECK TABLE.
 type verdict struct {
 	part.Info
-	opened *catalog.Part // nil if it cannot be
-	faults []error       // may hold nils
+	opened *catalog.TablePart // nil if it cannot be
+	faults []error            // may hold nils
 }
 
 func (r *run) checkTable(statement *parse.CheckTable) (*bind.Query, error) {
@@ -134,7 +134,7 @@ func (r *run) verify(table *catalog.Table, verdicts []verdict) error {
 }
 
 // verifyShape covers what checksums.txt does not: the list of columns, and how rows fall into granules.
-func verifyShape(table *catalog.Table, p *catalog.Part) error {
+func verifyShape(table *catalog.Table, p *catalog.TablePart) error {
 	if err := p.VerifySchema(); err != nil {
 		return err
 	}

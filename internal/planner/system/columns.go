@@ -34,7 +34,7 @@ func (c column) bare() *types.Type {
 
 // size counts only Wide parts, as ClickHouse does: a Compact part records no sizes.
 func (c column) size(measure func(part.Size) int64) int64 {
-	return c.table.sum(func(p *catalog.Part) int64 {
+	return c.table.sum(func(p *catalog.TablePart) int64 {
 		stored, _ := p.Stored(c.Name)
 		if stored == nil {
 			return 0
@@ -123,7 +123,7 @@ func (t Tables) skipIndexes() *bind.Generated {
 			isData := func(file string) bool {
 				return strings.HasPrefix(file, "skp_idx_"+part.Escape(i.Name)+".") && !isMarks(file)
 			}
-			return i.table.sum(func(p *catalog.Part) int64 { return measure(filesSize(p, isData)) })
+			return i.table.sum(func(p *catalog.TablePart) int64 { return measure(filesSize(p, isData)) })
 		})
 	}
 	return generate(across(t, list),

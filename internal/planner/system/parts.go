@@ -15,7 +15,7 @@ import (
 )
 
 type activePart struct {
-	*catalog.Part
+	*catalog.TablePart
 	table *table
 }
 
@@ -26,7 +26,7 @@ func isPrimary(file string) bool {
 	return strings.HasPrefix(file, "primary.") && !isData(file) && !isMarks(file)
 }
 
-func filesSize(p *catalog.Part, counts func(file string) bool) (total part.Size) {
+func filesSize(p *catalog.TablePart, counts func(file string) bool) (total part.Size) {
 	files, _ := p.Files()
 	for _, file := range files {
 		if counts(file.Name) {
@@ -36,7 +36,7 @@ func filesSize(p *catalog.Part, counts func(file string) bool) (total part.Size)
 	return total
 }
 
-func marks(p *catalog.Part) int64 {
+func marks(p *catalog.TablePart) int64 {
 	granules, err := p.Granules()
 	switch {
 	case err != nil:
@@ -56,18 +56,18 @@ func (t Tables) parts() *bind.Generated {
 		return parts
 	}
 	stored := func(name string, counts func(string) bool) field[activePart] {
-		return size(name, func(p activePart) int64 { return filesSize(p.Part, counts).Stored })
+		return size(name, func(p activePart) int64 { return filesSize(p.TablePart, counts).Stored })
 	}
 	return generate(across(t, list),
 		str("partition", t.partition),
 		str("name", func(p activePart) string { return p.Name }),
 		str("part_type", func(p activePart) string { return map[bool]string{true: "Compact", false: "Wide"}[p.Compact] }),
 		flag("active", func(activePart) bool { return true }),
-		size("marks", func(p activePart) int64 { return marks(p.Part) }),
+		size("marks", func(p activePart) int64 { return marks(p.TablePart) }),
 		size("rows", func(p activePart) int64 { return int64(p.Rows) }),
 		stored("bytes_on_disk", anyFile),
 		stored("data_compressed_bytes", isData),
-		size("data_uncompressed_bytes", func(p activePart) int64 { return filesSize(p.Part, isData).Decoded }),
+		size("data_uncompressed_bytes", func(p activePart) int64 { return filesSize(p.TablePart, isData).Decoded }),
 		stored("primary_key_size", isPrimary),
 		stored("marks_bytes", func(file string) bool { return isMarks(file) && !strings.HasPrefix(file, "skp_idx_") }),
 		t.bound("min_date", types.Date, 0), t.bound("max_date", types.Date, 1),

@@ -46,14 +46,14 @@ func (t Tables) newTable(database, name string) *table {
 	return row
 }
 
-func (t *table) parts() []*catalog.Part {
+func (t *table) parts() []*catalog.TablePart {
 	if snapshot := t.snapshot(); snapshot != nil {
 		return snapshot.Parts
 	}
 	return nil
 }
 
-func (t *table) sum(measure func(*catalog.Part) int64) (total int64) {
+func (t *table) sum(measure func(*catalog.TablePart) int64) (total int64) {
 	for _, p := range t.parts() {
 		total += measure(p)
 	}
@@ -74,7 +74,7 @@ func (t Tables) tables() *bind.Generated {
 	defined := func(name string, value func(*catalog.Table) string) field[*table] {
 		return str(name, func(t *table) string { return value(t.definition()) })
 	}
-	total := func(name string, measure func(*catalog.Part) int64) field[*table] {
+	total := func(name string, measure func(*catalog.TablePart) int64) field[*table] {
 		whole := func(t *table) bool { return t.snapshot() != nil && len(t.snapshot().Damaged) == 0 }
 		return size(name, func(t *table) int64 { return t.sum(measure) }).where(whole)
 	}
@@ -91,10 +91,10 @@ func (t Tables) tables() *bind.Generated {
 		defined("sorting_key", func(t *catalog.Table) string { return parse.FormatList(t.SortingKey.Exprs) }),
 		defined("primary_key", func(t *catalog.Table) string { return parse.FormatList(t.PrimaryKey.Exprs) }),
 		defined("sampling_key", func(t *catalog.Table) string { return parse.Format(t.SampleBy) }),
-		total("total_rows", func(p *catalog.Part) int64 { return int64(p.Rows) }),
-		total("total_bytes", func(p *catalog.Part) int64 { return filesSize(p, anyFile).Stored }),
-		total("total_bytes_uncompressed", func(p *catalog.Part) int64 { return filesSize(p, anyFile).Decoded }),
-		total("active_parts", func(*catalog.Part) int64 { return 1 }),
+		total("total_rows", func(p *catalog.TablePart) int64 { return int64(p.Rows) }),
+		total("total_bytes", func(p *catalog.TablePart) int64 { return filesSize(p, anyFile).Stored }),
+		total("total_bytes_uncompressed", func(p *catalog.TablePart) int64 { return filesSize(p, anyFile).Decoded }),
+		total("active_parts", func(*catalog.TablePart) int64 { return 1 }),
 		total("total_marks", marks),
 		defined("comment", func(t *catalog.Table) string { return t.Comment }),
 	)

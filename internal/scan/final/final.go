@@ -133,7 +133,7 @@ func (m *merge) placeColumn(name string) int {
 
 // isSettled reports whether the rule would leave a part's rows alone if it met no others,
 // because the merge that made the part has applied it already.
-func (m *merge) isSettled(p *index.Part) bool {
+func (m *merge) isSettled(p *index.SelectedPart) bool {
 	engine := m.Scan.Table.Engine
 	return p.Level > 0 && engine.IsDeleted == "" && engine.Sign == ""
 }

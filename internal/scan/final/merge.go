@@ -6,7 +6,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
-	"github.com/mergetree/mergetree/readpool"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // run pushes the rows of one slice.
@@ -16,18 +16,18 @@ func (m *merge) run(w *workers.Worker, s slice) error {
 		return m.mergeSources(w, &s)
 	}
 	// Only the granules at the edges can have rows of other slices, so the rest need no keys.
-	inner := readpool.Range{Begin: only.ranges[0].Begin, End: only.ranges[len(only.ranges)-1].End}
+	inner := part.MarkRange{Begin: only.ranges[0].Begin, End: only.ranges[len(only.ranges)-1].End}
 	if s.low.columns != nil {
 		inner.Begin++
 	}
 	if s.high.columns != nil {
 		inner.End = max(inner.Begin, inner.End-1)
 	}
-	edge := func(granules readpool.Range) error {
+	edge := func(granules part.MarkRange) error {
 		s.sources = []source{{only.part, intersect(only.ranges, granules)}}
 		return m.mergeSources(w, &s)
 	}
-	if err := edge(readpool.Range{End: inner.Begin}); err != nil {
+	if err := edge(part.MarkRange{End: inner.Begin}); err != nil {
 		return err
 	}
 	reader := m.plain.NewReader(w, m.out)
@@ -37,7 +37,7 @@ func (m *merge) run(w *workers.Worker, s slice) error {
 			return err
 		}
 	}
-	return edge(readpool.Range{Begin: inner.End, End: math.MaxInt})
+	return edge(part.MarkRange{Begin: inner.End, End: math.MaxInt})
 }
 
 func (m *merge) mergeSources(w *workers.Worker, s *slice) error {

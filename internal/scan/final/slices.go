@@ -7,7 +7,7 @@ import (
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/sorting"
-	"github.com/mergetree/mergetree/readpool"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // granulesPerPart is the least that a slice takes of each of its parts, on average.
@@ -28,12 +28,12 @@ type slice struct {
 
 // A source is the granules of one part that may hold rows of a slice.
 type source struct {
-	part   *index.Part
-	ranges []readpool.Range
+	part   *index.SelectedPart
+	ranges []part.MarkRange
 }
 
 // slices divides the work. No key has rows in two slices.
-func (m *merge) slices(parts []index.Part) ([]slice, error) {
+func (m *merge) slices(parts []index.SelectedPart) ([]slice, error) {
 	var all []slice
 	for len(parts) > 0 {
 		n := len(parts)
@@ -50,7 +50,7 @@ func (m *merge) slices(parts []index.Part) ([]slice, error) {
 }
 
 // split cuts parts that are merged with each other into slices.
-func (m *merge) split(parts []index.Part) ([]slice, error) {
+func (m *merge) split(parts []index.SelectedPart) ([]slice, error) {
 	indexed, err := m.indexParts(parts)
 	if err != nil {
 		return nil, err
@@ -114,7 +114,7 @@ func (m *merge) cut(indexed []indexedPart) ([]slice, error) {
 				break
 			}
 			if ranges := intersect(p.Ranges, within); len(ranges) > 0 {
-				cut[i].sources = append(cut[i].sources, source{p.Part, ranges})
+				cut[i].sources = append(cut[i].sources, source{p.SelectedPart, ranges})
 			}
 		}
 	}
@@ -123,14 +123,14 @@ func (m *merge) cut(indexed []indexedPart) ([]slice, error) {
 
 // An indexedPart is a part with its primary index.
 type indexedPart struct {
-	*index.Part
+	*index.SelectedPart
 	keys           vector.Batch
 	order          sorting.Order
 	granules, rows int // rows counts those of an average granule
 }
 
 // indexParts returns nil if an index cannot be relied on.
-func (m *merge) indexParts(parts []index.Part) ([]indexedPart, error) {
+func (m *merge) indexParts(parts []index.SelectedPart) ([]indexedPart, error) {
 	if len(m.primaryKey) == 0 || m.zoned && m.Env.Settings.WriterZone == nil {
 		return nil, nil
 	}
@@ -148,7 +148,7 @@ func (m *merge) indexParts(parts []index.Part) ([]indexedPart, error) {
 		if err != nil {
 			return nil, err
 		}
-		keys, err := index.PrimaryKeys(p.Part.Part, m.primaryKey)
+		keys, err := index.PrimaryKeys(p.Part, m.primaryKey)
 		if err != nil {
 			return nil, err
 		}
@@ -164,8 +164,8 @@ func (p *indexedPart) compare(entry int, k key) int {
 
 // within returns the granules that may hold a key from low up to high. A granule's keys lie
 // between its entry and the next, both included.
-func (p *indexedPart) within(low, high key) readpool.Range {
-	found := readpool.Range{End: p.granules}
+func (p *indexedPart) within(low, high key) part.MarkRange {
+	found := part.MarkRange{End: p.granules}
 	if low.columns != nil {
 		found.Begin = sort.Search(p.keys.Rows-1, func(granule int) bool { return p.compare(granule+1, low) >= 0 })
 	}
@@ -211,10 +211,10 @@ func (m *merge) chooseBounds(parts []indexedPart) []key {
 }
 
 // intersect returns what ascending ranges have in common with one more.
-func intersect(ranges []readpool.Range, with readpool.Range) (common []readpool.Range) {
+func intersect(ranges []part.MarkRange, with part.MarkRange) (common []part.MarkRange) {
 	first := sort.Search(len(ranges), func(i int) bool { return ranges[i].End > with.Begin })
 	for _, r := range ranges[first:] {
-		if r = (readpool.Range{Begin: max(r.Begin, with.Begin), End: min(r.End, with.End)}); r.Begin >= r.End {
+		if r = (part.MarkRange{Begin: max(r.Begin, with.Begin), End: min(r.End, with.End)}); r.Begin >= r.End {
 			break
 		}
 		common = append(common, r)

@@ -15,7 +15,7 @@ import (
 // Stored returns what the part holds for a column of the table, or for one of ClickHouse's own
 // such as _row_exists. Its name and type may be older than the table's. The result is nil if the
 // column is absent: added later, or dropped or cleared by a mutation that has yet to reach the part.
-func (p *Part) Stored(name string) (*part.Column, error) {
+func (p *TablePart) Stored(name string) (*part.Column, error) {
 	schema, err := p.Schema()
 	if err != nil {
 		return nil, err
@@ -46,7 +46,7 @@ type lineage struct {
 }
 
 // trace undoes the pending commands, newest first.
-func (p *Part) trace(name string) (lineage, error) {
+func (p *TablePart) trace(name string) (lineage, error) {
 	past := lineage{name: name}
 	for _, m := range slices.Backward(p.pending) {
 		for _, command := range slices.Backward(m.commands) {
@@ -67,7 +67,7 @@ func (p *Part) trace(name string) (lineage, error) {
 	return past, nil
 }
 
-func (p *Part) about(err error) error {
+func (p *TablePart) about(err error) error {
 	if err == nil {
 		return nil
 	}
@@ -81,7 +81,7 @@ func erases(command parse.Mutation, name string) bool {
 }
 
 // future applies the pending commands to a stored column. It returns false if they drop it.
-func (p *Part) future(stored *part.Column) (column parse.ColumnDef, kept bool) {
+func (p *TablePart) future(stored *part.Column) (column parse.ColumnDef, kept bool) {
 	column = parse.ColumnDef{Name: stored.Name, Type: stored.TypeName}
 	for _, m := range p.pending {
 		for _, command := range m.commands {
@@ -99,7 +99,7 @@ func (p *Part) future(stored *part.Column) (column parse.ColumnDef, kept bool) {
 }
 
 // isInternal reports the columns that ClickHouse stores for its own use.
-func (p *Part) isInternal(name string) bool {
+func (p *TablePart) isInternal(name string) bool {
 	switch name {
 	case "_row_exists", "_block_number", "_block_offset":
 		return true
@@ -110,18 +110,18 @@ func (p *Part) isInternal(name string) bool {
 }
 
 // isStray reports a stored column that the table lacks, and that no pending mutation accounts for.
-func (p *Part) isStray(stored *part.Column) bool {
+func (p *TablePart) isStray(stored *part.Column) bool {
 	column, kept := p.future(stored)
 	return kept && p.table.Column(column.Name) == nil && !p.isInternal(stored.Name)
 }
 
-func (p *Part) hasStrays() bool {
+func (p *TablePart) hasStrays() bool {
 	schema, err := p.Schema()
 	return err == nil && slices.ContainsFunc(schema.Columns, p.isStray)
 }
 
 // checkAbsence makes sure that a column which seems absent is not there under another name.
-func (p *Part) checkAbsence(column *Column, name string, schema *part.Schema) error {
+func (p *TablePart) checkAbsence(column *Column, name string, schema *part.Schema) error {
 	for _, stray := range schema.Columns {
 		switch {
 		case !p.isStray(stray):
@@ -138,7 +138,7 @@ func (p *Part) checkAbsence(column *Column, name string, schema *part.Schema) er
 
 // checkType catches a flipped bit, as from Decimal(9, 2) to Decimal(9, 3), in the one list of types
 // that no checksum covers. An Enum's names change without a mutation, and do not affect reading.
-func (p *Part) checkType(column *Column, stored *part.Column) error {
+func (p *TablePart) checkType(column *Column, stored *part.Column) error {
 	if p.table.Engine.Replicated || !oneBitApart(stored.TypeName, column.ColumnDef.Type) {
 		return nil
 	}
@@ -172,7 +172,7 @@ func sameBytes(a, b *types.Type) bool {
 // TrustsKey reports whether what the part recorded about a key's expressions, such as its primary
 // index or the ranges of its partition key, holds for the rows that a query sees. It does not if a
 // column is absent, has another type than the table's, or is patched.
-func (p *Part) TrustsKey(key Key) (bool, error) {
+func (p *TablePart) TrustsKey(key Key) (bool, error) {
 	for _, name := range key.Columns {
 		stored, err := p.Stored(name)
 		if stored == nil {
@@ -204,7 +204,7 @@ func (c *Column) keptBy(stored *part.Column, key Key) bool {
 
 // TrustsIndex is TrustsKey for a skip index, whose files may also be left from a dropped index of
 // the same name. Whether the part has the files at all is for part.Part.OpenIndex to say.
-func (p *Part) TrustsIndex(index *Index) (bool, error) {
+func (p *TablePart) TrustsIndex(index *Index) (bool, error) {
 	for _, m := range p.pending {
 		for _, command := range m.commands {
 			if command.Index == index.Name || index.Implicit && command.Kind == parse.MutateRenameColumn {

@@ -11,7 +11,7 @@ import (
 )
 
 // eachPart joins what describe says about each part of a table.
-func eachPart(c *Catalog, name string, describe func(*Part) (string, error)) (string, error) {
+func eachPart(c *Catalog, name string, describe func(*TablePart) (string, error)) (string, error) {
 	table, err := c.Table("", name)
 	if err != nil {
 		return "", err
@@ -32,7 +32,7 @@ func eachPart(c *Catalog, name string, describe func(*Part) (string, error)) (st
 }
 
 func storedNames(c *Catalog, table, column string) (string, error) {
-	return eachPart(c, table, func(p *Part) (string, error) {
+	return eachPart(c, table, func(p *TablePart) (string, error) {
 		stored, err := p.Stored(column)
 		if stored == nil {
 			return "-", err
@@ -65,7 +65,7 @@ func TestTrustInIndexes(t *testing.T) {
 		"renamed": "key,on_a key,on_a",
 		"patched": "key,on_w key,on_v,on_w",
 	} {
-		expect(t, must(eachPart(c, table, func(p *Part) (string, error) {
+		expect(t, must(eachPart(c, table, func(p *TablePart) (string, error) {
 			var trusted []string
 			if must(p.TrustsKey(p.table.PrimaryKey)) {
 				trusted = append(trusted, "key")
@@ -81,7 +81,7 @@ func TestTrustInIndexes(t *testing.T) {
 }
 
 func TestPatchesFollowMerges(t *testing.T) {
-	got := must(eachPart(open(t, Config{FS: load("history")}), "patched", func(p *Part) (string, error) {
+	got := must(eachPart(open(t, Config{FS: load("history")}), "patched", func(p *TablePart) (string, error) {
 		return fmt.Sprint(p.Name, ":", len(p.Patches)), nil
 	}))
 	expect(t, got, "all_1_2_1:1 all_5_5_0:0")

@@ -14,7 +14,7 @@ import (
 // that must be closed. While the table stays the same, so as a rule does the pointer.
 type Snapshot struct {
 	// Parts are the active parts that have rows, by partition id and then by block.
-	Parts []*Part
+	Parts []*TablePart
 	// Damaged says why each active part that is not among Parts cannot be opened. Each is a *DamagedPart.
 	Damaged []error
 
@@ -22,14 +22,14 @@ type Snapshot struct {
 	definition watch
 }
 
-// A Part is a part as its table sees it.
-type Part struct {
+// A TablePart is a part as its table sees it.
+type TablePart struct {
 	*part.Part
 	// Disk is 0 for the opened path, and n for Config.Disks[n-1].
 	Disk int
 	// Patches are the patch parts that may change its rows. Of their rows, those apply whose _part
 	// this part covers and whose _part_data_version is above its DataVersion.
-	Patches []*Part
+	Patches []*TablePart
 
 	table   *Table
 	pending []*mutation // oldest first
@@ -107,7 +107,7 @@ func (t *Table) confirmDefinition(w *watch) (time.Time, error) {
 
 func (t *Table) assemble(l *listing) *Snapshot {
 	snapshot := &Snapshot{Damaged: slices.Clone(l.damaged), table: t}
-	var patches []*Part
+	var patches []*TablePart
 	for _, placed := range l.parts {
 		p := l.present(placed, t)
 		switch {
@@ -133,8 +133,8 @@ func (t *Table) assemble(l *listing) *Snapshot {
 	return snapshot
 }
 
-func (l *listing) present(placed placedPart, t *Table) *Part {
-	p := &Part{Part: placed.Part, Disk: placed.disk, table: t}
+func (l *listing) present(placed placedPart, t *Table) *TablePart {
+	p := &TablePart{Part: placed.Part, Disk: placed.disk, table: t}
 	for _, m := range l.mutations {
 		if m.pendingFor(p.Info) {
 			p.pending = append(p.pending, m)
@@ -143,6 +143,6 @@ func (l *listing) present(placed placedPart, t *Table) *Part {
 	return p
 }
 
-func (p *Part) patchedBy(source part.PatchSource) bool {
+func (p *TablePart) patchedBy(source part.PatchSource) bool {
 	return source.MaxVersion > p.DataVersion() && source.MinBlock <= p.MaxBlock && p.MinBlock <= source.MaxBlock
 }

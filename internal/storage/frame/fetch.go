@@ -18,7 +18,7 @@ type fetched struct {
 	codec.Header
 	offset  uint64
 	payload []byte           // any spare capacity may be read
-	buffer  *bytepool.Buffer // holds the payload, unless the source gave a view
+	buffer  *bytepool.Buffer // holds the payload, unless the input gave a view
 }
 
 // end returns the offset of the next frame.
@@ -66,7 +66,7 @@ func (r *Reader) fetch(offset uint64) (fetched, error) {
 }
 
 func (r *Reader) read(offset uint64, n int, buf []byte) ([]byte, error) {
-	b, err := r.source.Bytes(int64(offset), n, buf)
+	b, err := r.input.Bytes(int64(offset), n, buf)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || err == nil && len(b) != n {
 		return nil, errs.Corrupt("the file has become shorter than %d bytes", r.size)
 	}

@@ -23,22 +23,22 @@ const (
 	prefixSize   = checksumSize + codec.HeaderSize
 )
 
-// A Source is the bytes of a compressed file.
-type Source interface {
+// An Input is the bytes of a compressed file.
+type Input interface {
 	Size() int64
 	// Bytes returns the n bytes at off: either a view of memory that stays valid and unchanged
-	// while the source is open, or buf, grown if need be, filled with them.
+	// while the input is open, or buf, grown if need be, filled with them.
 	// Nothing past the view may be touched.
 	Bytes(off int64, n int, buf []byte) ([]byte, error)
 }
 
-// Memory is a Source held in memory.
+// Memory is an Input held in memory.
 type Memory []byte
 
-// Size implements Source.
+// Size implements Input.
 func (m Memory) Size() int64 { return int64(len(m)) }
 
-// Bytes implements Source.
+// Bytes implements Input.
 func (m Memory) Bytes(off int64, n int, _ []byte) ([]byte, error) {
 	if off < 0 || n < 0 || off > m.Size()-int64(n) {
 		return nil, io.ErrUnexpectedEOF

@@ -15,27 +15,27 @@ import (
 // they may be part of a mapped file. They have any alignment, and at least simd.Slack bytes
 // of spare capacity that may be read.
 type Reader struct {
-	source    Source
+	input     Input
 	size      uint64
 	bytesRead int64
-	window    window
-	start     int // where the slice returned last begins in the window
+	decoded   decodedFrames
+	start     int // where the slice returned last begins in decoded
 	prefix    [prefixSize]byte
 }
 
 // nothing backs empty results.
 var nothing [simd.Slack]byte
 
-// Reset points the reader at a source. It keeps its buffers and its count of bytes.
-func (r *Reader) Reset(source Source) {
-	r.source, r.size = source, uint64(source.Size())
-	r.window.moveTo(0)
+// Reset points the reader at an input. It keeps its buffers and its count of bytes.
+func (r *Reader) Reset(input Input) {
+	r.input, r.size = input, uint64(input.Size())
+	r.decoded.moveTo(0)
 }
 
 // Release returns the reader's buffers to their pool. It is usable again after Reset.
 func (r *Reader) Release() {
-	r.window.release()
-	r.source, r.size = nil, 0
+	r.decoded.release()
+	r.input, r.size = nil, 0
 }
 
 // BytesRead returns the stored size of all the frames read so far.
@@ -69,19 +69,19 @@ func (r *Reader) Range(from, to Position, ahead uint64) ([]byte, error) {
 	if err := r.load(from, need); err != nil {
 		return nil, err
 	}
-	end, ok := r.window.index(to)
+	end, ok := r.decoded.index(to)
 	if !ok || end < r.start {
 		return nil, badPosition(to)
 	}
-	return r.window.bytes(r.start, end), nil
+	return r.decoded.bytes(r.start, end), nil
 }
 
 // RangeAlone is Range for a caller that expects to want nothing near it. It may leave the end of
 // the last frame undecoded, and then has to read that frame again for any other range in it.
 func (r *Reader) RangeAlone(from, to Position) ([]byte, error) {
-	w := &r.window
-	w.stop = to
-	defer func() { w.stop, w.spent = Position{}, w.spent || to.Offset > 0 }()
+	d := &r.decoded
+	d.stop = to
+	defer func() { d.stop, d.spent = Position{}, d.spent || to.Offset > 0 }()
 	return r.Range(from, to, 0)
 }
 
@@ -90,13 +90,13 @@ func (r *Reader) RangeAlone(from, to Position) ([]byte, error) {
 //
 // The room is nil, and the bytes are borrowed as usual, if there was nothing to decode.
 func (r *Reader) RangeToKeep(from, to Position, roomWanted int) (data, room []byte, err error) {
-	w := &r.window
-	w.roomWanted = roomWanted
-	defer func() { w.roomWanted, w.room = 0, nil }()
+	d := &r.decoded
+	d.roomWanted = roomWanted
+	defer func() { d.roomWanted, d.room = 0, nil }()
 	if data, err = r.Range(from, to, 0); len(data) == 0 {
 		return data, nil, err
 	}
-	return data, w.room, nil
+	return data, d.room, nil
 }
 
 // AtLeast returns the decoded bytes from a position to the end of some frame. They are fewer
@@ -112,22 +112,22 @@ func (r *Reader) AtLeast(from Position, n int) ([]byte, error) {
 	if err := r.load(from, need); err != nil {
 		return nil, err
 	}
-	return r.window.bytes(r.start, len(r.window.data)), nil
+	return r.decoded.bytes(r.start, len(r.decoded.data)), nil
 }
 
 // After returns the position that follows the first n bytes of what AtLeast just returned.
-func (r *Reader) After(n int) Position { return r.window.position(r.start + n) }
+func (r *Reader) After(n int) Position { return r.decoded.position(r.start + n) }
 
 // ReadAll decodes a whole file into new memory, with simd.Slack bytes of spare capacity.
 // A file that decodes to more than limit bytes is taken for corrupt.
-func ReadAll(source Source, limit int) ([]byte, error) {
+func ReadAll(input Input, limit int) ([]byte, error) {
 	var r Reader
-	r.Reset(source)
+	r.Reset(input)
 	defer r.Release()
 	if err := r.load(Position{}, demand{below: r.size, limit: max(limit, 0), limited: true}); err != nil {
 		return nil, err
 	}
-	data := r.window.data
+	data := r.decoded.data
 	return append(make([]byte, 0, len(data)+simd.Slack), data...), nil
 }
 
@@ -140,59 +140,59 @@ type demand struct {
 	limited bool
 }
 
-// maxWindow bounds the bytes of one range, which damaged marks could make a whole file.
-const maxWindow = min(1<<34, math.MaxInt/2)
+// maxRangeBytes bounds the bytes of one range, which damaged marks could make a whole file.
+const maxRangeBytes = min(1<<34, math.MaxInt/2)
 
-// load makes the window hold what is demanded, and sets r.start to the place of from in it.
+// load makes r.decoded hold what is demanded, and sets r.start to the place of from in it.
 func (r *Reader) load(from Position, need demand) error {
-	w := &r.window
+	d := &r.decoded
 	if from.Offset > codec.MaxSize {
 		return badPosition(from)
 	}
-	start, ok := w.index(from)
-	if !ok || w.spent {
-		w.moveTo(from.Frame)
+	start, ok := d.index(from)
+	if !ok || d.spent {
+		d.moveTo(from.Frame)
 		start = int(from.Offset)
 	}
 	// A fault in a mapped file is a panic. Like an error, it must leave nothing half decoded.
 	loaded := false
 	defer func() {
 		if !loaded {
-			w.moveTo(0)
+			d.moveTo(0)
 		}
 	}()
-	if err := r.fetchAll(len(w.data)-start, need); err != nil {
+	if err := r.fetchAll(len(d.data)-start, need); err != nil {
 		return err
 	}
-	if len(w.pending) > 0 {
-		if err := w.decodePending(min(start, len(w.data))); err != nil {
+	if len(d.pending) > 0 {
+		if err := d.decodePending(min(start, len(d.data))); err != nil {
 			return err
 		}
 	}
 	loaded = true
-	if r.start, ok = w.index(from); !ok {
+	if r.start, ok = d.index(from); !ok {
 		return badPosition(from)
 	}
 	return nil
 }
 
-// fetchAll queues the frames that must follow the window, which has have bytes to offer.
+// fetchAll queues the frames that must follow r.decoded, which has have bytes to offer.
 func (r *Reader) fetchAll(have int, need demand) error {
-	w := &r.window
-	for next := w.end; ; {
+	d := &r.decoded
+	for next := d.end; ; {
 		needed := next < need.below || have < need.bytes && next < r.size
-		if !needed && (next >= min(need.ahead, r.size) || !w.wantsCompany()) {
+		if !needed && (next >= min(need.ahead, r.size) || !d.wantsCompany()) {
 			return nil
 		}
 		f, err := r.fetch(next)
 		if err != nil {
 			return atOffset(next, err)
 		}
-		w.pending = append(w.pending, f)
+		d.pending = append(d.pending, f)
 		if have += f.Decoded; need.limited && have > need.limit {
 			return atOffset(next, errs.Corrupt("the file decodes to more than the %d bytes expected", need.limit))
-		} else if have > maxWindow {
-			return atOffset(next, errs.Limit("one range of a file decodes to more than %d bytes", maxWindow))
+		} else if have > maxRangeBytes {
+			return atOffset(next, errs.Limit("one range of a file decodes to more than %d bytes", maxRangeBytes))
 		}
 		next = f.end()
 	}

@@ -25,7 +25,7 @@ func zstdMethod(data []byte) ([]byte, codec.Method) {
 	return zstdEncoder.EncodeAll(data, nil), codec.ZSTD
 }
 
-// copying is a source that fills the caller's buffer, and notes how far it was read.
+// copying is an input that fills the caller's buffer, and notes how far it was read.
 type copying struct {
 	Memory
 	reached int64
@@ -65,7 +65,7 @@ func newSample(rng *rand.Rand, frames int) sample {
 	return s
 }
 
-func (s sample) sources() []Source { return []Source{Memory(s.file), &copying{Memory: s.file}} }
+func (s sample) inputs() []Input { return []Input{Memory(s.file), &copying{Memory: s.file}} }
 
 func TestFrameOfClickHouse(t *testing.T) {
 	file, _ := hex.DecodeString("adaa43fd9e0ec9aa6dc7d77b90fc88920211000000080000000a0014001e002c00")
@@ -87,8 +87,8 @@ func TestRandomRanges(t *testing.T) {
 	defer r.Release()
 	for range 40 {
 		s := newSample(rng, rng.IntN(12))
-		for _, source := range s.sources() {
-			r.Reset(source)
+		for _, input := range s.inputs() {
+			r.Reset(input)
 			for i, round := 0, 0; round < 100; round++ {
 				if rng.IntN(3) == 0 {
 					i = rng.IntN(len(s.marks))
@@ -111,9 +111,9 @@ func TestRandomRanges(t *testing.T) {
 func TestKeptRangesOutliveTheReader(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	s := newSample(rng, 40)
-	for _, source := range s.sources() {
+	for _, input := range s.inputs() {
 		var r Reader
-		r.Reset(source)
+		r.Reset(input)
 		var kept, want [][]byte
 		for i, round := 0, 0; round < 500; round++ {
 			if rng.IntN(3) == 0 {
@@ -142,15 +142,15 @@ func TestKeptRangesOutliveTheReader(t *testing.T) {
 func TestScanReadsEachFrameOnceAndNoneTooEarly(t *testing.T) {
 	s := newSample(rand.New(rand.NewPCG(2, 2)), 40)
 	for _, ahead := range []uint64{0, uint64(len(s.file))} {
-		source := &copying{Memory: s.file}
+		input := &copying{Memory: s.file}
 		var r Reader
-		r.Reset(source)
+		r.Reset(input)
 		for i, to := range s.marks[1:] {
 			if _, err := r.Range(s.marks[i], to, ahead); err != nil {
 				t.Fatal(err)
 			}
-			if ahead == 0 && to.Offset == 0 && source.reached > int64(to.Frame) {
-				t.Fatalf("read to %d for a range that ends at %v", source.reached, to)
+			if ahead == 0 && to.Offset == 0 && input.reached > int64(to.Frame) {
+				t.Fatalf("read to %d for a range that ends at %v", input.reached, to)
 			}
 		}
 		if got := r.TakeBytesRead(); got != int64(len(s.file)) || r.BytesRead() != 0 {
@@ -162,9 +162,9 @@ func TestScanReadsEachFrameOnceAndNoneTooEarly(t *testing.T) {
 func TestAtLeastWalksAFile(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
 	s := newSample(rng, 60)
-	for _, source := range s.sources() {
+	for _, input := range s.inputs() {
 		var r Reader
-		r.Reset(source)
+		r.Reset(input)
 		from, rest := s.marks[1], s.data[s.at[1]:]
 		for len(rest) > 0 {
 			n := rng.IntN(3000)
@@ -210,7 +210,7 @@ func TestDamageIsCorrupt(t *testing.T) {
 	}
 }
 
-// faulting is a source whose reads from an offset on panic, as those of a cut mapped file do.
+// faulting is an input whose reads from an offset on panic, as those of a cut mapped file do.
 type faulting struct {
 	Memory
 	from int64
@@ -225,13 +225,13 @@ func (f *faulting) Bytes(off int64, n int, buf []byte) ([]byte, error) {
 
 func TestReaderSurvivesAFault(t *testing.T) {
 	first := Append(nil, []byte("one"), None)
-	source := &faulting{Append(slices.Clone(first), []byte("two"), None), int64(len(first))}
+	input := &faulting{Append(slices.Clone(first), []byte("two"), None), int64(len(first))}
 	var r Reader
-	r.Reset(source)
+	r.Reset(input)
 	if errs.Guard(func() error { _, err := r.Range(Position{}, r.End(), 0); return err }) == nil {
 		t.Fatal("no fault")
 	}
-	source.from = source.Size()
+	input.from = input.Size()
 	if got, err := r.Range(Position{}, r.End(), 0); err != nil || string(got) != "onetwo" {
 		t.Errorf("got %q, %v", got, err)
 	}
@@ -284,9 +284,9 @@ func BenchmarkScan(b *testing.B) {
 				b.SetBytes(int64(len(data)))
 				b.ReportAllocs()
 				var r Reader
-				source := Source(Memory(file))
+				input := Input(Memory(file))
 				for b.Loop() {
-					r.Reset(source)
+					r.Reset(input)
 					for i := range frames {
 						if _, err := r.Range(marks[i], marks[i+1], ahead); err != nil {
 							b.Fatal(err)

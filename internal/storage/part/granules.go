@@ -13,6 +13,9 @@ import (
 // DefaultGranularity is the index_granularity of a table that does not state one.
 const DefaultGranularity = 8192
 
+// A MarkRange is the granules from Begin up to, but not including, End.
+type MarkRange struct{ Begin, End int }
+
 // Granules divides a part's rows into the runs that marks and indexes address. None is empty.
 type Granules struct {
 	// Starts holds the first row of each granule, and then the part's number of rows.

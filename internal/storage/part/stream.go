@@ -14,7 +14,7 @@ const (
 	sharedSizes   = ".size0" // the one stream that the members of a Nested have in common
 )
 
-// A Stream is an open data file, which is a frame.Source, and its marks. It must be closed.
+// A Stream is an open data file, which is a frame.Input, and its marks. It must be closed.
 type Stream struct {
 	vfs.File
 	Name  string // of the file, for [Part.Blame]
