@@ -5,9 +5,9 @@ import (
 	"io"
 	"sync"
 
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/memory/ballast"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
@@ -72,7 +72,7 @@ func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.
 
 // Next returns the next batch, or io.EOF after the last.
 func (r *Results[T]) Next() (prepared T, err error) {
-	if err := workers.ContextErr(r.query.ctx); err != nil {
+	if err := errs.OfContext(r.query.ctx); err != nil {
 		return prepared, err
 	}
 	if r.err == nil {

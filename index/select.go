@@ -16,8 +16,8 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/mergetree/mergetree/index/internal/condition"
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/stats"
-	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
@@ -91,7 +91,7 @@ func Select(request Request) (*Selection, error) {
 // each does jobs, and calls for help only once they prove slow. It tells a job whether it runs alone.
 func (r *Request) each(jobs int, job func(i int, alone bool) error) error {
 	checked := func(i int, alone bool) error {
-		if err := workers.ContextErr(r.Context); err != nil {
+		if err := errs.OfContext(r.Context); err != nil {
 			return err
 		}
 		return job(i, alone)

@@ -1,7 +1,9 @@
 // Package function defines what a scalar function is, and gives every function
 // ClickHouse's common treatment of constants, NULL and LowCardinality.
 //
-// The functions themselves are in the packages below this one, a family each.
+// The functions themselves are in the packages below this one, a family each, beside the
+// aggregates and the window functions. They may use storage and what that may use, and know
+// nothing of plans.
 package function
 
 import (

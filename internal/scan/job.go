@@ -6,6 +6,8 @@
 // neither read nor decompressed, and rows are gathered once, at the end.
 //
 // Every part is shown as the table is defined today, whatever it stores: see partColumns.
+//
+// It may use index, readpool, exec and what those may use, but not the engine, which calls it.
 package scan
 
 import (

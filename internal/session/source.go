@@ -1,5 +1,7 @@
 // Package session takes statements from their syntax tree to their rows. It holds what
 // lasts longer than a query: a Source for each sql.DB, and a Session for each connection.
+//
+// It may use every stage of a query, but not the root package, which adapts it to database/sql.
 package session
 
 import (

@@ -5,6 +5,8 @@
 // only through its files, which are read as any others are. An INSERT goes through three steps:
 // package values gives what is inserted the columns' types; a block computes the other columns and
 // the keys; and package pack makes a part of each partition's sorted rows.
+//
+// It may use the root package and everything beneath that.
 package writer
 
 import (

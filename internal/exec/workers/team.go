@@ -69,18 +69,10 @@ func (t *Team) Context() context.Context { return t.ctx }
 func (t *Team) Err() error {
 	select {
 	case <-t.done:
-		return ContextErr(t.ctx)
+		return errs.OfContext(t.ctx)
 	default:
 		return nil
 	}
-}
-
-// ContextErr is ctx.Err, unless the context ended because a limit was reached.
-func ContextErr(ctx context.Context) error {
-	if cause := context.Cause(ctx); errors.Is(cause, errs.ErrLimit) {
-		return cause
-	}
-	return ctx.Err()
 }
 
 // Stopped is Err for sources, which call it before each batch that they start to make.

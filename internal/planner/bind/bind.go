@@ -12,7 +12,6 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
@@ -78,7 +77,7 @@ func (b *Binder) descend() error {
 		return errs.Limit("expressions, aliases and views nest deeper than %d", maxDepth)
 	}
 	if b.Context.Err() != nil {
-		return workers.ContextErr(b.Context)
+		return errs.OfContext(b.Context)
 	}
 	return nil
 }
