@@ -169,6 +169,7 @@ func (c Config) options() (options session.Options, err error) {
 		if err := options.Settings.Set(name, value); err != nil {
 			return options, err
 		}
+		options.Stated = append(options.Stated, name)
 	}
 	return options, nil
 }

@@ -26,6 +26,7 @@ type Options struct {
 	Catalog   catalog.Config
 	Database  string // "" for the catalog's default
 	Settings  settings.Settings
+	Stated    []string                                // the names of the settings that the user gave, which override the server's
 	Parse     func(sql string) (*parse.Parsed, error) // the dialect; nil for ClickHouse's
 	MaxMemory int64                                   // for all queries and caches together; 0 for a share of the machine's
 	TempDir   string                                  // "" for the system's
@@ -115,7 +116,7 @@ func (s *Source) NewSession() *Session {
 
 // Reset undoes USE and SET.
 func (s *Session) Reset() {
-	s.database, s.settings = s.source.options.Database, s.source.options.Settings
+	s.database, s.settings = s.source.options.Database, s.source.initialSettings()
 }
 
 // Ping checks that the place can still be read.

@@ -17,6 +17,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/cache"
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/serverconfig"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -57,6 +58,7 @@ type Catalog struct {
 
 	loading  sync.Mutex // makes concurrent queries share one Table
 	fallback atomic.Pointer[watched[string]]
+	server   atomic.Pointer[watched[*serverconfig.Config]]
 	closed   atomic.Bool
 }
 

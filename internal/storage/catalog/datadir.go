@@ -38,6 +38,13 @@ type dataDirectory struct {
 
 func (d *dataDirectory) preferred() string { return d.entered }
 
+func (d *dataDirectory) home() vfs.Path {
+	if d.inBackup {
+		return vfs.Path{}
+	}
+	return d.root
+}
+
 func unescape(dir vfs.Path) string { return part.Unescape(dir.Base()) }
 
 func isUUID(text string) bool {

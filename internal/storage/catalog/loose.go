@@ -107,6 +107,13 @@ func (c *Catalog) looseTables(dirs map[tableKey]vfs.Path, unnamed []vfs.Path) pl
 
 func (l *loose) preferred() string { return "" }
 
+func (l *loose) home() vfs.Path {
+	for _, dir := range l.dirs {
+		return homeAround(dir)
+	}
+	return vfs.Path{}
+}
+
 func (l *loose) databases(*watch) ([]string, error) {
 	var names []string
 	for key := range l.dirs {

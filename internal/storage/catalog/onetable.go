@@ -57,6 +57,7 @@ type oneTable struct {
 
 func (o *oneTable) databases(*watch) ([]string, error) { return []string{o.key.database}, nil }
 func (o *oneTable) preferred() string                  { return o.key.database }
+func (o *oneTable) home() vfs.Path                     { return o.within.home() }
 func (o *oneTable) hint(tableKey) string               { return loneHint(o.name) }
 
 func (o *oneTable) tables(database string, _ *watch) ([]string, error) {

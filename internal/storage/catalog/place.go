@@ -18,6 +18,8 @@ type place interface {
 	locate(key tableKey, w *watch) (src source, found bool, err error)
 	// preferred returns the database that the opened path points into, if any.
 	preferred() string
+	// home returns the data directory of the server that wrote the place, if there is one.
+	home() vfs.Path
 	// hint may say why a table was not found.
 	hint(key tableKey) string
 }
