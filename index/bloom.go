@@ -26,25 +26,25 @@ var bloomSeeds = [...]uint64{
 // bloomFilter reads bloom_filter(rate). An entry is a varint count of distinct hashes, then for
 // each key a filter of that many times the shape's bits, rounded up to bytes. A value, or each
 // element of an array, sets the bit pair(hash, seed) for the shape's number of seeds.
-func (s *skipIndex) bloomFilter() (adviser, bool) {
+func (s *skipIndex) bloomFilter() (boundIndex, bool) {
 	shape, ok := shapeFor(s.Type.Args)
 	if !ok {
-		return adviser{}, false
+		return boundIndex{}, false
 	}
 	size := func(c *cursor) uint64 { return (min(c.varint(), math.MaxUint32)*uint64(shape.bits) + 7) / 8 }
-	return s.filterAdviser(size, func(demand condition.Demand) (probes []probe) {
-		t := s.types[demand.Key].Bare()
+	return s.bloomFilters(size, func(requirement condition.Requirement) (probes []probe) {
+		t := s.types[requirement.Key].Bare()
 		if t.Kind == types.KindArray {
 			t = t.Elem().Bare()
 		}
-		for _, hash := range bloomHashes(t, demand.Values) {
+		for _, hash := range bloomHashes(t, requirement.Values) {
 			p := make(probe, shape.hashes)
 			for i := range p {
 				p[i] = pair(hash, bloomSeeds[i])
 			}
 			probes = append(probes, p)
 		}
-		if demand.All && probes != nil {
+		if requirement.All && probes != nil {
 			return []probe{slices.Concat(probes...)}
 		}
 		return probes

@@ -9,9 +9,9 @@ import (
 	"github.com/mergetree/mergetree/serialization"
 )
 
-// errMisfit is for bytes that have passed a checksum, and so were most likely written for other
+// errWrongTypes is for bytes that have passed a checksum, and so were most likely written for other
 // types than we take them for. Pruning does without them.
-var errMisfit = errs.Corrupt("the values do not fit the key's types")
+var errWrongTypes = errs.Corrupt("the values do not fit the key's types")
 
 // decodeRows reads rows that hold, for each type in turn, some values in single-value form.
 func decodeRows(data []byte, list []*types.Type, rows, values int) (vector.Batch, error) {
@@ -24,14 +24,14 @@ func decodeRows(data []byte, list []*types.Type, rows, values int) (vector.Batch
 			for range values {
 				size, err := serialization.DecodeValue(batch.Columns[i].(vector.Builder), t, data)
 				if err != nil {
-					return vector.Batch{}, errMisfit
+					return vector.Batch{}, errWrongTypes
 				}
 				data = data[size:]
 			}
 		}
 	}
 	if len(data) > 0 {
-		return vector.Batch{}, errMisfit
+		return vector.Batch{}, errWrongTypes
 	}
 	return batch, nil
 }

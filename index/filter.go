@@ -44,31 +44,31 @@ func decodeFilters(data []byte, entries, keys int, size func(*cursor) uint64) (*
 	return block, int64(len(data) + sliceBytes*cap(block.bits))
 }
 
-// filterAdviser serves an index of Bloom filters. One of the probes for a demand must hit;
+// bloomFilters serves an index of Bloom filters. One of the probes for a requirement must hit;
 // if there are none, the index cannot tell.
-func (s *skipIndex) filterAdviser(size func(*cursor) uint64, probes func(condition.Demand) []probe) adviser {
+func (s *skipIndex) bloomFilters(size func(*cursor) uint64, probes func(condition.Requirement) []probe) boundIndex {
 	keys := len(s.keys)
 	format := entryFormat[filters]{".idx", func(data []byte, entries int) (*filters, int64) {
 		return decodeFilters(data, entries, keys, size)
 	}}
-	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
-		test := condition.Absence(s.keys, conditions, func(demand condition.Demand) func([][]byte) bool {
-			choices := probes(demand)
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
+		test := condition.Absence(s.keys, conditions, func(requirement condition.Requirement) func([][]byte) bool {
+			choices := probes(requirement)
 			if len(choices) == 0 {
 				return nil
 			}
 			return func(entry [][]byte) bool {
-				return slices.ContainsFunc(choices, func(p probe) bool { return p.hits(entry[demand.Key]) })
+				return slices.ContainsFunc(choices, func(p probe) bool { return p.hits(entry[requirement.Key]) })
 			}
 		})
 		if !test.Helps(wanted) {
 			return nil
 		}
-		return sieveOf(s, format, func(block *filters) func(int) bool {
+		return entryPruner(s, format, func(block *filters) func(int) bool {
 			return func(entry int) bool { return test.Judge(block.bits[entry*keys:][:keys]).May(wanted) }
 		})
 	}
-	return adviser{name: s.Name, compile: compile}
+	return boundIndex{name: s.Name, compile: compile}
 }
 
 // pair hashes two words to one, as CityHash does.

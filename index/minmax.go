@@ -29,9 +29,9 @@ func (s *skipIndex) extremesFormat(suffix string) entryFormat[extremes] {
 	}}
 }
 
-func (s *skipIndex) minmax() adviser {
+func (s *skipIndex) minmax() boundIndex {
 	ranges := condition.NewRanges(s.keys)
-	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
 		test := ranges.Compile(conditions...)
 		if !test.Helps(wanted) {
 			return nil
@@ -45,11 +45,11 @@ func (s *skipIndex) minmax() adviser {
 				return test.Judge(box).May(wanted)
 			}
 		}
-		sieves := []sieve{sieveOf(s, s.extremesFormat(".idx2"), judge)}
+		pruners := []pruner{entryPruner(s, s.extremesFormat(".idx2"), judge)}
 		if !slices.ContainsFunc(s.types, (*types.Type).IsNullable) {
-			sieves = append(sieves, sieveOf(s, s.extremesFormat(".idx"), judge))
+			pruners = append(pruners, entryPruner(s, s.extremesFormat(".idx"), judge))
 		}
-		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) { return siftAll(c, among, sieves) }
+		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) { return pruneAll(c, among, pruners) }
 	}
-	return adviser{s.Name, compile, true}
+	return boundIndex{s.Name, compile, true}
 }

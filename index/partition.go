@@ -22,10 +22,10 @@ type partitionKey struct {
 	stored          []*types.Type // of the values in partition.dat; nil if they cannot be used
 }
 
-func (t *table) partitionKey() (adviser, bool) {
+func (t *table) partitionKey() (boundIndex, bool) {
 	p := &partitionKey{names: t.PartitionKey.Columns}
 	if !t.asks(p.names) {
-		return adviser{}, false
+		return boundIndex{}, false
 	}
 	idents := make([]parse.Expr, len(p.names))
 	for i, name := range p.names {
@@ -33,16 +33,16 @@ func (t *table) partitionKey() (adviser, bool) {
 	}
 	var ok bool
 	if p.columns, ok = t.bindAll(idents); !ok {
-		return adviser{}, false
+		return boundIndex{}, false
 	}
-	t.withoutUnmerged(p.columns.keys)
+	t.disableUnsafeForFinal(p.columns.keys)
 	if values, ok := t.bindAll(t.PartitionKey.Exprs); ok {
 		if p.stored = storedTypes(values.keys); p.stored != nil {
 			p.values = values
 		}
 	}
 	if !t.settings.FinalPerPartition {
-		t.withoutUnmerged(p.values.keys)
+		t.disableUnsafeForFinal(p.values.keys)
 	}
 	for i, key := range p.values.keys {
 		if key.Clock == condition.UnknownClock { // the columns' ranges need no margin
@@ -51,7 +51,7 @@ func (t *table) partitionKey() (adviser, bool) {
 	}
 	ranges := condition.NewRanges(slices.Concat(p.columns.keys, p.values.keys))
 	cached := part.Key{Kind: "partition", Name: p.columns.signature() + ";" + p.values.signature()}
-	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
 		test := ranges.Compile(conditions...)
 		if !test.Helps(wanted) {
 			return nil
@@ -67,7 +67,7 @@ func (t *table) partitionKey() (adviser, bool) {
 			return roaring.New(), nil
 		}
 	}
-	return adviser{"partition", compile, true}, true
+	return boundIndex{"partition", compile, true}, true
 }
 
 // domainOf returns the range of a column over all parts, if the partition key has had it recorded.
@@ -108,10 +108,10 @@ func (p *partitionKey) load(from *part.Part) (box condition.Box, size int64, err
 	if err != nil {
 		return nil, 0, err
 	}
-	values, misfit := decodeRows(blob.Data, p.stored, 1, 1)
+	values, unreadable := decodeRows(blob.Data, p.stored, 1, 1)
 	for i, t := range p.values.types {
 		span := condition.Everything(t)
-		if misfit == nil {
+		if unreadable == nil {
 			if convert, err := cast.New(p.stored[i], t, cast.Plain, nil); err == nil {
 				if value, err := convert(nil, values.Columns[i]); err == nil {
 					span = condition.NewColumn(t, value).Value(0)

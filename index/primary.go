@@ -13,17 +13,17 @@ import (
 //
 // The index holds the key of each granule's first row and, in all but old parts, of the part's
 // last. A granule's keys lie between its entry and the next, and may equal either.
-func (t *table) primaryKey() (adviser, bool) {
+func (t *table) primaryKey() (boundIndex, bool) {
 	bound, ok := t.bind(t.PrimaryKey)
 	if !ok {
-		return adviser{}, false
+		return boundIndex{}, false
 	}
 	ranges, key := condition.NewRanges(bound.keys), make([]expr.Expr, len(bound.keys))
 	ranges.Domain = t.domainOf
 	for i, k := range bound.keys {
 		key[i] = k.Expr
 	}
-	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
 		test := ranges.Compile(conditions...)
 		if !test.Helps(wanted) {
 			return nil
@@ -34,7 +34,7 @@ func (t *table) primaryKey() (adviser, bool) {
 				return among, err
 			}
 			entries, err := PrimaryKeys(c.Part, key)
-			if errors.Is(err, errMisfit) {
+			if errors.Is(err, errWrongTypes) {
 				return among, nil
 			} else if err != nil {
 				return nil, err
@@ -46,5 +46,5 @@ func (t *table) primaryKey() (adviser, bool) {
 			return bisect(among, wanted, condition.NewSortedKeys(test, columns, t.PrimaryKey.Descending).Judge), nil
 		}
 	}
-	return adviser{"primary key", compile, true}, true
+	return boundIndex{"primary key", compile, true}, true
 }

@@ -23,9 +23,9 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
-// patience is how long parts are examined one by one. Less would wake workers for look-ups
+// sequentialTime is how long parts are examined one by one. Less would wake workers for look-ups
 // that end sooner without them, and more would leave cores idle while cold indexes load.
-const patience = 200 * time.Microsecond
+const sequentialTime = 200 * time.Microsecond
 
 // A candidate is a part that is being examined.
 type candidate struct {
@@ -36,28 +36,32 @@ type candidate struct {
 	alone    bool // no other part is being examined, so the workers are free to help
 }
 
-// A sieve returns those of some granules in which the outcomes that it was made for are possible.
+// A pruner returns those of some granules in which the outcomes that it was made for are possible.
 // Neither set may be changed, since they may be the same. It is safe for concurrent use.
-type sieve func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error)
+type pruner func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error)
 
-// An adviser is an index, as one query sees it.
-type adviser struct {
+// A boundIndex is an index, as one query sees it.
+type boundIndex struct {
 	name string
 	// compile returns nil if the index can never rule out that the conjunction has the outcomes.
-	compile func(conditions []expr.Expr, wanted condition.Outcomes) sieve
+	compile func(conditions []expr.Expr, wanted condition.Outcomes) pruner
 	proves  bool // asking it a second time costs less than the filter that it may spare
 }
 
-// A stage is a sieve that prunes.
+// A stage is a pruner that prunes.
 type stage struct {
 	name string
-	keep sieve
+	keep pruner
 }
+
+// A proof holds, for each conjunct of a PREWHERE step, pruners that keep the granules in which it may
+// be false or NULL. The step holds for every row of a granule that none of them keeps.
+type proof [][]pruner
 
 // A selector holds all that one scan asks of each part.
 type selector struct {
 	stages []stage
-	doubts [][][]sieve // for each step and each of its conjuncts, what may find it not true
+	proofs []proof // for each step, or nil if none has one
 }
 
 // Select returns the granules that may hold a row that the scan's conditions allow.
@@ -98,7 +102,7 @@ func (r *Request) each(jobs int, job func(i int, alone bool) error) error {
 	}
 	start := time.Now()
 	for done := range jobs {
-		if done > 0 && jobs-done > 1 && r.Parallel != nil && time.Since(start) > patience {
+		if done > 0 && jobs-done > 1 && r.Parallel != nil && time.Since(start) > sequentialTime {
 			return r.Parallel(jobs-done, func(i int) error { return checked(done+i, false) })
 		}
 		if err := checked(done, true); err != nil {
@@ -113,40 +117,40 @@ func newSelector(request Request) *selector {
 	if len(scan.Conditions) == 0 || len(scan.Table.Snapshot.Parts) == 0 {
 		return s
 	}
-	advisers := newTable(request).advisers()
-	s.stages = stagesFor(advisers, scan.Conditions)
+	indexes := newTable(request).indexes()
+	s.stages = stagesFor(indexes, scan.Conditions)
 	if scan.Final {
 		return s
 	}
 	for i, step := range scan.Steps {
-		if doubts := doubtsOf(advisers, step.Condition); doubts != nil {
-			if s.doubts == nil {
-				s.doubts = make([][][]sieve, len(scan.Steps))
+		if p := proofOf(indexes, step.Condition); p != nil {
+			if s.proofs == nil {
+				s.proofs = make([]proof, len(scan.Steps))
 			}
-			s.doubts[i] = doubts
+			s.proofs[i] = p
 		}
 	}
 	return s
 }
 
-// doubtsOf returns nil unless some index may prove each conjunct of a step.
-func doubtsOf(advisers []adviser, step expr.Expr) (doubts [][]sieve) {
+// proofOf returns nil unless some index may prove each conjunct of a step.
+func proofOf(indexes []boundIndex, step expr.Expr) (p proof) {
 	for _, conjunct := range expr.Conjuncts(step) {
-		var sieves []sieve
-		for _, a := range advisers {
-			if !a.proves {
+		var pruners []pruner
+		for _, index := range indexes {
+			if !index.proves {
 				continue
 			}
-			if doubt := a.compile([]expr.Expr{conjunct}, condition.False|condition.Null); doubt != nil {
-				sieves = append(sieves, doubt)
+			if keep := index.compile([]expr.Expr{conjunct}, condition.False|condition.Null); keep != nil {
+				pruners = append(pruners, keep)
 			}
 		}
-		if sieves == nil {
+		if pruners == nil {
 			return nil
 		}
-		doubts = append(doubts, sieves)
+		p = append(p, pruners)
 	}
-	return doubts
+	return p
 }
 
 // examine records in left how many granules there are, and how many each stage leaves.
@@ -155,7 +159,7 @@ func (s *selector) examine(c *candidate, left []int) (p SelectedPart, err error)
 		return p, err
 	}
 	p, left[0] = SelectedPart{TablePart: c.TablePart, Index: c.index}, c.granules.Len()
-	if s.stages == nil && s.doubts == nil {
+	if s.stages == nil && s.proofs == nil {
 		p.Ranges = []part.MarkRange{{End: c.granules.Len()}}
 		return p, nil
 	}
@@ -168,14 +172,14 @@ func (s *selector) examine(c *candidate, left []int) (p SelectedPart, err error)
 		left[i+1] = int(alive.GetCardinality())
 	}
 	p.Ranges = rangesOf(alive)
-	for step, doubts := range s.doubts {
-		proved, err := prove(c, alive, doubts)
+	for step, proof := range s.proofs {
+		proved, err := proof.granules(c, alive)
 		if err != nil {
 			return p, err
 		}
 		if proved != nil {
 			if p.Proved == nil {
-				p.Proved = make([][]part.MarkRange, len(s.doubts))
+				p.Proved = make([][]part.MarkRange, len(s.proofs))
 			}
 			p.Proved[step] = proved
 		}
@@ -183,16 +187,17 @@ func (s *selector) examine(c *candidate, left []int) (p SelectedPart, err error)
 	return p, nil
 }
 
-func prove(c *candidate, among *roaring.Bitmap, doubts [][]sieve) ([]part.MarkRange, error) {
-	if doubts == nil {
+// granules returns those of some granules in which the step holds for every row.
+func (p proof) granules(c *candidate, among *roaring.Bitmap) ([]part.MarkRange, error) {
+	if p == nil {
 		return nil, nil
 	}
-	for _, sieves := range doubts {
-		doubted, err := siftAll(c, among, sieves)
-		if err != nil || doubted.GetCardinality() == among.GetCardinality() {
+	for _, pruners := range p {
+		unproved, err := pruneAll(c, among, pruners)
+		if err != nil || unproved.GetCardinality() == among.GetCardinality() {
 			return nil, err
 		}
-		among = roaring.AndNot(among, doubted)
+		among = roaring.AndNot(among, unproved)
 	}
 	return rangesOf(among), nil
 }

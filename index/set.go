@@ -16,16 +16,16 @@ type distinctRows struct {
 	starts []int
 }
 
-func (s *skipIndex) set() adviser {
+func (s *skipIndex) set() boundIndex {
 	format := entryFormat[distinctRows]{".idx", func(data []byte, entries int) (*distinctRows, int64) {
 		return decodeSets(data, s.types, entries)
 	}}
-	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
 		rows := condition.NewRows(s.keys, conditions)
 		if !rows.Helps(wanted) {
 			return nil
 		}
-		return sieveOf(s, format, func(block *distinctRows) func(int) bool {
+		return entryPruner(s, format, func(block *distinctRows) func(int) bool {
 			judge := rows.Evaluate(block.batch)
 			return func(entry int) bool {
 				from, to := block.starts[entry], block.starts[entry+1]
@@ -38,7 +38,7 @@ func (s *skipIndex) set() adviser {
 			}
 		})
 	}
-	return adviser{name: s.Name, compile: compile}
+	return boundIndex{name: s.Name, compile: compile}
 }
 
 // decodeSets reads entries that hold a 64-bit count of distinct rows, and then each key's values

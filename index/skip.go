@@ -32,14 +32,14 @@ func (t *table) bindSkipIndex(index *catalog.Index, kind string) *skipIndex {
 	if !ok || index.Granularity == 0 {
 		return nil
 	}
-	t.withoutUnmerged(bound.keys)
+	t.disableUnsafeForFinal(bound.keys)
 	return &skipIndex{index, bound, index.Name + " " + kind + " " + bound.signature()}
 }
 
-func (t *table) skipIndex(index *catalog.Index, kind string) (adviser, bool) {
+func (t *table) skipIndex(index *catalog.Index, kind string) (boundIndex, bool) {
 	s := t.bindSkipIndex(index, kind)
 	if s == nil {
-		return adviser{}, false
+		return boundIndex{}, false
 	}
 	switch kind {
 	case "minmax":
@@ -134,9 +134,9 @@ func (f *entryFile) read(from, to int) ([]byte, error) {
 	return data, f.part.Blame(f.stream.Name, err)
 }
 
-// sieveOf returns a sieve that reads the blocks of the surviving granules' entries. For each,
+// entryPruner returns a pruner that reads the blocks of the surviving granules' entries. For each,
 // judge returns a function that says whether to keep the granules of an entry in it.
-func sieveOf[B any](s *skipIndex, format entryFormat[B], judge func(block *B) func(entry int) bool) sieve {
+func entryPruner[B any](s *skipIndex, format entryFormat[B], judge func(block *B) func(entry int) bool) pruner {
 	return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
 		var kept collector
 		whole, err := eachEntry(s, format, c, among, func(block *B) func(int, part.MarkRange) {

@@ -37,11 +37,11 @@ func newTable(request Request) *table {
 	return t
 }
 
-// advisers returns the indexes that know a column of the conditions, the cheapest first.
-func (t *table) advisers() (advisers []adviser) {
-	add := func(a adviser, ok bool) {
+// indexes returns the indexes that know a column of the conditions, the cheapest first.
+func (t *table) indexes() (indexes []boundIndex) {
+	add := func(index boundIndex, ok bool) {
 		if ok {
-			advisers = append(advisers, a)
+			indexes = append(indexes, index)
 		}
 	}
 	add(t.virtualColumns())
@@ -64,7 +64,7 @@ func (t *table) advisers() (advisers []adviser) {
 			add(t.temporaryIndex(index))
 		}
 	}
-	return advisers
+	return indexes
 }
 
 // asks reports whether the conditions use one of some stored columns.
@@ -112,9 +112,9 @@ func (t *table) bindAll(list []parse.Expr) (boundKeys, bool) {
 	return bound, true
 }
 
-// survivesMerging reports whether all the versions of a row that FINAL merges agree in a key.
+// sameInAllVersions reports whether all the versions of a row that FINAL merges agree in a key.
 // Pruning by any other could hide the newest version and bring an older one to light.
-func (t *table) survivesMerging(key condition.Key) bool {
+func (t *table) sameInAllVersions(key condition.Key) bool {
 	if !t.request.Scan.Final {
 		return true
 	}
@@ -130,10 +130,10 @@ func (t *table) survivesMerging(key condition.Key) bool {
 	return agree
 }
 
-// withoutUnmerged disables the keys that FINAL forbids.
-func (t *table) withoutUnmerged(keys []condition.Key) {
+// disableUnsafeForFinal disables the keys that FINAL forbids.
+func (t *table) disableUnsafeForFinal(keys []condition.Key) {
 	for i, key := range keys {
-		if !t.survivesMerging(key) {
+		if !t.sameInAllVersions(key) {
 			keys[i].Expr = nil
 		}
 	}

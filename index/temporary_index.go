@@ -155,20 +155,20 @@ func (x *temporaryIndex) filtersOf(request Request, p *catalog.TablePart) ([]*bl
 	return filters.granules, nil
 }
 
-func (t *table) temporaryIndex(x *temporaryIndex) (adviser, bool) {
+func (t *table) temporaryIndex(x *temporaryIndex) (boundIndex, bool) {
 	x.follow(t.Snapshot)
 	bound, ok := t.bind(x.key)
 	if !ok || !elementOf(bound.types[0]).CanBeNullable() {
-		return adviser{}, false
+		return boundIndex{}, false
 	}
-	t.withoutUnmerged(bound.keys)
-	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
-		test := condition.Absence(bound.keys, conditions, func(demand condition.Demand) func(*bloom.BloomFilter) bool {
-			if demand.Values == nil {
+	t.disableUnsafeForFinal(bound.keys)
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
+		test := condition.Absence(bound.keys, conditions, func(requirement condition.Requirement) func(*bloom.BloomFilter) bool {
+			if requirement.Values == nil {
 				return nil
 			}
-			probes := locationsOf(demand.Values)
-			if demand.All {
+			probes := locationsOf(requirement.Values)
+			if requirement.All {
 				probes = [][]uint64{slices.Concat(probes...)}
 			}
 			return func(filter *bloom.BloomFilter) bool { return slices.ContainsFunc(probes, filter.TestLocations) }
@@ -194,5 +194,5 @@ func (t *table) temporaryIndex(x *temporaryIndex) (adviser, bool) {
 			return kept, nil
 		}
 	}
-	return adviser{name: x.name, compile: compile}, true
+	return boundIndex{name: x.name, compile: compile}, true
 }

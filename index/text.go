@@ -12,29 +12,29 @@ import (
 	"github.com/mergetree/mergetree/parse"
 )
 
-// mostLookups bounds the alternatives of one demand, each of which reads the dictionary.
+// mostLookups bounds the alternatives of one requirement, each of which reads the dictionary.
 const mostLookups = 1024
 
-// A textGranule is a granule, and for each demand the granules with a row that meets it.
+// A textGranule is a granule, and for each requirement the granules with a row that meets it.
 type textGranule struct {
 	number uint32
 	meet   []*roaring.Bitmap
 }
 
 // text serves the inverted index, which lists the rows of each term: see dictionary.
-func (s *skipIndex) text() (adviser, bool) {
+func (s *skipIndex) text() (boundIndex, bool) {
 	termsOf := textTerms(s.Type.Args)
 	if termsOf == nil || len(s.keys) != 1 || s.types[0].Contains(func(t *types.Type) bool { return t.Kind == types.KindFixedString }) {
-		return adviser{}, false
+		return boundIndex{}, false
 	}
-	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
-		var demands [][][]string
-		test := condition.Absence(s.keys, conditions, func(demand condition.Demand) func(textGranule) bool {
-			lists, at := termsOf(demand), len(demands)
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
+		var requirements [][][]string
+		test := condition.Absence(s.keys, conditions, func(requirement condition.Requirement) func(textGranule) bool {
+			lists, at := termsOf(requirement), len(requirements)
 			if lists == nil || len(lists) > mostLookups {
 				return nil
 			}
-			demands = append(demands, lists)
+			requirements = append(requirements, lists)
 			return func(g textGranule) bool { return g.meet[at].Contains(g.number) }
 		})
 		if !test.Helps(wanted) {
@@ -44,7 +44,7 @@ func (s *skipIndex) text() (adviser, bool) {
 			if trusted, err := c.TrustsIndex(s.Index); !trusted {
 				return among, err
 			}
-			meet, err := s.granulesMeeting(c, demands)
+			meet, err := s.granulesMeeting(c, requirements)
 			if errors.Is(err, errUnusable) {
 				return among, nil
 			} else if err != nil {
@@ -59,14 +59,14 @@ func (s *skipIndex) text() (adviser, bool) {
 			return kept, nil
 		}
 	}
-	return adviser{name: s.Name, compile: compile}, true
+	return boundIndex{name: s.Name, compile: compile}, true
 }
 
-func (s *skipIndex) granulesMeeting(c *candidate, demands [][][]string) ([]*roaring.Bitmap, error) {
+func (s *skipIndex) granulesMeeting(c *candidate, requirements [][][]string) ([]*roaring.Bitmap, error) {
 	d := newDictionary(c.Part, s.Name)
 	defer d.close()
-	meet := make([]*roaring.Bitmap, len(demands))
-	for i, lists := range demands {
+	meet := make([]*roaring.Bitmap, len(requirements))
+	for i, lists := range requirements {
 		meet[i] = roaring.New()
 		for _, terms := range lists {
 			rows, err := d.rowsOf(terms[0])
@@ -99,9 +99,9 @@ func addGranules(to, rows *roaring.Bitmap, granules *part.Granules) {
 	}
 }
 
-// textTerms returns how the index's tokenizer makes terms of a demand, or nil if we do not know.
+// textTerms returns how the index's tokenizer makes terms of a requirement, or nil if we do not know.
 // A preprocessor, or any other unknown argument, may have changed the terms.
-func textTerms(args []parse.Expr) (termsOf func(condition.Demand) [][]string) {
+func textTerms(args []parse.Expr) (termsOf func(condition.Requirement) [][]string) {
 	for _, arg := range args {
 		setting, ok := arg.(*parse.Call)
 		if !ok || setting.Name != "equals" || len(setting.Args) != 2 {
@@ -131,7 +131,7 @@ func nameOf(e parse.Expr) (name string, args []parse.Expr) {
 	return "", nil
 }
 
-func tokenizerNamed(name string, args []parse.Expr) func(condition.Demand) [][]string {
+func tokenizerNamed(name string, args []parse.Expr) func(condition.Requirement) [][]string {
 	const defaultLength = 3
 	switch sizes, ok := numbers(args); {
 	case !ok:
@@ -148,8 +148,8 @@ func tokenizerNamed(name string, args []parse.Expr) func(condition.Demand) [][]s
 }
 
 // wholeValues serves the tokenizer that takes each string, unless it is empty, as one term.
-func wholeValues(demand condition.Demand) [][]string {
-	if demand.Values == nil {
+func wholeValues(requirement condition.Requirement) [][]string {
+	if requirement.Values == nil {
 		return nil
 	}
 	return tokenizer(func(f condition.Fragment) []string {
@@ -157,5 +157,5 @@ func wholeValues(demand condition.Demand) [][]string {
 			return nil
 		}
 		return []string{f.Text}
-	}).termsOf(demand)
+	}).termsOf(requirement)
 }

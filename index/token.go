@@ -19,8 +19,8 @@ func ngramsOf(n uint64) tokenizer {
 }
 
 // termsOf returns lists of terms, all of one of which are needed. It returns nil if none may be.
-func (split tokenizer) termsOf(demand condition.Demand) (lists [][]string) {
-	for _, fragments := range demand.Texts() {
+func (split tokenizer) termsOf(requirement condition.Requirement) (lists [][]string) {
+	for _, fragments := range requirement.Texts() {
 		var terms []string
 		for _, fragment := range fragments {
 			terms = append(terms, split(fragment)...)
@@ -35,18 +35,18 @@ func (split tokenizer) termsOf(demand condition.Demand) (lists [][]string) {
 
 // tokenFilter reads tokenbf_v1(bytes, hashes, seed) and ngrambf_v1(n, bytes, hashes, seed).
 // An entry is a filter of that many bytes for each key.
-func (s *skipIndex) tokenFilter(ngrams bool) (adviser, bool) {
+func (s *skipIndex) tokenFilter(ngrams bool) (boundIndex, bool) {
 	args, ok := numbers(s.Type.Args)
 	split := tokenizer(condition.Fragment.Tokens)
 	if ngrams && len(args) > 0 {
 		split, ok, args = ngramsOf(args[0]), args[0] > 0, args[1:]
 	}
 	if !ok || len(args) != 3 {
-		return adviser{}, false
+		return boundIndex{}, false
 	}
 	size, hashes, seed := args[0], min(args[1], mostHashes), args[2]
-	return s.filterAdviser(func(*cursor) uint64 { return size }, func(demand condition.Demand) (probes []probe) {
-		for _, terms := range split.termsOf(demand) {
+	return s.bloomFilters(func(*cursor) uint64 { return size }, func(requirement condition.Requirement) (probes []probe) {
+		for _, terms := range split.termsOf(requirement) {
 			var p probe
 			for _, term := range terms {
 				p = appendTerm(p, term, hashes, seed)

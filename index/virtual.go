@@ -31,7 +31,7 @@ func (t *table) constantOf(name string) func(c *candidate) vector.Vector {
 }
 
 // virtualColumns judges parts by their names and places.
-func (t *table) virtualColumns() (adviser, bool) {
+func (t *table) virtualColumns() (boundIndex, bool) {
 	var keys []condition.Key
 	var constants []func(*candidate) vector.Vector
 	for _, column := range t.asked {
@@ -44,7 +44,7 @@ func (t *table) virtualColumns() (adviser, bool) {
 			keys, constants = append(keys, condition.Key{Expr: column}), append(constants, constant)
 		}
 	}
-	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
 		rows := condition.NewRows(keys, conditions)
 		if !rows.Helps(wanted) {
 			return nil
@@ -60,18 +60,18 @@ func (t *table) virtualColumns() (adviser, bool) {
 			return roaring.New(), nil
 		}
 	}
-	return adviser{"part", compile, true}, keys != nil
+	return boundIndex{"part", compile, true}, keys != nil
 }
 
 // rowNumbers judges granules by _part_offset.
-func (t *table) rowNumbers() (adviser, bool) {
+func (t *table) rowNumbers() (boundIndex, bool) {
 	var keys []condition.Key
 	for _, column := range t.asked {
 		if source, _ := t.SourceOf(column); source.Virtual && source.Name == "_part_offset" && !t.request.Scan.Final {
 			keys = []condition.Key{{Expr: column}}
 		}
 	}
-	compile := func(conditions []expr.Expr, wanted condition.Outcomes) sieve {
+	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
 		test := condition.NewRanges(keys).Compile(conditions...)
 		if !test.Helps(wanted) {
 			return nil
@@ -83,5 +83,5 @@ func (t *table) rowNumbers() (adviser, bool) {
 			}), nil
 		}
 	}
-	return adviser{"_part_offset", compile, true}, keys != nil
+	return boundIndex{"_part_offset", compile, true}, keys != nil
 }

@@ -54,7 +54,7 @@ func (j *Job) prospects() (all []*prospect, err error) {
 	if j.Threshold == nil || len(j.Scan.Order) == 0 {
 		return nil, nil
 	}
-	floors, err := index.Floors(index.Request{Context: j.Team.Context(), Env: j.Env, Scan: j.Scan}, j.parts, j.Scan.Order[0])
+	floors, err := index.SortBounds(index.Request{Context: j.Team.Context(), Env: j.Env, Scan: j.Scan}, j.parts, j.Scan.Order[0])
 	for i := range floors {
 		for _, floor := range floors[i] {
 			p := &prospect{MarkRange: floor.MarkRange, part: i}

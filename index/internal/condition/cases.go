@@ -64,21 +64,21 @@ func (c cases) mapped(subject expr.Expr, change func(Span) Span) cases {
 }
 
 func (c *cases) judge(s *Span) Verdict {
-	var possible, lasting Outcomes
+	var possible, unavoidable Outcomes
 	for outcome := range c.spans {
 		if c.some(outcome, s, (*Span).overlaps) {
 			possible |= 1 << outcome
 		}
 	}
 	if bits.OnesCount8(uint8(possible)) <= 1 {
-		return settled(possible)
+		return exactly(possible)
 	}
 	for outcome := range c.spans {
 		if c.some(outcome, s, (*Span).covers) {
-			lasting |= 1 << outcome
+			unavoidable |= 1 << outcome
 		}
 	}
-	return verdictOf(possible, lasting)
+	return verdictOf(possible, unavoidable)
 }
 
 func (c *cases) some(outcome int, s *Span, relation func(own, other *Span) bool) bool {

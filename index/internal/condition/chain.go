@@ -147,7 +147,7 @@ func (l *link) imageOfRange(s *Span) Span {
 			continue
 		}
 		result := l.resultOf(end)
-		if !result.level() {
+		if !result.allEqual() {
 			return Everything(l.Type())
 		}
 		bounds[i] = result.low // closed, because the function may round
@@ -210,7 +210,7 @@ func (l *link) preimage(s, domain Span) Span {
 	// sides says whether a block's first value comes before those that reach s, or after them.
 	sides := func(block int) (before, after bool) {
 		result := l.resultOf(start(block).of)
-		if failed = failed || !result.level(); failed {
+		if failed = failed || !result.allEqual(); failed {
 			return false, true
 		}
 		below, above := nothingBetween(s.low, result.high), nothingBetween(result.low, s.high)

@@ -27,12 +27,12 @@ func TestLogic(t *testing.T) {
 					}
 				}
 			}
-			if got := settled(left).and(settled(right)); got != settled(want) {
+			if got := exactly(left).and(exactly(right)); got != exactly(want) {
 				t.Errorf("%03b AND %03b = %06b, want %03b twice", left, right, got, want)
 			}
 		}
 	}
-	if got := settled(True | Null).not(); got != settled(False|Null) {
+	if got := exactly(True | Null).not(); got != exactly(False|Null) {
 		t.Errorf("NOT (true or NULL) = %06b", got)
 	}
 }

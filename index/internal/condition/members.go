@@ -46,7 +46,7 @@ func (r *Ranges) ofMembership(m membership, nullable bool) Test[Box] {
 			} else if images := imagesOf(columns[i], subject, k); images != nil {
 				set.fields = append(set.fields, field{key, nil, NewColumn(k.Expr.Type(), images)})
 			} else {
-				test = agreed(test, r.pushedMembers(subject, columns[i], key))
+				test = intersect(test, r.pushedMembers(subject, columns[i], key))
 				continue
 			}
 			r.used = max(r.used, key+1)
@@ -64,7 +64,7 @@ func (r *Ranges) ofMembership(m membership, nullable bool) Test[Box] {
 	if set.whole {
 		excludes |= False
 	}
-	return agreed(test, Test[Box]{set.judge, excludes})
+	return intersect(test, Test[Box]{set.judge, excludes})
 }
 
 // imagesOf returns the key for each of some values of a subject, or nil if that cannot be known.
@@ -120,25 +120,25 @@ func (m *members) sort(rows int) {
 
 func (m *members) judge(box Box) Verdict {
 	var few [4]Span
-	spans, level := Box(few[:0]), true
+	spans, single := Box(few[:0]), true
 	for _, f := range m.fields {
 		s := f.links.image(box[f.key])
-		spans, level = append(spans, s), level && !s.nan && !s.null && s.point()
+		spans, single = append(spans, s), single && !s.nan && !s.null && s.point()
 	}
 	possible := m.otherwise
 	if first := &spans[0]; m.nullIsNull && first.null {
 		if first.null = false; first.empty() {
-			return settled(Null)
+			return exactly(Null)
 		}
 		possible |= Null
 	}
 	switch {
 	case !m.meets(spans, 0, m.order):
 		return verdictOf(possible, m.otherwise)
-	case level && m.whole:
-		return settled(True)
-	case level:
-		return settled(possible | True)
+	case single && m.whole:
+		return exactly(True)
+	case single:
+		return exactly(possible | True)
 	case m.whole:
 		return verdictOf(possible|True, 0)
 	}

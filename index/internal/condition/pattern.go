@@ -74,8 +74,8 @@ func regexpPrefix(pattern string) string {
 // mostAlternatives bounds what the alternatives of a regular expression multiply to.
 const mostAlternatives = 64
 
-// spellings returns all the strings that an expression matches, or nil unless they are few.
-func spellings(tree *syntax.Regexp) (all []string) {
+// literalMatches returns all the strings that an expression matches, or nil unless they are few.
+func literalMatches(tree *syntax.Regexp) (all []string) {
 	switch tree.Op {
 	case syntax.OpEmptyMatch:
 		return []string{""}
@@ -84,10 +84,10 @@ func spellings(tree *syntax.Regexp) (all []string) {
 			return []string{text}
 		}
 	case syntax.OpCapture:
-		return spellings(tree.Sub[0])
+		return literalMatches(tree.Sub[0])
 	case syntax.OpAlternate:
 		for _, sub := range tree.Sub {
-			more := spellings(sub)
+			more := literalMatches(sub)
 			if all = append(all, more...); more == nil || len(all) > mostAlternatives {
 				return nil
 			}
@@ -95,7 +95,7 @@ func spellings(tree *syntax.Regexp) (all []string) {
 	case syntax.OpConcat:
 		all = []string{""}
 		for _, sub := range tree.Sub {
-			if all = joined(all, spellings(sub)); all == nil {
+			if all = joined(all, literalMatches(sub)); all == nil {
 				return nil
 			}
 		}
@@ -134,14 +134,14 @@ func regexpFragments(tree *syntax.Regexp) (all [][]Fragment) {
 	return [][]Fragment{nil}
 }
 
-// sequenceFragments joins neighbours that have few spellings, since longer text has more terms.
+// sequenceFragments joins neighbours that have few literal matches, since longer text has more terms.
 func sequenceFragments(sequence []*syntax.Regexp) [][]Fragment {
 	all := [][]Fragment{nil}
 	for start, end := 0, 0; start < len(sequence); start = end {
 		var next [][]Fragment
-		texts := spellings(sequence[start])
+		texts := literalMatches(sequence[start])
 		for end = start + 1; texts != nil && end < len(sequence); end++ {
-			longer := joined(texts, spellings(sequence[end]))
+			longer := joined(texts, literalMatches(sequence[end]))
 			if longer == nil {
 				break
 			}
@@ -192,7 +192,7 @@ func inToken(c byte) bool {
 	return c >= 0x80 || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
 
-// Ngrams returns each window of n characters. It returns none for text that is not UTF-8, whose
+// Ngrams returns each run of n characters. It returns none for text that is not UTF-8, whose
 // characters may begin elsewhere in a longer string.
 func (f Fragment) Ngrams(n int) []string {
 	if !utf8.ValidString(f.Text) {
@@ -203,9 +203,9 @@ func (f Fragment) Ngrams(n int) []string {
 		starts = append(starts, start)
 	}
 	starts = append(starts, len(f.Text))
-	var windows []string
+	var ngrams []string
 	for i := n; i < len(starts); i++ {
-		windows = append(windows, f.Text[starts[i-n]:starts[i]])
+		ngrams = append(ngrams, f.Text[starts[i-n]:starts[i]])
 	}
-	return windows
+	return ngrams
 }

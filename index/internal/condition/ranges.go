@@ -54,7 +54,7 @@ func (r *Ranges) Used() int { return r.used }
 
 // Compile returns the test of a conjunction.
 func (r *Ranges) Compile(conditions ...expr.Expr) Test[Box] {
-	return agreed(compile(conditions, r.atom), r.bothEnds(conditions))
+	return intersect(compile(conditions, r.atom), r.bothEnds(conditions))
 }
 
 // bothEnds joins the conditions that limit one subject, since a computed key may be monotonic
@@ -83,7 +83,7 @@ func (r *Ranges) bothEnds(conditions []expr.Expr) (test Test[Box]) {
 		seen[i].spans = [outcomeBits][]Span{{c.spans[whenTrue][0].common(seen[i].spans[whenTrue][0])}, all, all}
 		for key := range r.keys {
 			if _, direct := r.keys[key].under(c.subject); !direct {
-				test = agreed(test, r.pushed(seen[i], key))
+				test = intersect(test, r.pushed(seen[i], key))
 			}
 		}
 	}
@@ -107,9 +107,9 @@ func (r *Ranges) atom(e expr.Expr) Test[Box] {
 	if test.judge == nil && e.Type().Bare().IsNative() {
 		for key := range r.keys {
 			if links, ok := r.keys[key].under(e); ok {
-				test = agreed(test, r.using(key, truthCases(e).test(key, links)))
+				test = intersect(test, r.using(key, truthCases(e).test(key, links)))
 			} else if _, isColumn := e.(*expr.Column); isColumn {
-				test = agreed(test, r.pushed(truthCases(e), key))
+				test = intersect(test, r.pushed(truthCases(e), key))
 			}
 		}
 	}
@@ -127,9 +127,9 @@ func (r *Ranges) using(key int, test Test[Box]) Test[Box] {
 func (r *Ranges) ofCases(c cases) (test Test[Box]) {
 	for key := range r.keys {
 		if links, ok := r.keys[key].under(c.subject); ok {
-			test = agreed(test, r.using(key, c.test(key, links)))
+			test = intersect(test, r.using(key, c.test(key, links)))
 		} else {
-			test = agreed(test, r.pushed(c, key))
+			test = intersect(test, r.pushed(c, key))
 		}
 	}
 	return test
@@ -159,7 +159,7 @@ func (r *Ranges) pushed(c cases, key int) (test Test[Box]) {
 		if r.Domain != nil && (!onward.monotonic() || !back.monotonic()) {
 			domain = r.Domain(base)
 		}
-		test = agreed(test, c.mapped(k.Expr, func(s Span) Span { return image(back.preimage(s, domain)) }).test(key, nil))
+		test = intersect(test, c.mapped(k.Expr, func(s Span) Span { return image(back.preimage(s, domain)) }).test(key, nil))
 		break
 	}
 	return r.using(key, test)

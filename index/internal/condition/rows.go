@@ -30,8 +30,8 @@ func NewRows(keys []Key, conditions []expr.Expr) *Rows {
 		}
 	}
 	r.test = compile(conditions, func(e expr.Expr) Test[row] {
-		e = expr.Replace(e, func(part expr.Expr) expr.Expr {
-			if i := slices.IndexFunc(keys, func(k Key) bool { return k.matches(part) }); i >= 0 {
+		e = expr.Replace(e, func(sub expr.Expr) expr.Expr {
+			if i := slices.IndexFunc(keys, func(k Key) bool { return k.matches(sub) }); i >= 0 {
 				return r.inputs[i]
 			}
 			return nil
@@ -45,7 +45,7 @@ func NewRows(keys []Key, conditions []expr.Expr) *Rows {
 			if at.results[atom] == nil {
 				return unknown
 			}
-			return settled(at.results[atom][at.number])
+			return exactly(at.results[atom][at.number])
 		}, True | False}
 	})
 	return r

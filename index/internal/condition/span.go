@@ -57,14 +57,14 @@ func (s *Span) empty() bool { return !s.ranged && !s.nan && !s.null }
 
 func (s *Span) unlimited() bool { return s.ranged && !s.low.limits() && !s.high.limits() }
 
-// level reports whether all values in the range compare as equal.
-func (s *Span) level() bool {
+// allEqual reports whether all values in the range compare as equal.
+func (s *Span) allEqual() bool {
 	return s.ranged && s.low.limits() && s.high.limits() && (s.low == s.high || s.low.compare(s.high.value) == 0)
 }
 
 // point reports whether the range holds one value, which no function can tell from another.
 func (s *Span) point() bool {
-	if !s.level() {
+	if !s.allEqual() {
 		return false
 	}
 	x, float := s.low.float()

@@ -31,22 +31,24 @@ type Verdict uint8
 
 const unknown = Verdict(Anything | Anything<<outcomeBits)
 
-func verdictOf(possible, lasting Outcomes) Verdict { return Verdict(possible | lasting<<outcomeBits) }
+func verdictOf(possible, unavoidable Outcomes) Verdict {
+	return Verdict(possible | unavoidable<<outcomeBits)
+}
 
-func settled(possible Outcomes) Verdict { return verdictOf(possible, possible) }
+func exactly(possible Outcomes) Verdict { return verdictOf(possible, possible) }
 
 // May reports whether some row may have one of the outcomes.
 func (v Verdict) May(wanted Outcomes) bool { return Outcomes(v)&wanted != 0 }
 
-// Stays reports whether May holds for every part of the rows too.
-func (v Verdict) Stays(wanted Outcomes) bool { return Outcomes(v>>outcomeBits)&wanted != 0 }
+// Unavoidable reports whether May holds for every subset of the rows too.
+func (v Verdict) Unavoidable(wanted Outcomes) bool { return Outcomes(v>>outcomeBits)&wanted != 0 }
 
 // union returns the verdict on the rows of both.
 func (v Verdict) union(other Verdict) Verdict { return (v|other)&Verdict(Anything) | v&other }
 
 // split moves each truth value to the place of True, in both halves of the verdict.
 func (v Verdict) split() (isTrue, isFalse, isNull Verdict) {
-	place := settled(True)
+	place := exactly(True)
 	return v & place, v >> 1 & place, v >> 2 & place
 }
 
@@ -93,12 +95,12 @@ func (t Test[S]) notIf(negated bool) Test[S] {
 }
 
 func always[S any](outcome Outcomes) Test[S] {
-	return Test[S]{func(S) Verdict { return settled(outcome) }, (True | False) &^ outcome}
+	return Test[S]{func(S) Verdict { return exactly(outcome) }, (True | False) &^ outcome}
 }
 
 // allOf returns the test of an AND. It consumes its argument.
 func allOf[S any](tests []Test[S]) Test[S] {
-	start, excludes := settled(True), False
+	start, excludes := exactly(True), False
 	for _, test := range tests {
 		if excludes = excludes&test.excludes | (excludes|test.excludes)&True; test.judge == nil {
 			start = unknown
@@ -114,7 +116,7 @@ func allOf[S any](tests []Test[S]) Test[S] {
 	return Test[S]{func(s S) Verdict {
 		verdict := start
 		for _, test := range tests {
-			if verdict = verdict.and(test.judge(s)); verdict == settled(False) {
+			if verdict = verdict.and(test.judge(s)); verdict == exactly(False) {
 				break
 			}
 		}
@@ -122,8 +124,8 @@ func allOf[S any](tests []Test[S]) Test[S] {
 	}, excludes}
 }
 
-// agreed combines two tests of one condition.
-func agreed[S any](a, b Test[S]) Test[S] {
+// intersect combines two tests of one condition.
+func intersect[S any](a, b Test[S]) Test[S] {
 	switch {
 	case a.judge == nil:
 		return b

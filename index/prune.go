@@ -16,15 +16,15 @@ const mostBranches = 32
 
 // stagesFor returns what prunes for a conjunction. Each index judges it whole, which settles
 // nothing for a = 1 OR b = 2 with an index on each column. Such an OR gets a stage of its own.
-func stagesFor(advisers []adviser, conditions []expr.Expr) (stages []stage) {
-	for _, a := range advisers {
-		if keep := a.compile(conditions, condition.True); keep != nil {
-			stages = append(stages, stage{a.name, keep})
+func stagesFor(indexes []boundIndex, conditions []expr.Expr) (stages []stage) {
+	for _, index := range indexes {
+		if keep := index.compile(conditions, condition.True); keep != nil {
+			stages = append(stages, stage{index.name, keep})
 		}
 	}
 	for _, e := range conditions {
-		if branches := expr.CallOf(e, "or"); len(advisers) > 1 && branches != nil && len(branches) <= mostBranches {
-			if either, ok := eitherOf(advisers, branches); ok {
+		if branches := expr.CallOf(e, "or"); len(indexes) > 1 && branches != nil && len(branches) <= mostBranches {
+			if either, ok := eitherOf(indexes, branches); ok {
 				stages = append(stages, either)
 			}
 		}
@@ -33,23 +33,23 @@ func stagesFor(advisers []adviser, conditions []expr.Expr) (stages []stage) {
 }
 
 // eitherOf returns a stage that keeps what any branch keeps, unless the branches need the same indexes.
-func eitherOf(advisers []adviser, branches []expr.Expr) (stage, bool) {
+func eitherOf(indexes []boundIndex, branches []expr.Expr) (stage, bool) {
 	var names []string
-	sieves := make([][]sieve, len(branches))
+	pruners := make([][]pruner, len(branches))
 	for i, branch := range branches {
-		for _, s := range stagesFor(advisers, expr.Conjuncts(branch)) {
-			if sieves[i] = append(sieves[i], s.keep); !slices.Contains(names, s.name) {
+		for _, s := range stagesFor(indexes, expr.Conjuncts(branch)) {
+			if pruners[i] = append(pruners[i], s.keep); !slices.Contains(names, s.name) {
 				names = append(names, s.name)
 			}
 		}
-		if sieves[i] == nil {
+		if pruners[i] == nil {
 			return stage{}, false
 		}
 	}
 	keep := func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
 		kept := roaring.New()
-		for _, branch := range sieves {
-			more, err := siftAll(c, roaring.AndNot(among, kept), branch)
+		for _, branch := range pruners {
+			more, err := pruneAll(c, roaring.AndNot(among, kept), branch)
 			if err != nil {
 				return nil, err
 			}
@@ -57,13 +57,13 @@ func eitherOf(advisers []adviser, branches []expr.Expr) (stage, bool) {
 		}
 		return kept, nil
 	}
-	differ := slices.ContainsFunc(sieves, func(branch []sieve) bool { return len(branch) < len(names) })
+	differ := slices.ContainsFunc(pruners, func(branch []pruner) bool { return len(branch) < len(names) })
 	return stage{strings.Join(names, " or "), keep}, differ
 }
 
-func siftAll(c *candidate, among *roaring.Bitmap, sieves []sieve) (_ *roaring.Bitmap, err error) {
-	for i := 0; i < len(sieves) && err == nil && !among.IsEmpty(); i++ {
-		among, err = sieves[i](c, among)
+func pruneAll(c *candidate, among *roaring.Bitmap, pruners []pruner) (_ *roaring.Bitmap, err error) {
+	for i := 0; i < len(pruners) && err == nil && !among.IsEmpty(); i++ {
+		among, err = pruners[i](c, among)
 	}
 	return among, err
 }
@@ -77,7 +77,7 @@ func bisect(among *roaring.Bitmap, wanted condition.Outcomes, judge func(from, t
 	search = func(from, to int) {
 		switch verdict := judge(from, to); {
 		case !verdict.May(wanted):
-		case verdict.Stays(wanted) || !verdict.May(condition.Anything&^wanted) || to-from == 1:
+		case verdict.Unavoidable(wanted) || !verdict.May(condition.Anything&^wanted) || to-from == 1:
 			kept.add(from, to)
 		default:
 			middle := from + (to-from)/2

@@ -13,21 +13,21 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
-// A Floor is a value that no row of some granules sorts before.
-type Floor struct {
+// A SortBound is a value that no row of some granules sorts before.
+type SortBound struct {
 	part.MarkRange
 	Values vector.Vector // nil if no such value is known
 	Row    int
 }
 
-// Floors divides the selected granules of each part by the entries of a minmax index of a sort key.
+// SortBounds divides the selected granules of each part by the entries of a minmax index of a sort key.
 // It returns nil if there is no such index.
-func Floors(request Request, parts []SelectedPart, key plan.SortKey) (floors [][]Floor, err error) {
+func SortBounds(request Request, parts []SelectedPart, key plan.SortKey) (bounds [][]SortBound, err error) {
 	s, place := newTable(request).minmaxOf(key)
 	if s == nil {
 		return nil, nil
 	}
-	floors = make([][]Floor, len(parts))
+	bounds = make([][]SortBound, len(parts))
 	for i, p := range parts {
 		c, selected := &candidate{TablePart: p.TablePart}, roaring.New()
 		if c.granules, err = p.Granules(); err != nil {
@@ -42,20 +42,20 @@ func Floors(request Request, parts []SelectedPart, key plan.SortKey) (floors [][
 				if key.Descending {
 					row++
 				}
-				floors[i] = append(floors[i], Floor{granules, block.columns[place].Ordinary(row), row})
+				bounds[i] = append(bounds[i], SortBound{granules, block.columns[place].Ordinary(row), row})
 			}
 		})
 		if err != nil {
 			return nil, err
 		}
 		if !whole {
-			floors[i] = nil
+			bounds[i] = nil
 			for _, r := range p.Ranges {
-				floors[i] = append(floors[i], Floor{MarkRange: r})
+				bounds[i] = append(bounds[i], SortBound{MarkRange: r})
 			}
 		}
 	}
-	return floors, nil
+	return bounds, nil
 }
 
 // minmaxOf returns an index that bounds a key, or nil, and the key's place in it. Extremes take no

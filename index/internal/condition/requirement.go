@@ -13,9 +13,9 @@ import (
 // mostValues bounds the sets that are looked up in filters. Few granules would pass none of more.
 const mostValues = 1 << 16
 
-// A Demand is what a key must hold, as its value or among its elements, for a condition to be true.
+// A Requirement is what a key must hold, as its value or among its elements, for a condition to be true.
 // It has either Values or Fragments.
-type Demand struct {
+type Requirement struct {
 	Key int
 	// Values are of the key's type, or its elements', and none is NULL. One of them is needed, or all if All is set.
 	Values vector.Vector
@@ -24,8 +24,8 @@ type Demand struct {
 	Fragments [][]Fragment
 }
 
-// Texts returns a demand on strings as lists of fragments.
-func (d Demand) Texts() [][]Fragment {
+// Texts returns a requirement on strings as lists of fragments.
+func (d Requirement) Texts() [][]Fragment {
 	values, ok := d.Values.(*vector.Strings)
 	if !ok {
 		return d.Fragments
@@ -41,22 +41,22 @@ func (d Demand) Texts() [][]Fragment {
 }
 
 // Absence compiles conditions for an index that can only tell that something is absent. For each
-// demand, probe returns a function that says whether a summary may meet it, or nil if it cannot tell.
-func Absence[S any](keys []Key, conditions []expr.Expr, probe func(Demand) func(S) bool) Test[S] {
+// requirement, probe returns a function that says whether a summary may meet it, or nil if it cannot tell.
+func Absence[S any](keys []Key, conditions []expr.Expr, probe func(Requirement) func(S) bool) Test[S] {
 	return compile(conditions, func(e expr.Expr) (test Test[S]) {
 		call, ok := e.(*expr.Call)
 		if !ok {
 			return test
 		}
-		found := demands{keys: keys}
+		found := requirements{keys: keys}
 		negated := found.read(call)
-		for _, demand := range found.list {
-			if met := probe(demand); met != nil {
-				test = agreed(test, Test[S]{func(summary S) Verdict {
+		for _, requirement := range found.list {
+			if met := probe(requirement); met != nil {
+				test = intersect(test, Test[S]{func(summary S) Verdict {
 					if met(summary) {
 						return unknown
 					}
-					return settled(False | Null)
+					return exactly(False | Null)
 				}, True})
 			}
 		}
@@ -64,14 +64,14 @@ func Absence[S any](keys []Key, conditions []expr.Expr, probe func(Demand) func(
 	})
 }
 
-// demands collects what one call needs of some keys.
-type demands struct {
+// requirements collects what one call needs of some keys.
+type requirements struct {
 	keys []Key
-	list []Demand
+	list []Requirement
 }
 
-// read adds the demands of a call, or of its negation if it returns true.
-func (d *demands) read(call *expr.Call) (negated bool) {
+// read adds the requirements of a call, or of its negation if it returns true.
+func (d *requirements) read(call *expr.Call) (negated bool) {
 	if c, ok := comparisonOf(call); ok {
 		return d.readComparison(c)
 	}
@@ -101,7 +101,7 @@ func (d *demands) read(call *expr.Call) (negated bool) {
 	return call.Func.Name == "notLike"
 }
 
-func (d *demands) readComparison(c comparison) (negated bool) {
+func (d *requirements) readComparison(c comparison) (negated bool) {
 	if args := expr.CallOf(c.subject, "indexOf"); args != nil {
 		absent := only(zeroOf(c.subject.Type()))
 		if positions := c.cases().spans[whenTrue]; !slices.ContainsFunc(positions, func(s Span) bool {
@@ -117,12 +117,12 @@ func (d *demands) readComparison(c comparison) (negated bool) {
 	return c.operator == "notEquals"
 }
 
-func (d *demands) find(e expr.Expr) int {
+func (d *requirements) find(e expr.Expr) int {
 	return slices.IndexFunc(d.keys, func(k Key) bool { return k.matches(e) })
 }
 
 // findCall returns the key that is a function of m, such as mapKeys(m).
-func (d *demands) findCall(function string, m expr.Expr) int {
+func (d *requirements) findCall(function string, m expr.Expr) int {
 	return slices.IndexFunc(d.keys, func(k Key) bool {
 		args := expr.CallOf(k.Expr, function)
 		return args != nil && k.Clock == SessionClock && expr.Equal(args[0], m)
@@ -130,7 +130,7 @@ func (d *demands) findCall(function string, m expr.Expr) int {
 }
 
 // oneOf adds that a subject has one of some values.
-func (d *demands) oneOf(subject expr.Expr, values vector.Vector) {
+func (d *requirements) oneOf(subject expr.Expr, values vector.Vector) {
 	if !subject.Type().Bare().CanBeNullable() {
 		return
 	}
@@ -150,7 +150,7 @@ func (d *demands) oneOf(subject expr.Expr, values vector.Vector) {
 }
 
 // holderOfElement returns the key that holds the result of arrayElement, given that the element exists.
-func (d *demands) holderOfElement(args []expr.Expr) int {
+func (d *requirements) holderOfElement(args []expr.Expr) int {
 	if args[0].Type().Kind != types.KindMap {
 		return d.find(args[0])
 	}
@@ -159,7 +159,7 @@ func (d *demands) holderOfElement(args []expr.Expr) int {
 }
 
 // contains adds that an array, or one side of a Map, has an element.
-func (d *demands) contains(holder expr.Expr, side string, element expr.Expr) {
+func (d *requirements) contains(holder expr.Expr, side string, element expr.Expr) {
 	constant, ok := element.(*expr.Const)
 	t, key := holder.Type(), d.find(holder)
 	switch {
@@ -178,7 +178,7 @@ func (d *demands) contains(holder expr.Expr, side string, element expr.Expr) {
 	}
 }
 
-func (d *demands) values(key int, values vector.Vector, all bool) {
+func (d *requirements) values(key int, values vector.Vector, all bool) {
 	values, nulls := vector.SplitNulls(nil, values)
 	if key < 0 || slices.Contains(nulls, 1) || values.Len() > mostValues || values.Len() == 0 {
 		return
@@ -198,7 +198,7 @@ func (d *demands) values(key int, values vector.Vector, all bool) {
 			values = withBothZeros(floats)
 		}
 	}
-	d.list = append(d.list, Demand{Key: key, Values: values, All: all})
+	d.list = append(d.list, Requirement{Key: key, Values: values, All: all})
 }
 
 func withBothZeros[T vector.Float](v *vector.Fixed[T]) vector.Vector {
@@ -206,7 +206,7 @@ func withBothZeros[T vector.Float](v *vector.Fixed[T]) vector.Vector {
 }
 
 // readSearch reads a search for constant text in a string.
-func (d *demands) readSearch(call *expr.Call) {
+func (d *requirements) readSearch(call *expr.Call) {
 	lists := fragmentsOf(call)
 	if len(lists) == 0 {
 		return
@@ -222,7 +222,7 @@ func (d *demands) readSearch(call *expr.Call) {
 		key = d.holderOfElement(args)
 	}
 	if key >= 0 {
-		d.list = append(d.list, Demand{Key: key, Fragments: lists})
+		d.list = append(d.list, Requirement{Key: key, Fragments: lists})
 	}
 }
 
