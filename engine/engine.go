@@ -48,7 +48,6 @@ func (e *Engine) Close() {
 	}
 	e.mu.Unlock()
 	e.running.Wait()
-	e.pool.Pages.Empty()
 }
 
 func (e *Engine) enter(x *execution) error {

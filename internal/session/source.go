@@ -62,7 +62,7 @@ func Open(options Options) (*Source, error) {
 	s := &Source{
 		options: options,
 		engine:  engine.New(),
-		budget:  memory.NewBudget(nil, "max_server_memory_usage", limit-options.Catalog.CacheBytes),
+		budget:  memory.NewServerBudget(limit, options.Catalog.CacheBytes),
 		parsed:  cache.New[string, *parse.Parsed](parsedTextBytes, nil),
 	}
 	if s.temporary.Path = options.TempDir; options.Catalog.FS == nil {
@@ -96,6 +96,7 @@ func (s *Source) Close() {
 	s.closing.Do(func() {
 		s.engine.Close()
 		s.engine.Temporary.Close()
+		s.budget.Close()
 		s.catalog.Close()
 	})
 }

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/kernel/view"
@@ -45,7 +45,7 @@ func (m *memo) forget() { m.meaning, m.credit = m.meaning[:0], 0 }
 // insertCoded is Insert through the memo. It reports false if the keys do not suit it.
 func (t *Table) insertCoded(a *vector.Arena, keys []vector.Vector, out []uint32) bool {
 	m := &t.memo
-	if len(out) < fewestCodedRows || !m.prepare(keys, len(out)) {
+	if len(out) < fewestCodedRows || !m.prepare(t.account, keys, len(out)) {
 		return false
 	}
 	code := m.code(a, len(out))
@@ -69,7 +69,7 @@ func (t *Table) insertCoded(a *vector.Arena, keys []vector.Vector, out []uint32)
 }
 
 // prepare finds the digits of a batch, and empties the memo if their meaning has changed.
-func (m *memo) prepare(keys []vector.Vector, rows int) bool {
+func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) bool {
 	if m.credit += rows * codesPerRow; m.resting > 0 {
 		m.resting--
 		return false
@@ -112,8 +112,7 @@ func (m *memo) prepare(keys []vector.Vector, rows int) bool {
 	}
 	m.credit -= int(codes)
 	m.meaning, m.next = m.next, m.meaning
-	m.numbers = slices.Grow(m.numbers[:0], int(codes))[:codes]
-	clear(m.numbers)
+	m.numbers = memory.Resized(account, m.numbers[:0], int(codes))
 	return true
 }
 

@@ -3,6 +3,7 @@ package hashtable
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
@@ -103,9 +104,7 @@ func (t *Table) insertBytes(keys *Packed, out []uint32, rows []uint8) {
 	for _, row := range rows {
 		size += keys.Ends[row] - keys.Starts[row]
 	}
-	if cap(t.data)-len(t.data) < size {
-		t.data = slices.Grow(t.data, max(size, len(t.data)))
-	}
+	t.data = memory.Grow(t.account, t.data, size)
 	for _, row := range rows {
 		hash, key := keys.Words[row], keys.At(int(row))
 		slot := t.seekBytes(hash, key)

@@ -10,9 +10,9 @@ package hashtable
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
@@ -32,12 +32,13 @@ const (
 	mostKeys    = 1 << 30
 )
 
-// A Table is a set of numbered keys. Its owner charges Bytes to a budget.
+// A Table is a set of numbered keys.
 // The arenas that its methods take are for scratch memory and may be nil.
 type Table struct {
-	layout *Layout
-	stride int
-	count  int
+	layout  *Layout
+	account *memory.Account
+	stride  int
+	count   int
 	// slots holds a key's number plus one, or 0. So do the indexes into words and ends, whose
 	// first entry is unused: an empty slot can then be followed without a branch.
 	slots []uint32
@@ -47,12 +48,16 @@ type Table struct {
 	memo  memo
 }
 
-// New returns an empty table for keys made of the given types.
+// New returns an empty table for keys made of the given types. It counts against no limit.
 func New(keys []*types.Type) *Table { return NewLayout(keys).NewTable() }
 
-// NewTable returns an empty table for keys of this layout.
-func (l *Layout) NewTable() *Table {
-	t := &Table{layout: l, stride: l.Stride(), slots: make([]uint32, 1), words: make([]uint64, l.Stride())}
+// NewTable returns an empty table for keys of this layout. It counts against no limit.
+func (l *Layout) NewTable() *Table { return l.NewTableIn(nil) }
+
+// NewTableIn returns an empty table that grows within an account's budget, and lasts until that
+// is closed. Rather than exceed it, the table panics with ErrLimit and is then of no more use.
+func (l *Layout) NewTableIn(account *memory.Account) *Table {
+	t := &Table{layout: l, account: account, stride: l.Stride(), slots: make([]uint32, 1), words: make([]uint64, l.Stride())}
 	if l.Variable() {
 		t.ends = []int{0}
 	}
@@ -181,11 +186,9 @@ func (t *Table) Grow(more int) {
 	if t.count+more > mostKeys {
 		panic(errs.Limit("a hash table has more than %d keys", mostKeys))
 	}
-	if cap(t.words)-len(t.words) < more*t.stride {
-		t.words = slices.Grow(t.words, max(more*t.stride, len(t.words)))
-	}
-	if t.ends != nil && cap(t.ends)-len(t.ends) < more {
-		t.ends = slices.Grow(t.ends, max(more, len(t.ends)))
+	t.words = memory.Grow(t.account, t.words, more*t.stride)
+	if t.ends != nil {
+		t.ends = memory.Grow(t.account, t.ends, more)
 	}
 	size := slotsFor(t.count + more)
 	if size <= len(t.slots) {
@@ -195,7 +198,9 @@ func (t *Table) Grow(more int) {
 		t.slots = t.slots[:size]
 		clear(t.slots)
 	} else {
-		t.slots = make([]uint32, size)
+		memory.Free(t.account, t.slots) // first, since the new ones are filled from the keys
+		t.slots = nil
+		t.slots = memory.Make[uint32](t.account, size)
 	}
 	t.enter(t.slots, 0, t.count)
 }
@@ -208,13 +213,15 @@ func (t *Table) GrowUnless(stopped func() error, more int) error {
 	if size <= len(t.slots) || t.count < step {
 		return nil
 	}
-	slots := make([]uint32, size)
+	slots := memory.Make[uint32](t.account, size)
 	for from := 0; from < t.count; from += step {
 		if err := stopped(); err != nil {
+			memory.Free(t.account, slots)
 			return err
 		}
 		t.enter(slots, from, min(from+step, t.count))
 	}
+	memory.Free(t.account, t.slots)
 	t.slots = slots
 	return nil
 }

@@ -1,8 +1,7 @@
 package vector
 
 import (
-	"math/bits"
-	"sync"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/memory"
@@ -10,7 +9,9 @@ import (
 )
 
 const (
-	smallestChunk = 64 << 10
+	// The first few chunks double, so that small queries stay small.
+	chunkDoublings = 4
+	usualChunk     = 1 << 20
 	// largestAllocation stops a runaway size before the runtime would abort the process.
 	largestAllocation = 16 << 30
 	cacheLine         = 64
@@ -22,25 +23,33 @@ const (
 // Going over the budget panics with ErrLimit, which errs.Guard returns as an error:
 // the alternative is an error result on every kernel's every allocation.
 type Arena struct {
-	budget *memory.Budget
-	chunks []*[]byte
-	at     Mark
-	// reserved stands in for the chunks where memory cannot be reinterpreted, and so comes from the heap.
-	reserved int
+	account memory.Account
+	chunks  [][]byte
+	at      Mark
+	// heap holds the most that at.onHeap has been.
+	heap       memory.Account
+	mostOnHeap int
 }
 
 // A Mark is a position in an arena.
-type Mark struct{ chunk, offset int }
-
-// spareChunks holds released chunks by the logarithm of their size.
-var spareChunks [bits.UintSize]sync.Pool
+type Mark struct{ chunk, offset, onHeap int }
 
 // NewArena returns an empty arena that draws on budget.
-func NewArena(budget *memory.Budget) *Arena { return &Arena{budget: budget} }
+func NewArena(budget *memory.Budget) *Arena {
+	return &Arena{account: memory.Account{Budget: budget}, heap: memory.Account{Budget: budget}}
+}
+
+// Budget returns the budget that the arena draws on, which may be nil.
+func (a *Arena) Budget() *memory.Budget {
+	if a == nil {
+		return nil
+	}
+	return a.account.Budget
+}
 
 // Afford panics with ErrLimit unless the budget has room for some bytes that lie elsewhere.
 func (a *Arena) Afford(bytes int) {
-	if a != nil && int64(bytes) > a.budget.Room() {
+	if int64(bytes) > a.Budget().Room() {
 		panic(errs.Limit("a column of %d bytes does not fit in max_memory_usage or max_server_memory_usage", bytes))
 	}
 }
@@ -62,12 +71,9 @@ func (a *Arena) Rewind(mark Mark) {
 
 // Close takes back everything and leaves the memory to other arenas.
 func (a *Arena) Close() {
-	for _, chunk := range a.chunks {
-		a.budget.Release(int64(len(*chunk)))
-		spareChunks[bits.TrailingZeros(uint(len(*chunk)))].Put(chunk)
-	}
-	a.budget.Release(int64(a.reserved))
-	a.chunks, a.at, a.reserved = nil, Mark{}, 0
+	a.account.Close()
+	a.heap.Close()
+	a.chunks, a.at, a.mostOnHeap = nil, Mark{}, 0
 }
 
 // Alloc returns n values with arbitrary contents.
@@ -85,14 +91,14 @@ func Alloc[T view.Element](a *Arena, n int) []T {
 	return make([]T, n)
 }
 
+// charge counts bytes on the heap as the arena's own, until it is rewound.
 func (a *Arena) charge(bytes int) {
-	if more := a.at.offset + bytes - a.reserved; more > 0 {
-		if err := a.budget.Reserve(int64(more)); err != nil {
+	if a.at.onHeap += bytes; a.at.onHeap > a.mostOnHeap {
+		if err := a.heap.Resize(a.at.onHeap); err != nil {
 			panic(err)
 		}
-		a.reserved += more
+		a.mostOnHeap = a.at.onHeap
 	}
-	a.at.offset += bytes
 }
 
 // Zeros returns n zero values.
@@ -103,26 +109,38 @@ func Zeros[T view.Element](a *Arena, n int) []T {
 }
 
 func (a *Arena) bytes(n int) []byte {
-	for ; ; a.at = (Mark{chunk: a.at.chunk + 1}) {
-		if a.at.chunk == len(a.chunks) {
-			a.grow(n)
-		}
-		if chunk, start := *a.chunks[a.at.chunk], a.at.offset; start+n <= len(chunk) {
-			a.at.offset += (n + cacheLine - 1) &^ (cacheLine - 1)
-			return chunk[start : start+n]
-		}
+	if a.at.chunk == len(a.chunks) || a.at.offset+n > len(a.chunks[a.at.chunk]) {
+		a.nextChunk(n)
 	}
+	start := a.at.offset
+	a.at.offset += (n + cacheLine - 1) &^ (cacheLine - 1)
+	return a.chunks[a.at.chunk][start : start+n]
 }
 
-// grow adds a chunk of at least n bytes. The first few double, so that small queries stay small.
-func (a *Arena) grow(n int) {
-	class := bits.Len(uint(max(n, smallestChunk<<min(len(a.chunks), 4)) - 1))
-	if err := a.budget.Reserve(1 << class); err != nil {
-		panic(err)
+// nextChunk moves to an unused chunk of at least n bytes.
+func (a *Arena) nextChunk(n int) {
+	next := a.at.chunk + min(a.at.offset, 1)
+	found := slices.IndexFunc(a.chunks[next:], func(chunk []byte) bool { return len(chunk) >= n })
+	if found < 0 {
+		a.dropLargeChunks(next)
+		size := max(n, usualChunk>>max(chunkDoublings-len(a.chunks), 0))
+		chunk := memory.Alloc[byte](&a.account, size)
+		found, a.chunks = len(a.chunks)-next, append(a.chunks, chunk[:cap(chunk)])
 	}
-	chunk, ok := spareChunks[class].Get().(*[]byte)
-	if !ok {
-		chunk = new(make([]byte, 1<<class))
+	// Those that were too small stay ahead, for later.
+	a.chunks[next], a.chunks[next+found] = a.chunks[next+found], a.chunks[next]
+	a.at.chunk, a.at.offset = next, 0
+}
+
+// dropLargeChunks keeps batches of rising size from leaving a chunk each.
+func (a *Arena) dropLargeChunks(from int) {
+	kept := a.chunks[:from]
+	for _, chunk := range a.chunks[from:] {
+		if len(chunk) > usualChunk {
+			memory.Free(&a.account, chunk)
+		} else {
+			kept = append(kept, chunk)
+		}
 	}
-	a.chunks = append(a.chunks, chunk)
+	a.chunks = kept
 }

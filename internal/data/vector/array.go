@@ -3,6 +3,8 @@ package vector
 import (
 	"cmp"
 	"encoding/binary"
+
+	"github.com/mergetree/mergetree/internal/base/memory"
 )
 
 // Array holds arrays back to back. Row i is the elements from Offsets[i] up to
@@ -10,10 +12,11 @@ import (
 type Array struct {
 	Offsets []int
 	Elems   Vector
+	account *memory.Account
 }
 
 // ArrayOf returns one array of the given elements.
-func ArrayOf(elems Vector) *Array { return &Array{[]int{0, elems.Len()}, elems} }
+func ArrayOf(elems Vector) *Array { return &Array{Offsets: []int{0, elems.Len()}, Elems: elems} }
 
 func (v *Array) elems() Builder { return v.Elems.(Builder) }
 
@@ -25,39 +28,49 @@ func (v *Array) Reset() {
 	v.elems().Reset()
 }
 
+func (v *Array) Free() {
+	memory.Free(v.account, v.Offsets)
+	v.elems().Free()
+}
+
 func (v *Array) Slice(a *Arena, from, to int) Vector {
-	return &Array{sliceOffsets(a, v.Offsets, from, to), v.Elems.Slice(a, v.Offsets[from], v.Offsets[to])}
+	return &Array{Offsets: sliceOffsets(a, v.Offsets, from, to), Elems: v.Elems.Slice(a, v.Offsets[from], v.Offsets[to])}
 }
 
 func (v *Array) Take(a *Arena, rows []uint32) Vector {
-	offsets, elems := v.elemsOf(a, append(Alloc[int](a, len(rows)+1)[:0], 0), rows)
-	return &Array{offsets, v.Elems.Take(a, elems)}
+	offsets, elems := append(Alloc[int](a, len(rows)+1)[:0], 0), Alloc[uint32](a, spanned(v.Offsets, rows))
+	return &Array{Offsets: v.elemsOf(offsets, elems, rows), Elems: v.Elems.Take(a, elems)}
 }
 
-// elemsOf continues offsets with the given rows, and returns the positions of their elements.
-func (v *Array) elemsOf(a *Arena, offsets []int, rows []uint32) ([]int, []uint32) {
+// elemsOf continues offsets with the given rows, and fills elems with the positions of their elements.
+func (v *Array) elemsOf(offsets []int, elems, rows []uint32) []int {
 	base := offsets[len(offsets)-1]
-	elems := Alloc[uint32](a, spanned(v.Offsets, rows))[:0]
+	elems = elems[:0]
 	for _, row := range rows {
 		for i := v.Offsets[row]; i < v.Offsets[row+1]; i++ {
 			elems = append(elems, uint32(i))
 		}
 		offsets = append(offsets, base+len(elems))
 	}
-	return offsets, elems
+	return offsets
 }
 
 func (v *Array) Append(src Vector) {
-	from := Unwrap(nil, src).(*Array)
-	v.Offsets = appendOffsets(v.Offsets, from.Offsets)
+	if appendEncoded(v, src) {
+		return
+	}
+	from := src.(*Array)
+	v.Offsets = appendOffsets(v.account, v.Offsets, from.Offsets)
 	v.elems().Append(from.Elems)
 }
 
 func (v *Array) AppendRows(src Vector, rows []uint32) {
 	src, rows = locateRows(src, rows)
 	from := src.(*Array)
-	offsets, elems := from.elemsOf(nil, v.Offsets, rows)
-	v.Offsets = offsets
+	elems := memory.Alloc[uint32](v.account, spanned(from.Offsets, rows))
+	defer memory.Free(v.account, elems)
+	v.Offsets = memory.Grow(v.account, v.Offsets, len(rows))
+	v.Offsets = from.elemsOf(v.Offsets, elems, rows)
 	v.elems().AppendRows(from.Elems, elems)
 }
 
@@ -67,14 +80,16 @@ func (v *Array) AppendRow(src Vector, i int) {
 	for at := from.Offsets[i]; at < from.Offsets[i+1]; at++ {
 		elems.AppendRow(from.Elems, at)
 	}
-	v.Offsets = append(v.Offsets, elems.Len())
+	v.endRow()
 }
 
 func (v *Array) AppendZeros(n int) {
 	for range n {
-		v.Offsets = append(v.Offsets, v.Elems.Len())
+		v.endRow()
 	}
 }
+
+func (v *Array) endRow() { v.Offsets = append(memory.Grow(v.account, v.Offsets, 1), v.Elems.Len()) }
 
 func (v *Array) compare(i int, other Vector, j int, nulls NullOrder) int {
 	right := other.(*Array)

@@ -39,7 +39,7 @@ func Choose(a *Arena, t *types.Type, sources []Vector, choices []uint32) Vector 
 			values[i], flags = SplitNulls(a, source)
 			nulls[i] = Of(flags...)
 		}
-		return &Nullable{blend[uint8](a, nulls, choices), Unwrap(a, Choose(a, t.Elem(), values, choices))}
+		return &Nullable{Nulls: blend[uint8](a, nulls, choices), Values: Unwrap(a, Choose(a, t.Elem(), values, choices))}
 	case *Strings:
 		return chooseStrings(a, sources, choices)
 	case Raw:

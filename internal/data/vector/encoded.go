@@ -114,6 +114,19 @@ func Locate(v Vector, i int) (Vector, int) {
 	return v, i
 }
 
+// appendEncoded appends src without expanding it first, and reports whether it is a Const or Dict.
+func appendEncoded(dst Builder, src Vector) bool {
+	switch src := src.(type) {
+	case *Const:
+		dst.AppendRows(src.Value, make([]uint32, src.Rows))
+	case *Dict:
+		dst.AppendRows(src.Values, src.Codes)
+	default:
+		return false
+	}
+	return true
+}
+
 func locateRows(v Vector, rows []uint32) (Vector, []uint32) {
 	switch v := v.(type) {
 	case *Const:
@@ -143,13 +156,13 @@ func Flatten(a *Arena, v Vector) Vector {
 	flatten := func(v Vector) Vector { return Flatten(a, v) }
 	switch v := Unwrap(a, v).(type) {
 	case *Nullable:
-		return &Nullable{v.Nulls, flatten(v.Values)}
+		return &Nullable{Nulls: v.Nulls, Values: flatten(v.Values)}
 	case *Array:
-		return &Array{v.Offsets, flatten(v.Elems)}
+		return &Array{Offsets: v.Offsets, Elems: flatten(v.Elems)}
 	case *Tuple:
 		return &Tuple{mapAll(v.Fields, flatten), v.Rows}
 	case *Variant:
-		return &Variant{v.Types, mapAll(v.Members, flatten), v.Tags, v.Index}
+		return &Variant{Types: v.Types, Members: mapAll(v.Members, flatten), Tags: v.Tags, Index: v.Index}
 	default:
 		return v
 	}

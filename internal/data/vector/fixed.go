@@ -2,8 +2,8 @@ package vector
 
 import (
 	"cmp"
-	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/kernel/view"
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
@@ -27,7 +27,10 @@ type (
 )
 
 // Fixed holds values of one width.
-type Fixed[T Scalar] struct{ Values []T }
+type Fixed[T Scalar] struct {
+	Values  []T
+	account *memory.Account
+}
 
 // Raw is a Fixed of any element type, seen as little-endian bytes.
 type Raw interface {
@@ -41,7 +44,7 @@ type Raw interface {
 }
 
 // Of returns the vector of the given values, which it does not copy.
-func Of[T Scalar](values ...T) *Fixed[T] { return &Fixed[T]{values} }
+func Of[T Scalar](values ...T) *Fixed[T] { return &Fixed[T]{Values: values} }
 
 // Values returns the values of a vector of T in any encoding.
 func Values[T Scalar](a *Arena, v Vector) []T { return Unwrap(a, v).(*Fixed[T]).Values }
@@ -58,28 +61,32 @@ func (v *Fixed[T]) Width() int               { return view.Size[T]() }
 func (v *Fixed[T]) Data() []byte             { return view.Bytes(v.Values) }
 func (v *Fixed[T]) FromData(data []byte) Raw { return Of(view.Values[T](data)...) }
 func (v *Fixed[T]) Reset()                   { v.Values = v.Values[:0] }
+func (v *Fixed[T]) Free()                    { memory.Free(v.account, v.Values) }
 
 func (v *Fixed[T]) Slice(_ *Arena, from, to int) Vector { return Of(v.Values[from:to:to]...) }
 
 func (v *Fixed[T]) Take(a *Arena, rows []uint32) Vector { return Of(Gather(a, v.Values, rows)...) }
 
 func (v *Fixed[T]) Append(src Vector) {
-	if dict, ok := src.(*Dict); ok {
-		v.AppendRows(dict.Values, dict.Codes)
-		return
+	if !appendEncoded(v, src) {
+		v.Values = appendIn(v.account, v.Values, src.(*Fixed[T]).Values)
 	}
-	values := Values[T](nil, src)
-	v.Values = append(grow(v.Values, len(values)), values...)
 }
 
 func (v *Fixed[T]) AppendRows(src Vector, rows []uint32) {
 	src, rows = locateRows(src, rows)
+	v.Values = memory.Grow(v.account, v.Values, len(rows))
 	v.Values = appendGathered(v.Values, src.(*Fixed[T]).Values, rows)
 }
 
-func (v *Fixed[T]) AppendRow(src Vector, i int) { v.Values = append(v.Values, At[T](src, i)) }
+func (v *Fixed[T]) AppendRow(src Vector, i int) {
+	value := At[T](src, i)
+	v.Values = append(memory.Grow(v.account, v.Values, 1), value)
+}
 
-func (v *Fixed[T]) AppendZeros(n int) { v.Values = append(grow(v.Values, n), make([]T, n)...) }
+func (v *Fixed[T]) AppendZeros(n int) {
+	v.Values = memory.Resized(v.account, v.Values, len(v.Values)+n)
+}
 
 func (v *Fixed[T]) appendKey(key []byte, i int) []byte {
 	return append(key, view.Bytes(v.Values[i:i+1])...)
@@ -136,9 +143,10 @@ func Gather[T view.Element](a *Arena, values []T, rows []uint32) []T {
 	return appendGathered(Alloc[T](a, len(rows))[:0], values, rows)
 }
 
+// appendGathered needs the room to be there.
 func appendGathered[T view.Element](dst, values []T, rows []uint32) []T {
 	start := len(dst)
-	dst = grow(dst, len(rows))[:start+len(rows)]
+	dst = dst[:start+len(rows)]
 	added := dst[start:][:len(rows)]
 	for i, row := range rows {
 		added[i] = values[row]
@@ -146,11 +154,7 @@ func appendGathered[T view.Element](dst, values []T, rows []uint32) []T {
 	return dst
 }
 
-// grow makes room for n more values. It doubles, where append would add a quarter
-// and so copy a large column five times over.
-func grow[T view.Element](values []T, n int) []T {
-	if n <= cap(values)-len(values) {
-		return values
-	}
-	return slices.Grow(values, max(n, len(values)))
+// appendIn is append for a slice from an account.
+func appendIn[T view.Element](account *memory.Account, values, more []T) []T {
+	return append(memory.Grow(account, values, len(more)), more...)
 }

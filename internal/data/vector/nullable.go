@@ -1,9 +1,12 @@
 package vector
 
+import "github.com/mergetree/mergetree/internal/base/memory"
+
 // Nullable holds values that may be NULL.
 type Nullable struct {
-	Nulls  []uint8 // 1 for NULL, else 0
-	Values Vector  // never a Const or Dict; arbitrary where a row is NULL
+	Nulls   []uint8 // 1 for NULL, else 0
+	Values  Vector  // never a Const or Dict; arbitrary where a row is NULL
+	account *memory.Account
 }
 
 func (v *Nullable) values() Builder { return v.Values.(Builder) }
@@ -16,23 +19,32 @@ func (v *Nullable) Reset() {
 	v.values().Reset()
 }
 
+func (v *Nullable) Free() {
+	memory.Free(v.account, v.Nulls)
+	v.values().Free()
+}
+
 func (v *Nullable) Slice(a *Arena, from, to int) Vector {
-	return &Nullable{v.Nulls[from:to:to], v.Values.Slice(a, from, to)}
+	return &Nullable{Nulls: v.Nulls[from:to:to], Values: v.Values.Slice(a, from, to)}
 }
 
 func (v *Nullable) Take(a *Arena, rows []uint32) Vector {
-	return &Nullable{Gather(a, v.Nulls, rows), v.Values.Take(a, rows)}
+	return &Nullable{Nulls: Gather(a, v.Nulls, rows), Values: v.Values.Take(a, rows)}
 }
 
 func (v *Nullable) Append(src Vector) {
-	from := Unwrap(nil, src).(*Nullable)
-	v.Nulls = append(v.Nulls, from.Nulls...)
+	if appendEncoded(v, src) {
+		return
+	}
+	from := src.(*Nullable)
+	v.Nulls = appendIn(v.account, v.Nulls, from.Nulls)
 	v.values().Append(from.Values)
 }
 
 func (v *Nullable) AppendRows(src Vector, rows []uint32) {
 	src, rows = locateRows(src, rows)
 	from := src.(*Nullable)
+	v.Nulls = memory.Grow(v.account, v.Nulls, len(rows))
 	v.Nulls = appendGathered(v.Nulls, from.Nulls, rows)
 	v.values().AppendRows(from.Values, rows)
 }
@@ -40,16 +52,18 @@ func (v *Nullable) AppendRows(src Vector, rows []uint32) {
 func (v *Nullable) AppendRow(src Vector, i int) {
 	src, i = Locate(src, i)
 	from := src.(*Nullable)
-	v.Nulls = append(v.Nulls, from.Nulls[i])
+	v.addFlag(from.Nulls[i])
 	v.values().AppendRow(from.Values, i)
 }
 
 func (v *Nullable) AppendZeros(n int) {
 	for range n {
-		v.Nulls = append(v.Nulls, 1)
+		v.addFlag(1)
 	}
 	v.values().AppendZeros(n)
 }
+
+func (v *Nullable) addFlag(null uint8) { v.Nulls = append(memory.Grow(v.account, v.Nulls, 1), null) }
 
 func (v *Nullable) compare(i int, other Vector, j int, nulls NullOrder) int {
 	right := other.(*Nullable)

@@ -1,5 +1,7 @@
 package vector
 
+import "github.com/mergetree/mergetree/internal/base/memory"
+
 // sliceOffsets returns the offsets of the rows from one up to another, starting at 0.
 func sliceOffsets(a *Arena, offsets []int, from, to int) []int {
 	base := offsets[from]
@@ -14,9 +16,9 @@ func sliceOffsets(a *Arena, offsets []int, from, to int) []int {
 }
 
 // appendOffsets continues offsets with the rows of more.
-func appendOffsets(offsets, more []int) []int {
+func appendOffsets(account *memory.Account, offsets, more []int) []int {
 	base := offsets[len(offsets)-1]
-	offsets = grow(offsets, len(more)-1)
+	offsets = memory.Grow(account, offsets, len(more)-1)
 	for _, offset := range more[1:] {
 		offsets = append(offsets, base+offset)
 	}

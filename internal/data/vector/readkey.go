@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/kernel/view"
 )
@@ -16,7 +17,7 @@ func ReadKey(into Builder, key []byte) []byte {
 }
 
 func (v *Fixed[T]) readKey(key []byte) []byte {
-	v.Values = append(v.Values, view.Values[T](key[:v.Width()])[0])
+	v.Values = append(memory.Grow(v.account, v.Values, 1), view.Values[T](key[:v.Width()])[0])
 	return key[v.Width():]
 }
 
@@ -31,7 +32,7 @@ func (v *Nullable) readKey(key []byte) []byte {
 		v.AppendZeros(1)
 		return key[1:]
 	}
-	v.Nulls = append(v.Nulls, 0)
+	v.addFlag(0)
 	return ReadKey(v.values(), key[1:])
 }
 
@@ -41,7 +42,7 @@ func (v *Array) readKey(key []byte) []byte {
 	for range length {
 		key = ReadKey(v.elems(), key)
 	}
-	v.Offsets = append(v.Offsets, v.Elems.Len())
+	v.endRow()
 	return key
 }
 
@@ -70,6 +71,6 @@ func (v *Variant) readKey(key []byte) []byte {
 		v.Add(t, value, 0)
 		return key
 	}
-	v.Tags, v.Index = append(v.Tags, uint16(tag)), append(v.Index, uint32(v.Members[tag].Len()))
+	v.addRow(tag, v.Members[tag].Len())
 	return ReadKey(v.Members[tag].(Builder), key)
 }

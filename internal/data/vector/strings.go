@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
@@ -17,6 +18,7 @@ type Strings struct {
 	Room []byte
 
 	zeroLength int // of the rows that AppendZeros adds: N for FixedString(N)
+	account    *memory.Account
 }
 
 // RoomPerRow is what the header of a Go string takes, at most.
@@ -64,22 +66,27 @@ func (v *Strings) At(i int) []byte { return v.Data[v.Offsets[i]:v.Offsets[i+1]] 
 
 // Add appends a row.
 func (v *Strings) Add(value []byte) {
-	v.Data = append(v.Data, value...)
+	v.Data = append(memory.Grow(v.account, v.Data, len(value)), value...)
 	v.EndRow()
 }
 
 // AddString appends a row.
 func (v *Strings) AddString(value string) {
-	v.Data = append(v.Data, value...)
+	v.Data = append(memory.Grow(v.account, v.Data, len(value)), value...)
 	v.EndRow()
 }
 
 // EndRow makes a row of what was appended to Data since the last one.
-func (v *Strings) EndRow() { v.Offsets = append(v.Offsets, len(v.Data)) }
+func (v *Strings) EndRow() { v.Offsets = append(memory.Grow(v.account, v.Offsets, 1), len(v.Data)) }
 
 func (v *Strings) Len() int   { return len(v.Offsets) - 1 }
 func (v *Strings) Bytes() int { return cap(v.Data) + 8*cap(v.Offsets) }
 func (v *Strings) Reset()     { v.Offsets, v.Data = v.Offsets[:1], v.Data[:0] }
+
+func (v *Strings) Free() {
+	memory.Free(v.account, v.Offsets)
+	memory.Free(v.account, v.Data)
+}
 
 func (v *Strings) Slice(a *Arena, from, to int) Vector {
 	return &Strings{Offsets: sliceOffsets(a, v.Offsets, from, to), Data: v.Data[v.Offsets[from]:v.Offsets[to]]}
@@ -123,19 +130,19 @@ func (v *Strings) takeAdjacent(a *Arena, rows []uint32) *Strings {
 }
 
 func (v *Strings) Append(src Vector) {
-	if dict, ok := src.(*Dict); ok {
-		v.AppendRows(dict.Values, dict.Codes)
+	if appendEncoded(v, src) {
 		return
 	}
-	from := Unwrap(nil, src).(*Strings)
-	v.Offsets = appendOffsets(v.Offsets, from.Offsets)
-	v.Data = append(grow(v.Data, len(from.Data)), from.Data...)
+	from := src.(*Strings)
+	v.Offsets = appendOffsets(v.account, v.Offsets, from.Offsets)
+	v.Data = appendIn(v.account, v.Data, from.Data)
 }
 
 func (v *Strings) AppendRows(src Vector, rows []uint32) {
 	src, rows = locateRows(src, rows)
 	from := src.(*Strings)
-	v.Offsets, v.Data = grow(v.Offsets, len(rows)), grow(v.Data, spanned(from.Offsets, rows)+simd.Slack)
+	v.Offsets = memory.Grow(v.account, v.Offsets, len(rows))
+	v.Data = memory.Grow(v.account, v.Data, spanned(from.Offsets, rows)+simd.Slack)
 	v.gather(from, rows)
 }
 
@@ -146,15 +153,11 @@ func (v *Strings) gather(from *Strings, rows []uint32) {
 	v.Data = simd.GatherStrings(v.Offsets[start:], v.Data, from.Offsets, from.Data, rows)
 }
 
-func (v *Strings) AppendRow(src Vector, i int) {
-	value := StringAt(src, i)
-	v.Offsets, v.Data = grow(v.Offsets, 1), grow(v.Data, len(value))
-	v.Add(value)
-}
+func (v *Strings) AppendRow(src Vector, i int) { v.Add(StringAt(src, i)) }
 
 func (v *Strings) AppendZeros(n int) {
 	for range n {
-		v.Data = append(v.Data, make([]byte, v.zeroLength)...)
+		v.Data = memory.Resized(v.account, v.Data, len(v.Data)+v.zeroLength)
 		v.EndRow()
 	}
 }

@@ -54,6 +54,12 @@ func (v *Tuple) Reset() {
 	v.Rows = 0
 }
 
+func (v *Tuple) Free() {
+	for _, field := range v.Fields {
+		field.(Builder).Free()
+	}
+}
+
 func (v *Tuple) Slice(a *Arena, from, to int) Vector {
 	return &Tuple{v.Batch().Slice(a, from, to).Columns, to - from}
 }
@@ -63,7 +69,10 @@ func (v *Tuple) Take(a *Arena, rows []uint32) Vector {
 }
 
 func (v *Tuple) Append(src Vector) {
-	from := Unwrap(nil, src).(*Tuple)
+	if appendEncoded(v, src) {
+		return
+	}
+	from := src.(*Tuple)
 	for i, field := range v.Fields {
 		field.(Builder).Append(from.Fields[i])
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 )
 
@@ -21,6 +22,7 @@ type Variant struct {
 	Members []Vector
 	Tags    []uint16
 	Index   []uint32
+	account *memory.Account
 }
 
 func (v *Variant) Len() int { return len(v.Tags) }
@@ -36,12 +38,20 @@ func (v *Variant) Reset() {
 	}
 }
 
+func (v *Variant) Free() {
+	memory.Free(v.account, v.Tags)
+	memory.Free(v.account, v.Index)
+	for _, member := range v.Members {
+		member.(Builder).Free()
+	}
+}
+
 func (v *Variant) Slice(_ *Arena, from, to int) Vector {
-	return &Variant{v.Types, v.Members, v.Tags[from:to:to], v.Index[from:to:to]}
+	return &Variant{Types: v.Types, Members: v.Members, Tags: v.Tags[from:to:to], Index: v.Index[from:to:to]}
 }
 
 func (v *Variant) Take(a *Arena, rows []uint32) Vector {
-	return &Variant{v.Types, v.Members, Gather(a, v.Tags, rows), Gather(a, v.Index, rows)}
+	return &Variant{Types: v.Types, Members: v.Members, Tags: Gather(a, v.Tags, rows), Index: Gather(a, v.Index, rows)}
 }
 
 // Add appends row i of src, a vector of type t, which becomes a member if it is none yet.
@@ -51,10 +61,15 @@ func (v *Variant) Add(t *types.Type, src Vector, i int) {
 		if tag = len(v.Types); tag == NullTag {
 			panic(errs.Limit("a Dynamic column holds more than %d types", NullTag))
 		}
-		v.Types, v.Members = append(v.Types, t), append(v.Members, New(t))
+		v.Types, v.Members = append(v.Types, t), append(v.Members, NewIn(v.account, t))
 	}
-	v.Tags, v.Index = append(v.Tags, uint16(tag)), append(v.Index, uint32(v.Members[tag].Len()))
+	v.addRow(tag, v.Members[tag].Len())
 	v.Members[tag].(Builder).AppendRow(src, i)
+}
+
+func (v *Variant) addRow(tag, index int) {
+	v.Tags = append(memory.Grow(v.account, v.Tags, 1), uint16(tag))
+	v.Index = append(memory.Grow(v.account, v.Index, 1), uint32(index))
 }
 
 func (v *Variant) Append(src Vector) {
@@ -81,7 +96,7 @@ func (v *Variant) AppendRow(src Vector, i int) {
 
 func (v *Variant) AppendZeros(n int) {
 	for range n {
-		v.Tags, v.Index = append(v.Tags, NullTag), append(v.Index, 0)
+		v.addRow(NullTag, 0)
 	}
 }
 

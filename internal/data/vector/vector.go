@@ -19,7 +19,7 @@
 // A vector of any type may instead be a *Const or a *Dict, and so may the elements of an
 // Array, the fields of a Tuple and the members of a Variant. Unwrap and Flatten undo that.
 //
-// Vectors share memory freely, so only the Builder that New returned may be changed.
+// Vectors share memory freely, so only the Builder that New or NewIn returned may be changed.
 // A single value is a vector of one row.
 package vector
 
@@ -27,6 +27,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
@@ -46,7 +47,7 @@ type Vector interface {
 	appendKey(key []byte, i int) []byte
 }
 
-// A Builder is a flat vector that owns its memory, on the heap, and can grow.
+// A Builder is a flat vector that owns its memory and can grow.
 // What is appended is copied. It must have the builder's type, in any encoding.
 type Builder interface {
 	Vector
@@ -57,69 +58,76 @@ type Builder interface {
 	AppendZeros(n int)
 	// Reset empties the builder and keeps its memory.
 	Reset()
+	// Free gives the builder's memory back before its account is closed. It must not be used again.
+	Free()
 }
 
-// New returns an empty builder for a type.
-func New(t *types.Type) Builder {
+// New returns an empty builder for a type. Its memory is on the heap and counts against no limit.
+func New(t *types.Type) Builder { return NewIn(nil, t) }
+
+// NewIn returns an empty builder that grows within an account's budget, and panics with ErrLimit
+// rather than exceed it. Its rows last until the account is closed, and views of them only
+// until it next grows, so what is appended must not be a view of the builder itself.
+func NewIn(account *memory.Account, t *types.Type) Builder {
 	switch t.Kind {
 	case types.KindString, types.KindAggregateFunction:
-		return &Strings{Offsets: []int{0}}
+		return &Strings{Offsets: []int{0}, account: account}
 	case types.KindFixedString:
-		return &Strings{Offsets: []int{0}, zeroLength: t.Length}
+		return &Strings{Offsets: []int{0}, zeroLength: t.Length, account: account}
 	case types.KindNullable:
-		return &Nullable{Values: New(t.Elem())}
+		return &Nullable{Values: NewIn(account, t.Elem()), account: account}
 	case types.KindLowCardinality:
-		return New(t.Elem())
+		return NewIn(account, t.Elem())
 	case types.KindArray, types.KindMap, types.KindQBit:
-		return &Array{Offsets: []int{0}, Elems: New(t.Elem())}
+		return &Array{Offsets: []int{0}, Elems: NewIn(account, t.Elem()), account: account}
 	case types.KindTuple:
-		return &Tuple{Fields: newAll(t.Elems)}
+		return &Tuple{Fields: newAll(account, t.Elems)}
 	case types.KindJSON:
-		return &Tuple{Fields: append(newAll(t.Elems), New(types.Map(types.String, types.Dynamic)))}
+		return &Tuple{Fields: append(newAll(account, t.Elems), NewIn(account, types.Map(types.String, types.Dynamic)))}
 	case types.KindVariant, types.KindDynamic:
-		return &Variant{Types: slices.Clip(t.Elems), Members: newAll(t.Elems)}
+		return &Variant{Types: slices.Clip(t.Elems), Members: newAll(account, t.Elems), account: account}
 	}
-	return newFixed(t.Storage())
+	return newFixed(account, t.Storage())
 }
 
-func newAll(list []*types.Type) []Vector {
+func newAll(account *memory.Account, list []*types.Type) []Vector {
 	vectors := make([]Vector, len(list))
 	for i, t := range list {
-		vectors[i] = New(t)
+		vectors[i] = NewIn(account, t)
 	}
 	return vectors
 }
 
-func newFixed(storage *types.Type) Builder {
+func newFixed(account *memory.Account, storage *types.Type) Builder {
 	switch storage.Kind {
 	case types.KindUInt8:
-		return &Fixed[uint8]{}
+		return &Fixed[uint8]{account: account}
 	case types.KindUInt16:
-		return &Fixed[uint16]{}
+		return &Fixed[uint16]{account: account}
 	case types.KindUInt32:
-		return &Fixed[uint32]{}
+		return &Fixed[uint32]{account: account}
 	case types.KindUInt64:
-		return &Fixed[uint64]{}
+		return &Fixed[uint64]{account: account}
 	case types.KindUInt128:
-		return &Fixed[wide.Uint128]{}
+		return &Fixed[wide.Uint128]{account: account}
 	case types.KindUInt256:
-		return &Fixed[wide.Uint256]{}
+		return &Fixed[wide.Uint256]{account: account}
 	case types.KindInt8:
-		return &Fixed[int8]{}
+		return &Fixed[int8]{account: account}
 	case types.KindInt16:
-		return &Fixed[int16]{}
+		return &Fixed[int16]{account: account}
 	case types.KindInt32:
-		return &Fixed[int32]{}
+		return &Fixed[int32]{account: account}
 	case types.KindInt64:
-		return &Fixed[int64]{}
+		return &Fixed[int64]{account: account}
 	case types.KindInt128:
-		return &Fixed[wide.Int128]{}
+		return &Fixed[wide.Int128]{account: account}
 	case types.KindInt256:
-		return &Fixed[wide.Int256]{}
+		return &Fixed[wide.Int256]{account: account}
 	case types.KindFloat32:
-		return &Fixed[float32]{}
+		return &Fixed[float32]{account: account}
 	case types.KindFloat64:
-		return &Fixed[float64]{}
+		return &Fixed[float64]{account: account}
 	}
 	panic(fmt.Sprintf("vector: %s is not a storage type", storage))
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/binary"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
-	"github.com/mergetree/mergetree/internal/base/memory/hugepage"
+	"github.com/mergetree/mergetree/internal/base/memory/offheap"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/spill"
 	"github.com/mergetree/mergetree/internal/exec/workers"
@@ -18,6 +18,7 @@ const (
 	pageDoublings = 6
 	// Slabs double as well, so that many workers do not queue for the kernel.
 	slabDoublings = 3
+	leastSlab     = 128 << 10
 	// spillPiece is about how much is written at a time.
 	spillPiece = 128 << 10
 )
@@ -31,17 +32,14 @@ type buffer struct {
 	size    int                        // of the records in memory
 	onDisk  int64
 
-	cache   *hugepage.Cache
-	slabs   []hugepage.Buffer
+	slabs   [][]byte
 	used    int    // slabs that pages have been cut from
 	rest    []byte // of the last of them
-	cut     int    // bytes in pages
-	touched int    // the most that cut has been, which is what the slabs keep resident
 	account memory.Account
 }
 
 func newBuffer(f format, team *workers.Team) *buffer {
-	return &buffer{format: f, cache: team.Pages, account: memory.Account{Budget: team.Budget}}
+	return &buffer{format: f, account: memory.Account{Budget: team.Budget}}
 }
 
 // turnPage gives a partition a new page with room for at least one record of the given size.
@@ -53,14 +51,21 @@ func (b *buffer) turnPage(p uint8, record int) {
 	size := max(firstPage<<min(len(b.filled[p]), pageDoublings)+64, (record+simd.Slack+63)&^63)
 	for ; len(b.rest) < size; b.used++ {
 		if b.used == len(b.slabs) {
-			pages := max(1<<min(len(b.slabs), slabDoublings), size/hugepage.Size+1)
-			b.slabs = append(b.slabs, b.cache.Get(pages*hugepage.Size))
+			b.slabs = append(b.slabs, memory.Alloc[byte](&b.account, max(b.nextSlab(), size)))
 		}
-		b.rest = b.slabs[b.used].Bytes
+		b.rest = b.slabs[b.used]
 	}
 	b.open[p], b.rest = b.rest[:0:size], b.rest[size:]
-	b.cut += size
 	simd.PrefetchAll(b.open[p][:prefetchAhead])
+}
+
+// nextSlab returns a size that is small beside the room that is left.
+func (b *buffer) nextSlab() int {
+	size := offheap.HugePage << min(len(b.slabs), slabDoublings)
+	for room := b.account.Budget.Room(); size > leastSlab && int64(size) > room/32; {
+		size /= 2
+	}
+	return size
 }
 
 // takePages removes a partition's pages, which stay valid until reset.
@@ -137,7 +142,7 @@ func (b *buffer) spill(w *workers.Worker, file *spill.File) error {
 }
 
 // reset starts over in the same slabs, once every partition has been drained.
-func (b *buffer) reset() { b.size, b.used, b.rest, b.cut = 0, 0, nil, 0 }
+func (b *buffer) reset() { b.size, b.used, b.rest = 0, 0, nil }
 
 func (b *buffer) release() {
 	if b == nil {
@@ -146,9 +151,6 @@ func (b *buffer) release() {
 	// No slice may go on pointing at addresses that the Go heap could take over.
 	b.open, b.filled = [partitions][]byte{}, [partitions][][]byte{}
 	b.reset()
-	for _, slab := range b.slabs {
-		b.cache.Put(slab)
-	}
-	b.slabs, b.touched = nil, 0
+	b.slabs = nil
 	b.account.Close()
 }

@@ -63,9 +63,6 @@ func (g *Grouper) finishPartitions(locals []*local, emit func(*workers.Worker, *
 	if err != nil {
 		return err
 	}
-	if spilled {
-		g.team.Pages.Empty() // memory is short, and what lies idle is charged to no one
-	}
 	return g.team.Each(g.affordableWorkers(locals), partitions, func(w *workers.Worker, p int) error {
 		part := &g.split()[p]
 		groups := part.groups

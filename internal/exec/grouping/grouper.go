@@ -113,9 +113,7 @@ func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch
 			return err
 		}
 	default:
-		if err := l.buffer.add(a, g.keys.PackKeys(a, keys, args.Rows), args); err != nil {
-			return err
-		}
+		l.buffer.add(a, g.keys.PackKeys(a, keys, args.Rows), args)
 	}
 	return g.relieve(w, l)
 }
@@ -177,7 +175,8 @@ func (g *Grouper) addOrBuffer(a *vector.Arena, l *local, keys []vector.Vector, a
 	} else if l.rows >= hitWindow {
 		l.rows, l.hits = 0, 0
 	}
-	return l.buffer.add(a, packed, args.Take(a, misses))
+	l.buffer.add(a, packed, args.Take(a, misses))
+	return nil
 }
 
 // rowsPerHit is how many probes one hit pays for. Strings cost more to buffer than words.

@@ -29,9 +29,9 @@ func newFormat(keys, args *hashtable.Layout) format {
 }
 
 // add appends each row to its partition.
-func (b *buffer) add(a *vector.Arena, keys hashtable.Packed, args vector.Batch) error {
+func (b *buffer) add(a *vector.Arena, keys hashtable.Packed, args vector.Batch) {
 	if keys.Rows == 0 {
-		return nil
+		return
 	}
 	var values hashtable.Packed
 	if b.args != nil {
@@ -39,8 +39,6 @@ func (b *buffer) add(a *vector.Arena, keys hashtable.Packed, args vector.Batch) 
 	}
 	rows := &scatterer{format: b.format, owners: b.keys.Partitions(a, keys), keys: keys, values: values}
 	b.size += rows.scatter(&b.open, b.turnPage)
-	b.touched = max(b.touched, b.cut)
-	return b.account.Resize(b.touched)
 }
 
 // read returns the rows of a page. The keys share its memory; the arguments do not.

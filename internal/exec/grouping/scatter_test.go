@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/mergetree/mergetree/internal/base/memory/hugepage"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/testkit/guardpage"
@@ -79,10 +79,10 @@ func BenchmarkScatter(b *testing.B) {
 		s := newScatterer(b, f[0], f[1], rows)
 		simd.EachLevel(func(level simd.Level) {
 			b.Run(f[0][0]+"/"+level.String(), func(b *testing.B) {
-				var cache hugepage.Cache
-				defer cache.Empty()
+				budget := memory.NewServerBudget(0, 0)
+				defer budget.Close()
 				for b.Loop() {
-					buffer := &buffer{cache: &cache}
+					buffer := &buffer{account: memory.Account{Budget: budget}}
 					for range batches {
 						s.scatter(&buffer.open, buffer.turnPage)
 					}

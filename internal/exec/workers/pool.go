@@ -8,15 +8,10 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-
-	"github.com/mergetree/mergetree/internal/base/memory/hugepage"
 )
 
 // A Pool bounds the helpers that run at one time. It keeps no idle goroutine.
 type Pool struct {
-	// Pages is memory that passes from one query to the next.
-	Pages hugepage.Cache
-
 	mu      sync.Mutex
 	free    int    // negative while helpers that had stepped aside are back
 	waiting []*job // that want more helpers, and take turns

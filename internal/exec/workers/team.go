@@ -8,14 +8,12 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/memory"
-	"github.com/mergetree/mergetree/internal/base/memory/hugepage"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // A Team is the workers of one running plan.
 type Team struct {
 	Budget *memory.Budget
-	Pages  *hugepage.Cache
 
 	pool    *Pool
 	ctx     context.Context
@@ -36,7 +34,7 @@ type Worker struct {
 
 // NewTeam returns a team of at most size workers, which stops when ctx does.
 func (p *Pool) NewTeam(ctx context.Context, size int, budget *memory.Budget) *Team {
-	return &Team{Budget: budget, Pages: &p.Pages, pool: p, ctx: ctx, done: ctx.Done(), members: make([]*Worker, size)}
+	return &Team{Budget: budget, pool: p, ctx: ctx, done: ctx.Done(), members: make([]*Worker, size)}
 }
 
 // Size returns the most workers that the team can have.

@@ -6,9 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/base/memory/hugepage"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
-	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // A Key is one or two words, of which the first is evenly spread.
@@ -132,9 +130,6 @@ func (s *Set[K]) reserve(slots int) {
 func (s *Set[K]) resize(slots int) {
 	old := s.slots
 	s.slots, s.count, s.shift = make([]K, slots), 0, uint8(64-bits.TrailingZeros(uint(slots)))
-	if view.Shared {
-		hugepage.Advise(view.Bytes(s.slots))
-	}
 	s.insertOccupied(old)
 }
 

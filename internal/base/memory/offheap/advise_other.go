@@ -1,0 +1,5 @@
+//go:build unix && !linux && !purego && !race
+
+package offheap
+
+func adviseHugePages([]byte) {}
