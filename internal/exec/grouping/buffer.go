@@ -17,7 +17,7 @@ const (
 	firstPage     = 512
 	pageDoublings = 6
 	// Slabs double as well, so that many workers do not queue for the kernel.
-	slabDoublings = 3
+	slabDoublings = 2
 	leastSlab     = 128 << 10
 	// spillPiece is about how much is written at a time.
 	spillPiece = 128 << 10
