@@ -74,7 +74,7 @@ func termWriter(list []parse.Expr, elems []*types.Type, ngrams bool) (EntryWrite
 	split := func(text string) []string { return condition.Fragment{Text: text, Starts: true, Ends: true}.Tokens() }
 	if ngrams && len(args) > 0 {
 		n := int(min(args[0], mostBytes))
-		split, ok, args = func(text string) []string { return ngrams(text, n) }, n > 0, args[1:]
+		split, ok, args = func(text string) []string { return eachNgram(text, n) }, n > 0, args[1:]
 	}
 	if !ok || len(args) != 3 || args[0] == 0 || args[0] > mostBytes || args[1] == 0 || args[1] > mostSeeds {
 		return nil, errors.New("the forms are tokenbf_v1(bytes, hashes, seed) and ngrambf_v1(n, bytes, hashes, seed), with sizes above 0")
@@ -115,9 +115,9 @@ func indexedValues(t *types.Type, key vector.Vector) vector.Vector {
 	return values
 }
 
-// ngrams returns each run of n characters. A character is as long as its first byte says, also in
+// eachNgram returns each run of n characters. A character is as long as its first byte says, also in
 // text that is not UTF-8.
-func ngrams(text string, n int) (terms []string) {
+func eachNgram(text string, n int) (terms []string) {
 	const longestCharacter = 4
 	starts := []int{0}
 	for at := 0; at < len(text); {
