@@ -41,6 +41,11 @@ func TestProductionSchemaSavedOnWindows(t *testing.T) {
 	expect(t, db, "SELECT concat(engine, ': ', comment) FROM system.tables WHERE database = 'logs'", "ReplacingMergeTree: One row for each request")
 }
 
+func TestCommentEndsAtACarriageReturn(t *testing.T) {
+	db := mergetreetest.Open(t, "CREATE TABLE t (s String) ORDER BY s;\rINSERT INTO t VALUES ('a');\r-- more\rINSERT INTO t VALUES ('b');\r")
+	expect(t, db, "SELECT s FROM t ORDER BY s", "a b")
+}
+
 func TestDatabaseIsTheLastUsed(t *testing.T) {
 	db := mergetreetest.Open(t, `CREATE TABLE t (s String) ORDER BY s; INSERT INTO t VALUES ('default');
 		CREATE DATABASE "my-db"; USE "my-db"; CREATE TABLE t AS default.t; INSERT INTO t VALUES ('mine')`)
@@ -77,6 +82,7 @@ func TestBadScriptsFailWithTheirLine(t *testing.T) {
 		"INSERT INTO t (a) SELECT 1, 2":                              "2 values for 1 columns",
 		"INSERT INTO t FORMAT CSV 1":                                 "a script can have",
 		"ALTER TABLE t DELETE WHERE 1":                               "a script can have",
+		"INSERT INTO t (a) VALUES (length('Caf\xe9'))":               "is not UTF-8",
 		"USE nowhere":                                                "unknown database",
 		"SET max_thread = 1":                                         "max_threads",
 		"CREATE DATABASE default":                                    "exists already",

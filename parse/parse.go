@@ -1,10 +1,6 @@
 package parse
 
-import (
-	"strings"
-
-	"github.com/mergetree/mergetree/internal/base/lex"
-)
+import "github.com/mergetree/mergetree/internal/base/lex"
 
 // Parse parses one statement, which may end in a semicolon.
 // The error is a *lex.SyntaxError, errs.ErrLimit or errs.ErrUnsupported.
@@ -17,26 +13,10 @@ func ParseWithNames(sql string, names map[string]string) (*Parsed, error) {
 	return run(sql, func(p *parser) *Parsed {
 		p.names = names
 		parsed := p.parsed()
-		parsed.Line = 1 + strings.Count(sql[:p.statementPos], "\n")
 		if p.skipSemicolons(); p.token.Kind != lex.EOF {
 			p.expected("one statement only")
 		}
 		return parsed
-	})
-}
-
-// Script parses any number of statements, separated by semicolons.
-func Script(sql string) ([]*Parsed, error) {
-	return run(sql, func(p *parser) []*Parsed {
-		var script []*Parsed
-		line, counted := 1, 0
-		for p.skipSemicolons(); p.token.Kind != lex.EOF; p.skipSemicolons() {
-			parsed := p.parsed()
-			line += strings.Count(sql[counted:p.statementPos], "\n")
-			parsed.Line, counted = line, p.statementPos
-			script = append(script, parsed)
-		}
-		return script
 	})
 }
 
@@ -45,7 +25,7 @@ func Expression(sql string) (Expr, error) { return run(sql, (*parser).aliased) }
 
 // parsed parses a statement up to its semicolon.
 func (p *parser) parsed() *Parsed {
-	p.statementPos, p.placeholders, p.positionals = p.token.Pos, nil, 0
+	start := p.token.Pos
 	parsed := &Parsed{Statement: p.statement()}
 	parsed.Settings = p.settingsClause()
 	if p.word("FORMAT") {
@@ -58,7 +38,7 @@ func (p *parser) parsed() *Parsed {
 	if !p.atStatementEnd() {
 		p.expected("the end of the statement")
 	}
-	parsed.Placeholders, parsed.Text = p.placeholders, p.textFrom(p.statementPos)
+	parsed.Placeholders, parsed.Text = p.placeholders, p.textFrom(start)
 	return parsed
 }
 

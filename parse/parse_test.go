@@ -160,16 +160,11 @@ func TestDescendingTupleIsOneKeyElement(t *testing.T) {
 	}
 }
 
-func TestScript(t *testing.T) {
-	script, err := Script("\uFEFF-- first\nDROP TABLE t;;\n\nSELECT ';'\nFORMAT TSV SETTINGS a = 1; USE d")
-	if err != nil || len(script) != 3 {
-		t.Fatalf("got %d statements and %v", len(script), err)
-	}
-	if script[0].Line != 2 || script[1].Line != 4 || script[2].Line != 5 {
-		t.Errorf("got the lines %d, %d and %d", script[0].Line, script[1].Line, script[2].Line)
-	}
-	if script[0].Text != "DROP TABLE t" || script[1].Format != "TSV" || len(script[1].Settings) != 1 {
-		t.Errorf("got %+v and %+v", script[0], script[1])
+func TestWhatSurroundsAStatement(t *testing.T) {
+	const text = "SELECT ';'\nFORMAT TSV SETTINGS a = 1"
+	parsed, err := Parse("\uFEFF-- first\n" + text + ";;")
+	if err != nil || parsed.Text != text || parsed.Format != "TSV" || len(parsed.Settings) != 1 {
+		t.Errorf("got %+v, %v", parsed, err)
 	}
 }
 

@@ -22,13 +22,12 @@ const (
 // which run turns back into an error.
 type parser struct {
 	cursor
-	source       string
-	statementPos int
-	names        map[string]string
-	attempts     int      // how many are under way
-	rereadBytes  int      // by all that have failed
-	inMutation   bool     // IN PARTITION ends an expression
-	upper        [20]byte // the memory of keyword's result
+	source      string
+	names       map[string]string
+	attempts    int      // how many are under way
+	rereadBytes int      // by all that have failed
+	inMutation  bool     // IN PARTITION ends an expression
+	upper       [20]byte // the memory of keyword's result
 }
 
 // A cursor is all that changes as the parser advances, so a copy is a point to return to.

@@ -14,7 +14,6 @@ type Parsed struct {
 	Settings     []Setting      // SETTINGS after FORMAT, or after a statement that has no such clause
 	Placeholders []*Placeholder // every occurrence, in the written order
 	Text         string         // the statement's source, without the semicolon
-	Line         int            // where it begins, counted from 1
 }
 
 // A Statement is a Query, or a pointer to one of the structs below or of the Create structs.

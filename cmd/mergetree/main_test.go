@@ -49,6 +49,8 @@ func TestCommandLines(t *testing.T) {
 		{args: []string{"query", shop, "--file", file}, out: "7\n"},
 		{args: []string{"query", shop}, stdin: "\ufeffSET max_threads = 1;\r\nSELECT ';'; -- a;b\r\nSELECT 2;\r\n", out: ";\n2\n"},
 		{args: []string{"query", shop}, stdin: "SELECT 1; -- a\rSELECT 2\r", out: "1\n2\n"},
+		{args: []string{"query", shop, "SELECT 1; -- a\rSELECT 2\n"}, out: "1\n2\n"},
+		{args: []string{"query", shop}, stdin: "SELECT 1;\r\nSELECT 'Caf\xe9'", err: "line 2 is not UTF-8"},
 		{args: []string{"query", shop, "-"}, stdin: "SELECT 1;\n SELECT (;", out: "1\n", err: "line 2, column 10"},
 		{args: []string{"query", shop, "SELECT 1;\nSELECT nope; SELECT 3"}, out: "1\n", err: "statement at line 2"},
 		{args: []string{"query", shop, "SELECT 'open"}, err: "column 8"},

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
 	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/planner/script"
 	"github.com/mergetree/mergetree/internal/result/format"
 	"github.com/mergetree/mergetree/internal/session"
 )
@@ -25,7 +25,7 @@ func (a *app) query(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	script, err := a.readScript(*file, rest)
+	text, err := a.readScript(*file, rest)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (a *app) query(ctx context.Context, args []string) error {
 		return err
 	}
 	defer db.close()
-	total, err := a.runScript(ctx, db, script, *formatName)
+	total, err := a.runScript(ctx, db, text, *formatName)
 	if err != nil || !*showStats {
 		return err
 	}
@@ -73,23 +73,22 @@ func (a *app) readScript(file string, args []string) (string, error) {
 	default:
 		data, err = io.ReadAll(a.in)
 	}
-	script := decode(data)
-	if !strings.Contains(script, "\n") { // or a comment would swallow the rest of a file whose lines end in CR
-		script = strings.ReplaceAll(script, "\r", "\n")
+	if err != nil {
+		return "", err
 	}
-	return script, err
+	return script.Decode(string(data))
 }
 
 // runScript runs statements until one fails, and adds up their figures.
-func (a *app) runScript(ctx context.Context, db *database, script, formatName string) (total stats.Stats, err error) {
-	statements, _ := split(script)
+func (a *app) runScript(ctx context.Context, db *database, text, formatName string) (total stats.Stats, err error) {
+	statements, _ := script.Split(text)
 	if len(statements) == 0 {
 		return total, errors.New("there is no statement to run")
 	}
 	for _, s := range statements {
 		figures, err := a.show(ctx, db, s, formatName)
 		if _, placed := errors.AsType[*lex.SyntaxError](err); err != nil && !placed && len(statements) > 1 {
-			err = fmt.Errorf("the statement at line %d: %w", s.line(), err)
+			err = fmt.Errorf("the statement at line %d: %w", s.Line(), err)
 		}
 		if err != nil {
 			return total, err
@@ -104,13 +103,13 @@ func (a *app) runScript(ctx context.Context, db *database, script, formatName st
 }
 
 // show runs a statement, and writes its result and what salvage lost.
-func (a *app) show(ctx context.Context, db *database, s statement, formatName string) (figures stats.Stats, err error) {
+func (a *app) show(ctx context.Context, db *database, s script.Statement, formatName string) (figures stats.Stats, err error) {
 	usual, screen := "TSV", (*format.Screen)(nil)
 	if a.Out.IsTerminal() {
 		usual, screen = "PrettyCompact", &format.Screen{Width: a.Out.Width(), Printable: terminal.Printable}
 	}
 	err = db.withSession(func(in *session.Session) error {
-		parsed, err := s.parse(in)
+		parsed, err := s.Parse(in.Parse)
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/peterh/liner"
+
+	"github.com/mergetree/mergetree/internal/planner/script"
 )
 
 const (
@@ -88,8 +90,8 @@ func (s *shell) converse(ctx context.Context) error {
 			fmt.Fprintln(s.Out, shellKeys)
 		default:
 			typed += line + "\n"
-			if statements, ended := split(typed); ended {
-				s.execute(ctx, statements)
+			if statements, ended := script.Split(typed); ended {
+				s.execute(ctx, typed, statements)
 				typed = ""
 			}
 		}
@@ -97,11 +99,11 @@ func (s *shell) converse(ctx context.Context) error {
 }
 
 // execute runs statements until one fails or Ctrl-C is pressed.
-func (s *shell) execute(ctx context.Context, statements []statement) {
+func (s *shell) execute(ctx context.Context, typed string, statements []script.Statement) {
 	if len(statements) == 0 {
 		return
 	}
-	entry := oneLine(statements[0].script)
+	entry := oneLine(typed)
 	s.editor.AppendHistory(entry)
 	if err := s.history.add(entry); err != nil {
 		s.complain(fmt.Errorf("history will not be kept: %w", err))

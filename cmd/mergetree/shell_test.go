@@ -51,17 +51,9 @@ func TestCompletion(t *testing.T) {
 	}
 }
 
-func FuzzSplit(f *testing.F) {
+func FuzzOneLine(f *testing.F) {
 	f.Add("SELECT ';' /* ; */;; SELECT 'open\n")
 	f.Fuzz(func(t *testing.T, script string) {
-		statements, _ := split(script)
-		end := 0
-		for _, s := range statements {
-			if s.begin < end || s.end < s.begin || s.end > len(script) {
-				t.Fatalf("got %v", statements)
-			}
-			end = s.end
-		}
 		if line := oneLine(script); strings.Contains(line, "\n") {
 			t.Errorf("got %q", line)
 		}

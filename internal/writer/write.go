@@ -11,6 +11,7 @@ package writer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -18,12 +19,14 @@ import (
 
 	"github.com/mergetree/mergetree/engine"
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/spill"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/builtin"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/planner/script"
 	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/optimize"
@@ -66,26 +69,30 @@ func (d *Directory) Close() {
 func (d *Directory) Used() string { return d.used }
 
 // Run carries out a script, up to the first statement that fails. The error gives its line.
-func (d *Directory) Run(script string) error {
-	// A checkout on Windows must give the same data, also where a string spans lines.
-	script = strings.ReplaceAll(strings.TrimPrefix(script, "\uFEFF"), "\r\n", "\n")
-	return errs.Guard(func() error {
-		statements, err := parse.Script(script)
-		if err != nil {
+func (d *Directory) Run(file string) error {
+	text, err := script.Decode(file)
+	if err != nil {
+		return err
+	}
+	statements, _ := script.Split(text)
+	for _, statement := range statements {
+		parsed, err := statement.Parse(parse.Parse)
+		if _, placed := errors.AsType[*lex.SyntaxError](err); placed {
 			return err
 		}
-		for _, parsed := range statements {
-			if err := errs.Guard(func() error { return d.execute(parsed) }); err != nil {
-				return fmt.Errorf("line %d: %s: %w", parsed.Line, excerpt(parsed.Text), err)
-			}
+		if err == nil {
+			err = errs.Guard(func() error { return d.execute(parsed) })
 		}
-		return nil
-	})
+		if err != nil {
+			return fmt.Errorf("line %d: %s: %w", statement.Line(), excerpt(statement.Text()), err)
+		}
+	}
+	return nil
 }
 
 func excerpt(statement string) string {
 	const most = 60
-	line, _, cut := strings.Cut(statement, "\n")
+	line, _, cut := strings.Cut(strings.TrimSpace(statement), "\n")
 	if short := fmt.Sprintf("%.*s", most, line); cut || short != line {
 		return short + " ..."
 	}

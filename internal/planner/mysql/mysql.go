@@ -47,7 +47,7 @@ func lowerText(normal normalized) (parsed *parse.Parsed, err error) {
 			return errNotLowered
 		}
 		l := &lowering{spellings: normal.spellings}
-		parsed = &parse.Parsed{Statement: l.query(query), Text: normal.text, Line: 1}
+		parsed = &parse.Parsed{Statement: l.query(query), Text: normal.text}
 		parsed.Placeholders = l.placeholders
 		return l.err
 	})
