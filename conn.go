@@ -2,8 +2,10 @@ package mergetree
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
 
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/session"
 )
 
@@ -82,8 +84,16 @@ func (c *conn) ExecContext(ctx context.Context, query string, args []driver.Name
 	return s.ExecContext(ctx, args)
 }
 
-func (*conn) Begin() (driver.Tx, error)                                    { return tx{}, nil }
-func (*conn) BeginTx(context.Context, driver.TxOptions) (driver.Tx, error) { return tx{}, nil }
+func (*conn) Begin() (driver.Tx, error) { return tx{}, nil }
+
+func (*conn) BeginTx(_ context.Context, options driver.TxOptions) (driver.Tx, error) {
+	switch level := sql.IsolationLevel(options.Isolation); level {
+	case sql.LevelDefault, sql.LevelReadUncommitted, sql.LevelReadCommitted:
+		return tx{}, nil
+	default:
+		return nil, errs.Unsupported("the isolation level %v: each statement sees the parts that are active when it starts, which is Read Committed", level)
+	}
+}
 
 // A tx does nothing: no statement writes, and each sees the parts that are active when it starts.
 type tx struct{}

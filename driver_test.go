@@ -163,7 +163,7 @@ func TestCancellationStopsAnEndlessQuery(t *testing.T) {
 }
 
 func TestPreparedStatementInATransaction(t *testing.T) {
-	tx, err := open(t, shop).BeginTx(t.Context(), &sql.TxOptions{Isolation: sql.LevelSerializable})
+	tx, err := open(t, shop).BeginTx(t.Context(), &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -180,6 +180,20 @@ func TestPreparedStatementInATransaction(t *testing.T) {
 	_, err = tx.Exec("SAVEPOINT inner")
 	if err := errors.Join(err, statement.Close(), tx.Commit()); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestIsolationLevels(t *testing.T) {
+	db := open(t, shop)
+	for level := sql.LevelDefault; level <= sql.LevelLinearizable+1; level++ {
+		tx, err := db.BeginTx(t.Context(), &sql.TxOptions{Isolation: level, ReadOnly: true})
+		if level <= sql.LevelReadCommitted {
+			if err != nil || tx.Commit() != nil {
+				t.Errorf("%v: %v", level, err)
+			}
+		} else if wantError(t, err, level.String()); !errors.Is(err, mergetree.ErrUnsupported) {
+			t.Errorf("%v: got %v, want ErrUnsupported", level, err)
+		}
 	}
 }
 

@@ -84,7 +84,8 @@ func (r *rows) ColumnTypeDatabaseTypeName(i int) string { return r.result.Types[
 func (r *rows) ColumnTypeScanType(i int) reflect.Type   { return r.converters[i].ScanType }
 
 func (r *rows) ColumnTypeNullable(i int) (nullable, ok bool) {
-	return r.result.Types[i].IsNullable(), true
+	t := r.result.Types[i]
+	return t.IsNullable() || t.Kind == types.KindVariant || t.Kind == types.KindDynamic, true
 }
 
 func (r *rows) ColumnTypePrecisionScale(i int) (precision, scale int64, ok bool) {

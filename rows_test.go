@@ -123,3 +123,16 @@ func TestScannedValuesStayValid(t *testing.T) {
 		}
 	}
 }
+
+func TestColumnsThatCanBeNullSaySo(t *testing.T) {
+	db := open(t, shop)
+	for name, want := range map[string]bool{
+		"Variant(String, UInt8)": true, "Dynamic": true, "Geometry": true, "LowCardinality(Nullable(String))": true,
+		"SimpleAggregateFunction(any, Nullable(UInt8))": true, "Array(Dynamic)": false, "JSON": false,
+	} {
+		query := "SELECT defaultValueOfTypeName('" + name + "')"
+		if nullable, ok := columnTypes(t, db, query)[0].Nullable(); !ok || nullable != want || nullable != (one[any](t, db, query) == nil) {
+			t.Errorf("%s: got %v, %v", name, nullable, ok)
+		}
+	}
+}
