@@ -25,12 +25,15 @@ var (
 
 func (*stmt) Close() error { return nil }
 
-// NumInput declines to count: extra arguments are ignored, and named ones may repeat.
+// NumInput leaves the counting to bind, whose errors name the argument.
 func (*stmt) NumInput() int { return -1 }
 
 func (s *stmt) bind(args []driver.NamedValue) (statement session.Statement, err error) {
 	statement.Parsed = s.parsed
-	if len(s.parsed.Placeholders) == 0 {
+	if _, refused := s.parsed.Statement.(*parse.Write); refused { // its placeholders were not read
+		return statement, nil
+	}
+	if len(s.parsed.Placeholders) == 0 && len(args) == 0 {
 		return statement, nil
 	}
 	list, err := argument.New(s.parsed.Placeholders, args)

@@ -22,6 +22,8 @@ type NamedDateValue struct {
 	Scale uint8
 }
 
+type level uint8
+
 var moment = time.Date(2024, 1, 2, 12, 4, 5, 678e6, time.FixedZone("Custom", 9*3600))
 
 func TestArgumentsActAsLiterals(t *testing.T) {
@@ -58,7 +60,7 @@ func TestPlaceholders(t *testing.T) {
 		args  []any
 		want  string
 	}{
-		{"SELECT 1-?", []any{-1, "extra"}, "2"},
+		{"SELECT 1-?", []any{-1}, "2"},
 		{"SELECT concat('?', ?) /* ? */ AS `?`", []any{"a"}, "?a"},
 		{"SELECT 1 ? 2 : 3", nil, "2"},
 		{"SELECT $2 ? $1 : $2", []any{7, 1}, "7"},
@@ -72,6 +74,21 @@ func TestPlaceholders(t *testing.T) {
 		{"SELECT count() FROM users WHERE id IN (?)", []any{many}, "100"},
 		{"SELECT count() FROM users WHERE id IN (?)", []any{[]int(nil)}, "0"},
 		{"SELECT count() FROM users WHERE (id, email) IN (?)", []any{[]GroupSet{{[]any{1, "user_1@example.com"}}, {[]any{2, ""}}}}, "1"},
+		{"SELECT count() FROM users WHERE id IN (?)", []any{[]uint8{1, 2, 250}}, "2"},
+		{"SELECT count() FROM users WHERE id NOT IN ?", []any{[]uint8{}}, "200"},
+		{"SELECT count() FROM users WHERE id IN ?", []any{[]level{49, 50}}, "2"},
+		{"SELECT count() FROM users WHERE toNullable(id / 1) IN ?", []any{sql.RawBytes{7}}, "1"},
+		{"SELECT count() FROM users WHERE [id] IN (?)", []any{[][]uint8{{1}, {2, 3}}}, "1"},
+		{"SELECT count() FROM users WHERE email IN (?)", []any{[]byte("user_1@example.com")}, "1"},
+		{"SELECT count() FROM users WHERE email IN (?)", []any{[][]byte{[]byte("user_1@example.com")}}, "1"},
+		{"SELECT true IN (?)", []any{[]uint8{1}}, "1"},
+		{"SELECT 'b'::Enum('a' = 1, 'b' = 2) IN (?) AND 'b'::Enum('b' = 2) IN (?)", []any{[]uint8{2}, []byte("b")}, "1"},
+		{"SELECT toDate('2024-01-02') IN (?)", []any{[]byte("2024-01-02")}, "1"},
+		{"SELECT id FROM users ORDER BY ? DESC LIMIT 1", []any{1}, "200"},
+		{"SELECT id FROM users ORDER BY -@n AS k DESC LIMIT 1", []any{sql.Named("n", 1)}, "200"},
+		{"SELECT id FROM users ORDER BY {n:UInt8} DESC, id LIMIT 1", []any{sql.Named("n", 1)}, "1"},
+		{"SELECT count() FROM (SELECT id % 3 FROM users GROUP BY $1)", []any{1}, "3"},
+		{"SELECT count() FROM (SELECT id % 3 FROM users LIMIT ? BY ?)", []any{2, 1}, "6"},
 		{"SELECT " + milli + " = ?", []any{moment}, "1"},
 		{"SELECT " + milli + " IN (?, ?)", []any{moment, time.Now()}, "1"},
 		{"SELECT " + milli + " > @at", []any{NamedDateValue{"at", moment, 0}}, "1"},
@@ -92,6 +109,15 @@ func TestBadArguments(t *testing.T) {
 		want  string
 	}{
 		{"SELECT ?, ?", []any{1}, "needs argument 2"},
+		{"SELECT 1", []any{1}, "no placeholder for argument 1 of 1"},
+		{"SELECT ?, '?'", []any{1, 2}, "no placeholder for argument 2 of 2"},
+		{"SELECT $1, $3", []any{1, 2, 3}, "no placeholder for argument 2 of 3"},
+		{"SELECT @a", []any{sql.Named("a", 1), sql.Named("b", 1)}, "no placeholder for the argument b"},
+		{"SELECT @a", []any{sql.Named("a", 1), sql.Named("a", 2)}, "two arguments are named a"},
+		{"UPDATE users SET email = ?", []any{""}, "read-only"},
+		{"SELECT id FROM users ORDER BY ?", []any{2}, "position 2"},
+		{"SELECT 49 IN (?)", []any{[]uint8{49}}, `could be the text "1" or the numbers [49]`},
+		{"SELECT today() IN (?)", []any{[]uint8{1}}, "not the text of a Date"},
 		{"SELECT ?, $1", []any{1}, "cannot be mixed"},
 		{"SELECT ?, @a", []any{1, sql.Named("a", 1)}, "cannot be mixed"},
 		{"SELECT @b", []any{sql.Named("a", 1)}, "no argument is named b"},

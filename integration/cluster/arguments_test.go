@@ -26,6 +26,8 @@ var (
 	token  = uuid.MustParse(someUUID[1 : len(someUUID)-1])
 )
 
+type level uint8
+
 func args(list ...any) []any { return list }
 
 func TestArgumentsActAsTheSameLiterals(t *testing.T) {
@@ -50,12 +52,20 @@ func TestPlaceholders(t *testing.T) {
 		t.Fatal(err)
 	}
 	for condition, args := range map[string][]any{
-		"id = ? /* ? */ AND '?' != ?":      {1, "", "extra"},
+		"id = ? /* ? */ AND '?' != ?":      {1, ""},
 		"id = $2 AND $1 = $1":              {7, 2},
 		"id = @id OR id + 1 = @id":         {sql.Named("id", 2)},
 		"id = @n":                          {client.Named("n", 2)},
 		"id IN ?":                          {[]int{2, 3}},
 		"id IN (?)":                        {[]uint64{1}},
+		"id IN (?) AND 1":                  {[]level{2}},
+		"[id] IN (?)":                      {[][]uint8{{2}}},
+		"1 ORDER BY ? DESC":                {1},
+		"1 ORDER BY -? DESC":               {1},
+		"1 ORDER BY ? DESC, id":            {1.0},
+		"1 GROUP BY ? ORDER BY id":         {true},
+		"1 LIMIT ? BY ?":                   {1, 1},
+		"1 ORDER BY {n:UInt8} DESC, id":    {sql.Named("n", 1)},
 		"id NOT IN (?)":                    {[]int{}},
 		"(id, kind) IN (?)":                {[]client.GroupSet{{Value: args(1, "open")}, {Value: args(2, "open")}}},
 		"id = ? AND kind = ?":              {"2", "shut"},
@@ -96,6 +106,9 @@ func TestExceptionsAmongArguments(t *testing.T) {
 		{"SELECT {n:Int64}", args(sql.Named("n", sql.NullInt64{Int64: 3, Valid: true})), "int64(3)", fails},
 		{"SELECT ?", args([]sql.NullInt64{{Int64: 3, Valid: true}}), "[]uint8{uint8(3)}", fails},
 		{`SELECT concat('{"a":1}', ?)`, args("!"), `string({"a":1}!)`, fails},
+		{"SELECT 2 IN (?)", args([]uint8{1, 2}), "uint8(1)", fails},
+		{"SELECT 49 IN (?)", args([]uint8{49}), fails, "uint8(0)"},
+		{"SELECT ?", args(1, 2), fails, "uint8(1)"},
 		{"SELECT $1 ? 2 : 3", args(0), "uint8(3)", fails},
 		{"SELECT ?", args(struct{ A int }{1}), fails, fails},
 	})

@@ -6,7 +6,9 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/mergetree/mergetree/internal/planner/bind"
@@ -19,19 +21,13 @@ type List struct {
 	named   map[string]any
 }
 
-// New checks that arguments suit the placeholders.
+// New checks that every placeholder has an argument, and every argument a placeholder.
 func New(placeholders []*parse.Placeholder, args []driver.NamedValue) (*List, error) {
 	list := &List{}
 	for _, arg := range args {
-		name, value := unwrapName(arg.Name, arg.Value)
-		if name == "" {
-			list.unnamed = append(list.unnamed, value)
-			continue
+		if err := list.add(unwrapName(arg.Name, arg.Value)); err != nil {
+			return nil, err
 		}
-		if list.named == nil {
-			list.named = make(map[string]any)
-		}
-		list.named[name] = value
 	}
 	if list.unnamed != nil && list.named != nil {
 		return nil, errors.New("named and unnamed arguments cannot be mixed")
@@ -46,7 +42,40 @@ func New(placeholders []*parse.Placeholder, args []driver.NamedValue) (*List, er
 	if used[parse.Positional] && used[parse.Numbered] {
 		return nil, errors.New("the placeholders ? and $1 cannot be mixed")
 	}
-	return list, nil
+	return list, list.checkUsed(placeholders)
+}
+
+func (l *List) add(name string, value any) error {
+	if name == "" {
+		l.unnamed = append(l.unnamed, value)
+		return nil
+	}
+	if _, given := l.named[name]; given {
+		return fmt.Errorf("two arguments are named %s", name)
+	}
+	if l.named == nil {
+		l.named = make(map[string]any)
+	}
+	l.named[name] = value
+	return nil
+}
+
+// checkUsed refuses a surplus argument, which most often means that a condition was left out of the query.
+func (l *List) checkUsed(placeholders []*parse.Placeholder) error {
+	used, unusedNames := make([]bool, len(l.unnamed)), maps.Clone(l.named)
+	for _, p := range placeholders {
+		if p.Name == "" {
+			used[p.Ordinal-1] = true
+		}
+		delete(unusedNames, p.Name)
+	}
+	if i := slices.Index(used, false); i >= 0 {
+		return fmt.Errorf("the statement has no placeholder for argument %d of %d", i+1, len(used))
+	}
+	if len(unusedNames) > 0 {
+		return fmt.Errorf("the statement has no placeholder for the argument %s", slices.Sorted(maps.Keys(unusedNames))[0])
+	}
+	return nil
 }
 
 // unwrapName recognises what clickhouse.Named and clickhouse.DateNamed make.
@@ -106,6 +135,10 @@ func (l *List) Value(p *parse.Placeholder) (argument bind.Argument, err error) {
 	if argument.Value, err = c.tree(reflect.ValueOf(value)); err == nil && c.cut {
 		c.precise = true
 		argument.Precise, err = c.tree(reflect.ValueOf(value))
+	}
+	if err == nil && c.sawBytes && p.Kind != parse.Typed {
+		c.precise, c.bytesAsNumbers = false, true
+		argument.Numbers, err = c.tree(reflect.ValueOf(value))
 	}
 	switch {
 	case err != nil && p.Name != "":

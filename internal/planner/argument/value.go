@@ -24,6 +24,9 @@ type converter struct {
 	precise bool   // times keep their fraction
 	cut     bool   // one has lost it
 	depth   int
+
+	bytesAsNumbers bool // a []byte is the []uint8 that Go cannot tell it from
+	sawBytes       bool
 }
 
 func call(name string, args ...parse.Expr) parse.Expr { return &parse.Call{Name: name, Args: args} }
@@ -67,7 +70,7 @@ func (c *converter) tree(v reflect.Value) (parse.Expr, error) {
 		if value == nil {
 			return null, nil
 		}
-		if !strings.HasPrefix(c.target, "Array(") {
+		if c.sawBytes = true; !c.bytesAsNumbers && !strings.HasPrefix(c.target, "Array(") {
 			return text(string(value)), nil
 		}
 	case fmt.Stringer:
@@ -92,7 +95,7 @@ func (c *converter) byKind(v reflect.Value) (parse.Expr, error) {
 		return number(strconv.FormatUint(v.Uint(), 10)), nil
 	case v.CanFloat():
 		return c.float(v.Float(), v.Type().Bits()), nil
-	case kind == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8 && v.Type() != reflect.TypeFor[[]byte]():
+	case kind == reflect.Slice && v.Type().Elem() == reflect.TypeFor[byte]() && v.Type() != reflect.TypeFor[[]byte]():
 		return c.tree(reflect.ValueOf(v.Bytes())) // such as json.RawMessage
 	case kind == reflect.Slice && strings.HasPrefix(c.target, "Tuple(") && c.depth == 1:
 		return c.list("tuple", v)

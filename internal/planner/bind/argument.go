@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -15,6 +16,8 @@ type Argument struct {
 	Value parse.Expr
 	// Precise, unless nil, has them in full. It takes Value's place beside a DateTime64.
 	Precise parse.Expr
+	// Numbers, unless nil, has arrays of numbers where Value has a []byte as a string. IN chooses between them.
+	Numbers parse.Expr
 }
 
 func (b *Binder) argument(p *parse.Placeholder) (parse.Expr, error) {
@@ -41,6 +44,70 @@ func (s *scope) placeholder(p *parse.Placeholder) (expr.Expr, error) {
 		s.block.rename(p, parse.ColumnName(syntax))
 	}
 	return s.expr(syntax)
+}
+
+// asWritten returns the literal that a key of ORDER BY, GROUP BY or LIMIT BY stands for, or else the key.
+// So "ORDER BY ?" with 1 is a position, as it is with a client that prints arguments into the text.
+func (b *Binder) asWritten(key parse.Expr) parse.Expr {
+	switch e := key.(type) {
+	case *parse.Aliased:
+		return b.asWritten(e.Expr)
+	case *parse.Placeholder:
+		if value, err := b.argument(e); err == nil { // binding the key reports the error
+			return value
+		}
+	case *parse.Call:
+		if e.Name != "negate" || !e.Operator {
+			break
+		}
+		if placeholder, ok := e.Args[0].(*parse.Placeholder); ok {
+			if number, ok := b.asWritten(placeholder).(*parse.Literal); ok {
+				return &parse.Literal{Kind: number.Kind, Text: "-" + number.Text}
+			}
+		}
+	}
+	return key
+}
+
+// setArgument returns the right side of "x IN ?", where x has the type left.
+// A []byte is a string there only if left can equal that string, and is otherwise a list of numbers.
+func (s *scope) setArgument(p *parse.Placeholder, left *types.Type) (parse.Expr, error) {
+	value, err := s.binder.argument(p)
+	if err != nil || left.Contains((*types.Type).IsString) || left.IsNull() {
+		return value, err
+	}
+	argument, err := s.binder.Argument(p)
+	if err != nil || argument.Numbers == nil {
+		return value, err
+	}
+	left = left.Bare()
+	text, whole := value.(*parse.Literal)
+	switch spelled := whole && s.spells(text, left); {
+	case spelled && left.IsNumber():
+		return nil, fmt.Errorf("the []byte after IN could be the text %q or the numbers %v: pass a string or a []int", text.Text, []byte(text.Text))
+	case spelled:
+		return value, nil
+	case whole && (left.IsNumber() || left.IsEnum()), left.Contains(isArrayOfNumbers):
+		return argument.Numbers, nil
+	case whole:
+		return nil, fmt.Errorf("the []byte after IN is not the text of a %s", left)
+	}
+	return value, nil
+}
+
+func isArrayOfNumbers(t *types.Type) bool {
+	return t.Kind == types.KindArray && t.Elem().Bare().IsNumber()
+}
+
+// spells reports whether a string is the text of a value of type t.
+func (s *scope) spells(text *parse.Literal, t *types.Type) bool {
+	cast := &parse.Call{Name: "accurateCastOrNull", Args: []parse.Expr{text, &parse.Literal{Kind: parse.String, Text: t.String()}}}
+	bound, err := s.expr(cast)
+	if err != nil {
+		return false
+	}
+	value, err := expr.Evaluate(s.env, bound)
+	return err == nil && !vector.IsNull(value.Value, 0)
 }
 
 // arguments binds a function's arguments, and does so again if a time was cut that meets a DateTime64.

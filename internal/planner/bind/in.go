@@ -96,7 +96,7 @@ func selectAll(table *parse.Table) *parse.Select {
 func (s *scope) setMembers(e parse.Expr, left *types.Type) ([]expr.Expr, error) {
 	if placeholder, ok := e.(*parse.Placeholder); ok {
 		var err error
-		if e, err = s.binder.argument(placeholder); err != nil {
+		if e, err = s.setArgument(placeholder, left); err != nil {
 			return nil, err
 		}
 	}

@@ -181,7 +181,7 @@ func (b *block) resolvePrewhere() (expr.Expr, error) {
 
 // positional binds a key of GROUP BY, ORDER BY or LIMIT BY, where a number means that result column.
 func (b *block) positional(e parse.Expr) ([]expr.Expr, error) {
-	if l, ok := e.(*parse.Literal); ok && l.Kind == parse.Number && b.env.Settings.PositionalArgs {
+	if l, ok := b.binder.asWritten(e).(*parse.Literal); ok && l.Kind == parse.Number && b.env.Settings.PositionalArgs {
 		if position, err := strconv.Atoi(l.Text); err == nil {
 			if position < 0 {
 				position += len(b.selected) + 1
