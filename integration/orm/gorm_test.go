@@ -192,7 +192,7 @@ func TestGORMTransactions(t *testing.T) {
 			}
 			expect(t, "4")(count(tx.Model(&Order{})))
 			return nil
-		}, &sql.TxOptions{Isolation: sql.LevelSerializable, ReadOnly: true})
+		}, &sql.TxOptions{Isolation: sql.LevelReadCommitted, ReadOnly: true})
 		if err != nil {
 			t.Error(err)
 		}
