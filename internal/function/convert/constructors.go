@@ -22,6 +22,7 @@ type parameters struct {
 	*function.Binding
 	conversion
 	next int
+	err  error // of a parameter that is out of range
 }
 
 func (p *parameters) nextIs(match func(*types.Type) bool) bool {
@@ -34,7 +35,8 @@ func (p *parameters) integer(least, most int) int {
 		return least
 	}
 	value := p.ConstInt(p.next)
-	if p.next++; !p.Require(int64(least) <= value && value <= int64(most)) {
+	if p.next++; value < int64(least) || value > int64(most) {
+		p.err = fmt.Errorf("argument %d must be from %d to %d", p.next, least, most)
 		return least
 	}
 	return int(value)
@@ -141,7 +143,9 @@ func (c constructor) def(suffix, doc string, extra int, flags function.Flags, bi
 				return b.PerString(1, vector.OfStrings("UTC"))
 			}
 			p := &parameters{Binding: b, conversion: conversion{from: b.Type(0), zone: b.Settings.SessionZone}, next: 1}
-			c.target(p)
+			if c.target(p); p.err != nil {
+				return nil, p.err
+			}
 			b.Require(len(b.Args) <= p.next+extra)
 			return bind(p)
 		},
