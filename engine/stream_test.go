@@ -110,8 +110,8 @@ func TestEveryWayToStopAQuery(t *testing.T) {
 		}
 
 		time.AfterFunc(soon, e.Close)
-		if _, err := drain(Stream(e.NewQuery(t.Context(), newEnv(2), nil, spill.Dir{}), node, sumOf)); err == nil {
-			t.Errorf("%T ended well in a closed engine", node)
+		if _, err := drain(Stream(e.NewQuery(t.Context(), newEnv(2), nil, spill.Dir{}), node, sumOf)); !errors.Is(err, errClosed) {
+			t.Errorf("%T in a closed engine gave %v", node, err)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/mergetree/mergetree/index"
@@ -26,12 +27,15 @@ func TestTemporaryIndex(t *testing.T) {
 	}
 	d.expect("SELECT count() FROM hourly WHERE id != 7", "319", -1)
 	d.run("CREATE TEMPORARY INDEX ids ON sorted (id)")
-	for _, refused := range []string{
-		"CREATE TEMPORARY INDEX ids ON hourly (id)", "CREATE TEMPORARY INDEX other ON hourly (nothing)",
-		"CREATE TEMPORARY INDEX other ON nothing (id)", "DROP TEMPORARY INDEX other", "DROP TEMPORARY INDEX ids",
+	for refused, want := range map[string]string{
+		"CREATE TEMPORARY INDEX ids ON hourly (id)":        "already has an index",
+		"CREATE TEMPORARY INDEX other ON hourly (nothing)": "unknown column",
+		"CREATE TEMPORARY INDEX other ON nothing (id)":     "unknown table",
+		"DROP TEMPORARY INDEX other":                       "unknown temporary index",
+		"DROP TEMPORARY INDEX ids":                         "several tables",
 	} {
-		if _, _, err := d.try(refused); err == nil {
-			t.Errorf("%s succeeded", refused)
+		if _, _, err := d.try(refused); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", refused, err, want)
 		}
 	}
 	d.run("DROP TEMPORARY INDEX ids ON hourly")

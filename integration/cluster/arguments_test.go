@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"net"
 	"net/netip"
+	"strings"
 	"testing"
 	"time"
 
@@ -100,17 +101,17 @@ func TestExceptionsAmongArguments(t *testing.T) {
 		{"SELECT 1-?", args(-1), "int16(2)", "uint8(1)"},
 		{"SELECT count() FROM events WHERE exactly = ?", args(moment), "uint64(1)", "uint64(0)"},
 		{"SELECT toYear(?)", args(moment.AddDate(-64, 0, 0)), "uint16(1960)", "uint16(1970)"},
-		{"SELECT toHour(?)", args(moment.In(time.FixedZone("Custom", 3600))), "uint8(3)", fails},
-		{"SELECT toString({day:Date})", args(sql.Named("day", moment)), "string(2024-01-02)", fails},
-		{"SELECT toSecond({at:DateTime})", args(sql.Named("at", moment)), "uint8(5)", fails},
-		{"SELECT {n:Int64}", args(sql.Named("n", sql.NullInt64{Int64: 3, Valid: true})), "int64(3)", fails},
-		{"SELECT ?", args([]sql.NullInt64{{Int64: 3, Valid: true}}), "[]uint8{uint8(3)}", fails},
-		{`SELECT concat('{"a":1}', ?)`, args("!"), `string({"a":1}!)`, fails},
-		{"SELECT 2 IN (?)", args([]uint8{1, 2}), "uint8(1)", fails},
-		{"SELECT 49 IN (?)", args([]uint8{49}), fails, "uint8(0)"},
-		{"SELECT ?", args(1, 2), fails, "uint8(1)"},
-		{"SELECT $1 ? 2 : 3", args(0), "uint8(3)", fails},
-		{"SELECT ?", args(struct{ A int }{1}), fails, fails},
+		{"SELECT toHour(?)", args(moment.In(time.FixedZone("Custom", 3600))), "uint8(3)", fails("Cannot load time zone")},
+		{"SELECT toString({day:Date})", args(sql.Named("day", moment)), "string(2024-01-02)", fails("BAD_QUERY_PARAMETER")},
+		{"SELECT toSecond({at:DateTime})", args(sql.Named("at", moment)), "uint8(5)", fails("BAD_QUERY_PARAMETER")},
+		{"SELECT {n:Int64}", args(sql.Named("n", sql.NullInt64{Int64: 3, Valid: true})), "int64(3)", fails("BAD_QUERY_PARAMETER")},
+		{"SELECT ?", args([]sql.NullInt64{{Int64: 3, Valid: true}}), "[]uint8{uint8(3)}", fails("SYNTAX_ERROR")},
+		{`SELECT concat('{"a":1}', ?)`, args("!"), `string({"a":1}!)`, fails("unsupported query parameter")},
+		{"SELECT 2 IN (?)", args([]uint8{1, 2}), "uint8(1)", fails("TYPE_MISMATCH")},
+		{"SELECT 49 IN (?)", args([]uint8{49}), fails("could be the text"), "uint8(0)"},
+		{"SELECT ?", args(1, 2), fails("no placeholder"), "uint8(1)"},
+		{"SELECT $1 ? 2 : 3", args(0), "uint8(3)", fails("mixed named")},
+		{"SELECT ?", args(struct{ A int }{1}), fails("cannot be an argument"), fails("SYNTAX_ERROR")},
 	})
 	if got, err := observe(d.ours, "SELECT ?", (*uuid.UUID)(nil)); err != nil || got.values != "nil" {
 		t.Errorf("a nil pointer to a Valuer gave %s, %v", got.values, err) // clickhouse-go panics
@@ -122,7 +123,7 @@ func TestExceptionsAmongArguments(t *testing.T) {
 			err = statement.QueryRow().Scan(new(int))
 			statement.Close()
 		}
-		if (err == nil) != works {
+		if works && err != nil || !works && (err == nil || !strings.Contains(err.Error(), "INSERT")) {
 			t.Errorf("a prepared SELECT through %T gave %v", db.Driver(), err)
 		}
 	}
@@ -135,7 +136,7 @@ func TestContextParametersAreNotRead(t *testing.T) {
 	if err := d.theirs.QueryRowContext(ctx, "SELECT {n:UInt8}").Scan(&n); err != nil || n != 3 {
 		t.Errorf("clickhouse-go gave %d, %v", n, err)
 	}
-	if err := d.ours.QueryRowContext(ctx, "SELECT {n:UInt8}").Scan(&n); err == nil {
-		t.Errorf("mergetree gave %d, want an error", n)
+	if err := d.ours.QueryRowContext(ctx, "SELECT {n:UInt8}").Scan(&n); err == nil || !strings.Contains(err.Error(), "no argument is named n") {
+		t.Errorf("mergetree gave %d, %v", n, err)
 	}
 }

@@ -149,8 +149,10 @@ type exception struct {
 	ours, theirs string
 }
 
-// fails stands for an error in place of an exception's values.
-const fails = "an error"
+// fails stands for an error with some words, in place of an exception's values.
+func fails(words string) string { return errorPrefix + words }
+
+const errorPrefix = "error: "
 
 func (d drivers) differ(t *testing.T, exceptions []exception) {
 	t.Helper()
@@ -158,10 +160,8 @@ func (d drivers) differ(t *testing.T, exceptions []exception) {
 		check := func(name string, db *sql.DB, want string) {
 			t.Helper()
 			got, err := observe(db, e.query, e.args...)
-			if err != nil {
-				got.values = fails
-			}
-			if got.values != want {
+			words, failing := strings.CutPrefix(want, errorPrefix)
+			if failing && (err == nil || !strings.Contains(err.Error(), words)) || !failing && (err != nil || got.values != want) {
 				t.Errorf("%s %v through %s: got %s, %v; want %s", e.query, e.args, name, got.values, err, want)
 			}
 		}

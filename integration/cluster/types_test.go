@@ -71,8 +71,8 @@ func TestExceptionsAmongTypes(t *testing.T) {
 		{"SELECT CAST(1, 'SimpleAggregateFunction(max, Nullable(UInt8))')", nil, "uint8(1)", "&uint8(1)"},
 		{"SELECT toDateTime64('2299-01-01', 0)", nil, "2299-01-01T00:00:00Z UTC", "1714-06-13T00:25:26.290448384Z UTC"},
 		{"SELECT tuple(toInt128(1))", nil, "[]interface {}{&big.Int(1)}", "nil"},
-		{"SELECT map(toIPv4('1.2.3.4'), 1)", nil, "map[string]uint8{string(1.2.3.4): uint8(1)}", fails},
-		{"SELECT tuple()", nil, "[]interface {}{}", fails},
-		{"SELECT sumState(1)", nil, fails, fails},
+		{"SELECT map(toIPv4('1.2.3.4'), 1)", nil, "map[string]uint8{string(1.2.3.4): uint8(1)}", fails("unsupported column type")},
+		{"SELECT tuple()", nil, "[]interface {}{}", fails("unsupported column type")},
+		{"SELECT sumState(1)", nil, fails("finish the state"), fails("unsupported column type")},
 	})
 }

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -25,8 +26,9 @@ func TestSetRefusesBadValues(t *testing.T) {
 	for name, value := range map[string]string{
 		"max_threads": "-1", "max_memory_usage": "99999999999T", "final": "2", "union_default_mode": "SOME", "session_timezone": "Local",
 	} {
-		if s := Defaults(); s.Set(name, value) == nil {
-			t.Errorf("%s = %s was accepted", name, value)
+		s := Defaults()
+		if err := s.Set(name, value); err == nil || !strings.HasPrefix(err.Error(), "setting "+name+": ") || !strings.Contains(err.Error(), value) {
+			t.Errorf("%s = %s gave %v", name, value, err)
 		}
 	}
 }

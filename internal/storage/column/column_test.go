@@ -166,13 +166,13 @@ func TestUnneededFramesAreNotRead(t *testing.T) {
 
 func TestMisuseIsAnError(t *testing.T) {
 	p := openTable(t, "scalars", "wide")
-	for _, name := range [][2]string{{"nothing", ""}, {"k", "size"}} {
-		if _, err := Open(p, name[0], name[1], Options{}); err == nil {
-			t.Errorf("opened %q", name)
+	for want, name := range map[string][2]string{"has no column": {"nothing", ""}, "has no subcolumn": {"k", "size"}} {
+		if _, err := Open(p, name[0], name[1], Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", name, err, want)
 		}
 	}
-	if _, err := openNamed(t, p, "k").Read(nil, 5, 7, 0); err == nil {
-		t.Error("read past the last granule")
+	if _, err := openNamed(t, p, "k").Read(nil, 5, 7, 0); err == nil || !strings.Contains(err.Error(), "granules 5 to 7") {
+		t.Errorf("reading past the last granule gave %v", err)
 	}
 }
 

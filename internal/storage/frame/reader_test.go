@@ -228,8 +228,9 @@ func TestReaderSurvivesAFault(t *testing.T) {
 	input := &faulting{Append(slices.Clone(first), []byte("two"), None), int64(len(first))}
 	var r Reader
 	r.Reset(input)
-	if errs.Guard(func() error { _, err := r.Range(Position{}, r.End(), 0); return err }) == nil {
-		t.Fatal("no fault")
+	err := errs.Guard(func() error { _, err := r.Range(Position{}, r.End(), 0); return err })
+	if err == nil || !strings.Contains(err.Error(), "internal error: fault") {
+		t.Fatalf("got %v, want the fault", err)
 	}
 	input.from = input.Size()
 	if got, err := r.Range(Position{}, r.End(), 0); err != nil || string(got) != "onetwo" {

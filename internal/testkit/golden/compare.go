@@ -23,8 +23,8 @@ func (f *File) Check(t testing.TB, ask func(query string) ([]byte, error)) {
 }
 
 // Compare describes the first difference between a query's outcome and the recorded answer, or
-// returns nil. Where ClickHouse failed any error will do. Floats may differ in their last digits:
-// by 1e-9 of a Float64 and 1e-5 of a Float32.
+// returns nil. Where ClickHouse failed, the error must be of the same kind. Floats may differ in
+// their last digits: by 1e-9 of a Float64 and 1e-5 of a Float32.
 func (c *Case) Compare(output []byte, queryErr error) error {
 	want := c.Answer
 	switch {
@@ -33,7 +33,7 @@ func (c *Case) Compare(output []byte, queryErr error) error {
 	case want.Error != "" && queryErr == nil:
 		return fmt.Errorf("got %.200q, want the error %s", output, want.Error)
 	case want.Error != "":
-		return nil
+		return c.compareError(queryErr)
 	case queryErr != nil:
 		return fmt.Errorf("got an error: %w", queryErr)
 	}

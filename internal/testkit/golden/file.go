@@ -17,6 +17,7 @@
 //
 // Blank lines separate the cases, so a query has none. The fixture, if there is one, is named
 // before the first query, relative to the file. "-- unordered" makes a query's rows compare sorted.
+// "-- our error: WORDS" says what our error has where its kind is not that of ClickHouse's code.
 //
 // An answer is in the format TSVWithNamesAndTypes. A line of it that is blank, or that could be
 // taken for "error: " or "digest: ", is written after the guard `\|`, which TSV never produces.
@@ -34,12 +35,13 @@ import (
 )
 
 const (
-	separator     = "----"
-	fixturePrefix = "-- fixture:"
-	unorderedMark = "-- unordered"
-	errorPrefix   = "error: "
-	digestPrefix  = "digest: "
-	guard         = `\|`
+	separator      = "----"
+	fixturePrefix  = "-- fixture:"
+	unorderedMark  = "-- unordered"
+	ourErrorPrefix = "-- our error:"
+	errorPrefix    = "error: "
+	digestPrefix   = "digest: "
+	guard          = `\|`
 )
 
 // A File is the content of one .answers file.
@@ -56,6 +58,7 @@ type Case struct {
 	Line      int // where the query starts
 	Query     string
 	Unordered bool
+	OurError  string  // words that our error must have, in place of the check of its kind
 	Answer    *Answer // nil until it is recorded
 
 	comments []string // the lines above the query, with the blank ones between them
@@ -114,7 +117,12 @@ func Parse(path string, text []byte) (*File, error) {
 
 func parseCase(comments, block []string) (Case, error) {
 	c := Case{comments: comments}
-	c.Unordered = slices.ContainsFunc(comments, func(s string) bool { return strings.TrimSpace(s) == unorderedMark })
+	for _, comment := range comments {
+		c.Unordered = c.Unordered || strings.TrimSpace(comment) == unorderedMark
+		if words, ok := strings.CutPrefix(comment, ourErrorPrefix); ok {
+			c.OurError = strings.TrimSpace(words)
+		}
+	}
 	if at := slices.Index(block, separator); at == 0 {
 		return c, errors.New("an answer has no query")
 	} else if at > 0 {

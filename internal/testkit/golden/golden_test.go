@@ -20,6 +20,7 @@ String
 ----
 \|error: no
 
+-- our error: no such
 SELECT nothing
 ----
 error: UNKNOWN_IDENTIFIER
@@ -45,8 +46,8 @@ func TestParse(t *testing.T) {
 	}
 	want := []Case{
 		{Line: 4, Query: "SELECT s\nFROM t", Unordered: true, Answer: &Answer{Lines: []string{"s", "String", "", "----", "error: no"}}},
-		{Line: 13, Query: "SELECT nothing", Answer: &Answer{Error: "UNKNOWN_IDENTIFIER"}},
-		{Line: 17, Query: "SELECT 'not recorded yet'"},
+		{Line: 14, Query: "SELECT nothing", OurError: "no such", Answer: &Answer{Error: "UNKNOWN_IDENTIFIER"}},
+		{Line: 18, Query: "SELECT 'not recorded yet'"},
 	}
 	if !reflect.DeepEqual(f.Cases, want) {
 		t.Errorf("got %+v, want %+v", f.Cases, want)
@@ -88,17 +89,41 @@ func TestCompareOutcomes(t *testing.T) {
 	failure := errors.New("failed")
 	refused, answered := Case{Answer: &Answer{Error: "SYNTAX_ERROR"}}, Case{}
 	answered.Record([]byte("x\nUInt8\n"))
-	if err := refused.Compare(nil, failure); err != nil {
-		t.Errorf("an expected error: %v", err)
-	}
-	for name, err := range map[string]error{
-		"no error":         refused.Compare(nil, nil),
-		"unexpected error": answered.Compare(nil, failure),
-		"other type":       answered.Compare([]byte("x\nUInt16\n"), nil),
-		"not recorded":     new(Case).Compare(nil, nil),
+	for want, err := range map[string]error{
+		"want the error SYNTAX_ERROR": refused.Compare(nil, nil),
+		"got an error":                answered.Compare(nil, failure),
+		"types differ":                answered.Compare([]byte("x\nUInt16\n"), nil),
+		"no answer has been recorded": new(Case).Compare(nil, nil),
 	} {
-		if err == nil {
-			t.Errorf("%s passed", name)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestAnErrorMustBeOfTheRecordedKind(t *testing.T) {
+	for _, test := range []struct {
+		code, ourError, message string
+		passes                  bool
+	}{
+		{"UNKNOWN_IDENTIFIER", "", `unknown column "a"`, true},
+		{"UNKNOWN_IDENTIFIER", "", `unknown table "a"`, false},
+		{"UNKNOWN_IDENTIFIER", "", "Code: 47. DB::Exception: Unknown expression identifier. (UNKNOWN_IDENTIFIER)", true},
+		{"UNKNOWN_FUNCTION", "", `not supported: unknown function "f"`, true},
+		{"ILLEGAL_DIVISION", "", "division by zero", true},
+		{"ILLEGAL_DIVISION", "", "decimal overflow", false},
+		{"ILLEGAL_TYPE_OF_ARGUMENT", "", "not supported: the type QBit", false},
+		{"BAD_ARGUMENTS", "", "the step must not be 0", true},
+		{"BAD_ARGUMENTS", "", `not supported: unknown function "f"`, false},
+		{"BAD_ARGUMENTS", "", "f(String): illegal types of arguments", false},
+		{"BAD_ARGUMENTS", "illegal types", "f(String): illegal types of arguments", true},
+		{"BAD_ARGUMENTS", "illegal types", "the step must not be 0", false},
+		{"BAD_ARGUMENTS", "", "internal error: index out of range", false},
+		{"BAD_ARGUMENTS", "out of range", "internal error: index out of range", false},
+	} {
+		c := Case{OurError: test.ourError, Answer: &Answer{Error: test.code}}
+		if complaint := c.Compare(nil, errors.New(test.message)); (complaint == nil) != test.passes {
+			t.Errorf("%+v: got %v", test, complaint)
 		}
 	}
 }

@@ -99,9 +99,6 @@ func Answers(t *testing.T, pattern string, setup ...string) {
 			}
 			file.Check(t, func(query string) ([]byte, error) {
 				out, _, err := db.Run(query, "TSVWithNamesAndTypes")
-				if err != nil && strings.Contains(err.Error(), "internal error") { // not even where an error is due
-					t.Errorf("%s: %v", query, err)
-				}
 				return out, err
 			})
 		})
