@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/url"
 	"runtime"
 	"slices"
@@ -27,8 +28,8 @@ type Config struct {
 	// With FS it may be empty, for the root.
 	Path string
 
-	// database: the one that unqualified names are in. The default is the only one
-	// that has tables, or else "default".
+	// database: the one that unqualified names are in. The default is the server's recorded
+	// one, or else the only one that has tables, or else "default".
 	Database string
 	// table: the name for a table or part directory, which has no metadata to give it one.
 	Table string
@@ -41,6 +42,11 @@ type Config struct {
 	Dialect string
 	// disk, once for each: the roots of the server's other disks.
 	Disks []string
+	// disk.NAME: the root of the disk that the server calls NAME. An empty path leaves
+	// that disk's parts out of every answer.
+	NamedDisks map[string]string
+	// schema: a file of CREATE TABLE statements, for parts that have no definition of their own.
+	Schema string
 	// base_backup: the base of an incremental backup, if it does not lie beside it.
 	BaseBackup string
 	// widen_integers: give integers of up to 32 bits as int64, which some ORMs need.
@@ -101,9 +107,16 @@ func pathOfURL(text string) (string, error) {
 	return url.PathUnescape(path)
 }
 
-var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "base_backup", "widen_integers", "max_server_memory_usage", "tmp_path"}
+var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "schema", "base_backup", "widen_integers", "max_server_memory_usage", "tmp_path"}
 
 func (c *Config) set(key, value string) (err error) {
+	if disk, named := strings.CutPrefix(key, "disk."); named && disk != "" {
+		if c.NamedDisks == nil {
+			c.NamedDisks = make(map[string]string)
+		}
+		c.NamedDisks[disk] = value
+		return nil
+	}
 	switch key {
 	case "database":
 		c.Database = value
@@ -115,6 +128,8 @@ func (c *Config) set(key, value string) (err error) {
 		c.Dialect = value
 	case "disk":
 		c.Disks = append(c.Disks, value)
+	case "schema":
+		c.Schema = value
 	case "base_backup":
 		c.BaseBackup = value
 	case "widen_integers":
@@ -147,7 +162,10 @@ func (c Config) options() (options session.Options, err error) {
 		return options, errors.New("the path is empty; name a ClickHouse data directory, a backup or a part")
 	}
 	options = session.Options{
-		Catalog:  catalog.Config{FS: c.FS, Path: c.Path, Table: c.Table, Disks: slices.Clone(c.Disks), BaseBackup: c.BaseBackup},
+		Catalog: catalog.Config{
+			FS: c.FS, Path: c.Path, Table: c.Table, Schema: c.Schema, BaseBackup: c.BaseBackup,
+			Disks: slices.Clone(c.Disks), NamedDisks: maps.Clone(c.NamedDisks),
+		},
 		Database: c.Database, Settings: settings.Defaults(), MaxMemory: c.MaxMemory, TempDir: c.TempDir,
 	}
 	switch c.Dialect {
@@ -155,6 +173,7 @@ func (c Config) options() (options session.Options, err error) {
 	case "mysql":
 		options.Parse = mysql.Parse
 		mysql.Adjust(&options.Settings)
+		options.Stated = append(options.Stated, "join_use_nulls", "union_default_mode", "intersect_default_mode", "except_default_mode")
 	default:
 		return options, errs.Unknown("dialect", c.Dialect, []string{"clickhouse", "mysql"})
 	}
@@ -164,6 +183,7 @@ func (c Config) options() (options session.Options, err error) {
 			return options, err
 		}
 		options.Settings.WriterZone, options.Settings.SessionZone = zone, zone
+		options.Stated = append(options.Stated, "session_timezone")
 	}
 	for name, value := range c.Settings {
 		if err := options.Settings.Set(name, value); err != nil {

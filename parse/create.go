@@ -19,7 +19,7 @@ func (p *parser) create() Statement {
 		return p.createDatabase(&CreateDatabase{Definition: p.define(definition)})
 	case p.word("DICTIONARY"):
 		dictionary := &CreateDictionary{Definition: p.define(definition)}
-		p.skipUntil(p.atStatementEnd)
+		dictionary.Body = p.skipUntil(p.atStatementEnd)
 		return dictionary
 	case definition.Temporary && p.word("INDEX"):
 		return p.createIndex()

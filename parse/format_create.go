@@ -7,9 +7,9 @@ import (
 	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
-// FormatCreate returns a *CreateTable, *CreateView or *CreateDatabase as SQL, and "" for any
-// other statement. To print a metadata file as SHOW CREATE does, pass a copy that has the real
-// Name, and neither UUID nor Attach.
+// FormatCreate returns a CREATE statement as SQL, secrets and all, and "" for any other statement.
+// To print a metadata file as SHOW CREATE does, pass a copy that has the real Name, and neither
+// UUID nor Attach.
 func FormatCreate(statement Statement, layout Layout) string {
 	w := printer{layout: layout}
 	switch s := statement.(type) {
@@ -21,6 +21,10 @@ func FormatCreate(statement Statement, layout Layout) string {
 		w.createTable(s)
 	case *CreateView:
 		w.createView(s)
+	case *CreateDictionary:
+		w.definition("DICTIONARY", &s.Definition)
+		w.line()
+		w.sourceText(s.Body)
 	}
 	return w.String()
 }
@@ -49,6 +53,19 @@ func (w *printer) definition(kind string, d *Definition) {
 	w.tableName(d.Name)
 	w.writeIf(d.UUID != "", " UUID ", lex.QuoteString(d.UUID))
 	w.writeIf(d.Cluster != "", " ON CLUSTER ", lex.QuoteName(d.Cluster))
+}
+
+// sourceText writes SQL that was kept as text, on one line if the layout says so.
+func (w *printer) sourceText(sql string) {
+	if w.layout != OneLine {
+		w.write(sql)
+		return
+	}
+	lexer := lex.New(sql)
+	for previous, token := (lex.Token{}), lexer.Next(); token.Kind != lex.EOF; previous, token = token, lexer.Next() {
+		w.writeIf(token.Pos > previous.End && previous.Kind != lex.LeftParen && token.Kind != lex.RightParen, " ")
+		w.write(sql[token.Pos:token.End])
+	}
 }
 
 func (w *printer) comment(comment string) {

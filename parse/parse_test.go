@@ -132,7 +132,7 @@ func TestStatements(t *testing.T) {
 		"INSERT INTO t FORMAT CSV 1,\"":            &Write{"INSERT"},
 		"alter table t drop column a":              &Write{"ALTER"},
 		"CREATE INDEX i ON t (a)":                  &Write{"CREATE"},
-		"CREATE DICTIONARY d.t (a Int8) LAYOUT(x)": &CreateDictionary{Definition{Name: table}},
+		"CREATE DICTIONARY d.t (a Int8) LAYOUT(x)": &CreateDictionary{Definition{Name: table}, "(a Int8) LAYOUT(x)"},
 		"CREATE TABLE d.t (index Int8 NULL PRIMARY KEY, b Int8 NOT NULL)": &CreateTable{
 			Definition: Definition{Name: table},
 			Schema:     Schema{Columns: []ColumnDef{{Name: "index", Type: "Nullable(Int8)"}, {Name: "b", Type: "Int8"}}},

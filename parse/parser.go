@@ -117,8 +117,12 @@ func (p *parser) expected(what string) {
 	if p.token.Kind == lex.Invalid {
 		p.failAt(p.token.Pos, "%s", p.token.Text)
 	}
-	if p.token.Kind == lex.EOF {
+	switch p.token.Kind {
+	case lex.EOF:
 		found = "the end"
+	case lex.String: // which may be a password
+		found = "a string"
+	default:
 	}
 	p.failAt(p.token.Pos, "expected %s, found %s", what, found)
 }

@@ -45,9 +45,10 @@ type CreateView struct {
 	Query        Query
 }
 
-// CreateDictionary is CREATE DICTIONARY, of which only the name and UUID are kept.
+// CreateDictionary is CREATE DICTIONARY, of which only the name and UUID are parsed.
 type CreateDictionary struct {
 	Definition
+	Body string // the source text after those
 }
 
 // A Schema is the list in parentheses after a table's name.

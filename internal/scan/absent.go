@@ -83,7 +83,7 @@ func (c *partColumns) absent(defined *catalog.Column) (loader, error) {
 // sibling returns a member of the same Nested that the part has, or nil.
 func (c *partColumns) sibling(member string) (*catalog.Column, error) {
 	dot := strings.IndexByte(member, '.')
-	if dot <= 0 {
+	if dot <= 0 || !c.job.Scan.Table.HasNested() {
 		return nil, nil
 	}
 	for _, other := range c.job.Scan.Table.Columns {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/base/secret"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/bind"
@@ -43,7 +44,7 @@ func (r *run) textRows(names []string, rows ...[]string) *bind.Query {
 func (r *run) show(statement *parse.Show) (*bind.Query, error) {
 	database := cmp.Or(statement.From.Database, r.env.Database)
 	if statement.Kind != parse.ShowDatabases {
-		if err := r.session.source.checkDatabase(database); err != nil && database != r.env.Database {
+		if err := r.session.source.checkDatabase(database); err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +85,7 @@ func (r *run) showCreate(statement *parse.ShowCreate) (*bind.Query, error) {
 	header := []string{"statement"}
 	if statement.Kind == parse.DatabaseObject {
 		name := statement.Name.Database
-		return r.textRows(header, []string{"CREATE DATABASE " + lex.QuoteName(name)}), r.session.source.checkDatabase(name)
+		return r.textRows(header, []string{system.DatabaseQuery(r.binder.Catalog, name, parse.Indented)}), r.session.source.findDatabase(name)
 	}
 	table, err := r.table(statement.Name)
 	if err != nil {
@@ -112,7 +113,8 @@ func (r *run) describe(source *parse.Table) (*bind.Query, error) {
 	}
 	for _, c := range table.Columns {
 		rows = append(rows, []string{
-			c.Name, system.TypeName(c), string(c.DefaultKind), parse.Format(c.Default), c.Comment, parse.FormatEngines(c.Codecs...), parse.Format(c.TTL),
+			c.Name, system.TypeName(c), string(c.DefaultKind), secret.Hide(parse.Format(c.Default)), c.Comment,
+			parse.FormatEngines(c.Codecs...), secret.Hide(parse.Format(c.TTL)),
 		})
 	}
 	return r.textRows(header, rows...), nil
@@ -129,7 +131,7 @@ func (r *run) exists(statement *parse.Exists) (*bind.Query, error) {
 func (r *run) isThere(statement *parse.Exists) (bool, error) {
 	name := statement.Name
 	if statement.Kind == parse.DatabaseObject {
-		return true, r.session.source.checkDatabase(name.Database)
+		return true, r.session.source.findDatabase(name.Database)
 	}
 	if name.Database = cmp.Or(name.Database, r.env.Database); system.IsDatabase(name.Database) {
 		generated, _ := r.binder.Generated(name)
@@ -145,4 +147,12 @@ func (r *run) isThere(statement *parse.Exists) (bool, error) {
 		return table.EngineName == "Dictionary", nil
 	}
 	return true, nil
+}
+
+// findDatabase is checkDatabase for statements that need none of the database's tables.
+func (s *Source) findDatabase(name string) error {
+	if s.catalog.DatabaseDefinition(name) != nil {
+		return nil
+	}
+	return s.checkDatabase(name)
 }

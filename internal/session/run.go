@@ -29,6 +29,9 @@ type run struct {
 }
 
 func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err error) {
+	if s.refusal != nil {
+		return nil, s.refusal
+	}
 	source, options := s.source, s.settings
 	env := &function.Env{Settings: &options, Database: s.database, Now: time.Now(), Functions: builtin.Registry()}
 	if env.Database == "" {

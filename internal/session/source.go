@@ -6,6 +6,8 @@ package session
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/mergetree/mergetree/engine"
@@ -67,6 +69,7 @@ func Open(options Options) (*Source, error) {
 	}
 	if s.temporary.Path = options.TempDir; options.Catalog.FS == nil {
 		s.temporary.Data = append([]string{options.Catalog.Path, options.Catalog.BaseBackup}, options.Catalog.Disks...)
+		s.temporary.Data = slices.AppendSeq(s.temporary.Data, maps.Values(options.Catalog.NamedDisks))
 	}
 	s.engine.Temporary = index.NewTemporary(s.budget)
 	err := errs.Guard(func() (err error) {
@@ -106,6 +109,7 @@ type Session struct {
 	source   *Source
 	database string
 	settings settings.Settings
+	refusal  error // of the server's profile, for every statement
 }
 
 // NewSession returns a session in the state that the options give.
@@ -117,7 +121,8 @@ func (s *Source) NewSession() *Session {
 
 // Reset undoes USE and SET.
 func (s *Session) Reset() {
-	s.database, s.settings = s.source.options.Database, s.source.initialSettings()
+	s.database = s.source.options.Database
+	s.settings, s.refusal = s.source.initialSettings()
 }
 
 // Ping checks that the place can still be read.

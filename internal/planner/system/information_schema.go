@@ -37,14 +37,14 @@ var schemaViews = map[string]string{
 
 // schemaView returns a view of information_schema, which has each column in both cases.
 func (t Tables) schemaView(name string) (*bind.Generated, error) {
-	sql, ok := schemaViews[strings.ToLower(name)]
+	text, ok := schemaViews[strings.ToLower(name)]
 	if !ok {
 		return nil, errs.Unsupported("%w", errs.Unknown("view of information_schema", name, slices.Sorted(maps.Keys(schemaViews))))
 	}
 	if t.Env.Settings.MySQL {
-		sql = strings.Replace(sql, "'1', '0') AS is_nullable", "'YES', 'NO') AS is_nullable", 1)
+		text = strings.Replace(text, "'1', '0') AS is_nullable", "'YES', 'NO') AS is_nullable", 1)
 	}
-	parsed, err := parse.Parse(sql)
+	parsed, err := parse.Parse(text)
 	if err != nil {
 		return nil, err
 	}

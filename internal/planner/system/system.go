@@ -28,7 +28,7 @@ type Tables struct{ *bind.Binder }
 func (t Tables) generators() map[string]func() *bind.Generated {
 	return map[string]func() *bind.Generated{
 		"databases": t.databases, "tables": t.tables, "columns": t.columns, "parts": t.parts, "detached_parts": t.detachedParts,
-		"data_skipping_indices": t.skipIndexes, "settings": t.settings, "functions": t.functions,
+		"detached_tables": t.detachedTables, "data_skipping_indices": t.skipIndexes, "settings": t.settings, "functions": t.functions,
 	}
 }
 

@@ -74,6 +74,9 @@ func (t Tables) tables() *bind.Generated {
 	defined := func(name string, value func(*catalog.Table) string) field[*table] {
 		return str(name, func(t *table) string { return value(t.definition()) })
 	}
+	code := func(name string, value func(*catalog.Table) string) field[*table] {
+		return sql(name, func(t *table) string { return value(t.definition()) })
+	}
 	total := func(name string, measure func(*catalog.TablePart) int64) field[*table] {
 		whole := func(t *table) bool { return t.snapshot() != nil && len(t.snapshot().Damaged) == 0 }
 		return size(name, func(t *table) int64 { return t.sum(measure) }).where(whole)
@@ -85,12 +88,12 @@ func (t Tables) tables() *bind.Generated {
 		defined("engine", func(t *catalog.Table) string { return t.EngineName }),
 		flag("is_temporary", func(*table) bool { return false }),
 		defined("create_table_query", func(t *catalog.Table) string { return CreateQuery(t, parse.OneLine) }),
-		defined("engine_full", engineFull),
-		defined("as_select", asSelect),
-		defined("partition_key", partitionKey),
-		defined("sorting_key", func(t *catalog.Table) string { return parse.FormatList(t.SortingKey.Exprs) }),
-		defined("primary_key", func(t *catalog.Table) string { return parse.FormatList(t.PrimaryKey.Exprs) }),
-		defined("sampling_key", func(t *catalog.Table) string { return parse.Format(t.SampleBy) }),
+		code("engine_full", engineFull),
+		code("as_select", asSelect),
+		code("partition_key", partitionKey),
+		code("sorting_key", func(t *catalog.Table) string { return parse.FormatList(t.SortingKey.Exprs) }),
+		code("primary_key", func(t *catalog.Table) string { return parse.FormatList(t.PrimaryKey.Exprs) }),
+		code("sampling_key", func(t *catalog.Table) string { return parse.Format(t.SampleBy) }),
 		total("total_rows", func(p *catalog.TablePart) int64 { return int64(p.Rows) }),
 		total("total_bytes", func(p *catalog.TablePart) int64 { return filesSize(p, anyFile).Stored }),
 		total("total_bytes_uncompressed", func(p *catalog.TablePart) int64 { return filesSize(p, anyFile).Decoded }),
@@ -100,48 +103,15 @@ func (t Tables) tables() *bind.Generated {
 	)
 }
 
-func engineFull(t *catalog.Table) string {
-	if create, ok := t.Definition.(*parse.CreateTable); ok {
-		return parse.FormatStorage(&create.Storage)
-	}
-	return ""
-}
-
-func asSelect(t *catalog.Table) string {
-	if create, ok := t.Definition.(*parse.CreateView); ok {
-		return parse.FormatQuery(create.Query, parse.OneLine)
-	}
-	return ""
-}
-
-// partitionKey keeps a tuple's parentheses, unlike the other keys.
-func partitionKey(t *catalog.Table) string {
-	if len(t.PartitionKey.Exprs) > 1 {
-		return "(" + parse.FormatList(t.PartitionKey.Exprs) + ")"
-	}
-	return parse.FormatList(t.PartitionKey.Exprs)
-}
-
-// CreateQuery returns the statement that would make a table. One without metadata gets its
-// parts' columns and no key.
-func CreateQuery(t *catalog.Table, layout parse.Layout) string {
-	own := parse.Definition{Name: parse.TableName{Database: t.Database, Table: t.Name}, Comment: t.Comment}
-	switch definition := t.Definition.(type) {
-	case *parse.CreateTable:
-		create := *definition
-		create.Definition = own
-		return parse.FormatCreate(&create, layout)
-	case *parse.CreateView:
-		create := *definition
-		create.Definition, create.InnerUUID = own, ""
-		return parse.FormatCreate(&create, layout)
-	}
-	if t.Kind != catalog.MergeTree {
-		return t.Text
-	}
-	create := &parse.CreateTable{Definition: own, Storage: parse.Storage{Engine: &parse.Engine{Name: "MergeTree"}, OrderBy: &parse.Call{Name: "tuple"}}}
-	for _, column := range t.Columns {
-		create.Columns = append(create.Columns, parse.ColumnDef{Name: column.Name, Type: TypeName(column)})
-	}
-	return parse.FormatCreate(create, layout)
+// detachedTables has, beyond ClickHouse's rows and columns, the parts that no definition claims, and
+// the directory by which each table can be opened.
+func (t Tables) detachedTables() *bind.Generated {
+	return generate(t.Catalog.DetachedTables,
+		str("database", func(d catalog.DetachedTable) string { return d.Database }),
+		str("table", func(d catalog.DetachedTable) string { return d.Name }),
+		uuid(func(d catalog.DetachedTable) string { return d.UUID }),
+		str("metadata_path", func(d catalog.DetachedTable) string { return d.Definition }),
+		flag("is_permanently", func(catalog.DetachedTable) bool { return true }),
+		str("data_path", func(d catalog.DetachedTable) string { return d.Directory }),
+	)
 }

@@ -14,11 +14,16 @@ package backup
 import (
 	"cmp"
 	"encoding/xml"
+	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/secret"
+	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
 )
@@ -30,6 +35,9 @@ const (
 	maxList  = 1 << 30
 	maxChain = 1000 // of bases, to end a cycle
 )
+
+// witnesses are two files that every part has, and that its own checksums do not cover.
+var witnesses = []string{"checksums.txt", "columns.txt"}
 
 type list struct {
 	Version  int     `xml:"version"`
@@ -59,12 +67,13 @@ type content struct {
 // A Backup is an open backup. It holds nothing that must be closed.
 type Backup struct {
 	UUID     string
-	Base     string // where the base was on the machine that wrote this backup, such as File('/b/monday')
+	Base     string // where the writer had the base, such as File('/b/monday'), with its secrets hidden
 	BaseUUID string
 
 	dir       vfs.Path
 	tree      *vfs.Tree
 	byContent map[content]*entry
+	witnesses map[string]*entry // by name
 	findBase  func(*Backup) (*Backup, error)
 	base      atomic.Pointer[Backup]
 }
@@ -77,18 +86,21 @@ func Open(dir vfs.Path, findBase func(*Backup) (*Backup, error)) (*Backup, error
 	}
 	var l list
 	if err := xml.Unmarshal(text, &l); err != nil {
-		return nil, errs.Corrupt("%s: %w", dir.Join(ListFile), err)
+		return nil, fmt.Errorf("%s: %w", dir.Join(ListFile), explainList(text, err))
 	}
 	if l.Version != 1 && l.Version != 2 {
 		return nil, errs.Unsupported("%s: version %d of backups", dir, l.Version)
 	}
 	b := &Backup{
-		UUID: l.UUID, Base: l.Base, BaseUUID: l.BaseUUID,
-		dir: dir, tree: vfs.NewTree(dir.String()), byContent: map[content]*entry{}, findBase: findBase,
+		UUID: l.UUID, Base: secret.Hide(l.Base), BaseUUID: l.BaseUUID,
+		dir: dir, tree: vfs.NewTree(dir.String()), byContent: map[content]*entry{}, witnesses: map[string]*entry{}, findBase: findBase,
 	}
 	for i := range l.Files {
 		e := &l.Files[i]
 		b.byContent[content{e.Size, e.Checksum}] = e
+		if slices.Contains(witnesses, path.Base(e.Name)) {
+			b.witnesses[e.Name] = e
+		}
 		if err := b.tree.AddFile(e.Name, e.Size, func() (vfs.File, error) { return b.openVerified(e) }); err != nil {
 			return nil, fmt.Errorf("%s: %w", dir.Join(ListFile), err)
 		}
@@ -99,21 +111,60 @@ func Open(dir vfs.Path, findBase func(*Backup) (*Backup, error)) (*Backup, error
 // Root returns the directory that holds metadata and data.
 func (b *Backup) Root() vfs.Path { return vfs.Root(b.tree) }
 
+// explainList tells damage from a list on a disk whose files are not the data itself. It does not
+// quote the XML decoder, which may quote a key of the base backup.
+func explainList(text []byte, err error) error {
+	if unreadable := part.ExplainDisk(text); unreadable != nil {
+		return unreadable
+	}
+	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		return errs.Corrupt("line %d is not well-formed XML", syntax.Line)
+	}
+	return errs.Corrupt("%w", err)
+}
+
 // openVerified checks small files, among which are all those that no other checksum covers.
 func (b *Backup) openVerified(e *entry) (vfs.File, error) {
-	file, err := b.open(e, 0)
-	if err != nil || e.Size == 0 || e.Size > vfs.SmallFile {
-		return file, err
+	if e.Size == 0 || e.Size > vfs.SmallFile {
+		return b.open(e, 0)
 	}
-	defer vfs.Release(file)
-	data, err := vfs.ReadAll(file)
+	data, matches, err := b.readAndCompare(e)
 	if err != nil {
 		return nil, err
 	}
-	if hash := filehash.Of(data); fmt.Sprintf("%016x%016x", hash.High, hash.Low) != e.Checksum {
+	if !matches && !b.isFromObjectDisk(e) {
 		return nil, errs.Corrupt("%s does not have the checksum that %s states", e.Name, ListFile)
 	}
 	return vfs.Memory(data), nil
+}
+
+func (b *Backup) readAndCompare(e *entry) (data []byte, matches bool, err error) {
+	file, err := b.open(e, 0)
+	if err != nil {
+		return nil, false, err
+	}
+	defer vfs.Release(file)
+	if data, err = vfs.ReadAll(file); err != nil {
+		return nil, false, err
+	}
+	hash := filehash.Of(data)
+	return data, fmt.Sprintf("%016x%016x", hash.High, hash.Low) == e.Checksum, nil
+}
+
+// isFromObjectDisk reports whether a file belongs to a part that was on an object disk. There the
+// files that checksums.txt does not cover get a checksum of their object's key, not of their bytes.
+// Nothing marks them, but damage would hardly strike both of two such files.
+func (b *Backup) isFromObjectDisk(e *entry) bool {
+	for _, name := range witnesses {
+		witness, ok := b.witnesses[path.Join(path.Dir(e.Name), name)]
+		if !ok {
+			return false
+		}
+		if _, matches, err := b.readAndCompare(witness); matches || err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 func (b *Backup) open(e *entry, depth int) (vfs.File, error) {
@@ -141,18 +192,18 @@ func (b *Backup) open(e *entry, depth int) (vfs.File, error) {
 }
 
 func (b *Backup) openOwn(e *entry, size int64) (vfs.File, error) {
-	path := b.dir.Join(cmp.Or(e.DataFile, e.Name))
-	file, err := path.Open()
+	stored := b.dir.Join(cmp.Or(e.DataFile, e.Name))
+	file, err := stored.Open()
 	switch {
-	case vfs.IsMissing(err) && strings.HasPrefix(path.Base(), "_"):
-		return nil, errs.Corrupt("%s is missing; %s", path, vfs.EmbedHint)
+	case vfs.IsMissing(err) && strings.HasPrefix(stored.Base(), "_"):
+		return nil, errs.Corrupt("%s is missing; %s", stored, vfs.EmbedHint)
 	case vfs.IsMissing(err):
-		return nil, errs.Corrupt("%s is missing", path)
+		return nil, errs.Corrupt("%s is missing", stored)
 	case err != nil:
 		return nil, err
 	case file.Size() != size:
 		defer vfs.Release(file)
-		return nil, errs.Corrupt("%s has %d bytes, but %s says %d", path, file.Size(), ListFile, size)
+		return nil, errs.Corrupt("%s has %d bytes, but %s says %d", stored, file.Size(), ListFile, size)
 	}
 	return file, nil
 }

@@ -31,7 +31,7 @@ func (t *Table) midAlter(l *listing, snapshot *Snapshot, defined time.Time) (wai
 			unrenamed := command.Kind == parse.MutateRenameColumn && t.Column(command.NewName) == nil && t.Column(command.Column) != nil
 			// A dropped column may rightly be back, but only in a later definition.
 			undropped := command.Kind == parse.MutateDropColumn && !defined.After(last.written) &&
-				slices.ContainsFunc(t.Columns, func(column *Column) bool { return erases(command, column.Name) })
+				slices.ContainsFunc(t.Columns, func(column *Column) bool { return t.erases(command, column.Name) })
 			if (unrenamed || undropped) && isRecent(last.written) {
 				return true, nil
 			}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/cache"
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/disks"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
@@ -37,9 +38,11 @@ func (notFound) Is(target error) bool { return target == ErrNotFound }
 type Config struct {
 	FS         fs.FS
 	Path       string
-	Table      string   // the name for a lone table or part directory
-	Disks      []string // the roots of the server's other disks
-	BaseBackup string   // the base of an incremental backup, if it does not lie beside it
+	Table      string            // the name for a lone table or part directory
+	Disks      []string          // the roots of the server's other disks
+	NamedDisks map[string]string // the same by name; an empty path leaves the disk out
+	Schema     string            // a file of definitions for parts that have none
+	BaseBackup string            // the base of an incremental backup, if it does not lie beside it
 
 	CacheBytes     int64 // for marks, keys and the like; 0 means part.DefaultCacheBytes
 	TemporaryBytes int64 // for unpacked copies of compressed archives; 0 means 16 GiB
@@ -48,7 +51,8 @@ type Config struct {
 // A Catalog is an open place. It is safe for concurrent use.
 type Catalog struct {
 	path      vfs.Path
-	disks     []vfs.Path
+	disks     disks.Given
+	schema    vfs.Path
 	loneTable string
 
 	system *vfs.System
@@ -59,6 +63,8 @@ type Catalog struct {
 	loading  sync.Mutex // makes concurrent queries share one Table
 	fallback atomic.Pointer[watched[string]]
 	server   atomic.Pointer[watched[*serverconfig.Config]]
+	record   atomic.Pointer[watched[record]]
+	owners   atomic.Pointer[watched[ownership]]
 	closed   atomic.Bool
 }
 
@@ -98,15 +104,16 @@ func (c *Catalog) resolvePaths(config Config) (err error) {
 	if c.path, err = resolve(config.Path); err != nil {
 		return err
 	}
-	for _, name := range config.Disks {
-		disk, err := resolve(name)
-		if err != nil {
-			return fmt.Errorf("disk: %w", err)
+	if c.disks, err = resolveDisks(config, resolve); err != nil {
+		return fmt.Errorf("disk: %w", err)
+	}
+	if config.Schema != "" {
+		if c.schema, err = resolve(config.Schema); err != nil {
+			return fmt.Errorf("schema: %w", err)
 		}
-		if _, err := disk.List(); err != nil {
-			return fmt.Errorf("disk: %w", err)
+		if _, err := c.readSchema(new(watch)); err != nil {
+			return err
 		}
-		c.disks = append(c.disks, disk)
 	}
 	if config.BaseBackup != "" {
 		base, err := resolve(config.BaseBackup)
@@ -116,6 +123,32 @@ func (c *Catalog) resolvePaths(config Config) (err error) {
 		c.mounts.base = &base
 	}
 	return nil
+}
+
+func resolveDisks(config Config, resolve func(string) (vfs.Path, error)) (given disks.Given, err error) {
+	rootOf := func(name string) (vfs.Path, error) {
+		dir, err := resolve(name)
+		if err != nil {
+			return dir, err
+		}
+		_, err = dir.List()
+		root, _ := splitFreeze(dir)
+		return root, err
+	}
+	given = disks.Given{Unnamed: make([]vfs.Path, len(config.Disks)), Named: map[string]vfs.Path{}}
+	for i, name := range config.Disks {
+		if given.Unnamed[i], err = rootOf(name); err != nil {
+			return given, err
+		}
+	}
+	for disk, name := range config.NamedDisks {
+		if name == "" {
+			given.Named[disk] = vfs.Path{}
+		} else if given.Named[disk], err = rootOf(name); err != nil {
+			return given, err
+		}
+	}
+	return given, nil
 }
 
 // Close lets go of every file. Those that a query still uses are closed when it is done with them.
@@ -165,52 +198,4 @@ func checkDatabase(place place, database string) error {
 		return notFound{errs.Unknown("database", database, known)}
 	}
 	return err
-}
-
-// DefaultDatabase returns the only database that has tables, not counting ClickHouse's own, or
-// else "default".
-func (c *Catalog) DefaultDatabase() (string, error) {
-	if known := c.fallback.Load(); known != nil && known.watch.holds() && !c.closed.Load() {
-		return known.value, nil
-	}
-	var w watch
-	place, err := c.detect(&w)
-	if err != nil {
-		return "", err
-	}
-	name, err := chooseDatabase(place, &w)
-	if err == nil {
-		c.fallback.Store(&watched[string]{name, w})
-	}
-	return name, err
-}
-
-func chooseDatabase(place place, w *watch) (string, error) {
-	if name := place.preferred(); name != "" {
-		return name, nil
-	}
-	names, err := place.databases(w)
-	if err != nil {
-		return "", err
-	}
-	names = slices.DeleteFunc(names, isSystemDatabase)
-	if len(names) == 1 {
-		return names[0], nil
-	}
-	// A database that cannot be listed may have tables, and must not block the others.
-	hasTables := func(name string) bool {
-		tables, err := place.tables(name, w)
-		return len(tables) > 0 || err != nil
-	}
-	if slices.Contains(names, defaultDatabase) && hasTables(defaultDatabase) {
-		return defaultDatabase, nil
-	}
-	if names = slices.DeleteFunc(names, func(name string) bool { return !hasTables(name) }); len(names) == 1 {
-		return names[0], nil
-	}
-	return defaultDatabase, nil
-}
-
-func isSystemDatabase(name string) bool {
-	return name == "system" || name == "information_schema" || name == "INFORMATION_SCHEMA"
 }

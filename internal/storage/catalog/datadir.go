@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -8,8 +9,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/serverconfig"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -31,9 +34,17 @@ const (
 // symbolic links in the Ordinary places. Copies lose them or leave them pointing at the original,
 // so they are never followed, and are read only where nothing else gives a database's UUID.
 type dataDirectory struct {
+	catalog  *Catalog
 	root     vfs.Path
+	server   *serverconfig.Config
 	inBackup bool
 	entered  string
+
+	ownersChecked bool // during this look-up
+}
+
+func (c *Catalog) dataDirectoryAt(root vfs.Path, w *watch) *dataDirectory {
+	return &dataDirectory{catalog: c, root: root, server: c.recordIn(root, w)}
 }
 
 func (d *dataDirectory) preferred() string { return d.entered }
@@ -76,7 +87,23 @@ func uuidOf(definition string) string {
 	}
 }
 
+// databases adds to the defined ones those that have nothing but tables without definitions.
 func (d *dataDirectory) databases(w *watch) ([]string, error) {
+	names, err := d.definedDatabases(w)
+	if err != nil {
+		return nil, err
+	}
+	entries, _ := w.list(d.root.Join("data")) // copies often lose it
+	for _, entry := range slices.DeleteFunc(entries, isLitter) {
+		if name := part.Unescape(entry.Name); !slices.Contains(names, name) && d.undefinedTables(name, nil, w) != nil {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+func (d *dataDirectory) definedDatabases(w *watch) ([]string, error) {
 	names, err := d.declaredDatabases(w)
 	if err != nil || d.inBackup || slices.Contains(names, defaultDatabase) {
 		return names, err
@@ -89,7 +116,11 @@ func (d *dataDirectory) databases(w *watch) ([]string, error) {
 }
 
 func (d *dataDirectory) declaredDatabases(w *watch) ([]string, error) {
-	metadata := d.root.Join("metadata")
+	root, err := d.metadataRoot(w)
+	if err != nil {
+		return nil, err
+	}
+	metadata := root.Join("metadata")
 	entries, err := w.list(metadata)
 	if err != nil && !vfs.IsMissing(err) {
 		return nil, err
@@ -120,23 +151,20 @@ func linkedUUID(link vfs.Path) string {
 
 // declaredDir returns the directory of a database's table definitions, which may be missing.
 func (d *dataDirectory) declaredDir(database string, w *watch) (dir vfs.Path, declared bool, err error) {
-	metadata := d.root.Join("metadata")
+	definition, declared, err := d.readDatabase(database, w)
+	if err != nil {
+		return dir, false, err
+	}
+	root, err := d.definitionsRoot(database, definition, w)
+	if err != nil {
+		return dir, declared, err
+	}
+	metadata := root.Join("metadata")
 	link := metadata.Join(part.Escape(database))
 	if d.inBackup {
 		return link, true, nil
 	}
-	file := metadata.Join(part.Escape(database) + sqlSuffix)
-	var id string
-	if _, err := w.stat(file); err == nil {
-		definition, err := readDefinition(file)
-		if err != nil {
-			return dir, false, err
-		}
-		id, declared = uuidOf(definition), true
-	} else if !vfs.IsMissing(err) {
-		return dir, false, err
-	}
-	linked := linkedUUID(link)
+	id, linked := uuidOf(definition), linkedUUID(link)
 	if id == "" {
 		id = linked
 		_, _ = w.stat(metadata) // notices a link that is pointed elsewhere
@@ -144,7 +172,7 @@ func (d *dataDirectory) declaredDir(database string, w *watch) (dir vfs.Path, de
 	if id == "" {
 		return link, declared, nil
 	}
-	if dir = d.root.Join(storeName(id)); linked == "" && !dir.IsDir() && link.IsDir() {
+	if dir = root.Join(storeName(id)); linked == "" && !dir.IsDir() && link.IsDir() {
 		return link, true, nil // the copy followed the links and left store behind
 	}
 	return dir, true, nil
@@ -182,7 +210,7 @@ func (d *dataDirectory) unclaimedDatabase() (dir vfs.Path, found bool, err error
 	}
 	for _, name := range names {
 		claimed, _, err := d.declaredDir(name, &w)
-		if err != nil {
+		if err != nil && !errors.Is(err, errs.ErrUnsupported) { // which claims nothing here
 			return dir, false, err
 		}
 		folders = slices.DeleteFunc(folders, func(folder vfs.Path) bool { return folder == claimed })
@@ -215,6 +243,16 @@ func definedNames(entries []vfs.Entry) []string {
 }
 
 func (d *dataDirectory) tables(database string, w *watch) ([]string, error) {
+	names, err := d.definedTables(database, w)
+	if err != nil {
+		return nil, err
+	}
+	names = append(names, d.undefinedTables(database, names, w)...)
+	slices.Sort(names)
+	return names, nil
+}
+
+func (d *dataDirectory) definedTables(database string, w *watch) ([]string, error) {
 	dir, err := d.databaseDir(database, w)
 	if err != nil {
 		return nil, err
@@ -227,6 +265,27 @@ func (d *dataDirectory) tables(database string, w *watch) ([]string, error) {
 }
 
 func (d *dataDirectory) locate(key tableKey, w *watch) (source, bool, error) {
+	src, found, err := d.locateDefined(key, w)
+	if found || err != nil {
+		return src, found, err
+	}
+	src = d.sourceOf(key)
+	if src.folder = d.undefinedFolder(key, w); src.folder == "" {
+		return source{}, false, nil
+	}
+	supplied, err := d.catalog.readSchema(w)
+	if err != nil {
+		return source{}, false, err
+	}
+	supplied.define(&src, path.Base(src.folder), false)
+	return src, true, nil
+}
+
+func (d *dataDirectory) sourceOf(key tableKey) source {
+	return source{key: key, stored: key, root: d.root, server: d.server, inBackup: d.inBackup}
+}
+
+func (d *dataDirectory) locateDefined(key tableKey, w *watch) (source, bool, error) {
 	const maxFileName = 255
 	name := part.Escape(key.name)
 	if key.database == "" || max(len(name), len(part.Escape(key.database)))+len(sqlSuffix) > maxFileName {
@@ -236,7 +295,8 @@ func (d *dataDirectory) locate(key tableKey, w *watch) (source, bool, error) {
 	if err != nil {
 		return source{}, false, err
 	}
-	src := source{key: key, stored: key, root: d.root, inBackup: d.inBackup, file: dir.Join(name + sqlSuffix)}
+	src := d.sourceOf(key)
+	src.file = dir.Join(name + sqlSuffix)
 	if _, err := w.stat(dir.Join(name + detachedSuffix)); err == nil {
 		return source{}, false, nil
 	}

@@ -15,6 +15,13 @@ import (
 )
 
 func parseDefinition(src source) (parse.Statement, error) {
+	if src.supplied > 0 {
+		tables, err := parseSchema(src.definition)
+		if err != nil {
+			return nil, err
+		}
+		return tables[src.supplied-1], nil
+	}
 	parsed, err := parse.Parse(src.definition)
 	if err != nil {
 		return nil, badMetadata(err)
@@ -32,7 +39,7 @@ func badMetadata(err error) error {
 
 // defineTable builds a table from its definition.
 func (c *Catalog) defineTable(src source) (t *Table, err error) {
-	t = &Table{Database: src.key.database, Name: src.key.name, Text: src.definition}
+	t = &Table{Database: src.key.database, Name: src.key.name}
 	if t.Definition, err = parseDefinition(src); err == nil {
 		err = c.define(t, src)
 	}
@@ -51,6 +58,11 @@ func (c *Catalog) define(t *Table, src source) error {
 		}
 		if err := t.setColumns(create.Columns); err != nil {
 			return err
+		}
+		if create.AsFunction != nil {
+			t.Kind, t.EngineName = View, "Proxy"
+			t.Query = &parse.Select{Columns: []parse.Expr{&parse.Star{}}, From: &parse.Table{Function: create.AsFunction}}
+			return nil
 		}
 		return c.defineStorage(t, src, create.Storage, create.Indexes, create.Attach)
 	case *parse.CreateView:
@@ -117,7 +129,7 @@ func (c *Catalog) defineStorage(t *Table, src source, clauses parse.Storage, ind
 		t.unreadable = errs.Unsupported("table %s has the engine %s; only the MergeTree family can be read", t, clauses.Engine.Name)
 		return nil
 	}
-	t.Kind, t.Engine, t.Settings = MergeTree, Engine{Family: family, Replicated: replicated}, map[string]string{}
+	t.Kind, t.Engine, t.Settings = MergeTree, Engine{Family: family, Replicated: replicated}, src.server.TableDefaults(replicated)
 	for _, setting := range clauses.Settings {
 		switch value := setting.Value.(type) {
 		case *parse.Literal:
@@ -139,7 +151,7 @@ func (c *Catalog) defineStorage(t *Table, src source, clauses parse.Storage, ind
 		t.Indexes = append(t.Indexes, &Index{IndexDef: index, Key: t.key(index.Expr, nil)})
 	}
 	t.addImplicitIndexes()
-	t.storage, err = c.storageOf(t, src, attach)
+	t.storage, err = c.storageOf(t, src, clauses.Settings, attach)
 	return err
 }
 
@@ -194,10 +206,7 @@ func (t *Table) owner(name string) *Column {
 }
 
 func (t *Table) addImplicitIndexes() {
-	enabled := func(kind string) bool {
-		value := t.Settings["add_minmax_index_for_"+kind+"_columns"]
-		return value == "1" || value == "true"
-	}
+	enabled := func(kind string) bool { return t.switchedOn("add_minmax_index_for_"+kind+"_columns", false) }
 	numeric, text, temporal := enabled("numeric"), enabled("string"), enabled("temporal")
 	for _, column := range t.Columns {
 		if column.Type == nil || column.DefaultKind == parse.Alias || column.DefaultKind == parse.Ephemeral {

@@ -27,6 +27,9 @@ func (t *Table) DetachedParts() ([]DetachedPart, error) {
 	}
 	var parts []DetachedPart
 	for _, dir := range dirs {
+		if dir.skipParts {
+			continue
+		}
 		folders, err := foldersOf(dir.path.Join("detached"))
 		if err != nil {
 			return nil, err

@@ -21,11 +21,15 @@ func (p *TablePart) Stored(name string) (*part.Column, error) {
 		return nil, err
 	}
 	past, err := p.trace(name)
-	if err != nil || past.erased {
+	if err != nil {
 		return nil, err
 	}
 	stored, column := schema.Column(past.name), p.table.Column(name)
 	switch {
+	case column != nil && p.table.Definition == nil && !p.IsPatch() && (stored == nil || past.erased):
+		return nil, p.about(unknownDefault(name))
+	case past.erased:
+		return nil, nil
 	case column == nil || p.table.Definition == nil:
 	case stored == nil && !p.IsPatch():
 		err = p.checkAbsence(column, past.name, schema)
@@ -57,7 +61,7 @@ func (p *TablePart) trace(name string) (lineage, error) {
 				return lineage{erased: true}, nil // the name was free again, and a new column took it
 			case command.Kind == parse.MutateModifyColumn && command.Column == past.name:
 				past.retyped = true
-			case erases(command, past.name):
+			case p.table.erases(command, past.name):
 				if reached, err := reaches(command, p.Info); reached || err != nil {
 					return lineage{erased: true}, p.about(err)
 				}
@@ -75,9 +79,10 @@ func (p *TablePart) about(err error) error {
 }
 
 // erases reports whether a command drops or clears a column, or the Nested that it belongs to.
-func erases(command parse.Mutation, name string) bool {
+// The table is nil while its columns are being told from its parts.
+func (t *Table) erases(command parse.Mutation, name string) bool {
 	return (command.Kind == parse.MutateDropColumn || command.Kind == parse.MutateClearColumn) &&
-		(name == command.Column || strings.HasPrefix(name, command.Column+"."))
+		(name == command.Column || strings.HasPrefix(name, command.Column+".") && (t == nil || t.HasNested()))
 }
 
 // future applies the pending commands to a stored column. It returns false if they drop it.
@@ -86,7 +91,7 @@ func (p *TablePart) future(stored *part.Column) (column parse.ColumnDef, kept bo
 	for _, m := range p.pending {
 		for _, command := range m.commands {
 			switch {
-			case command.Kind == parse.MutateDropColumn && erases(command, column.Name):
+			case command.Kind == parse.MutateDropColumn && p.table.erases(command, column.Name):
 				return column, false
 			case command.Kind == parse.MutateRenameColumn && command.Column == column.Name:
 				column.Name = command.NewName
@@ -131,6 +136,9 @@ func (p *TablePart) checkAbsence(column *Column, name string, schema *part.Schem
 			return errs.Unsupported("the definition has one column %q, but the part has its members, such as %q; define those instead", name, stray.Name)
 		case p.table.Engine.Replicated && stray.TypeName == column.ColumnDef.Type:
 			return errs.Unsupported("the part lacks column %q but has %q, and only Keeper knows whether a replicated table is renaming it", name, stray.Name)
+		case p.table.storage.source.mayLackMutations() && stray.TypeName == column.ColumnDef.Type:
+			return errs.Unsupported("the part lacks column %q but has %q, and nothing shows whether that is its old name; "+
+				"to read it as it is, give a definition with both in the DSN key schema", name, stray.Name)
 		}
 	}
 	return nil

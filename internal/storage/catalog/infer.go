@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -13,18 +14,17 @@ func (c *Catalog) inferTable(cached *cachedTable, previous *Table, w *watch) (*T
 	src := cached.source
 	t := &Table{Database: src.key.database, Name: src.key.name, Kind: MergeTree, EngineName: "MergeTree"}
 	if cached.storage == nil {
-		cached.storage = &storage{source: src, cache: c.parts, label: t.String()}
+		var err error
+		if cached.storage, err = c.storageOf(t, src, nil, false); err != nil {
+			return nil, err
+		}
 	}
 	t.storage = cached.storage
 	l, err := t.storage.current()
 	if err != nil {
 		return nil, err
 	}
-	for _, seen := range l.watch {
-		if !slices.Contains(*w, seen) {
-			*w = append(*w, seen)
-		}
-	}
+	w.merge(l.watch)
 	columns, err := l.columns()
 	switch {
 	case len(columns) > 0:
@@ -33,7 +33,7 @@ func (c *Catalog) inferTable(cached *cachedTable, previous *Table, w *watch) (*T
 	case len(l.damaged) > 0:
 		return nil, l.damaged[0]
 	default:
-		return nil, fmt.Errorf("%s has neither metadata nor parts, so the columns of table %s are unknown", src.dir, t)
+		return nil, fmt.Errorf("table %s has neither metadata nor parts, so its columns are unknown", t)
 	}
 	if err := t.setColumns(columns); err != nil {
 		return nil, err
@@ -42,6 +42,12 @@ func (c *Catalog) inferTable(cached *cachedTable, previous *Table, w *watch) (*T
 		return previous, nil
 	}
 	return t, nil
+}
+
+// unknownDefault is the error for a column that a part of a table without a definition lacks.
+func unknownDefault(column string) error {
+	return errs.Unsupported("it lacks column %q, and only the table's definition has that column's default; "+
+		"give a file with the CREATE TABLE statement in the DSN key schema", column)
 }
 
 // fits reports whether the columns of a table without a definition are still those of its parts.

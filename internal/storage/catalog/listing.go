@@ -113,6 +113,9 @@ func (s *storage) list(known map[vfs.Path]placedPart) (*listing, error) {
 	if err := s.readMutations(l, members); err != nil {
 		return nil, err
 	}
+	if s.source.freeze != "" {
+		l.forgetLaterClears()
+	}
 	if len(l.parts) > 0 { // a copy made over the old files leaves the directories' stamps alone
 		newest := l.parts[len(l.parts)-1]
 		if _, err := l.watch.stat(newest.Witness()); err != nil {
@@ -138,9 +141,9 @@ func (s *storage) scan(w *watch) ([]member, error) {
 			return nil, fmt.Errorf("table %s: %w", s.label, err)
 		}
 		for _, entry := range entries {
-			if info, ok := parsePartName(entry, s.dated); ok {
+			if info, ok := parsePartName(entry, s.dated); ok && !dir.skipParts {
 				members = append(members, member{dir, entry.Name, info})
-			} else if _, ok := mutationNumber(entry.Name); ok || entry.Name == backupMutations {
+			} else if _, ok := mutationNumber(entry.Name); (ok || entry.Name == backupMutations) && !dir.skipMutations {
 				members = append(members, member{directory: dir, name: entry.Name})
 			}
 		}

@@ -3,38 +3,45 @@ package catalog
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/storage/disks"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
-// A loose place is table directories, or one part, without metadata.
+// A loose place is table directories, or one part, with no definitions among them. Those of a
+// FREEZE may be in the data directory around it, and the user may supply any.
 type loose struct {
-	dirs     map[tableKey]vfs.Path
-	lonePart bool
+	sources map[tableKey]source
+	around  vfs.Path // the data directory that they lie in, if any
+}
+
+// A looseTable is a directory of parts, and the name that its path gives it.
+type looseTable struct {
+	key tableKey
+	dir vfs.Path
 }
 
 // undeclared recognises a part, a table's directory, and a data directory without its metadata.
-func (c *Catalog) undeclared(dir vfs.Path, entries []vfs.Entry) (place, error) {
+func (c *Catalog) undeclared(dir vfs.Path, entries []vfs.Entry, w *watch) (place, error) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry vfs.Entry) bool { return entry.Name == name })
 	}
 	lonePart := has("columns.txt") || has("checksums.txt")
 	switch {
 	case lonePart || holdsParts(entries):
-		key := tableKey{defaultDatabase, cmp.Or(c.loneTable, unescape(dir))}
-		return &loose{map[tableKey]vfs.Path{key: dir}, lonePart}, nil
+		return c.openLoose([]looseTable{{tableKey{defaultDatabase, unescape(dir)}, dir}}, lonePart, w)
 	case has("store") || has("data"):
-		return c.withoutMetadata(dir)
+		return c.withoutMetadata(dir, w)
+	case has("metadata.json") && has(freezeFolder):
+		return nil, toolBackup(dir)
 	}
 	return nil, nil
 }
 
 func holdsParts(entries []vfs.Entry) bool {
-	return slices.ContainsFunc(entries, func(entry vfs.Entry) bool {
-		_, isPart := parsePartName(entry, false)
-		return isPart || entry.Name == formatFile
-	})
+	return slices.ContainsFunc(entries, func(entry vfs.Entry) bool { return isPart(entry) || entry.Name == formatFile })
 }
 
 func isTableDir(dir vfs.Path) bool {
@@ -44,15 +51,34 @@ func isTableDir(dir vfs.Path) bool {
 
 // withoutMetadata opens a tree of store and data folders, such as FREEZE leaves. It returns nil if
 // there are no tables.
-func (c *Catalog) withoutMetadata(root vfs.Path) (place, error) {
+func (c *Catalog) withoutMetadata(root vfs.Path, w *watch) (place, error) {
 	if root.Join("data/metadata").IsDir() || root.Join("data/store").IsDir() {
 		return nil, nil // data is itself the name of a data directory
 	}
 	// A metadata folder that held only a link is dropped by copies that keep neither.
-	data := &dataDirectory{root: root}
+	data := &dataDirectory{catalog: c, root: root, server: unrecorded}
 	if _, found, _ := data.unclaimedDatabase(); found {
-		return data, nil
+		return c.dataDirectoryAt(root, w), nil
 	}
+	tables, err := tablesUnder(root, root)
+	if err != nil {
+		return nil, err
+	}
+	if dataDir, freeze := splitFreeze(root); freeze != "" { // a table may have been frozen wholly on other disks
+		for _, disk := range c.finder(dataDir, c.recordIn(dataDir, w)).Roots(disks.Policy{}, w.list)[1:] {
+			others, err := tablesUnder(disk.Path.Join(freeze), root)
+			if err != nil {
+				return nil, err
+			}
+			tables = append(tables, slices.DeleteFunc(others, func(other looseTable) bool { return slices.Contains(tables, other) })...)
+		}
+	}
+	return c.openLoose(tables, false, w)
+}
+
+// tablesUnder finds the table directories in the store and data folders of root. It gives their
+// paths as if they were under onto.
+func tablesUnder(root, onto vfs.Path) (tables []looseTable, err error) {
 	stored, err := storeFolders(root)
 	if err != nil {
 		return nil, err
@@ -61,62 +87,102 @@ func (c *Catalog) withoutMetadata(root vfs.Path) (place, error) {
 	if err != nil {
 		return nil, err
 	}
-	dirs := map[tableKey]vfs.Path{}
+	add := func(key tableKey, dir vfs.Path) {
+		if isTableDir(dir) {
+			tables = append(tables, looseTable{key, onto.Join(tableFolder(dir))})
+		}
+	}
 	for _, database := range databases {
 		entries, err := database.List()
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range entries {
+		for _, entry := range slices.DeleteFunc(entries, isLitter) {
 			link := database.Join(entry.Name)
 			dir := link
 			if id := linkedUUID(link); id != "" {
 				dir = root.Join(storeName(id))
 				stored = slices.DeleteFunc(stored, func(folder vfs.Path) bool { return folder == dir })
 			}
-			if !isLitter(entry) && isTableDir(dir) {
-				dirs[tableKey{unescape(database), unescape(link)}] = dir
-			}
+			add(tableKey{unescape(database), unescape(link)}, dir)
 		}
 	}
-	return c.looseTables(dirs, stored), nil
+	for _, dir := range stored {
+		add(tableKey{defaultDatabase, unescape(dir)}, dir)
+	}
+	return tables, nil
+}
+
+// tableFolder returns the last three elements of a path, as in store/<prefix>/<uuid>.
+func tableFolder(dir vfs.Path) string {
+	return dir.Parent().Parent().Base() + "/" + dir.Parent().Base() + "/" + dir.Base()
 }
 
 // tableDirectories opens those of folders that hold parts as the tables of one database.
-func (c *Catalog) tableDirectories(folders []vfs.Path) place {
-	return c.looseTables(map[tableKey]vfs.Path{}, folders)
+func (c *Catalog) tableDirectories(folders []vfs.Path, w *watch) (place, error) {
+	var tables []looseTable
+	for _, dir := range folders {
+		if isTableDir(dir) {
+			tables = append(tables, looseTable{tableKey{defaultDatabase, unescape(dir)}, dir})
+		}
+	}
+	return c.openLoose(tables, false, w)
 }
 
-// looseTables adds unnamed tables to dirs under their folders' names. It returns nil if there are none.
-func (c *Catalog) looseTables(dirs map[tableKey]vfs.Path, unnamed []vfs.Path) place {
-	for _, dir := range unnamed {
-		if isTableDir(dir) {
-			dirs[tableKey{defaultDatabase, unescape(dir)}] = dir
+// openLoose finds what definitions there are for some tables. It returns nil if there are no tables.
+func (c *Catalog) openLoose(tables []looseTable, lonePart bool, w *watch) (place, error) {
+	if len(tables) == 0 {
+		return nil, nil
+	}
+	supplied, err := c.readSchema(w)
+	if err != nil {
+		return nil, err
+	}
+	l := &loose{map[tableKey]source{}, homeAround(tables[0].dir)}
+	var around *dataDirectory
+	for _, table := range tables {
+		src := c.looseSource(table, lonePart, w)
+		if src.freeze != "" {
+			if around == nil {
+				around = c.dataDirectoryAt(src.root, w)
+			}
+			src = around.defineFrozen(src, table.dir, w)
 		}
-	}
-	if len(dirs) == 0 {
-		return nil
-	}
-	if len(dirs) == 1 && c.loneTable != "" {
-		for key, dir := range dirs {
-			return &loose{dirs: map[tableKey]vfs.Path{{key.database, c.loneTable}: dir}}
+		if len(tables) == 1 {
+			src.key.name = cmp.Or(c.loneTable, src.key.name)
 		}
+		create := supplied.define(&src, table.dir.Base(), len(tables) == 1)
+		if create != nil && isUUID(src.key.name) && create.Name.Table != "_" {
+			src.key = tableKey{cmp.Or(create.Name.Database, defaultDatabase), create.Name.Table}
+		}
+		if _, taken := l.sources[src.key]; taken {
+			src.key = table.key
+		}
+		l.sources[src.key] = src
 	}
-	return &loose{dirs: dirs}
+	return l, nil
+}
+
+// looseSource describes a table without a definition. One whose path shows it to be on a server's
+// disk may have more parts on the others.
+func (c *Catalog) looseSource(table looseTable, lonePart bool, w *watch) source {
+	src := source{key: table.key, stored: table.key, server: unrecorded}
+	branch := table.dir.Parent().Parent()
+	if lonePart || branch.Base() != "store" && branch.Base() != "data" {
+		src.dir, src.lonePart = table.dir, lonePart
+		return src
+	}
+	src.root, src.freeze = splitFreeze(branch.Parent())
+	src.folder, src.server = tableFolder(table.dir), c.recordIn(src.root, w)
+	return src
 }
 
 func (l *loose) preferred() string { return "" }
-
-func (l *loose) home() vfs.Path {
-	for _, dir := range l.dirs {
-		return homeAround(dir)
-	}
-	return vfs.Path{}
-}
+func (l *loose) home() vfs.Path    { return l.around }
 
 func (l *loose) databases(*watch) ([]string, error) {
 	var names []string
-	for key := range l.dirs {
+	for key := range l.sources {
 		names = append(names, key.database)
 	}
 	slices.Sort(names)
@@ -125,7 +191,7 @@ func (l *loose) databases(*watch) ([]string, error) {
 
 func (l *loose) tables(database string, _ *watch) ([]string, error) {
 	var names []string
-	for key := range l.dirs {
+	for key := range l.sources {
 		if key.database == database {
 			names = append(names, key.name)
 		}
@@ -135,17 +201,19 @@ func (l *loose) tables(database string, _ *watch) ([]string, error) {
 }
 
 func (l *loose) locate(key tableKey, _ *watch) (source, bool, error) {
-	dir, found := l.dirs[key]
-	return source{key: key, dir: dir, lonePart: l.lonePart}, found, nil
+	src, found := l.sources[key]
+	return src, found, nil
 }
 
 func (l *loose) hint(tableKey) string {
-	if len(l.dirs) == 1 {
-		for key := range l.dirs {
-			return loneHint(key.name)
-		}
+	keys := slices.Collect(maps.Keys(l.sources))
+	switch {
+	case len(keys) == 1:
+		return loneHint(keys[0].name)
+	case slices.ContainsFunc(keys, func(key tableKey) bool { return !l.sources[key].defined() }):
+		return "tables without a definition are named after their folders"
 	}
-	return "there is no metadata here, so tables are named after their folders"
+	return ""
 }
 
 func loneHint(name string) string {

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"cmp"
+
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
@@ -9,48 +11,43 @@ import (
 // It returns nil if no readable definition claims the directory.
 func (d *dataDirectory) narrowTo(dir vfs.Path, branch, alias string) (place, error) {
 	var w watch
-	if branch != "store" {
-		key := tableKey{unescape(dir.Parent()), unescape(dir)}
-		if only := d.only(key, alias); only != nil || !d.inBackup {
-			return only, nil
-		}
-		return nil, errs.Corrupt("%s lies in a backup that does not define it", dir)
-	}
-	databases, _ := d.databases(&w) // a table's directory is of use even if the metadata is not
-	for _, database := range databases {
-		if home, err := d.databaseDir(database, &w); err == nil && home == dir {
-			d.entered = database
-			return d, nil
-		}
-		tables, _ := d.tables(database, &w)
-		for _, name := range tables {
-			key := tableKey{database, name}
-			if src, found, _ := d.locate(key, new(watch)); found && uuidOf(src.definition) == dir.Base() {
-				return d.only(key, alias), nil
+	key := tableKey{unescape(dir.Parent()), unescape(dir)}
+	if branch == "store" {
+		databases, _ := d.definedDatabases(&w) // a table's directory is of use even if the metadata is not
+		for _, database := range databases {
+			if home, err := d.databaseDir(database, &w); err == nil && home == dir {
+				d.entered = database
+				return d, nil
 			}
 		}
+		key, _ = d.owner(dir.Base(), &w)
 	}
-	return nil, nil
+	found, err := only(d, key, alias)
+	if err != nil && !d.inBackup {
+		return nil, nil
+	}
+	return found, err
 }
 
-func (d *dataDirectory) only(key tableKey, alias string) place {
-	src, found, _ := d.locate(key, new(watch))
-	if !found {
-		return nil
+// only narrows a place to one of its tables, which must have a readable definition.
+func only(within place, key tableKey, alias string) (place, error) {
+	src, found, err := within.locate(key, new(watch))
+	if err == nil && (!found || !src.defined()) {
+		err = errs.Corrupt("nothing defines the table %s.%s, whose directory was opened", key.database, key.name)
 	}
-	if _, err := parseDefinition(src); err != nil {
-		return nil
+	if err == nil {
+		_, err = parseDefinition(src)
 	}
-	if alias == "" {
-		alias = key.name
+	if err != nil {
+		return nil, err
 	}
-	return &oneTable{d, key, alias}
+	return &oneTable{within, key, cmp.Or(alias, key.name)}, nil
 }
 
 // A oneTable is a table's directory that still lies within its data directory, whose definition
 // and disks give better answers than the parts alone could.
 type oneTable struct {
-	within *dataDirectory
+	within place
 	key    tableKey
 	name   string
 }

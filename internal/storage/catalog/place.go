@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/storage/backup"
+	"github.com/mergetree/mergetree/internal/storage/serverconfig"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -29,16 +30,32 @@ type source struct {
 	key    tableKey // as the user knows it
 	stored tableKey // as its directories are named
 
-	root       vfs.Path // of the data directory or backup
-	inBackup   bool
-	file       vfs.Path
-	definition string
+	file       vfs.Path // of the definition, if there is one
+	definition string   // the whole of that file
+	supplied   int      // if the user gave the file, which of its tables this is, from 1
 
-	dir      vfs.Path // of a table or part that has no definition
+	// The parts are under root, unless dir is set.
+	root   vfs.Path // of the data directory or backup
+	server *serverconfig.Config
+	folder string // the table's directory below each disk's root; empty if the definition says
+	freeze string // shadow/<name>, for the parts that a FREEZE put there
+
+	inBackup   bool
+	replicas   vfs.Path // in a BACKUP ON CLUSTER, the folder of root and the shard's other hosts
+	oneReplica bool     // the user chose root among those
+	sharded    bool     // other shards have the table too
+
+	dir      vfs.Path // of a table or part on its own
 	lonePart bool
 }
 
 func (s source) defined() bool { return s.file != vfs.Path{} }
+
+// followsTable reports whether the definition is the one that the table's mutations lead to.
+func (s source) followsTable() bool { return s.defined() && s.supplied == 0 }
+
+// mayLackMutations reports whether the parts and the definition may have been apart for any length of time.
+func (s source) mayLackMutations() bool { return s.freeze != "" || s.supplied > 0 }
 
 // Bounds on the search below a path that is too high.
 const (
@@ -50,6 +67,9 @@ const (
 func (c *Catalog) detect(w *watch) (place, error) {
 	if c.closed.Load() {
 		return nil, fs.ErrClosed
+	}
+	if found, err := c.withinCluster(w); found != nil || err != nil {
+		return found, err
 	}
 	dir := c.path
 	info, err := dir.Stat()
@@ -79,16 +99,17 @@ func (c *Catalog) detect(w *watch) (place, error) {
 func (c *Catalog) declared(dir vfs.Path, w *watch) (place, error) {
 	switch info, err := dir.Join(backup.ListFile).Stat(); {
 	case err == nil && !info.Dir:
-		root, err := c.mounts.backup(dir, c.path, w)
-		return &dataDirectory{root: root, inBackup: true}, err
+		return c.openBackup(dir, w)
 	case err != nil && !vfs.IsMissing(err):
 		return nil, fmt.Errorf("%s cannot be read: %w", dir, err)
 	}
 	switch info, err := dir.Join("metadata").Stat(); {
 	case err == nil && info.Dir:
-		return &dataDirectory{root: dir}, nil
+		return c.dataDirectoryAt(dir, w), checkNotToolBackup(dir)
 	case err != nil && !vfs.IsMissing(err):
 		return nil, fmt.Errorf("%s cannot be read: %w", dir, err)
+	case dir.Join(serverconfig.Folder).IsDir() && c.recordIn(dir, w).DatabaseDisk != "":
+		return c.dataDirectoryAt(dir, w), nil
 	}
 	return nil, nil
 }
@@ -102,7 +123,7 @@ func (c *Catalog) search(top vfs.Path, w *watch) (place, error) {
 			return nil, err
 		}
 		entries = slices.DeleteFunc(entries, isLitter)
-		if found, err := c.undeclared(dir, entries); found != nil || err != nil {
+		if found, err := c.undeclared(dir, entries, w); found != nil || err != nil {
 			return found, err
 		}
 		if len(entries) == 0 && dir == top {
@@ -131,12 +152,12 @@ func (c *Catalog) amongChildren(dir vfs.Path, folders []vfs.Path, w *watch) (pla
 	}
 	switch len(roots) {
 	case 0:
-		return c.tableDirectories(folders), nil
+		return c.tableDirectories(folders, w)
 	case 1:
 		if found, err := c.declared(roots[0], w); found != nil || err != nil {
 			return found, err
 		}
-		return c.withoutMetadata(roots[0])
+		return c.withoutMetadata(roots[0], w)
 	}
 	return nil, fmt.Errorf("%s holds several data directories or backups; open one of them: %s", dir, strings.Join(names, ", "))
 }

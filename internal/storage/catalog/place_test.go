@@ -106,7 +106,7 @@ func TestPlaces(t *testing.T) {
 		{"all of shadow", nil, Config{Path: "shadow", Table: "t"}, "t", eventsParts},
 
 		{"disks", onCold, Config{Disks: []string{"cold"}}, "events", eventsParts},
-		{"disks not named", onCold, Config{}, "events", "error: not supported: table default.events has storage_policy = 'tiered'"},
+		{"disks not named", onCold, Config{}, "events", "error: not supported: it has storage_policy = 'tiered'"},
 		{"wrong disk", onCold, Config{Disks: []string{"data"}}, "events", "error: no path given with the DSN key disk"},
 		{"missing disk", onCold, Config{Disks: []string{"hot"}}, "events", "error: disk: "},
 		{"disks not named, table directory", onCold, Config{Path: eventsDir}, "events", "error: storage_policy"},

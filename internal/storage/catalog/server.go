@@ -2,45 +2,78 @@ package catalog
 
 import (
 	"reflect"
+	"slices"
 
+	"github.com/mergetree/mergetree/internal/storage/disks"
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
-// Server returns what the server that wrote the place has recorded about itself, which may be
-// nothing. While that stays the same, so does the pointer.
-func (c *Catalog) Server() *serverconfig.Config { return c.recordedServer().value }
+// unrecorded stands for the server of a backup, or of parts that lie in no data directory.
+var unrecorded = &serverconfig.Config{}
 
-func (c *Catalog) recordedServer() *watched[*serverconfig.Config] {
-	known := c.server.Load()
-	if known != nil && known.watch.holds() {
-		return known
-	}
-	latest := &watched[*serverconfig.Config]{value: &serverconfig.Config{}}
-	switch place, err := c.detect(&latest.watch); {
-	case err != nil: // the look-up that follows reports it
-		return latest
-	case place.home() != vfs.Path{}:
-		latest.value = serverconfig.Read(place.home(), latest.watch.stat)
-	default:
-		_, _ = latest.watch.stat(c.path) // notices a path that comes back as a data directory
-	}
-	if known != nil && reflect.DeepEqual(known.value, latest.value) {
-		latest.value = known.value
-	}
-	c.server.Store(latest)
-	return latest
+// A record is the configuration in one data directory.
+type record struct {
+	dataDir vfs.Path
+	config  *serverconfig.Config
 }
 
-// homeAround returns the data directory that dir lies in, or is, if that records its server.
+// Server returns what the server that wrote the place has recorded about itself, which may be nothing.
+func (c *Catalog) Server() *serverconfig.Config {
+	if known := c.server.Load(); known != nil && known.watch.holds() {
+		return known.value
+	}
+	latest := &watched[*serverconfig.Config]{value: unrecorded}
+	place, err := c.detect(&latest.watch)
+	if err != nil {
+		return unrecorded // the look-up that follows reports it
+	}
+	if home := place.home(); home != (vfs.Path{}) {
+		latest.value = c.recordIn(home, &latest.watch)
+	} else {
+		_, _ = latest.watch.stat(c.path) // notices a path that comes back as a data directory
+	}
+	c.server.Store(latest)
+	return latest.value
+}
+
+// recordIn returns the configuration in a data directory. While that stays the same, so does the pointer.
+func (c *Catalog) recordIn(dataDir vfs.Path, w *watch) *serverconfig.Config {
+	known := c.record.Load()
+	if known == nil || known.value.dataDir != dataDir || !known.watch.holds() {
+		latest := &watched[record]{}
+		latest.value = record{dataDir, serverconfig.Read(dataDir, latest.watch.stat)}
+		if known != nil && reflect.DeepEqual(known.value.config, latest.value.config) {
+			latest.value.config = known.value.config
+		}
+		known = latest
+		c.record.Store(latest)
+	}
+	w.merge(known.watch)
+	return known.value.config
+}
+
+func (c *Catalog) finder(dataDir vfs.Path, server *serverconfig.Config) disks.Finder {
+	return disks.Finder{DataDir: dataDir, Server: server, Given: c.disks}
+}
+
+// homeAround returns the data directory that dir lies in, if that records its server.
 func homeAround(dir vfs.Path) vfs.Path {
-	const deepest = 7 // shadow/<name>/store/<prefix>/<uuid>/<part>, or the same under detached
-	var branch string
-	for range deepest + 1 {
-		if (branch == "" || branch == "store" || branch == "data" || branch == "shadow") && dir.Join(serverconfig.Folder).IsDir() {
+	const deepest = 6 // shadow/<name>/store/<prefix>/<uuid>/<part>
+	for range deepest {
+		branch := dir.Base()
+		if dir = dir.Parent(); slices.Contains([]string{"store", "data", freezeFolder}, branch) && dir.Join(serverconfig.Folder).IsDir() {
 			return dir
 		}
-		branch, dir = dir.Base(), dir.Parent()
 	}
 	return vfs.Path{}
+}
+
+// merge adds what another watch has seen.
+func (w *watch) merge(other watch) {
+	for _, seen := range other {
+		if !slices.Contains(*w, seen) {
+			*w = append(*w, seen)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/parse"
@@ -26,10 +27,8 @@ type Table struct {
 	Kind           Kind
 	// EngineName is as system.tables has it: "ReplicatedMergeTree", "MaterializedView", "Dictionary".
 	EngineName string
-	// Definition is the parsed statement and Text its source. Both are empty if there is no
-	// metadata, and the columns come from the parts.
+	// Definition is nil if there is none, and the columns come from the parts. It may hold secrets.
 	Definition parse.Statement
-	Text       string
 	Columns    []*Column
 
 	// Query is a View's SELECT. Its columns are to be converted to the types of Columns.
@@ -44,7 +43,7 @@ type Table struct {
 	PrimaryKey   Key // a prefix of SortingKey
 	SampleBy     parse.Expr
 	Indexes      []*Index
-	Settings     map[string]string // those that the definition states
+	Settings     map[string]string // those that the definition states, over the server's recorded defaults
 	Granularity  int               // index_granularity; 0 if there is no metadata
 
 	byName     map[string]*Column
@@ -96,6 +95,19 @@ func (t *Table) ColumnNames() []string {
 // Readable returns nil, or why no query can read the table.
 func (t *Table) Readable() error { return t.unreadable }
 
+// switchedOn returns the value of a Boolean setting, or usual if the table has none.
+func (t *Table) switchedOn(setting string, usual bool) bool {
+	value, stated := t.Settings[setting]
+	if !stated {
+		return usual
+	}
+	return value != "0" && !strings.EqualFold(value, "false")
+}
+
+// HasNested reports whether arrays such as n.a and n.b are the members of a Nested n, which have
+// the same lengths and are dropped with it.
+func (t *Table) HasNested() bool { return t.switchedOn("share_nested_offsets", true) }
+
 func (t *Table) sameColumns(other *Table) bool {
 	return slices.EqualFunc(t.Columns, other.Columns, func(a, b *Column) bool {
 		return a.Name == b.Name && a.ColumnDef.Type == b.ColumnDef.Type && a.InStar() == b.InStar()
@@ -110,7 +122,7 @@ func (t *Table) over(target *Table) *Table {
 	if len(t.Columns) == 0 || t.sameColumns(target) {
 		alias := *target
 		alias.Database, alias.Name, alias.UUID, alias.Comment = t.Database, t.Name, t.UUID, t.Comment
-		alias.EngineName, alias.Definition, alias.Text, alias.Target = t.EngineName, t.Definition, t.Text, t.Target
+		alias.EngineName, alias.Definition, alias.Target = t.EngineName, t.Definition, t.Target
 		return &alias
 	}
 	var columns []parse.Expr

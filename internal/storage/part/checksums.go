@@ -151,14 +151,21 @@ func parseChecksums(text []byte) (files []FileInfo, err error) {
 	return files, c.finish()
 }
 
-// explainHeader tells damage from the files of disks that we cannot read.
-func explainHeader(text []byte) error {
+// ExplainDisk returns why a file that should be text is not, if its disk is of a kind that we cannot read.
+func ExplainDisk(text []byte) error {
 	var version, objects, size int
 	if _, err := fmt.Sscanf(string(text), "%d\n%d\t%d\n", &version, &objects, &size); err == nil {
-		return errs.Unsupported("object storage: the files here are only stubs that name remote objects; open a BACKUP of the table")
+		return errs.Unsupported("object storage: the files here are only stubs that name remote objects; open a BACKUP to a local disk")
 	}
 	if bytes.HasPrefix(text, []byte("ENC")) {
 		return errs.Unsupported("encrypted disks")
+	}
+	return nil
+}
+
+func explainHeader(text []byte) error {
+	if err := ExplainDisk(text); err != nil {
+		return err
 	}
 	if header, _, _ := bytes.Cut(text, []byte("\n")); bytes.HasSuffix(header, []byte("4\r")) {
 		return errs.Corrupt("its line ends were converted to CRLF; copy the data as binary files")

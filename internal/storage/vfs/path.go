@@ -2,6 +2,7 @@ package vfs
 
 import (
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -46,6 +47,27 @@ func (p Path) Parent() Path {
 		return Path{p.fs, filepath.ToSlash(filepath.Dir(p.name))}
 	}
 	return Path{p.fs, path.Dir(p.name)}
+}
+
+// Absolute returns the place of an absolute native path, if p too is one of the operating system's.
+func (p Path) Absolute(name string) (Path, bool) {
+	if _, native := p.fs.(*System); !native || !filepath.IsAbs(name) {
+		return Path{}, false
+	}
+	return Path{p.fs, filepath.ToSlash(filepath.Clean(name))}, true
+}
+
+// Same reports whether two paths lead to one file or directory. The zero Path leads to none.
+func (p Path) Same(other Path) bool {
+	if _, native := p.fs.(*System); !native || p.fs != other.fs || p == other {
+		return p == other && p.fs != nil
+	}
+	own, err := os.Stat(p.name)
+	if err != nil {
+		return false
+	}
+	others, err := os.Stat(other.name)
+	return err == nil && os.SameFile(own, others)
 }
 
 // Base returns the last element of p.

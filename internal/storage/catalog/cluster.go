@@ -1,0 +1,116 @@
+package catalog
+
+import (
+	"fmt"
+	"io/fs"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/storage/backup"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+const shardsFolder = "shards"
+
+// A cluster is a BACKUP ON CLUSTER: one list of files, with the metadata and data folders of each
+// host under shards/<shard>/replicas/<replica>.
+type cluster struct {
+	hosts      []*dataDirectory
+	oneReplica bool // the opened path names it
+}
+
+// openCluster opens the hosts of a backup. The opened path may name a shard, and a replica of it.
+func (c *Catalog) openCluster(root vfs.Path, shard, replica string) (place, error) {
+	found := &cluster{oneReplica: replica != ""}
+	shards, err := foldersOf(root.Join(shardsFolder))
+	if err != nil {
+		return nil, err
+	}
+	for _, folder := range shards {
+		hosts, err := foldersOf(folder.Join("replicas"))
+		if err != nil {
+			return nil, err
+		}
+		for _, host := range hosts {
+			if (shard == "" || shard == folder.Base()) && (replica == "" || replica == host.Base()) {
+				found.hosts = append(found.hosts, c.backupAt(host))
+			}
+		}
+	}
+	if len(found.hosts) == 0 {
+		return nil, fmt.Errorf("%s: the backup lists no such shard or replica: %w", c.path, fs.ErrNotExist)
+	}
+	return found, nil
+}
+
+// hostPath matches what may follow "shards", down to the folder of a table.
+var hostPath = regexp.MustCompile(`^(?:/(\d+)(?:/replicas(?:/(\d+)(/[^/]+(?:/[^/]+){0,2})?)?)?)?$`)
+
+// withinCluster recognises a path below the shards folder of a backup. It need not exist, since a
+// backup stores equal files only once.
+func (c *Catalog) withinCluster(w *watch) (place, error) {
+	const deepest = 7 // shards/<shard>/replicas/<replica>/data/<database>/<table>
+	dir, below := c.path, ""
+	for range deepest {
+		match := hostPath.FindStringSubmatch(below)
+		if dir.Base() != shardsFolder || match == nil || !dir.Parent().Join(backup.ListFile).IsFile() {
+			dir, below = dir.Parent(), "/"+dir.Base()+below
+			continue
+		}
+		root, err := c.mounts.backup(dir.Parent(), c.path, w)
+		if err != nil {
+			return nil, err
+		}
+		found, err := c.openCluster(root, match[1], match[2])
+		if inHost := strings.Split(match[3], "/"); err == nil && len(inHost) == 4 {
+			return only(found, tableKey{unescape(c.path.Parent()), unescape(c.path)}, c.loneTable)
+		}
+		return found, err
+	}
+	return nil, nil
+}
+
+func (*cluster) preferred() string    { return "" }
+func (*cluster) home() vfs.Path       { return vfs.Path{} }
+func (*cluster) hint(tableKey) string { return "" }
+
+func (c *cluster) databases(w *watch) ([]string, error) {
+	return c.union(func(host *dataDirectory) ([]string, error) { return host.databases(w) })
+}
+
+func (c *cluster) tables(database string, w *watch) ([]string, error) {
+	return c.union(func(host *dataDirectory) ([]string, error) { return host.tables(database, w) })
+}
+
+func (c *cluster) union(list func(*dataDirectory) ([]string, error)) (all []string, err error) {
+	for _, host := range c.hosts {
+		names, err := list(host)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, names...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all), nil
+}
+
+// locate takes the definition of the first host that has one.
+func (c *cluster) locate(key tableKey, w *watch) (first source, found bool, err error) {
+	for _, host := range c.hosts {
+		src, has, err := host.locate(key, w)
+		if err != nil {
+			return source{}, false, err
+		}
+		src.replicas, src.oneReplica = host.root.Parent(), c.oneReplica
+		switch {
+		case !has:
+		case found && src.replicas != first.replicas:
+			first.sharded = true
+		case !found || src.defined() && !first.defined():
+			src.sharded = first.sharded
+			first, found = src, true
+		}
+	}
+	return first, found, nil
+}

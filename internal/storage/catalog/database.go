@@ -1,0 +1,109 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/disks"
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// DatabaseDefinition returns the statement that made a database, or nil if there is no readable one.
+func (c *Catalog) DatabaseDefinition(name string) *parse.CreateDatabase {
+	place, _ := c.detect(new(watch))
+	d, ok := place.(*dataDirectory)
+	if !ok {
+		return nil
+	}
+	text, _, _ := d.readDatabase(name, new(watch))
+	return parseDatabase(text)
+}
+
+// readDatabase returns the text of a database's definition, if it has one.
+func (d *dataDirectory) readDatabase(name string, w *watch) (text string, found bool, err error) {
+	root, err := d.metadataRoot(w)
+	if err != nil {
+		return "", false, err
+	}
+	file := root.Join("metadata/" + part.Escape(name) + sqlSuffix)
+	if _, err = w.stat(file); err == nil {
+		text, err = readDefinition(file)
+	}
+	if vfs.IsMissing(err) {
+		return "", false, nil
+	}
+	return text, err == nil, err
+}
+
+// parseDatabase returns nil for a text that does not define a database.
+func parseDatabase(text string) *parse.CreateDatabase {
+	parsed, err := parse.Parse(text)
+	if err != nil {
+		return nil
+	}
+	create, _ := parsed.Statement.(*parse.CreateDatabase)
+	return create
+}
+
+// KeepsFiles reports whether a database of that engine has its tables' definitions in files.
+// The others stand for another system's tables.
+func KeepsFiles(engine string) bool {
+	return strings.HasPrefix(engine, "Materialize") || slices.Contains([]string{"Atomic", "Ordinary", "Replicated", "Lazy", "Memory"}, engine)
+}
+
+// metadataRoot returns the root of the disk that has the metadata folder.
+func (d *dataDirectory) metadataRoot(w *watch) (vfs.Path, error) {
+	if d.server.DatabaseDisk == "" {
+		return d.root, nil
+	}
+	root, err := d.diskWith(disks.OneDisk(d.server, d.server.DatabaseDisk), "metadata", w)
+	if err != nil {
+		return root, fmt.Errorf("the server's database_disk: %w", err)
+	}
+	return root, nil
+}
+
+// definitionsRoot returns the root of the disk that has the definitions of a database's tables.
+func (d *dataDirectory) definitionsRoot(name, definition string, w *watch) (root vfs.Path, err error) {
+	create := parseDatabase(definition)
+	switch {
+	case create == nil || create.Engine == nil:
+		return d.metadataRoot(w)
+	case !KeepsFiles(create.Engine.Name):
+		return root, errs.Unsupported("database %s has the engine %s, whose tables are not in these files", name, create.Engine.Name)
+	case d.inBackup || !slices.ContainsFunc(create.Settings, func(s parse.Setting) bool { return s.Name == "disk" }):
+		return d.metadataRoot(w)
+	}
+	folder := "metadata/" + part.Escape(name)
+	if id := uuidOf(definition); id != "" {
+		folder = storeName(id)
+	}
+	if root, err = d.diskWith(disks.Choose(d.server, create.Settings, false), folder, w); err != nil {
+		return root, fmt.Errorf("database %s: %w", name, err)
+	}
+	return root, nil
+}
+
+// diskWith returns the root of a policy's one disk, which is known by a folder.
+func (d *dataDirectory) diskWith(policy disks.Policy, folder string, w *watch) (vfs.Path, error) {
+	finder := d.catalog.finder(d.root, d.server)
+	holding := slices.DeleteFunc(finder.Roots(policy, w.list), func(root disks.Root) bool {
+		_, err := w.stat(root.Path.Join(folder))
+		return err != nil
+	})
+	if err := finder.Check(policy, holding, false); err != nil || len(holding) == 0 {
+		return d.root, err
+	}
+	if len(holding) > 1 && holding[0].Path == d.root && !policy.IsDataDirectory(d.server) {
+		holding = holding[1:] // what it has there is from before the disk was set
+	}
+	disk := holding[0]
+	if disk.Opaque != "" {
+		return d.root, errs.Unsupported("its definitions are on disk %s, which is %s", disk.Name, disk.Opaque)
+	}
+	return disk.Path, nil
+}

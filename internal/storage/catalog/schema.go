@@ -1,0 +1,89 @@
+package catalog
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// A schema is the file of CREATE TABLE statements that the user supplies for parts without a definition.
+type schema struct {
+	file   vfs.Path
+	text   string
+	tables []*parse.CreateTable
+}
+
+// readSchema returns an empty schema if the user gave none.
+func (c *Catalog) readSchema(w *watch) (*schema, error) {
+	s := &schema{file: c.schema}
+	if s.file == (vfs.Path{}) {
+		return s, nil
+	}
+	_, err := w.stat(s.file)
+	if err == nil {
+		s.text, err = readDefinition(s.file)
+	}
+	if err == nil {
+		s.tables, err = parseSchema(s.text)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("schema %s: %s", s.file, err.Error()) // unwrapped, since no data is missing or damaged
+	}
+	return s, nil
+}
+
+// escapedLine matches a line of SHOW CREATE TABLE in the format TSV, which clients write to files.
+var escapedLine = regexp.MustCompile(`(?m)^CREATE [^(\n]*\\n\(\\n.*$`)
+
+func parseSchema(text string) (tables []*parse.CreateTable, err error) {
+	script, err := parse.Script(escapedLine.ReplaceAllStringFunc(text, func(line string) string {
+		lexer := lex.New("'" + line + "'")
+		return lexer.Next().Text + "\n;"
+	}))
+	if err != nil {
+		return nil, err
+	}
+	for _, parsed := range script {
+		if create, ok := parsed.Statement.(*parse.CreateTable); ok {
+			if create.Engine == nil {
+				create.Engine = &parse.Engine{Name: "MergeTree"}
+			}
+			tables = append(tables, create)
+		}
+	}
+	if len(tables) == 0 {
+		return nil, errs.Unsupported("it has no CREATE TABLE statement")
+	}
+	return tables, nil
+}
+
+// define gives a table the definition that has its UUID, or else one of its names, and returns
+// that. The only definition also serves the only table. It returns nil if there is none.
+func (s *schema) define(src *source, id string, isOnlyTable bool) *parse.CreateTable {
+	named := func(key tableKey) func(*parse.CreateTable) bool {
+		return func(create *parse.CreateTable) bool {
+			return create.Name.Table == key.name && (create.Name.Database == "" || create.Name.Database == key.database)
+		}
+	}
+	for _, matches := range []func(*parse.CreateTable) bool{
+		func(create *parse.CreateTable) bool { return id != "" && strings.EqualFold(create.UUID, id) },
+		named(src.stored),
+		func(create *parse.CreateTable) bool {
+			return src.key.database == defaultDatabase && create.Name.Table == src.key.name
+		},
+		func(*parse.CreateTable) bool { return isOnlyTable && len(s.tables) == 1 },
+	} {
+		for i, create := range s.tables {
+			if matches(create) {
+				src.file, src.definition, src.supplied = s.file, s.text, i+1
+				return create
+			}
+		}
+	}
+	return nil
+}
