@@ -13,9 +13,9 @@ import (
 	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/base/stats"
-	"github.com/mergetree/mergetree/internal/planner/script"
 	"github.com/mergetree/mergetree/internal/result/format"
 	"github.com/mergetree/mergetree/internal/session"
+	"github.com/mergetree/mergetree/parse/script"
 )
 
 func (a *app) query(ctx context.Context, args []string) error {

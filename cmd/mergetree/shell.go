@@ -13,7 +13,7 @@ import (
 
 	"github.com/peterh/liner"
 
-	"github.com/mergetree/mergetree/internal/planner/script"
+	"github.com/mergetree/mergetree/parse/script"
 )
 
 const (

@@ -26,11 +26,11 @@ import (
 	"github.com/mergetree/mergetree/internal/function/builtin"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/plan"
-	"github.com/mergetree/mergetree/internal/planner/script"
 	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/optimize"
 	"github.com/mergetree/mergetree/parse"
+	"github.com/mergetree/mergetree/parse/script"
 )
 
 const defaultDatabase = "default"

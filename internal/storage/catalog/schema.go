@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/parse"
+	"github.com/mergetree/mergetree/parse/script"
 )
 
 // A schema is the file of CREATE TABLE statements that the user supplies for parts without a definition.
@@ -41,14 +42,18 @@ func (c *Catalog) readSchema(w *watch) (*schema, error) {
 var escapedLine = regexp.MustCompile(`(?m)^CREATE [^(\n]*\\n\(\\n.*$`)
 
 func parseSchema(text string) (tables []*parse.CreateTable, err error) {
-	script, err := parse.Script(escapedLine.ReplaceAllStringFunc(text, func(line string) string {
+	if text, err = script.Decode(text); err != nil {
+		return nil, err
+	}
+	statements, _ := script.Split(escapedLine.ReplaceAllStringFunc(text, func(line string) string {
 		lexer := lex.New("'" + line + "'")
 		return lexer.Next().Text + "\n;"
 	}))
-	if err != nil {
-		return nil, err
-	}
-	for _, parsed := range script {
+	for _, statement := range statements {
+		parsed, err := statement.Parse(parse.Parse)
+		if err != nil {
+			return nil, err
+		}
 		if create, ok := parsed.Statement.(*parse.CreateTable); ok {
 			if create.Engine == nil {
 				create.Engine = &parse.Engine{Name: "MergeTree"}
