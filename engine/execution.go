@@ -23,11 +23,12 @@ const batchRows = 8192
 // An execution is one run of one plan.
 type execution struct {
 	*Query
-	team    *workers.Team
-	cancel  context.CancelFunc
-	closed  atomic.Bool // it was cancelled by Engine.Close
-	holding holding
-	early   scan.Request // of the scan whose indexes were consulted before the plan ran, if any
+	team       *workers.Team
+	cancel     context.CancelFunc
+	closed     atomic.Bool // it was cancelled by Engine.Close
+	holding    holding
+	keyFilters keyFilters
+	early      scan.Request // of the scan whose indexes were consulted before the plan ran, if any
 }
 
 // A sink receives a node's rows. Workers call it at the same time. A batch has at least one row

@@ -4,20 +4,12 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
-	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/join"
-	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/exec/keyfilter"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/parse"
-)
-
-// Bounds on the right side whose keys go to the left side's scan.
-const (
-	// indexedKeys: more would rule out few granules.
-	indexedKeys = 1 << 14
-	// testedKeys: a larger set leaves the cache, and testing rows against it costs as much as joining them.
-	testedKeys = 1 << 12
 )
 
 func (x *execution) join(node *plan.Join, want demand, out sink) error {
@@ -36,14 +28,12 @@ func (x *execution) join(node *plan.Join, want demand, out sink) error {
 	if err := j.Build(); err != nil {
 		return err
 	}
-	if !node.KeepsLeft() {
-		if j.Rows() == 0 {
-			return nil
-		}
-		if err := x.pushKeys(node, j); err != nil {
-			return err
-		}
+	if !node.KeepsLeft() && j.Rows() == 0 {
+		return nil
 	}
+	account := &memory.Account{Budget: x.team.Budget}
+	defer account.Close()
+	x.fillKeyFilters(node, j, account)
 	if err := x.run(node.Left, demand{stopsEarly: want.stopsEarly}, probe); err != nil {
 		return err
 	}
@@ -59,35 +49,13 @@ func leaderOnly(out sink) sink {
 	}
 }
 
-// pushKeys tells the scans on the left which key values can match, so that they skip the rest.
-func (x *execution) pushKeys(node *plan.Join, j *join.Join) error {
-	for i, key := range node.Keys {
-		scan, column := plan.Origin(node.Left, key.Left)
-		if scan == nil || key.NullSafe || j.Rows() > indexedKeys || !column.Type().Bare().CanBeNullable() {
-			continue
-		}
-		values, _ := vector.SplitNulls(nil, j.KeyValues(i)) // what lies under a NULL only widens the set
-		set := expr.NewConst(types.Array(column.Type().Plain().Bare()), vector.ArrayOf(values))
-		condition, err := expr.NewCall(x.env, "in", column, set)
-		if err != nil {
-			return err
-		}
-		scan.Conditions = append(scan.Conditions, condition)
-		if x.env.Settings.MoveToPrewhere && j.Rows() <= testedKeys && !scan.Final && len(scan.Output) > 1 && isFiltered(node.Right) {
-			scan.Steps = append(scan.Steps, plan.Step{Condition: condition})
-		}
+// fillKeyFilters fills a join's slots. They last until the account is closed.
+func (x *execution) fillKeyFilters(node *plan.Join, j *join.Join, account *memory.Account) {
+	if x.keyFilters == nil {
+		x.keyFilters = keyFilters{}
 	}
-	return nil
-}
-
-// isFiltered reports whether a plan drops rows. The keys of a whole table tend to match every row.
-func isFiltered(node plan.Node) bool {
-	switch node := node.(type) {
-	case *plan.Filter, *plan.Limit:
-		return true
-	case *plan.Scan:
-		return len(node.Steps) > 0
-	default:
-		return slices.ContainsFunc(node.Inputs(), func(input *plan.Node) bool { return isFiltered(*input) })
+	for _, slot := range node.Filters {
+		values := j.KeyValues(slices.Index(node.Keys, slot.JoinKey))
+		x.keyFilters[slot] = keyfilter.New(x.team.Leader().Arena, account, slot.Right.Type(), values, slot.NullSafe)
 	}
 }

@@ -17,6 +17,9 @@ func (x *execution) scan(node *plan.Scan, want demand, out sink) error {
 	if x.early.Scan == node {
 		request, x.early = x.early, scan.Request{}
 	}
+	if err := x.applyKeyFilters(&request); err != nil {
+		return err
+	}
 	defer x.recordScan(request.Totals)
 	x.holding.track(node, request.Totals)
 	defer x.holding.track(node, nil)

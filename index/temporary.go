@@ -93,6 +93,9 @@ func (t *Temporary) Close() {
 	t.indexes = nil
 }
 
+// Covers reports whether a table has a temporary index.
+func (t *Temporary) Covers(table *catalog.Table) bool { return len(t.on(table)) > 0 }
+
 // on returns the indexes of a table.
 func (t *Temporary) on(table *catalog.Table) (found []*temporaryIndex) {
 	if t == nil {

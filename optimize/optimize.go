@@ -29,7 +29,8 @@ var passes = []pass{
 	pushLimits,
 	askForExtremes,
 	readInOrder,
-	fetchLate, // last: no other pass knows Fetch
+	fetchLate,         // late: no other pass knows Fetch
+	declareKeyFilters, // last: it records routes through the plan
 }
 
 // Plan optimizes a plan. It changes the nodes in place.

@@ -46,6 +46,8 @@ type Request struct {
 	// Threshold, unless nil, says by the values of SortedBy which rows a top-N sort can still use.
 	Threshold *sorting.Threshold
 	SortedBy  *expr.Column
+	// KeyTests may drop the rows that a join would.
+	KeyTests []KeyTest
 	// Kept is the output's columns whose values the sink will keep.
 	Kept []*expr.Column
 }

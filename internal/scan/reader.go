@@ -45,6 +45,9 @@ func (j *Job) NewReader(w *workers.Worker, out Sink) *Reader {
 	for i, condition := range j.steps {
 		r.filters = append(r.filters, conditionStage(i, condition))
 	}
+	for _, key := range j.KeyTests {
+		r.filters = append(r.filters, j.keyStage(key))
+	}
 	if j.Threshold != nil && j.Env.Settings.TopThreshold {
 		r.filters = withThreshold(r.filters, j.thresholdStage())
 	}

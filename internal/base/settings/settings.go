@@ -31,6 +31,7 @@ type Settings struct {
 	ReadInOrder       bool `setting:"optimize_read_in_order"`
 	LazyColumns       bool `setting:"query_plan_optimize_lazy_materialization"`
 	TopThreshold      bool `setting:"use_top_k_dynamic_filtering"`
+	JoinKeyFilters    bool `setting:"enable_join_runtime_filters"`
 	PartExtremes      bool `setting:"optimize_use_implicit_projections"`
 	Subcolumns        bool `setting:"optimize_functions_to_subcolumns"`
 
@@ -82,7 +83,7 @@ func Defaults() Settings {
 
 		MoveToPrewhere: true, MoveAllConditions: true, PartitionPruning: true, PrimaryKey: true, SkipIndexes: true,
 		ConditionCache: true, TrivialCount: true, ReadInOrder: true, LazyColumns: true, Subcolumns: true,
-		TopThreshold: true, PartExtremes: true,
+		TopThreshold: true, JoinKeyFilters: true, PartExtremes: true,
 
 		MinRowsForConcurrentRead: 163840, MinBytesForConcurrentRead: 240 << 20,
 		BackoffMinLatencyMs: 1000, BackoffMaxThroughput: 1 << 20, BackoffMinIntervalMs: 1000,

@@ -16,6 +16,7 @@ type Join struct {
 	Residual    expr.Expr // over the columns of both sides; may be nil
 	Asof        *Asof
 	Output      []*expr.Column // some of the columns of both sides
+	Filters     []*KeyFilter   // of some of Keys, for scans below Left
 }
 
 // A JoinKey is two columns whose types differ at most in Nullable and LowCardinality.

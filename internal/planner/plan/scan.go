@@ -16,6 +16,8 @@ type Scan struct {
 	// Conditions hold for every row that the query goes on to use, whether a step or a later
 	// filter tests them. They choose the parts and granules.
 	Conditions []expr.Expr
+	// KeyTests come from the joins above. They choose granules and drop rows, as far as that pays.
+	KeyTests []KeyTest
 	// Limit, unless 0, says that the query will stop after about this many rows.
 	Limit uint64
 	// Order, unless nil, is the first keys of a top-N sort that is the only user of the rows.
