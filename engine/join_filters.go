@@ -52,7 +52,12 @@ func (x *execution) mayBeIndexed(table *plan.Table, column *expr.Column) bool {
 func (x *execution) keyConditions(filter *keyfilter.Filter, column *expr.Column) ([]expr.Expr, error) {
 	if filter.Values != nil {
 		values := vector.Clone(filter.Type, filter.Values) // the caches may outlast the join's memory
-		in, err := expr.NewCall(x.env, "in", column, expr.NewConst(types.Array(filter.Type), vector.ArrayOf(values)))
+		// Values that the column's type cannot hold wrap around, which only widens the set.
+		set, err := expr.Cast(x.env, expr.NewConst(types.Array(filter.Type), vector.ArrayOf(values)), types.Array(column.Type().Bare()))
+		if err != nil {
+			return nil, err
+		}
+		in, err := expr.NewCall(x.env, "in", column, set)
 		return []expr.Expr{in}, err
 	}
 	if filter.Bounds == nil {
