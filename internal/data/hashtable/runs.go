@@ -3,7 +3,6 @@ package hashtable
 import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
-	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // sampleRows is how many rows of a batch show whether it is worth looking for runs in.
@@ -30,55 +29,30 @@ func Runs(a *vector.Arena, keys []vector.Vector, rows int) []uint32 {
 // It gives up once more than two in three do.
 func markRuns(starts []uint8, keys []vector.Vector, from int) bool {
 	for _, key := range keys {
-		if !markChanges(starts, key, from) || 3*simd.Count(starts) > 2*len(starts) {
+		if !markKey(starts, key, from) || 3*simd.Count(starts) > 2*len(starts) {
 			return false
 		}
 	}
 	return true
 }
 
-func markChanges(starts []uint8, key vector.Vector, from int) bool {
+// markKey goes by how a key is stored, as the table does, and reports false if it cannot.
+func markKey(starts []uint8, key vector.Vector, from int) bool {
 	switch v := key.(type) {
 	case *vector.Const:
 	case *vector.Dict:
-		markUnequal(starts, v.Codes[from-1:], 1)
+		vector.MarkChanges(starts, vector.Of(v.Codes...), from)
 	case *vector.Nullable:
-		markUnequal(starts, v.Nulls[from-1:], 1)
-		return markChanges(starts, v.Values, from)
+		vector.MarkUnequal(starts, v.Nulls[from-1:], 1)
+		return markKey(starts, v.Values, from)
 	case *vector.Strings:
-		simd.MarkChanges(starts, v.Offsets[from-1:], v.Data)
+		vector.MarkChanges(starts, v, from)
 	case vector.Raw:
-		switch data := v.Data()[(from-1)*v.Width():]; v.Width() {
-		case 1:
-			markUnequal(starts, data, 1)
-		case 2:
-			markUnequal(starts, view.Values[uint16](data), 1)
-		case 4:
-			markUnequal(starts, view.Values[uint32](data), 1)
-		default:
-			markUnequal(starts, view.Values[uint64](data), v.Width()/8)
-		}
+		vector.MarkUnequal(starts, v.Data()[(from-1)*v.Width():], v.Width())
 	default:
 		return false
 	}
 	return true
-}
-
-// markUnequal marks row i if value i+1 differs from value i. A value is stride elements.
-func markUnequal[T vector.Unsigned](starts []uint8, values []T, stride int) {
-	if stride == 1 {
-		previous := values[0]
-		for i, value := range values[1:][:len(starts)] {
-			starts[i] |= uint8(nonZero(uint64(value ^ previous)))
-			previous = value
-		}
-		return
-	}
-	for k := range stride {
-		for i := range starts {
-			starts[i] |= uint8(nonZero(uint64(values[i*stride+k] ^ values[(i+1)*stride+k])))
-		}
-	}
 }
 
 // byRuns looks up only the first key of each run. It reports false if that is not worth while,

@@ -1,11 +1,9 @@
 package window
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // A Block is whole partitions of sorted rows.
@@ -44,49 +42,9 @@ func Changes(a *vector.Arena, columns []vector.Vector, from, to int) []uint8 {
 		return mask
 	}
 	for _, column := range columns {
-		markChanges(mask[first-from:], column, first)
+		vector.MarkChanges(mask[first-from:], column, first)
 	}
 	return mask
-}
-
-func markChanges(mask []uint8, column vector.Vector, first int) {
-	switch v := column.(type) {
-	case *vector.Fixed[float32], *vector.Fixed[float64]: // equal values may differ in their bits
-	case vector.Raw:
-		switch data := v.Data(); v.Width() {
-		case 1:
-			markUnequal(mask, data[first-1:])
-			return
-		case 2:
-			markUnequal(mask, view.Values[uint16](data[2*(first-1):]))
-			return
-		case 4:
-			markUnequal(mask, view.Values[uint32](data[4*(first-1):]))
-			return
-		case 8:
-			markUnequal(mask, view.Values[uint64](data[8*(first-1):]))
-			return
-		}
-	case *vector.Strings:
-		for i := range mask {
-			if !bytes.Equal(v.At(first+i-1), v.At(first+i)) {
-				mask[i] = 1
-			}
-		}
-		return
-	}
-	for i := range mask {
-		if vector.Compare(column, first+i-1, column, first+i, vector.NullsHigh) != 0 {
-			mask[i] = 1
-		}
-	}
-}
-
-func markUnequal[T vector.Unsigned](mask []uint8, values []T) {
-	for i := range mask {
-		difference := uint64(values[i] ^ values[i+1])
-		mask[i] |= uint8((difference | -difference) >> 63)
-	}
 }
 
 // A cursor is the rows of a block that are in hand. It only moves forward.

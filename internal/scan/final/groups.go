@@ -1,11 +1,8 @@
 package final
 
 import (
-	"bytes"
-
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/sorting"
-	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // groups is some rows, divided by their keys.
@@ -20,48 +17,11 @@ func newGroups(a *vector.Arena, batch vector.Batch, rows []uint32, order sorting
 	begins := vector.Zeros[uint8](a, len(rows)+1)
 	begins[0], begins[len(rows)] = 1, 1
 	for _, key := range order {
-		markChanges(begins, batch.Columns[key.Column], rows)
+		mark := a.Mark()
+		vector.MarkChanges(begins[1:len(rows)], batch.Columns[key.Column].Take(a, rows), 1)
+		a.Rewind(mark)
 	}
 	return groups{batch.Columns, rows, vector.Select(a, begins)}
-}
-
-// markChanges marks each of the rows whose value differs from that of the one before.
-func markChanges(marks []uint8, values vector.Vector, rows []uint32) {
-	switch v := values.(type) {
-	case *vector.Fixed[uint16]:
-		markUnequal(marks, v.Values, rows)
-	case *vector.Fixed[uint32]:
-		markUnequal(marks, v.Values, rows)
-	case *vector.Fixed[uint64]:
-		markUnequal(marks, v.Values, rows)
-	case *vector.Fixed[int32]:
-		markUnequal(marks, view.Values[uint32](v.Data()), rows)
-	case *vector.Fixed[int64]:
-		markUnequal(marks, view.Values[uint64](v.Data()), rows)
-	case *vector.Strings:
-		for i := 1; i < len(rows); i++ {
-			if marks[i] == 0 && !bytes.Equal(v.At(int(rows[i-1])), v.At(int(rows[i]))) {
-				marks[i] = 1
-			}
-		}
-	default:
-		for i := 1; i < len(rows); i++ {
-			if marks[i] == 0 && vector.Compare(v, int(rows[i-1]), v, int(rows[i]), vector.NullsHigh) != 0 {
-				marks[i] = 1
-			}
-		}
-	}
-}
-
-func markUnequal[T vector.Unsigned](marks []uint8, values []T, rows []uint32) {
-	previous := values[rows[0]]
-	for i, row := range rows {
-		var changed uint8
-		if values[row] != previous {
-			changed = 1
-		}
-		marks[i], previous = marks[i]|changed, values[row]
-	}
 }
 
 func (g *groups) count() int { return len(g.starts) - 1 }
