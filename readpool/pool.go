@@ -132,7 +132,7 @@ func (p *Pool) refill(worker int) bool {
 			if adopt != (victim.state == stopped) {
 				continue
 			}
-			if taken := victim.surrender(adopt); taken.granules > 0 {
+			if taken := victim.handOver(adopt); taken.granules > 0 {
 				p.queues[worker].backlog = taken // other workers reach it only under p.mu
 				return true
 			}
@@ -141,7 +141,7 @@ func (p *Pool) refill(worker int) bool {
 	return false
 }
 
-func (q *queue) surrender(all bool) backlog {
+func (q *queue) handOver(all bool) backlog {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if all {

@@ -33,9 +33,9 @@ func (j *Job) bindDefaults(inputs []input) error {
 			return err
 		}
 		if j.defaults == nil {
-			j.defaults = make(map[string]*formula)
+			j.defaults = make(map[string]*computation)
 		}
-		j.defaults[in.Name] = newFormula(table, value)
+		j.defaults[in.Name] = newComputation(table, value)
 		if err := j.bindDefaults(j.defaults[in.Name].inputs); err != nil {
 			return err
 		}
@@ -67,16 +67,16 @@ func (c *partColumns) absent(defined *catalog.Column) (loader, error) {
 		return nil, err
 	}
 	element := TypeDefault(defined.Type.Elem())
-	return func(w window) (vector.Vector, error) {
-		lengths, err := sizes.read(w)
+	return func(seg segment) (vector.Vector, error) {
+		lengths, err := sizes.read(seg)
 		if err != nil {
 			return nil, err
 		}
-		offsets := vector.Zeros[int](c.arena, w.rows+1)
+		offsets := vector.Zeros[int](c.arena, seg.rows+1)
 		for i, length := range vector.Values[uint64](c.arena, lengths) {
 			offsets[i+1] = offsets[i] + int(length)
 		}
-		return &vector.Array{Offsets: offsets, Elems: vector.Repeat(element, offsets[w.rows])}, nil
+		return &vector.Array{Offsets: offsets, Elems: vector.Repeat(element, offsets[seg.rows])}, nil
 	}, nil
 }
 
@@ -115,15 +115,15 @@ func (c *partColumns) defaults(defined *catalog.Column) (loader, error) {
 		}
 		return results[0], nil
 	}
-	return func(w window) (vector.Vector, error) {
-		columns, err := readAll(arguments.fields, w)
+	return func(seg segment) (vector.Vector, error) {
+		columns, err := readAll(arguments.fields, seg)
 		switch {
 		case err != nil:
 			return nil, err
 		case value.guarded:
-			return w.onLiveRows(c.arena, columns, compute)
+			return seg.onLiveRows(c.arena, columns, compute)
 		}
-		return compute(vector.Batch{Columns: columns, Rows: w.rows})
+		return compute(vector.Batch{Columns: columns, Rows: seg.rows})
 	}, nil
 }
 

@@ -38,7 +38,7 @@ type run struct {
 	part      *index.SelectedPart
 	backwards bool            // it is read from its end
 	keys      []vector.Vector // columns of the primary index; nil if that says nothing here
-	floor     bound           // of the whole part
+	partBound bound           // of the whole part
 	taken     int             // granules that have been handed out
 }
 
@@ -48,8 +48,8 @@ func (r *run) bound(order []plan.SortKey) bound {
 	if r.backwards {
 		own.row = r.End
 	}
-	if own.compare(r.floor, order) < 0 {
-		return r.floor
+	if own.compare(r.partBound, order) < 0 {
+		return r.partBound
 	}
 	return own
 }
@@ -123,7 +123,7 @@ func fixes(condition, column expr.Expr) bool {
 
 // runs divides the selected granules of a part.
 func (j *Job) runs(p *index.SelectedPart, k *keyOrder) (runs []*run, err error) {
-	floor, err := j.floor(p)
+	partBound, err := j.partBound(p)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (j *Job) runs(p *index.SelectedPart, k *keyOrder) (runs []*run, err error) 
 	}
 	if keys.Rows == 0 {
 		for _, granules := range p.Ranges {
-			runs = append(runs, &run{MarkRange: granules, part: p, floor: floor})
+			runs = append(runs, &run{MarkRange: granules, part: p, partBound: partBound})
 		}
 		return runs, nil
 	}
@@ -147,7 +147,7 @@ func (j *Job) runs(p *index.SelectedPart, k *keyOrder) (runs []*run, err error) 
 			case err != nil:
 				return nil, err
 			case last == nil, bounded != (last.keys != nil), bounded && !k.samePrefix(keys, k.entry(granule)-1):
-				last = &run{MarkRange: part.MarkRange{Begin: granule}, part: p, backwards: k.backwards, floor: floor}
+				last = &run{MarkRange: part.MarkRange{Begin: granule}, part: p, backwards: k.backwards, partBound: partBound}
 				if runs = append(runs, last); bounded {
 					last.keys = keys.Columns[k.from:k.to]
 				}
@@ -191,8 +191,8 @@ func (k *keyOrder) bounds(keys vector.Batch, granule int, selected part.MarkRang
 	return err == nil && mask[0] != 0, err
 }
 
-// floor returns the bound that a part has from the range of a column of its partition key.
-func (j *Job) floor(p *index.SelectedPart) (bound, error) {
+// partBound returns the bound that a part has from the range of a column of its partition key.
+func (j *Job) partBound(p *index.SelectedPart) (bound, error) {
 	first := j.Scan.Order[0]
 	extremes, err := j.recordedExtremes(p, inputsOf(j.Scan.Table, []*expr.Column{first.Column})[0])
 	switch {

@@ -15,9 +15,9 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
-// mostAhead is the number of open columns beyond which none is decompressed early. The early
+// maxReadAheadColumns is the number of open columns beyond which none is decompressed early. The early
 // frames would leave the cache before their use, and multiply the memory of a wide query.
-const mostAhead = 32
+const maxReadAheadColumns = 32
 
 // A readReport is told how long it took to read some bytes from disk.
 type readReport func(bytes int64, elapsed time.Duration)
@@ -37,9 +37,9 @@ type partColumns struct {
 	readers  []*column.Reader
 	fallible bool // computing some field can fail
 
-	counted   int // the granules before this one are in rowsRead
-	rowsRead  int
-	bytesTold int64 // to the progress meter
+	counted       int // the granules before this one are in rowsRead
+	rowsRead      int
+	bytesReported int64 // to the progress meter
 }
 
 func (j *Job) openPart(a *vector.Arena, p *catalog.TablePart, index int) (*partColumns, error) {
@@ -51,8 +51,8 @@ func (j *Job) openPart(a *vector.Arena, p *catalog.TablePart, index int) (*partC
 	return &partColumns{job: j, arena: a, part: p, index: index, granules: granules, fields: fields}, nil
 }
 
-// forget must come before windows that do not follow the earlier ones.
-func (c *partColumns) forget() {
+// rewind must come before segments that do not follow the earlier ones.
+func (c *partColumns) rewind() {
 	for _, f := range c.fields {
 		f.values, f.rows = nil, 0
 	}
@@ -129,30 +129,30 @@ func (c *partColumns) stored(stored *part.Column, path string) (loader, error) {
 		return nil, err
 	}
 	c.readers = append(c.readers, reader)
-	return func(w window) (vector.Vector, error) {
-		if w.to > c.counted {
-			c.rowsRead, c.counted = c.rowsRead+c.granules.Rows(max(w.from, c.counted), w.to), w.to
+	return func(seg segment) (vector.Vector, error) {
+		if seg.to > c.counted {
+			c.rowsRead, c.counted = c.rowsRead+c.granules.Rows(max(seg.from, c.counted), seg.to), seg.to
 		}
-		if len(c.readers) > mostAhead {
-			w.ahead = w.to
+		if len(c.readers) > maxReadAheadColumns {
+			seg.ahead = seg.to
 		}
 		if c.report == nil {
-			return c.read(reader, stored.Name, w)
+			return c.read(reader, stored.Name, seg)
 		}
 		start, before := time.Now(), reader.BytesRead()
-		values, err := c.read(reader, stored.Name, w)
+		values, err := c.read(reader, stored.Name, seg)
 		c.report(reader.BytesRead()-before, time.Since(start))
 		return values, err
 	}, nil
 }
 
 // read says where it was if a mapped file faults.
-func (c *partColumns) read(reader *column.Reader, name string, w window) (values vector.Vector, err error) {
+func (c *partColumns) read(reader *column.Reader, name string, seg segment) (values vector.Vector, err error) {
 	fault := errs.Guard(func() error {
-		if w.kept {
-			values, err = reader.ReadToKeep(c.arena, w.from, w.to)
+		if seg.kept {
+			values, err = reader.ReadToKeep(c.arena, seg.from, seg.to)
 		} else {
-			values, err = reader.Read(c.arena, w.from, w.to, w.ahead)
+			values, err = reader.Read(c.arena, seg.from, seg.to, seg.ahead)
 		}
 		return nil
 	})
@@ -172,8 +172,8 @@ func (c *partColumns) extracted(defined *catalog.Column, name string) (loader, e
 	if err != nil {
 		return nil, err
 	}
-	return func(w window) (vector.Vector, error) {
-		values, err := whole.read(w)
+	return func(seg segment) (vector.Vector, error) {
+		values, err := whole.read(seg)
 		if err != nil {
 			return nil, err
 		}

@@ -16,19 +16,19 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
-// fewestRemembered is the number of granules that a scan must select for the condition cache to be
+// minCachedGranules is the number of granules that a scan must select for the condition cache to be
 // worth its key. Look-ups stay below it, and so do not crowd the cache with one entry each.
-const fewestRemembered = 4
+const minCachedGranules = 4
 
-// barrenGranules is an entry of the query condition cache: the granules of one part in which no row
+// unmatchedGranules is an entry of the query condition cache: the granules of one part in which no row
 // passed one chain of steps. It lives among the part's cached values, which bounds the cache and
 // ends the entry with the part. It only ever grows, and its weight allows for that.
-type barrenGranules struct {
+type unmatchedGranules struct {
 	mu  sync.Mutex
 	set roaring.Bitmap
 }
 
-func (b *barrenGranules) add(ranges []part.MarkRange) {
+func (b *unmatchedGranules) add(ranges []part.MarkRange) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, r := range ranges {
@@ -37,7 +37,7 @@ func (b *barrenGranules) add(ranges []part.MarkRange) {
 }
 
 // subtractFrom returns the other granules of some ranges.
-func (b *barrenGranules) subtractFrom(ranges []part.MarkRange) (left []part.MarkRange) {
+func (b *unmatchedGranules) subtractFrom(ranges []part.MarkRange) (left []part.MarkRange) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.set.IsEmpty() {
@@ -62,11 +62,11 @@ func extend(ranges []part.MarkRange, from, to int) []part.MarkRange {
 	return append(ranges, part.MarkRange{Begin: from, End: to})
 }
 
-// recall drops the granules in which earlier queries found that no row passes the steps, and
+// applyConditionCache drops the granules in which earlier queries found that no row passes the steps, and
 // prepares to remember more.
-func (j *Job) recall() error {
+func (j *Job) applyConditionCache() error {
 	before := countGranules(j.parts)
-	if !j.Env.Settings.ConditionCache || len(j.steps) == 0 || before < fewestRemembered {
+	if !j.Env.Settings.ConditionCache || len(j.steps) == 0 || before < minCachedGranules {
 		return nil
 	}
 	name, ok := j.conditionKey()
@@ -74,24 +74,24 @@ func (j *Job) recall() error {
 		return nil
 	}
 	figures := stats.IndexStats{Table: j.Scan.Table.String(), Index: "condition cache", PartsBefore: len(j.parts), GranulesBefore: before}
-	j.barren = make(map[int]*barrenGranules, len(j.parts))
+	j.unmatched = make(map[int]*unmatchedGranules, len(j.parts))
 	for i := range j.parts {
 		p := &j.parts[i]
 		if !j.storesSteps(p) {
 			continue
 		}
-		known, err := part.Cached(p.Part, part.Key{Kind: "barren granules", Name: name}, func() (*barrenGranules, int64, error) {
+		known, err := part.Cached(p.Part, part.Key{Kind: "unmatched granules", Name: name}, func() (*unmatchedGranules, int64, error) {
 			granules, err := p.Granules()
 			if err != nil {
 				return nil, 0, err
 			}
 			const overhead, mostPerGranule = 256, 2
-			return new(barrenGranules), overhead + mostPerGranule*int64(granules.Len()), nil
+			return new(unmatchedGranules), overhead + mostPerGranule*int64(granules.Len()), nil
 		})
 		if err != nil {
 			return err
 		}
-		p.Ranges, j.barren[p.Index] = known.subtractFrom(p.Ranges), known
+		p.Ranges, j.unmatched[p.Index] = known.subtractFrom(p.Ranges), known
 	}
 	j.parts = slices.DeleteFunc(j.parts, func(p index.SelectedPart) bool { return len(p.Ranges) == 0 })
 	if figures.PartsAfter, figures.GranulesAfter = len(j.parts), countGranules(j.parts); figures.GranulesAfter < before {

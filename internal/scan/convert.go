@@ -33,12 +33,12 @@ func (c *partColumns) converted(stored *part.Column, defined *catalog.Column) (l
 	if dropsNulls {
 		return c.withoutNulls(defined, load, convert)
 	}
-	return func(w window) (vector.Vector, error) {
-		values, err := load(w)
+	return func(seg segment) (vector.Vector, error) {
+		values, err := load(seg)
 		if err != nil {
 			return nil, err
 		}
-		return convert(w, values)
+		return convert(seg, values)
 	}, nil
 }
 
@@ -46,8 +46,8 @@ func holdsNull(t *types.Type) bool {
 	return t.IsNullable() || t.Kind == types.KindVariant || t.Kind == types.KindDynamic
 }
 
-// A conversion casts the values of a window.
-type conversion func(w window, values vector.Vector) (vector.Vector, error)
+// A conversion casts the values of a segment.
+type conversion func(seg segment, values vector.Vector) (vector.Vector, error)
 
 func (c *partColumns) conversion(name string, from, to *types.Type) (conversion, error) {
 	from, to = enumsAsNumbers(from.Plain(), to.Plain())
@@ -56,11 +56,11 @@ func (c *partColumns) conversion(name string, from, to *types.Type) (conversion,
 		return nil, c.about(name, err)
 	}
 	if !cast.CanFail(from, to) {
-		return func(_ window, values vector.Vector) (vector.Vector, error) { return apply(c.arena, values) }, nil
+		return func(_ segment, values vector.Vector) (vector.Vector, error) { return apply(c.arena, values) }, nil
 	}
 	c.fallible = true
-	return func(w window, values vector.Vector) (vector.Vector, error) {
-		return w.onLiveRows(c.arena, []vector.Vector{values}, func(batch vector.Batch) (vector.Vector, error) {
+	return func(seg segment, values vector.Vector) (vector.Vector, error) {
+		return seg.onLiveRows(c.arena, []vector.Vector{values}, func(batch vector.Batch) (vector.Vector, error) {
 			result, err := apply(c.arena, batch.Columns[0])
 			return result, c.about(name, err)
 		})
@@ -95,22 +95,22 @@ func (c *partColumns) withoutNulls(defined *catalog.Column, load loader, convert
 		return nil, err
 	}
 	result := newSplice(defined.Type)
-	return func(w window) (vector.Vector, error) {
-		stored, err := load(w)
+	return func(seg segment) (vector.Vector, error) {
+		stored, err := load(seg)
 		if err != nil {
 			return nil, err
 		}
 		values, nulls := vector.SplitNulls(c.arena, stored)
-		notNull := vector.Alloc[uint8](c.arena, w.rows)
+		notNull := vector.Alloc[uint8](c.arena, seg.rows)
 		simd.Not(notNull, nulls)
-		present, missing := w.and(c.arena, notNull), w.and(c.arena, nulls)
+		present, missing := seg.and(c.arena, notNull), seg.and(c.arena, nulls)
 		if present.alive == 0 {
-			return defaults(w)
+			return defaults(seg)
 		}
 		if values, err = convert(present, values); err != nil || missing.alive == 0 {
 			return values, err
 		}
-		others, err := defaults(w)
+		others, err := defaults(seg)
 		if err != nil {
 			return nil, err
 		}

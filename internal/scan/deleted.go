@@ -17,20 +17,20 @@ import (
 var rowExists = input{plan.Source{Name: "_row_exists", Virtual: true}, types.UInt8}
 
 func deletionStage() *stage {
-	test := func(a *vector.Arena, fields []*field, w window) ([]uint8, error) {
+	test := func(a *vector.Arena, fields []*field, seg segment) ([]uint8, error) {
 		known, err := deletedRowsOf(fields[0].columns.part)
 		if err != nil {
 			return nil, err
 		}
-		if mask, ok := known.mask(a, w); ok {
+		if mask, ok := known.mask(a, seg); ok {
 			return mask, nil
 		}
-		exists, err := fields[0].read(w)
+		exists, err := fields[0].read(seg)
 		if err != nil {
 			return nil, err
 		}
 		mask := vector.Mask(a, exists)
-		known.learn(a, w, mask)
+		known.record(a, seg, mask)
 		return mask, nil
 	}
 	return &stage{step: noStep, inputs: []input{rowExists}, test: test}
@@ -44,7 +44,7 @@ func hidesRows(p *catalog.TablePart) (bool, error) {
 	return isPatched(p, rowExists.Name)
 }
 
-// deletedRows is what queries have learnt of a part's mask. It lives among the part's cached values,
+// deletedRows is what queries have read of a part's mask. It lives among the part's cached values,
 // so that granules without a deleted row, which are most, cost nothing from then on.
 type deletedRows struct {
 	mu       sync.RWMutex
@@ -63,24 +63,24 @@ func deletedRowsOf(p *catalog.TablePart) (*deletedRows, error) {
 	})
 }
 
-// mask returns which rows of a window exist, or nil for all, if that is known.
-func (d *deletedRows) mask(a *vector.Arena, w window) (mask []uint8, ok bool) {
+// mask returns which rows of a segment exist, or nil for all, if that is known.
+func (d *deletedRows) mask(a *vector.Arena, seg segment) (mask []uint8, ok bool) {
 	if d == nil {
 		return nil, false
 	}
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	for granule := w.from; granule < w.to; granule++ {
+	for granule := seg.from; granule < seg.to; granule++ {
 		if !d.granules.ContainsInt(granule) {
 			return nil, false
 		}
 	}
 	rows := d.rows.Iterator()
-	for rows.AdvanceIfNeeded(uint32(w.firstRow)); rows.HasNext() && int(rows.PeekNext()) < w.firstRow+w.rows; {
+	for rows.AdvanceIfNeeded(uint32(seg.firstRow)); rows.HasNext() && int(rows.PeekNext()) < seg.firstRow+seg.rows; {
 		if mask == nil {
-			mask = vector.Fill[uint8](a, 1, w.rows)
+			mask = vector.Fill[uint8](a, 1, seg.rows)
 		}
-		mask[int(rows.Next())-w.firstRow] = 0
+		mask[int(rows.Next())-seg.firstRow] = 0
 	}
 	return mask, true
 }
@@ -88,18 +88,18 @@ func (d *deletedRows) mask(a *vector.Arena, w window) (mask []uint8, ok bool) {
 // sparseDeletes is one in how many rows may be deleted for a bitmap to beat decoding the column again.
 const sparseDeletes = 16
 
-func (d *deletedRows) learn(a *vector.Arena, w window, mask []uint8) {
-	if d == nil || w.live != nil || (w.rows-simd.Count(mask))*sparseDeletes > w.rows {
+func (d *deletedRows) record(a *vector.Arena, seg segment, mask []uint8) {
+	if d == nil || seg.live != nil || (seg.rows-simd.Count(mask))*sparseDeletes > seg.rows {
 		return
 	}
-	gone := vector.Alloc[uint8](a, w.rows)
+	gone := vector.Alloc[uint8](a, seg.rows)
 	simd.Not(gone, mask)
 	rows := vector.Select(a, gone)
 	for i := range rows {
-		rows[i] += uint32(w.firstRow)
+		rows[i] += uint32(seg.firstRow)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.rows.AddMany(rows)
-	d.granules.AddRange(uint64(w.from), uint64(w.to))
+	d.granules.AddRange(uint64(seg.from), uint64(seg.to))
 }

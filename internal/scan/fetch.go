@@ -106,10 +106,10 @@ func (r *Reader) fetch(task *fetchTask) error {
 		task.values.Append(&vector.Tuple{Fields: batch.Columns, Rows: batch.Rows})
 		return nil
 	}
-	w := newWindow(r.columns.granules, task.from, task.to, task.to)
-	wanted := vector.Zeros[uint8](r.worker.Arena, w.rows)
+	seg := newSegment(r.columns.granules, task.from, task.to, task.to)
+	wanted := vector.Zeros[uint8](r.worker.Arena, seg.rows)
 	for _, offset := range task.offsets {
-		wanted[offset-w.firstRow] = 1
+		wanted[offset-seg.firstRow] = 1
 	}
-	return r.pass(len(r.chain)-1, w.only(wanted))
+	return r.pass(len(r.chain)-1, seg.only(wanted))
 }

@@ -6,12 +6,12 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
-// A loader gives the values of a column for all rows of a window. Those of dead rows are arbitrary.
+// A loader gives the values of a column for all rows of a segment. Those of dead rows are arbitrary.
 // They are valid until the next call, or until the arena is rewound.
-type loader func(w window) (vector.Vector, error)
+type loader func(seg segment) (vector.Vector, error)
 
 // A field is a column of the table in one part. It remembers what it loaded last, so that the later
-// stages, whose windows lie within that one, find it there.
+// stages, whose segments lie within that one, find it there.
 type field struct {
 	input
 	columns *partColumns
@@ -21,25 +21,25 @@ type field struct {
 	firstRow, rows int
 }
 
-func (f *field) read(w window) (vector.Vector, error) {
-	switch start := w.firstRow - f.firstRow; {
-	case start == 0 && w.rows == f.rows:
+func (f *field) read(seg segment) (vector.Vector, error) {
+	switch start := seg.firstRow - f.firstRow; {
+	case start == 0 && seg.rows == f.rows:
 		return f.values, nil
-	case start >= 0 && start+w.rows <= f.rows:
-		return f.values.Slice(f.columns.arena, start, start+w.rows), nil
+	case start >= 0 && start+seg.rows <= f.rows:
+		return f.values.Slice(f.columns.arena, start, start+seg.rows), nil
 	}
-	values, err := f.load(w)
+	values, err := f.load(seg)
 	if err != nil {
 		return nil, err
 	}
-	f.values, f.firstRow, f.rows = values, w.firstRow, w.rows
+	f.values, f.firstRow, f.rows = values, seg.firstRow, seg.rows
 	return values, nil
 }
 
-func readAll(fields []*field, w window) (columns []vector.Vector, err error) {
+func readAll(fields []*field, seg segment) (columns []vector.Vector, err error) {
 	columns = make([]vector.Vector, len(fields))
 	for i, f := range fields {
-		if columns[i], err = f.read(w); err != nil {
+		if columns[i], err = f.read(seg); err != nil {
 			return nil, err
 		}
 	}

@@ -1,6 +1,6 @@
 // Package scan reads the rows of a MergeTree table that pass a chain of conditions.
 //
-// The chain takes a window of granules through its stages: the mask of deleted rows, each PREWHERE
+// The chain takes a segment of granules through its stages: the mask of deleted rows, each PREWHERE
 // step, and the columns of the result. A stage reads a column when it first needs it, and hands on
 // only the runs of granules in which a row is still alive. So a frame that no live row needs is
 // neither read nor decompressed, and rows are gathered once, at the end.
@@ -68,17 +68,17 @@ type input struct {
 	typ *types.Type
 }
 
-// A formula is expressions over columns of the table.
-type formula struct {
+// A computation is expressions over columns of the table.
+type computation struct {
 	program *expr.Program
 	inputs  []input
 	// guarded is set if it must not see dead rows: it can fail, or it counts the rows that it sees.
 	guarded bool
 }
 
-func newFormula(table *plan.Table, list ...expr.Expr) *formula {
+func newComputation(table *plan.Table, list ...expr.Expr) *computation {
 	columns := expr.Columns(list...)
-	return &formula{
+	return &computation{
 		program: expr.Compile(columns, list...),
 		inputs:  inputsOf(table, columns),
 		guarded: slices.ContainsFunc(list, func(e expr.Expr) bool { return expr.CanFail(e) || expr.IsVolatile(e) }),
@@ -102,15 +102,15 @@ type Job struct {
 	Request
 	parts   []index.SelectedPart
 	outputs []input
-	steps   []*formula
+	steps   []*computation
 
 	keptStrings []int // places in outputs
 
-	defaults  map[string]*formula // by column, where some part may need one
+	defaults  map[string]*computation // by column, where some part may need one
 	overlays  overlays
-	firstRows func() []int            // see rowNumbers
-	barren    map[int]*barrenGranules // by part, where the condition cache applies
-	reserved  atomic.Int64            // bytes of the budget
+	firstRows func() []int               // see rowNumbers
+	unmatched map[int]*unmatchedGranules // by part, where the condition cache applies
+	reserved  atomic.Int64               // bytes of the budget
 }
 
 // NewJob prepares to read the given parts.
@@ -122,7 +122,7 @@ func NewJob(request Request, parts []index.SelectedPart) (*Job, error) {
 		return nil, err
 	}
 	for _, step := range request.Scan.Steps {
-		condition := newFormula(table, step.Condition)
+		condition := newComputation(table, step.Condition)
 		if err := j.bindDefaults(condition.inputs); err != nil {
 			return nil, err
 		}

@@ -29,8 +29,8 @@ func keptStrings(request Request) (places []int) {
 
 // keptIn returns the places in the output of the columns that are worth reading in that way.
 // Dead rows would have to be left out by a copy after all.
-func (r *Reader) keptIn(w window) (places []int) {
-	if w.live != nil || r.part.Compact {
+func (r *Reader) keptIn(seg segment) (places []int) {
+	if seg.live != nil || r.part.Compact {
 		return nil
 	}
 	for _, i := range r.job.keptStrings {

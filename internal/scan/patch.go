@@ -54,21 +54,21 @@ func (o *overlays) get(key overlayKey, load func() (*overlay, error)) (*overlay,
 func (c *partColumns) patched(in input, load loader) loader {
 	var o *overlay
 	result := newSplice(in.typ)
-	return func(w window) (vector.Vector, error) {
-		values, err := load(w)
+	return func(seg segment) (vector.Vector, error) {
+		values, err := load(seg)
 		if err == nil && o == nil {
 			o, err = c.job.overlays.get(overlayKey{c.part, in.Name}, func() (*overlay, error) { return c.loadOverlay(in) })
 		}
 		if err != nil {
 			return nil, err
 		}
-		changes := o.changes[o.firstFrom(w.firstRow):o.firstFrom(w.firstRow+w.rows)]
+		changes := o.changes[o.firstFrom(seg.firstRow):o.firstFrom(seg.firstRow+seg.rows)]
 		if len(changes) == 0 {
 			return values, nil
 		}
 		rows, sources := vector.Alloc[uint32](c.arena, len(changes)), vector.Alloc[uint32](c.arena, len(changes))
 		for i, change := range changes {
-			rows[i], sources[i] = uint32(change.row-w.firstRow), uint32(change.source)
+			rows[i], sources[i] = uint32(change.row-seg.firstRow), uint32(change.source)
 		}
 		return result.replace(c.arena, values, rows, o.values, sources), nil
 	}
@@ -112,7 +112,7 @@ func (c *partColumns) addPatch(o *overlay, patch *catalog.TablePart, in input) e
 	if err != nil {
 		return err
 	}
-	defer columns.closeAside()
+	defer columns.closeUncounted()
 	values, err := columns.field(in)
 	if err != nil {
 		return err
@@ -120,14 +120,14 @@ func (c *partColumns) addPatch(o *overlay, patch *catalog.TablePart, in input) e
 	mark := c.arena.Mark()
 	for len(changes) > 0 {
 		granule := columns.granules.Of(changes[0].source)
-		w := newWindow(columns.granules, granule, granule+1, granule+1)
-		all, err := values.read(w)
+		seg := newSegment(columns.granules, granule, granule+1, granule+1)
+		all, err := values.read(seg)
 		if err = cmp.Or(err, c.job.Team.Err()); err != nil {
 			return err
 		}
-		for ; len(changes) > 0 && changes[0].source < w.firstRow+w.rows; changes = changes[1:] {
+		for ; len(changes) > 0 && changes[0].source < seg.firstRow+seg.rows; changes = changes[1:] {
 			o.changes = append(o.changes, change{row: changes[0].row, source: o.values.Len(), version: changes[0].version})
-			o.values.AppendRow(all, changes[0].source-w.firstRow)
+			o.values.AppendRow(all, changes[0].source-seg.firstRow)
 		}
 		c.arena.Rewind(mark)
 	}

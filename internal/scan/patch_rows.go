@@ -24,8 +24,8 @@ type change struct {
 
 const changeBytes = 24
 
-// A birthplace names a row by the insert that made it.
-type birthplace struct{ block, offset uint64 }
+// A blockRow names a row by the insert that made it.
+type blockRow struct{ block, offset uint64 }
 
 // changesBy returns the changes that a patch makes to this part, in the patch's order.
 func (c *partColumns) changesBy(patch *catalog.TablePart) ([]change, error) {
@@ -40,26 +40,26 @@ func (c *partColumns) changesBy(patch *catalog.TablePart) ([]change, error) {
 
 // readChanges returns the changes that were written against this very part, and those, with no row
 // yet, that were written against parts that it replaced.
-func (c *partColumns) readChanges(patch *catalog.TablePart) (changes []change, moved map[birthplace][]change, err error) {
-	moved = make(map[birthplace][]change)
+func (c *partColumns) readChanges(patch *catalog.TablePart) (changes []change, moved map[blockRow][]change, err error) {
+	moved = make(map[blockRow][]change)
 	names := []string{"_part", "_part_data_version", "_part_offset", "_block_number", "_block_offset"}
 	var target part.Info
-	err = c.eachGranule(patch, names, func(w window, columns []vector.Vector) error {
-		for i := range w.rows {
+	err = c.eachGranule(patch, names, func(seg segment, columns []vector.Vector) error {
+		for i := range seg.rows {
 			if name := vector.StringAt(columns[0], i); string(name) != target.Name {
 				var ok bool
 				if target, ok = part.ParseName(string(name), false); !ok {
 					return patch.Blame("_part", errs.Corrupt("%.80q is not the name of a part", name))
 				}
 			}
-			found := change{source: w.firstRow + i, version: vector.At[uint64](columns[1], i)}
+			found := change{source: seg.firstRow + i, version: vector.At[uint64](columns[1], i)}
 			switch {
 			case found.version <= uint64(c.part.DataVersion()):
 			case target.Name == c.part.Name:
 				found.row = int(min(vector.At[uint64](columns[2], i), uint64(c.part.Rows)))
 				changes = append(changes, found)
 			case c.part.Covers(target):
-				place := birthplace{vector.At[uint64](columns[3], i), vector.At[uint64](columns[4], i)}
+				place := blockRow{vector.At[uint64](columns[3], i), vector.At[uint64](columns[4], i)}
 				moved[place] = append(moved[place], found)
 			}
 		}
@@ -68,12 +68,12 @@ func (c *partColumns) readChanges(patch *catalog.TablePart) (changes []change, m
 	return changes, moved, err
 }
 
-func (c *partColumns) findMoved(changes []change, moved map[birthplace][]change) ([]change, error) {
-	err := c.eachGranule(c.part, []string{"_block_number", "_block_offset"}, func(w window, columns []vector.Vector) error {
+func (c *partColumns) findMoved(changes []change, moved map[blockRow][]change) ([]change, error) {
+	err := c.eachGranule(c.part, []string{"_block_number", "_block_offset"}, func(seg segment, columns []vector.Vector) error {
 		offsets := vector.Values[uint64](c.arena, columns[1])
 		for i, block := range vector.Values[uint64](c.arena, columns[0]) {
-			for _, found := range moved[birthplace{block, offsets[i]}] {
-				found.row = w.firstRow + i
+			for _, found := range moved[blockRow{block, offsets[i]}] {
+				found.row = seg.firstRow + i
 				changes = append(changes, found)
 			}
 		}
@@ -84,25 +84,25 @@ func (c *partColumns) findMoved(changes []change, moved map[birthplace][]change)
 }
 
 // eachGranule reads some of ClickHouse's own columns from all of a part, which a patch must store.
-func (c *partColumns) eachGranule(p *catalog.TablePart, names []string, visit func(window, []vector.Vector) error) error {
+func (c *partColumns) eachGranule(p *catalog.TablePart, names []string, visit func(segment, []vector.Vector) error) error {
 	columns, err := c.job.openPart(c.arena, p, 0)
 	if err != nil {
 		return err
 	}
-	defer columns.closeAside()
+	defer columns.closeUncounted()
 	fields := make([]*field, len(names))
 	for i, name := range names {
 		fields[i] = &field{input: input{plan.Source{Name: name, Virtual: true}, plan.VirtualColumns[name]}, columns: columns}
-		if fields[i].load, err = columns.bookkeeping(fields[i].input); err != nil {
+		if fields[i].load, err = columns.internalColumn(fields[i].input); err != nil {
 			return err
 		}
 	}
 	mark := c.arena.Mark()
 	for granule := range columns.granules.Len() {
-		w := newWindow(columns.granules, granule, granule+1, columns.granules.Len())
-		values, err := readAll(fields, w)
+		seg := newSegment(columns.granules, granule, granule+1, columns.granules.Len())
+		values, err := readAll(fields, seg)
 		if err == nil {
-			err = cmp.Or(visit(w, values), c.job.Team.Err())
+			err = cmp.Or(visit(seg, values), c.job.Team.Err())
 		}
 		if c.arena.Rewind(mark); err != nil {
 			return err
@@ -111,7 +111,7 @@ func (c *partColumns) eachGranule(p *catalog.TablePart, names []string, visit fu
 	return nil
 }
 
-func (c *partColumns) bookkeeping(in input) (loader, error) {
+func (c *partColumns) internalColumn(in input) (loader, error) {
 	if !c.part.IsPatch() {
 		return c.virtual(in)
 	}
@@ -125,8 +125,8 @@ func (c *partColumns) bookkeeping(in input) (loader, error) {
 	return c.stored(stored, "")
 }
 
-// closeAside closes columns that were read for the sake of others, and so add no rows to the count.
-func (c *partColumns) closeAside() {
+// closeUncounted closes columns that were read for the sake of others, and so add no rows to the count.
+func (c *partColumns) closeUncounted() {
 	c.rowsRead = 0
 	c.close()
 }

@@ -24,6 +24,6 @@ func (c *partColumns) advance(from, to int) {
 	for _, reader := range c.readers {
 		bytes += reader.BytesRead()
 	}
-	c.job.Progress.Advance(int64(c.granules.Rows(from, to)), bytes-c.bytesTold)
-	c.bytesTold = bytes
+	c.job.Progress.Advance(int64(c.granules.Rows(from, to)), bytes-c.bytesReported)
+	c.bytesReported = bytes
 }

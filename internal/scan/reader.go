@@ -32,11 +32,11 @@ type Reader struct {
 	output  stage
 	report  readReport
 
-	part     *index.SelectedPart
-	columns  *partColumns
-	chain    []*stage         // for this part, in the order that has proved best; the last is output
-	barren   []part.MarkRange // granules of this part in which no row passed the steps
-	rowsSeen int
+	part      *index.SelectedPart
+	columns   *partColumns
+	chain     []*stage         // for this part, in the order that has proved best; the last is output
+	unmatched []part.MarkRange // granules of this part in which no row passed the steps
+	rowsSeen  int
 }
 
 // NewReader returns a chain that gives its batches to out.
@@ -59,12 +59,12 @@ func (r *Reader) Read(p *index.SelectedPart, granules part.MarkRange, ahead int)
 	if err := r.moveTo(p); err != nil {
 		return err
 	}
-	return r.pass(0, newWindow(r.columns.granules, granules.Begin, granules.End, max(ahead, granules.End)))
+	return r.pass(0, newSegment(r.columns.granules, granules.Begin, granules.End, max(ahead, granules.End)))
 }
 
 func (r *Reader) moveTo(p *index.SelectedPart) error {
 	if p == r.part {
-		r.columns.forget()
+		r.columns.rewind()
 		return nil
 	}
 	r.Close()
@@ -91,32 +91,32 @@ func (r *Reader) moveTo(p *index.SelectedPart) error {
 func (r *Reader) Close() {
 	if r.columns != nil {
 		r.columns.close()
-		if known := r.job.barren[r.part.Index]; known != nil {
-			known.add(r.barren)
+		if known := r.job.unmatched[r.part.Index]; known != nil {
+			known.add(r.unmatched)
 		}
 	}
-	r.part, r.columns, r.barren = nil, nil, r.barren[:0]
+	r.part, r.columns, r.unmatched = nil, nil, r.unmatched[:0]
 }
 
-// pass takes a window, each of whose granules has a live row, through the chain from a stage on.
-func (r *Reader) pass(depth int, w window) error {
+// pass takes a segment, each of whose granules has a live row, through the chain from a stage on.
+func (r *Reader) pass(depth int, seg segment) error {
 	mark := r.worker.Arena.Mark()
-	for from := w.from; from < w.to; {
+	for from := seg.from; from < seg.to; {
 		if err := r.worker.Stopped(); err != nil {
 			return err
 		}
 		r.adapt(depth)
 		s := r.chain[depth]
-		proved, ahead := false, w.ahead
+		proved, ahead := false, seg.ahead
 		if s.step != noStep {
-			proved, ahead = r.part.Proves(s.step, from, w.ahead)
+			proved, ahead = r.part.Proves(s.step, from, seg.ahead)
 		}
 		var err error
 		begin := from
-		if to := min(ahead, w.to); proved {
-			err, from = r.pass(depth+1, w.cut(r.columns.granules, from, to, ahead)), to
+		if to := min(ahead, seg.to); proved {
+			err, from = r.pass(depth+1, seg.cut(r.columns.granules, from, to, ahead)), to
 		} else {
-			from, err = r.passPiece(depth, w, from, to, ahead)
+			from, err = r.passPiece(depth, seg, from, to, ahead)
 		}
 		if r.worker.Arena.Rewind(mark); err != nil {
 			return err
@@ -129,32 +129,32 @@ func (r *Reader) pass(depth int, w window) error {
 }
 
 // passPiece runs a stage on as many of the given granules as suit it, and returns the next one.
-func (r *Reader) passPiece(depth int, w window, from, to, ahead int) (next int, err error) {
+func (r *Reader) passPiece(depth int, seg segment, from, to, ahead int) (next int, err error) {
 	s, granules := r.chain[depth], r.columns.granules
 	if err := s.open(r.columns); err != nil {
 		return 0, err
 	}
 	if to > from+1 {
-		last := granules.Starts[from] + r.pieceRows(s, w)
+		last := granules.Starts[from] + r.pieceRows(s, seg)
 		to = from + max(sort.SearchInts(granules.Starts[from+1:to+1], last+1), 1)
 	}
 	if r.job.Scan.Limit != 0 && r.rowsSeen < filterRows {
 		ahead = to
 	}
-	piece := w.cut(granules, from, to, ahead)
+	piece := seg.cut(granules, from, to, ahead)
 	if s == &r.output {
 		return to, r.deliver(piece)
 	}
 	return to, r.filter(depth, piece)
 }
 
-func (r *Reader) pieceRows(s *stage, w window) int {
+func (r *Reader) pieceRows(s *stage, seg segment) int {
 	rows := filterRows
 	switch {
 	case len(s.inputs) == 0:
 	case r.part.Compact:
 		rows = min(compactRows, pieceBytes/s.rowBytes())
-	case s == &r.output && r.keptIn(w) != nil:
+	case s == &r.output && r.keptIn(seg) != nil:
 		rows = min(batchRows, keptPieceBytes/s.rowBytes())
 	case s == &r.output:
 		rows = min(batchRows, pieceBytes/s.rowBytes())
@@ -168,17 +168,17 @@ func (r *Reader) pieceRows(s *stage, w window) int {
 	return rows
 }
 
-// filter runs a stage that narrows the window, and passes on what is left.
-func (r *Reader) filter(depth int, w window) error {
-	left, err := r.chain[depth].narrow(r.worker.Arena, w)
+// filter runs a stage that narrows the segment, and passes on what is left.
+func (r *Reader) filter(depth int, seg segment) error {
+	left, err := r.chain[depth].narrow(r.worker.Arena, seg)
 	if err != nil {
 		return err
 	}
 	granules := r.columns.granules
-	for from := w.from; from < w.to; {
+	for from := seg.from; from < seg.to; {
 		begin, end := left.nextRun(granules, from)
-		if r.rowsSeen += granules.Rows(from, begin); begin > from && r.job.barren != nil && !left.thinned {
-			r.barren = extend(r.barren, from, begin)
+		if r.rowsSeen += granules.Rows(from, begin); begin > from && r.job.unmatched != nil && !left.cutByThreshold {
+			r.unmatched = extend(r.unmatched, from, begin)
 		}
 		if from = end; begin < end {
 			if err := r.pass(depth+1, left.cut(granules, begin, end, end)); err != nil {
@@ -189,18 +189,18 @@ func (r *Reader) filter(depth int, w window) error {
 	return nil
 }
 
-func (r *Reader) deliver(w window) (err error) {
-	columns, kept := make([]vector.Vector, len(r.output.fields)), r.keptIn(w)
+func (r *Reader) deliver(seg segment) (err error) {
+	columns, kept := make([]vector.Vector, len(r.output.fields)), r.keptIn(seg)
 	for i, f := range r.output.fields {
-		w.kept = slices.Contains(kept, i)
-		if columns[i], err = f.read(w); err != nil {
+		seg.kept = slices.Contains(kept, i)
+		if columns[i], err = f.read(seg); err != nil {
 			return err
 		}
 	}
-	r.rowsSeen += w.rows
-	batch := vector.Batch{Columns: columns, Rows: w.alive}
-	if w.live != nil && len(columns) > 0 {
-		batch = vector.Batch{Columns: columns, Rows: w.rows}.Filter(r.worker.Arena, w.live)
+	r.rowsSeen += seg.rows
+	batch := vector.Batch{Columns: columns, Rows: seg.alive}
+	if seg.live != nil && len(columns) > 0 {
+		batch = vector.Batch{Columns: columns, Rows: seg.rows}.Filter(r.worker.Arena, seg.live)
 	}
 	return r.out(r.worker, batch)
 }

@@ -35,19 +35,19 @@ func Run(request Request, out Sink) error {
 			return err
 		}
 	}
-	if err := j.recall(); err != nil || len(j.parts) == 0 {
+	if err := j.applyConditionCache(); err != nil || len(j.parts) == 0 {
 		return err
 	}
 	j.Expect(j.parts)
 	request.Totals.Selected = j.parts
-	inOrder, err := j.newAgenda()
+	inOrder, err := j.newOrderedQueue()
 	switch {
 	case err != nil:
 		return err
 	case inOrder != nil:
 		return inOrder.readAll(out)
 	}
-	if err := j.readPromising(out); err != nil || len(j.parts) == 0 {
+	if err := j.readBestFirst(out); err != nil || len(j.parts) == 0 {
 		return err
 	}
 	return j.readAll(out)
@@ -67,7 +67,7 @@ func Select(request Request) (_ []index.SelectedPart, err error) {
 	}
 	var selection *index.Selection
 	if request.Env.Settings.Salvage {
-		selection, err = selectSurvivors(question, request.Totals)
+		selection, err = selectReadable(question, request.Totals)
 	} else {
 		selection, err = index.Select(question)
 	}

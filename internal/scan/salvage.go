@@ -17,9 +17,9 @@ import (
 // isDamage tells lost data from what may pass, such as a lack of memory or of permission.
 func isDamage(err error) bool { return errors.Is(err, errs.ErrCorrupt) || errors.Is(err, syscall.EIO) }
 
-// selectSurvivors is the selection of a scan that salvages. It records the parts that cannot
+// selectReadable is the selection of a scan that salvages. It records the parts that cannot
 // be opened, and does without the indexes if they are damaged.
-func selectSurvivors(request index.Request, totals *Totals) (*index.Selection, error) {
+func selectReadable(request index.Request, totals *Totals) (*index.Selection, error) {
 	table := request.Scan.Table
 	for _, err := range table.Snapshot.Damaged {
 		damaged, ok := errors.AsType[*catalog.DamagedPart](err)
@@ -58,7 +58,7 @@ func (j *Job) dropDamaged() error {
 	err := j.Team.Each(j.Team.Size(), len(j.parts), func(w *workers.Worker, i int) (err error) {
 		p := probe{job: trial, worker: w, part: &j.parts[i], inputs: inputs}
 		defer p.close()
-		j.parts[i].Ranges, lost[i], err = p.sift()
+		j.parts[i].Ranges, lost[i], err = p.tryAll()
 		return err
 	})
 	j.Totals.Lost = append(j.Totals.Lost, slices.Concat(lost...)...)
@@ -75,7 +75,7 @@ type probe struct {
 	columns *partColumns // nil after a failure, which leaves readers in no known state
 }
 
-func (p *probe) sift() (sound []part.MarkRange, lost []stats.Loss, err error) {
+func (p *probe) tryAll() (sound []part.MarkRange, lost []stats.Loss, err error) {
 	granules, err := p.part.Granules()
 	if err != nil {
 		return nil, nil, err
@@ -116,7 +116,7 @@ func (p *probe) try(granule int) error {
 		}
 	}
 	if p.columns != nil {
-		p.columns.forget()
+		p.columns.rewind()
 	}
 	return nil
 }
@@ -129,7 +129,7 @@ func (p *probe) read(in input, granule int) (err error) {
 	}
 	f, err := p.columns.field(in)
 	if err == nil {
-		_, err = f.read(newWindow(p.columns.granules, granule, granule+1, granule+1))
+		_, err = f.read(newSegment(p.columns.granules, granule, granule+1, granule+1))
 	}
 	return err
 }

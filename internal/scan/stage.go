@@ -14,11 +14,11 @@ type stage struct {
 	step   int // its place among the scan's steps, or noStep
 	inputs []input
 	// test returns the mask of the rows that pass, or nil if all do. Dead rows may have any value.
-	test func(a *vector.Arena, fields []*field, w window) ([]uint8, error)
+	test func(a *vector.Arena, fields []*field, seg segment) ([]uint8, error)
 	// movable is set if it may change places with a neighbour that is too.
 	movable bool
-	// thins is set if it drops rows that satisfy the query's conditions.
-	thins bool
+	// isThreshold is set for the one stage that drops rows that satisfy the query's conditions.
+	isThreshold bool
 
 	// These are about the part in hand.
 	fields []*field
@@ -50,17 +50,17 @@ func (s *stage) rowBytes() int {
 	return max(s.width, 1)
 }
 
-// narrow returns the window without the rows that fail the stage's test.
-func (s *stage) narrow(a *vector.Arena, w window) (window, error) {
+// narrow returns the segment without the rows that fail the stage's test.
+func (s *stage) narrow(a *vector.Arena, seg segment) (segment, error) {
 	start := time.Now()
-	mask, err := s.test(a, s.fields, w)
+	mask, err := s.test(a, s.fields, seg)
 	if err != nil {
-		return w, err
+		return seg, err
 	}
-	left := w.and(a, mask)
-	left.thinned = w.thinned || s.thins && left.alive < w.alive
+	left := seg.and(a, mask)
+	left.cutByThreshold = seg.cutByThreshold || s.isThreshold && left.alive < seg.alive
 	if mask != nil {
-		s.meter.record(w, left, time.Since(start))
+		s.meter.record(seg, left, time.Since(start))
 	}
 	return left, nil
 }
@@ -72,26 +72,26 @@ const (
 	sparseOthers  = 4
 )
 
-func conditionStage(step int, condition *formula) *stage {
+func conditionStage(step int, condition *computation) *stage {
 	sparse := sparseNumbers
 	if slices.ContainsFunc(condition.inputs, func(in input) bool { return in.typ.Bare().Storage() == nil }) {
 		sparse = sparseOthers
 	}
-	test := func(a *vector.Arena, fields []*field, w window) ([]uint8, error) {
-		columns, err := readAll(fields, w)
+	test := func(a *vector.Arena, fields []*field, seg segment) ([]uint8, error) {
+		columns, err := readAll(fields, seg)
 		if err != nil {
 			return nil, err
 		}
-		batch := vector.Batch{Columns: columns, Rows: w.rows}
-		if w.live == nil || !condition.guarded && w.alive*sparse > w.rows {
+		batch := vector.Batch{Columns: columns, Rows: seg.rows}
+		if seg.live == nil || !condition.guarded && seg.alive*sparse > seg.rows {
 			return condition.program.Mask(a, batch)
 		}
-		rows := vector.Select(a, w.live)
+		rows := vector.Select(a, seg.live)
 		passed, err := condition.program.Mask(a, batch.Take(a, rows))
 		if err != nil {
 			return nil, err
 		}
-		mask := vector.Zeros[uint8](a, w.rows)
+		mask := vector.Zeros[uint8](a, seg.rows)
 		for i, row := range rows {
 			mask[row] = passed[i]
 		}

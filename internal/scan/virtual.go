@@ -51,16 +51,16 @@ func (c *partColumns) storedOr(name string, otherwise loader) (loader, error) {
 	return c.stored(stored, "")
 }
 
-func (c *partColumns) offsets(w window) (vector.Vector, error) {
-	offsets := vector.Alloc[uint64](c.arena, w.rows)
+func (c *partColumns) offsets(seg segment) (vector.Vector, error) {
+	offsets := vector.Alloc[uint64](c.arena, seg.rows)
 	for i := range offsets {
-		offsets[i] = uint64(w.firstRow + i)
+		offsets[i] = uint64(seg.firstRow + i)
 	}
 	return vector.Of(offsets...), nil
 }
 
 func repeated(value vector.Vector) loader {
-	return func(w window) (vector.Vector, error) { return vector.Repeat(value, w.rows), nil }
+	return func(seg segment) (vector.Vector, error) { return vector.Repeat(value, seg.rows), nil }
 }
 
 // rowNumbers returns a function that gives, for each part, the number of rows in the parts before it.

@@ -28,13 +28,13 @@ type Reader struct {
 	typ      *types.Type
 	granules *part.Granules
 	decoder  *serialization.Decoder
-	source   source
+	streams  streamSet
 	compact  bool
 	joiner   joiner
 }
 
-// A source is the streams of a column in one kind of part.
-type source interface {
+// A streamSet is the streams of a column in one kind of part.
+type streamSet interface {
 	serialization.Source
 	// seek chooses the granules that the streams' ranges cover.
 	seek(from, to, ahead int)
@@ -72,11 +72,11 @@ func Open(p *part.Part, name, path string, options Options) (*Reader, error) {
 	if p.Compact {
 		column.Layout = compactLayout(schema, column)
 		column.Trailing = column.Layout == serialization.Joined && mayBeQuantized(stored, column.Type)
-		r.source = &compactSource{salvage: options.Salvage, part: p, column: stored}
+		r.streams = &compactSet{salvage: options.Salvage, part: p, column: stored}
 	} else {
-		r.source = &wideSource{salvage: options.Salvage, part: p}
+		r.streams = &wideSet{salvage: options.Salvage, part: p}
 	}
-	r.decoder = serialization.NewDecoder(column, r.source)
+	r.decoder = serialization.NewDecoder(column, r.streams)
 	return r, nil
 }
 
@@ -116,20 +116,20 @@ func (r *Reader) ReadToKeep(a *vector.Arena, from, to int) (vector.Vector, error
 	if r.compact || from < 0 || from >= to || to > r.granules.Len() {
 		return r.Read(a, from, to, to)
 	}
-	r.source.seek(from, to, to)
+	r.streams.seek(from, to, to)
 	return r.decoder.DecodeToKeep(a, r.granules.Rows(from, to))
 }
 
 func (r *Reader) decode(a *vector.Arena, from, to, ahead int) (vector.Vector, error) {
-	r.source.seek(from, to, ahead)
+	r.streams.seek(from, to, ahead)
 	return r.decoder.Decode(a, r.granules.Rows(from, to))
 }
 
 // BytesRead returns the stored size of all the frames read so far, also after Close.
-func (r *Reader) BytesRead() int64 { return r.source.bytesRead() }
+func (r *Reader) BytesRead() int64 { return r.streams.bytesRead() }
 
 // Close lets go of files and buffers, which ends the life of what was read.
-func (r *Reader) Close() { r.source.close() }
+func (r *Reader) Close() { r.streams.close() }
 
 // StoredSize returns the compressed bytes of the streams that reading a column or subcolumn may
 // touch. It is 0 in a Compact part, which records no such sizes.

@@ -30,8 +30,8 @@ func mayBeQuantized(column *part.Column, t *types.Type) bool {
 		(column.Streams == nil || slices.Contains(column.Streams, part.Escape(column.Name)+".quantized"))
 }
 
-// A compactSource finds all streams in one file, one granule at a time.
-type compactSource struct {
+// A compactSet finds all streams in one file, one granule at a time.
+type compactSet struct {
 	salvage bool
 	part    *part.Part
 	column  *part.Column
@@ -40,15 +40,15 @@ type compactSource struct {
 	granule int
 }
 
-func (s *compactSource) seek(from, _, _ int)       { s.granule = from }
-func (s *compactSource) Escape(name string) string { return part.Escape(name) }
-func (s *compactSource) bytesRead() int64          { return s.frames.BytesRead() }
+func (s *compactSet) seek(from, _, _ int)       { s.granule = from }
+func (s *compactSet) Escape(name string) string { return part.Escape(name) }
+func (s *compactSet) bytesRead() int64          { return s.frames.BytesRead() }
 
-func (s *compactSource) Lacks(stream string) bool {
+func (s *compactSet) Lacks(stream string) bool {
 	return s.column.Streams != nil && !slices.Contains(s.column.Streams, stream)
 }
 
-func (s *compactSource) Open(name string) (serialization.Stream, error) {
+func (s *compactSet) Open(name string) (serialization.Stream, error) {
 	if s.file.File == nil {
 		file, err := s.part.OpenCompact()
 		if s.salvage {
@@ -60,7 +60,7 @@ func (s *compactSource) Open(name string) (serialization.Stream, error) {
 		s.file = file
 		s.frames.Reset(file.File)
 	}
-	stream := &compactStream{source: s, alone: name == ""}
+	stream := &compactStream{set: s, alone: name == ""}
 	if stream.alone {
 		stream.from, stream.to = s.column.Span(s.file.Marks)
 		return stream, nil
@@ -72,7 +72,7 @@ func (s *compactSource) Open(name string) (serialization.Stream, error) {
 	return stream, nil
 }
 
-func (s *compactSource) close() {
+func (s *compactSet) close() {
 	if s.file.File != nil {
 		s.frames.Release()
 		vfs.Release(s.file.File)
@@ -81,16 +81,16 @@ func (s *compactSource) close() {
 }
 
 type compactStream struct {
-	source   *compactSource
+	set      *compactSet
 	from, to part.Marks
-	alone    bool // no other stream will move the source's frames while its bytes are in use
+	alone    bool // no other stream will move the set's frames while its bytes are in use
 }
 
 func (s *compactStream) Range(a *vector.Arena) ([]byte, error) {
-	source := s.source
-	data, err := source.frames.Range(s.from.At(source.granule), s.to.At(source.granule), 0)
+	set := s.set
+	data, err := set.frames.Range(s.from.At(set.granule), s.to.At(set.granule), 0)
 	if err != nil {
-		return nil, source.part.Blame(source.file.Name, err)
+		return nil, set.part.Blame(set.file.Name, err)
 	}
 	if s.alone || len(data) == 0 {
 		return data, nil
@@ -99,5 +99,5 @@ func (s *compactStream) Range(a *vector.Arena) ([]byte, error) {
 }
 
 func (s *compactStream) Blame(err error) error {
-	return s.source.part.Blame(s.source.file.Name, startingAt(s.from.At(s.source.granule), err))
+	return s.set.part.Blame(s.set.file.Name, startingAt(s.from.At(s.set.granule), err))
 }

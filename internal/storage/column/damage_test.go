@@ -15,9 +15,9 @@ import (
 	"github.com/mergetree/mergetree/serialization"
 )
 
-// A tampering source changes decompressed bytes, which no checksum guards.
+// A tampering streamSet changes decompressed bytes, which no checksum guards.
 type tampering struct {
-	source
+	streamSet
 	change func(stream string, data []byte) []byte
 }
 
@@ -27,7 +27,7 @@ type tamperedStream struct {
 }
 
 func (s tampering) Open(name string) (serialization.Stream, error) {
-	stream, err := s.source.Open(name)
+	stream, err := s.streamSet.Open(name)
 	return tamperedStream{stream, func(data []byte) []byte { return s.change(name, data) }}, err
 }
 
@@ -53,7 +53,7 @@ func (s tamperedStream) Dictionary(n int, decode serialization.DecodeKeys) (seri
 func readTampered(p *part.Part, name, path string, toKeep bool, change func(stream string, data []byte) []byte) error {
 	r := must(Open(p, name, path, Options{}))
 	defer r.Close()
-	r.decoder = serialization.NewDecoder(r.decoder.Column, tampering{r.source, change})
+	r.decoder = serialization.NewDecoder(r.decoder.Column, tampering{r.streams, change})
 	a := vector.NewArena(memory.NewBudget(nil, "max_memory_usage", 16<<20))
 	defer a.Close()
 	read := func() (vector.Vector, error) { return r.Read(a, 0, 1, 0) }

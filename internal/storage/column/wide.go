@@ -10,23 +10,23 @@ import (
 	"github.com/mergetree/mergetree/serialization"
 )
 
-// A wideSource has a file for each stream.
-type wideSource struct {
+// A wideSet has a file for each stream.
+type wideSet struct {
 	salvage         bool
 	part            *part.Part
 	streams         []*wideStream
 	from, to, ahead int
 }
 
-func (s *wideSource) seek(from, to, ahead int)  { s.from, s.to, s.ahead = from, to, ahead }
-func (s *wideSource) Escape(name string) string { return part.Escape(name) }
+func (s *wideSet) seek(from, to, ahead int)  { s.from, s.to, s.ahead = from, to, ahead }
+func (s *wideSet) Escape(name string) string { return part.Escape(name) }
 
-func (s *wideSource) Lacks(stream string) bool {
+func (s *wideSet) Lacks(stream string) bool {
 	_, found, err := s.part.StreamSize(stream)
 	return err == nil && !found
 }
 
-func (s *wideSource) Open(name string) (serialization.Stream, error) {
+func (s *wideSet) Open(name string) (serialization.Stream, error) {
 	file, err := s.part.OpenStream(name)
 	if s.salvage {
 		file, err = s.part.Remains(file, err)
@@ -34,20 +34,20 @@ func (s *wideSource) Open(name string) (serialization.Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	stream := &wideStream{source: s, file: file}
+	stream := &wideStream{set: s, file: file}
 	stream.frames.Reset(file.File)
 	s.streams = append(s.streams, stream)
 	return stream, nil
 }
 
-func (s *wideSource) bytesRead() (total int64) {
+func (s *wideSet) bytesRead() (total int64) {
 	for _, stream := range s.streams {
 		total += stream.frames.BytesRead()
 	}
 	return total
 }
 
-func (s *wideSource) close() {
+func (s *wideSet) close() {
 	for _, stream := range s.streams {
 		if stream.file.File != nil {
 			stream.frames.Release()
@@ -58,7 +58,7 @@ func (s *wideSource) close() {
 }
 
 type wideStream struct {
-	source *wideSource
+	set    *wideSet
 	file   part.Stream
 	frames frame.Reader
 	start  frame.Position // of the bytes returned last
@@ -69,7 +69,7 @@ type wideStream struct {
 var _ serialization.WideStream = (*wideStream)(nil)
 
 func (s *wideStream) Range(*vector.Arena) (data []byte, err error) {
-	marks, wanted := s.file.Marks, s.source
+	marks, wanted := s.file.Marks, s.set
 	s.start = marks.At(wanted.from)
 	switch end := marks.At(wanted.to); {
 	case wanted.ahead > wanted.to:
@@ -84,8 +84,8 @@ func (s *wideStream) Range(*vector.Arena) (data []byte, err error) {
 }
 
 func (s *wideStream) RangeToKeep(roomWanted int) (data, room []byte, err error) {
-	s.start = s.file.Marks.At(s.source.from)
-	data, room, err = s.frames.RangeToKeep(s.start, s.file.Marks.At(s.source.to), roomWanted)
+	s.start = s.file.Marks.At(s.set.from)
+	data, room, err = s.frames.RangeToKeep(s.start, s.file.Marks.At(s.set.to), roomWanted)
 	return data, room, s.blameFile(err)
 }
 
@@ -101,7 +101,7 @@ func (s *wideStream) blameFile(err error) error {
 	if err == nil {
 		return nil
 	}
-	return s.source.part.Blame(s.file.Name, err)
+	return s.set.part.Blame(s.file.Name, err)
 }
 
 func startingAt(start frame.Position, err error) error {
@@ -115,12 +115,12 @@ type dictionary struct {
 }
 
 func (s *wideStream) Dictionary(n int, decode serialization.DecodeKeys) (serialization.Dictionary, error) {
-	if s.start = s.file.Marks.At(s.source.from); n > 0 {
+	if s.start = s.file.Marks.At(s.set.from); n > 0 {
 		s.start = s.dictionary.end
 	}
 	if s.dictionary == nil || s.dictionary.start != s.start {
 		key := part.Key{Kind: "dictionary", Name: s.file.Name, At: s.start}
-		found, err := part.Cached(s.source.part, key, func() (*dictionary, int64, error) { return s.loadDictionary(decode) })
+		found, err := part.Cached(s.set.part, key, func() (*dictionary, int64, error) { return s.loadDictionary(decode) })
 		if err != nil {
 			return serialization.Dictionary{}, err
 		}

@@ -25,8 +25,8 @@ type decodedFrames struct {
 	roomWanted int
 	room       []byte
 
-	stop  Position // while it is set, the rest of its frame need not be decoded
-	spent bool     // the last frame may lack its end
+	stop     Position // while it is set, the rest of its frame need not be decoded
+	cutShort bool     // the last frame may lack its end
 }
 
 // A span places a frame in the decoded bytes.
@@ -40,7 +40,7 @@ type span struct {
 func (d *decodedFrames) moveTo(offset uint64) {
 	d.dropPending()
 	d.stored.Release()
-	d.data, d.frames, d.end, d.stored, d.spent = nil, d.frames[:0], offset, nil, false
+	d.data, d.frames, d.end, d.stored, d.cutShort = nil, d.frames[:0], offset, nil, false
 }
 
 func (d *decodedFrames) release() {

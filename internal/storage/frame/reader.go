@@ -81,7 +81,7 @@ func (r *Reader) Range(from, to Position, ahead uint64) ([]byte, error) {
 func (r *Reader) RangeAlone(from, to Position) ([]byte, error) {
 	d := &r.decoded
 	d.stop = to
-	defer func() { d.stop, d.spent = Position{}, d.spent || to.Offset > 0 }()
+	defer func() { d.stop, d.cutShort = Position{}, d.cutShort || to.Offset > 0 }()
 	return r.Range(from, to, 0)
 }
 
@@ -150,7 +150,7 @@ func (r *Reader) load(from Position, need demand) error {
 		return badPosition(from)
 	}
 	start, ok := d.index(from)
-	if !ok || d.spent {
+	if !ok || d.cutShort {
 		d.moveTo(from.Frame)
 		start = int(from.Offset)
 	}

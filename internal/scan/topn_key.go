@@ -10,15 +10,15 @@ import (
 )
 
 const (
-	// soloGranules are read by one worker, since the first rows are most often among them.
-	soloGranules = 16
+	// serialGranules are read by one worker, since the first rows are most often among them.
+	serialGranules = 16
 	// A task has one granule for every taskGrowth that were read of its run before it, up to largestTask.
 	taskGrowth, largestTask = 2, 16
 )
 
-// An agenda hands out granules in the order of their bounds, and drops those that the sort's
+// An orderedQueue hands out granules in the order of their bounds, and drops those that the sort's
 // threshold has passed.
-type agenda struct {
+type orderedQueue struct {
 	job *Job
 
 	mu    sync.Mutex
@@ -26,8 +26,8 @@ type agenda struct {
 	taken int    // granules
 }
 
-// newAgenda returns nil if the bounds say too little for it to beat the read pool.
-func (j *Job) newAgenda() (*agenda, error) {
+// newOrderedQueue returns nil if the bounds say too little for it to beat the read pool.
+func (j *Job) newOrderedQueue() (*orderedQueue, error) {
 	if j.Threshold == nil || len(j.Scan.Order) == 0 || countGranules(j.parts) < 2 {
 		return nil, nil
 	}
@@ -35,14 +35,14 @@ func (j *Job) newAgenda() (*agenda, error) {
 	if err != nil {
 		return nil, err
 	}
-	q, bounded := &agenda{job: j}, 0
+	q, bounded := &orderedQueue{job: j}, 0
 	for i := range j.parts {
 		runs, err := j.runs(&j.parts[i], key)
 		if err != nil {
 			return nil, err
 		}
 		for _, r := range runs {
-			if r.keys != nil || r.floor.keys != nil && len(j.parts) > 1 {
+			if r.keys != nil || r.partBound.keys != nil && len(j.parts) > 1 {
 				bounded += r.End - r.Begin
 			}
 		}
@@ -64,23 +64,23 @@ func countGranules(parts []index.SelectedPart) (granules int) {
 	return granules
 }
 
-func (q *agenda) Len() int      { return len(q.runs) }
-func (q *agenda) Swap(i, j int) { q.runs[i], q.runs[j] = q.runs[j], q.runs[i] }
-func (q *agenda) Push(r any)    { q.runs = append(q.runs, r.(*run)) }
+func (q *orderedQueue) Len() int      { return len(q.runs) }
+func (q *orderedQueue) Swap(i, j int) { q.runs[i], q.runs[j] = q.runs[j], q.runs[i] }
+func (q *orderedQueue) Push(r any)    { q.runs = append(q.runs, r.(*run)) }
 
-func (q *agenda) Pop() any {
+func (q *orderedQueue) Pop() any {
 	q.runs = q.runs[:len(q.runs)-1]
 	return nil
 }
 
-func (q *agenda) Less(i, j int) bool {
+func (q *orderedQueue) Less(i, j int) bool {
 	a, b, order := q.runs[i], q.runs[j], q.job.Scan.Order
 	result := a.bound(order).compare(b.bound(order), order)
 	return result < 0 || result == 0 && (a.part.Index < b.part.Index || a.part == b.part && a.Begin < b.Begin)
 }
 
 // next returns the granules that may hold the earliest rows, or a nil part if none is left.
-func (q *agenda) next() (*index.SelectedPart, part.MarkRange) {
+func (q *orderedQueue) next() (*index.SelectedPart, part.MarkRange) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.runs) > 0 {
@@ -105,7 +105,7 @@ func (q *agenda) next() (*index.SelectedPart, part.MarkRange) {
 	return nil, part.MarkRange{}
 }
 
-func (q *agenda) readAll(out Sink) error {
+func (q *orderedQueue) readAll(out Sink) error {
 	read := func(w *workers.Worker, more func() bool) error {
 		r := q.job.NewReader(w, out)
 		defer r.Close()
@@ -121,7 +121,7 @@ func (q *agenda) readAll(out Sink) error {
 		return nil
 	}
 	team := q.job.Team
-	if err := read(team.Leader(), func() bool { return q.taken < soloGranules }); err != nil || len(q.runs) == 0 {
+	if err := read(team.Leader(), func() bool { return q.taken < serialGranules }); err != nil || len(q.runs) == 0 {
 		return err
 	}
 	return team.Parallel(team.Size(), func(w *workers.Worker) error { return read(w, func() bool { return true }) })
