@@ -17,7 +17,7 @@ func BenchmarkReplaceRegexp(b *testing.B) {
 	for i := range rows {
 		urls.AddString(fmt.Sprintf("https://%ssite%d.example/catalog/%d/items", "www."[:i%5/4*4], i*i%1000, i))
 	}
-	expr, replacement := vector.OfStrings(`^https?://(?:www\.)?([^/]+)/.*$`), vector.OfStrings(`\1`)
+	expr, replacement := vector.OfStrings(`^\w+://[^/]+/catalog/(\d+).*`), vector.OfStrings(`\1`)
 	env := &function.Env{Settings: new(settings.Defaults()), Functions: function.NewRegistry(extract.Family())}
 	f, err := env.Call("replaceRegexpOne", function.Arg{Type: types.String},
 		function.Arg{Type: types.String, Const: expr}, function.Arg{Type: types.String, Const: replacement})

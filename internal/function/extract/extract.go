@@ -35,9 +35,13 @@ func groupDefs() []function.Def {
 }
 
 func withRegexp(names, doc string, result *types.Type, leastGroups int, run func(*function.Input, *pattern.Regexp) vector.Vector) function.Def {
+	compile := pattern.CompileBytewise
+	if leastGroups > 0 { // ClickHouse always leaves the functions of groups to RE2
+		compile = pattern.Compile
+	}
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{2, 2}, Flags: function.Total, Bind: func(b *function.Binding) (*function.Impl, error) {
 		textual.RequireStrings(b, 0)
-		re, err := pattern.Compile(b.ConstString(1))
+		re, err := compile(b.ConstString(1))
 		if err == nil && re.Groups < leastGroups {
 			err = errors.New("the regular expression has no group")
 		}
@@ -52,8 +56,12 @@ func extractFirst(in *function.Input, re *pattern.Regexp) vector.Vector {
 func extractGroup(in *function.Input, re *pattern.Regexp, groups []int64) vector.Vector {
 	column := in.Strings(0)
 	matches, bounds := re.FirstMatches(in.Arena, column), vector.Alloc[int](in.Arena, 2*in.Rows)
-	for row := range in.Rows {
-		bounds[2*row], bounds[2*row+1] = matches.Bounds(int(groups[row]), row)
+	for row, found := range matches.Found {
+		start, end := matches.Bounds(int(groups[row]), row)
+		if found == 0 {
+			end = start
+		}
+		bounds[2*row], bounds[2*row+1] = start, end
 	}
 	return vector.Cuts(in.Arena, column.Data, bounds)
 }

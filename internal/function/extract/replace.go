@@ -180,7 +180,7 @@ type regexpReplacer struct {
 
 func bindRegexp(b *function.Binding, all bool) (_ function.Kernel, err error) {
 	r := regexpReplacer{templates: textual.Compiled[template]{Compile: parseTemplate}, current: substitution{all: all}}
-	r.regexps, err = textual.Prepare(b, 1, pattern.Compile)
+	r.regexps, err = textual.Prepare(b, 1, pattern.CompilerFor(b.Args[1].Const != nil))
 	if check := r; err == nil && b.Args[1].Const != nil && b.Args[2].Const != nil {
 		err = check.use([]byte(b.ConstString(1)), []byte(b.ConstString(2)))
 	}

@@ -88,7 +88,7 @@ func (c *class) width(s []byte) int {
 	case s[0] < utf8.RuneSelf:
 		return 1
 	}
-	if r, size := utf8.DecodeRune(s); size > 1 && (c.wide || c.has(r)) {
+	if r, size := decode(s); r != invalidByte && (c.wide || r != illFormed && c.has(r)) {
 		return size
 	}
 	return 0
@@ -121,4 +121,13 @@ func (c *class) span(s []byte, at int) int {
 		at++
 	}
 	return at
+}
+
+// wholeCharacters returns where the first byte of no character lies in a span from position at to the end of s.
+func (c *class) wholeCharacters(s []byte, at int) int {
+	if c.ascii || utf8.Valid(s[at:]) {
+		return len(s)
+	}
+	end, _ := c.take(s, at, unbounded)
+	return end
 }

@@ -18,20 +18,17 @@ const (
 type op uint8
 
 const (
-	opAccept       op = iota
-	opLiteral         // text
-	opOptionalByte    // a member of an ASCII class, if it is there
-	opSpan            // all the bytes of a class that are there, and at least min of them
-	opUntil           // the same, for a class that lacks one byte only
-	opRest            // the same, for the class of everything
-	opPossessive      // min to max characters of a class, of which none is given back
-	opGreedy          // the same, trying the most first
-	opLazy            // the same, trying the fewest first
-	opFork            // next, or else other
-	opSave            // note the position in a slot
-	opTrySave         // the same, in a group that a match may leave out
-	opEnd             // the end of the text
-	opAssert          // any other condition on the position
+	opAccept     op = iota
+	opLiteral       // text
+	opSpan          // all the characters of a class that are there, and at least min of them, found by their bytes
+	opPossessive    // min to max characters of a class, of which none is given back
+	opGreedy        // the same, trying the most first
+	opLazy          // the same, trying the fewest first
+	opFork          // next, or else other
+	opSave          // note the position in a slot
+	opTrySave       // the same, in a group that a match may leave out
+	opEnd           // the end of the text
+	opAssert        // any other condition on the position
 )
 
 // A step is a node in the graph of an expression.
@@ -53,6 +50,10 @@ type program struct {
 	start    *step
 	anchored bool         // it matches at the start of the text only
 	prefix   *simd.Needle // that every match starts with, if known
+
+	linear      []*step // all the steps in order, if the program is linear
+	forks       bool    // some step is an opFork
+	hasWideSpan bool    // some opSpan takes characters beyond ASCII
 }
 
 func literalProgram(text string) *program {
@@ -222,17 +223,20 @@ func (c *compiler) finish(start *step) *program {
 	for _, s := range c.steps {
 		s.findFirst()
 	}
+	p := &program{start: start}
 	for _, s := range c.steps {
 		if s.op == opGreedy {
 			s.avoidBacktracking()
 		}
+		p.forks = p.forks || s.op == opFork
+		p.hasWideSpan = p.hasWideSpan || s.op == opSpan && s.class.wide
 	}
-	p := &program{start: start}
 	if start.op == opAssert && start.assert == syntax.EmptyBeginText {
 		p.start, p.anchored = start.next, true
 	} else if head := start.pastSaves(); head.op == opLiteral {
 		p.prefix = new(simd.NewNeedle([]byte(head.text)))
 	}
+	p.linear = p.start.linearSteps()
 	return p
 }
 
@@ -274,18 +278,8 @@ func (s *step) findFirst() *byteSet {
 func (s *step) avoidBacktracking() {
 	switch {
 	case s.min < s.max && s.next.pastSaves().op != opAccept && s.class.bytes.meets(s.next.findFirst()):
-	case s.class.ascii && s.min == 0 && s.max == 1:
-		s.op = opOptionalByte
 	case s.max == unbounded && (s.class.ascii || s.class.wide && s.min <= 1):
 		s.op = opSpan
-		if s.class.wide && len(s.class.absent) == 1 {
-			s.op = opUntil
-		} else if s.class.wide && len(s.class.absent) == 0 {
-			s.op = opRest
-		}
-		if s.op == opRest && s.next.op == opEnd {
-			s.next = s.next.next
-		}
 	default:
 		s.op = opPossessive
 	}

@@ -36,7 +36,7 @@ func Like(like string, escape byte, anyCase bool) (Pattern, error) {
 	wild := slices.ContainsFunc(parts, func(part likePart) bool { return part.wildcard != 0 })
 	ascii := !slices.ContainsFunc(plain.Text, func(b byte) bool { return b >= utf8.RuneSelf })
 	switch {
-	case wild || anyCase && (plain.AtStart || plain.AtEnd):
+	case wild || anyCase && (plain.AtStart || plain.AtEnd || !utf8.Valid(plain.Text)):
 		return Compile(likeToRegexp(parts, plain.AtStart, plain.AtEnd, anyCase))
 	case anyCase && ascii:
 		plain.Case = ASCIICase

@@ -67,7 +67,7 @@ func FuzzLike(f *testing.F) {
 func BenchmarkLike(b *testing.B) {
 	column := urls()
 	arena, mask := vector.NewArena(nil), make([]uint8, column.Len())
-	for _, like := range []string{"%google%", "%site77%", "https://www%", "%77", "%site77%id=1%", "%GOOGLE%"} {
+	for _, like := range []string{"%basket%", "%site77%", "https://www%", "%77", "%site77%id=1%", "%BASKET%"} {
 		b.Run(like, func(b *testing.B) {
 			p, _ := Like(like, '\\', like != strings.ToLower(like))
 			for b.Loop() {

@@ -1,7 +1,6 @@
 package pattern
 
 import (
-	"bytes"
 	"encoding/binary"
 	"regexp/syntax"
 	"unicode/utf8"
@@ -61,29 +60,15 @@ func (m *Matcher) walk(st *step, at, depth int) bool {
 				return false
 			}
 			at += len(st.text)
-		case opOptionalByte:
-			if at < len(s) && st.class.bytes[s[at]] {
-				at++
-			}
 		case opSpan:
 			end := st.class.span(s, at)
+			if !m.re.bytewise {
+				end = st.class.wholeCharacters(s[:end], at)
+			}
 			if end-at < st.min {
 				return false
 			}
 			m.budget, at = m.budget-(end-at)/4, end
-		case opUntil:
-			n := bytes.IndexByte(s[at:], st.class.absent[0])
-			if n < 0 {
-				n = len(s) - at
-			}
-			if m.budget, at = m.budget-n>>2, at+n; n < st.min {
-				return false
-			}
-		case opRest:
-			if len(s)-at < st.min {
-				return false
-			}
-			at = len(s)
 		case opPossessive:
 			end, taken := st.class.take(s, at, st.max)
 			if m.budget, at = m.budget-taken, end; taken < st.min {
@@ -146,9 +131,10 @@ func (m *Matcher) run(st *step, at, depth int) bool {
 	if st.op == opLazy {
 		return m.extend(st, at, st.max-st.min, depth)
 	}
-	end := st.longest(s, at)
-	for m.budget -= (end - at) / 2; end >= at && m.budget >= 0; end-- {
-		if (end == len(s) || end == at || utf8.RuneStart(s[end]) || endsCharacter(s[at:end])) && m.retry(st.next, end, depth) {
+	longest := st.longest(s, at)
+	m.budget -= (longest - at) / 2
+	for end := longest; end >= at && m.budget >= 0; end-- {
+		if (end == longest || utf8.RuneStart(s[end])) && m.retry(st.next, end, depth) {
 			return true
 		}
 	}
@@ -178,17 +164,10 @@ func (m *Matcher) extend(st *step, at, n, depth int) bool {
 	}
 }
 
-func endsCharacter(s []byte) bool {
-	r, size := utf8.DecodeLastRune(s)
-	return r != utf8.RuneError || size > 1
-}
-
 // longest returns the furthest end of a run whose first min characters end at position at.
 func (st *step) longest(s []byte, at int) int {
 	if st.max == unbounded && (st.class.ascii || st.class.wide) {
-		if end := st.class.span(s, at); st.class.ascii || utf8.Valid(s[at:end]) {
-			return end
-		}
+		return st.class.wholeCharacters(s[:st.class.span(s, at)], at)
 	}
 	end, _ := st.class.take(s, at, st.max-st.min)
 	return end

@@ -2,21 +2,21 @@
 //
 // The syntax is RE2's, and a dot matches a newline. An expression is compiled to steps that a
 // backtracking matcher walks; package regexp takes over where those would need too long.
-// A column is first searched as one block for a literal that every match contains.
+// A column is first searched as one block for a literal that every match contains, and an
+// expression that needs no backtracking takes each step for many rows at once.
 //
-// Classes and dots match whole UTF-8 sequences, and never a byte that is not part of one. The
-// exception is a run such as [^/]+ before a slash, which never has to give characters back:
-// it takes any bytes, as it does in the machine code that ClickHouse compiles for it.
+// Classes and dots match whole UTF-8 sequences, and never a byte that is not part of one,
+// except after CompileBytewise.
 package pattern
 
 import (
 	"fmt"
-	"regexp"
 	"regexp/syntax"
 	"strings"
 	"sync"
 
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // A Regexp is a compiled regular expression. It is safe for concurrent use.
@@ -25,6 +25,7 @@ type Regexp struct {
 	Groups int
 
 	program  *program // nil if the expression is beyond steps
+	bytewise bool     // its spans take any bytes beyond ASCII
 	required literals
 	general  func() (*general, error)
 }
@@ -46,6 +47,26 @@ func Compile(expr string) (*Regexp, error) {
 		_, err = r.general()
 	}
 	return r, err
+}
+
+// CompileBytewise is Compile, but in a linear expression a run such as [^/]+ also takes invalid UTF-8,
+// which spares decoding it. It serves the functions for which ClickHouse compiles such an
+// expression to machine code that does the same.
+func CompileBytewise(expr string) (*Regexp, error) {
+	r, err := Compile(expr)
+	// ClickHouse does not compile a|b or (?i:a), which have both become classes by now.
+	if err == nil && !strings.Contains(expr, "|") && !strings.Contains(expr, "(?i:") {
+		r.bytewise = r.program != nil && r.program.linear != nil
+	}
+	return r, err
+}
+
+// CompilerFor returns CompileBytewise for a constant expression, and Compile for one that differs by row.
+func CompilerFor(constant bool) func(expr string) (*Regexp, error) {
+	if constant {
+		return CompileBytewise
+	}
+	return Compile
 }
 
 // A Matcher holds the latest match of a Regexp. It serves one goroutine.
@@ -93,9 +114,21 @@ func (r *Regexp) Match(s []byte) bool { return r.Matcher().Find(s, 0) }
 // Mark sets mask[i] to whether row i contains a match.
 func (r *Regexp) Mark(a *vector.Arena, mask []uint8, column *vector.Strings) {
 	r.required.mark(a, mask, column)
-	if r.required.sufficient {
-		return
+	switch {
+	case r.required.sufficient:
+	case r.columnwise() && simd.Count(mask) > len(mask)/rowCost:
+		defer a.Rewind(a.Mark())
+		copy(mask, r.firstMatchesByColumn(a, column).Found)
+	default:
+		r.unmarkByRow(a, mask, column)
 	}
+}
+
+// rowCost is about how many rows are matched by column in the time that one takes alone.
+const rowCost = 4
+
+// unmarkByRow clears the marks of the rows that contain no match.
+func (r *Regexp) unmarkByRow(a *vector.Arena, mask []uint8, column *vector.Strings) {
 	m := r.Matcher()
 	for _, row := range vector.Select(a, mask) {
 		if !m.Find(column.At(int(row)), 0) {
@@ -112,37 +145,4 @@ func (r *Regexp) Candidates(a *vector.Arena, column *vector.Strings) []uint8 {
 	mask := vector.Alloc[uint8](a, column.Len())
 	r.required.mark(a, mask, column)
 	return mask
-}
-
-// general is an expression as package regexp runs it.
-type general struct {
-	whole *regexp.Regexp
-	// resumed takes one character of context first, since regexp cannot start in mid-text.
-	resumed *regexp.Regexp
-}
-
-func newGeneral(tree *syntax.Regexp) (*general, error) {
-	expr := tree.String()
-	whole, err := regexp.Compile(expr)
-	if err != nil {
-		return nil, err
-	}
-	resumed, err := regexp.Compile(`(?s:.)(` + expr + `)`)
-	return &general{whole, resumed}, err
-}
-
-func (g *general) find(bounds []int, s []byte, from int) bool {
-	if from == 0 {
-		return copy(bounds, g.whole.FindSubmatchIndex(s)) > 0
-	}
-	found := g.resumed.FindSubmatchIndex(s[from-1:])
-	if found == nil {
-		return false
-	}
-	for i, at := range found[2:] {
-		if bounds[i] = at; at >= 0 {
-			bounds[i] += from - 1
-		}
-	}
-	return true
 }

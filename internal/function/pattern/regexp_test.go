@@ -82,7 +82,7 @@ func TestResumedSearchSeesContext(t *testing.T) {
 }
 
 func FuzzRegexp(f *testing.F) {
-	f.Add(`^(\w+)://(?:www\.)?([^/]+)/.*$`, "http://www.a.b/c")
+	f.Add(`^([^@]+)@(?:mail\.)?(\w+)\..*$`, "ann@mail.firm.example")
 	f.Add(`(?i)(a|bc)+?\b.{2,}`, "aBc éé")
 	f.Fuzz(func(t *testing.T, expr, s string) {
 		if utf8.ValidString(s) {
@@ -94,12 +94,10 @@ func FuzzRegexp(f *testing.F) {
 }
 
 func urls() *vector.Strings {
-	r, column := rand.New(rand.NewPCG(3, 4)), vector.OfStrings()
-	for range 8192 {
-		column.AddString(fmt.Sprintf("%s://%ssite%d.example/catalog/%x/items?id=%d", []string{"http", "https"}[r.IntN(8)/7],
-			[]string{"", "www."}[r.IntN(4)/3], r.IntN(1000), r.Uint64(), r.Uint32()))
-	}
-	return column
+	return randomColumn(func(r *rand.Rand) string {
+		return fmt.Sprintf("%s://%ssite%d.example/catalog/%x/items?id=%d", []string{"http", "https"}[r.IntN(8)/7],
+			[]string{"", "www."}[r.IntN(4)/3], r.IntN(1000), r.Uint64(), r.Uint32())
+	})
 }
 
 func reportRows(b *testing.B, column *vector.Strings) {
@@ -108,7 +106,7 @@ func reportRows(b *testing.B, column *vector.Strings) {
 
 func BenchmarkFind(b *testing.B) {
 	column := urls()
-	for name, expr := range map[string]string{"host": `^https?://(?:www\.)?([^/]+)/.*$`, "number": `id=(\d+)`, "backtracking": `^(.*)/items`} {
+	for name, expr := range map[string]string{"path": `^\w+://[^/]+/([^?]*)`, "number": `id=(\d+)`, "backtracking": `^(.*)/items`} {
 		b.Run(name, func(b *testing.B) {
 			re, _ := Compile(expr)
 			m := re.Matcher()

@@ -19,7 +19,7 @@ func matchDefs() []function.Def {
 		like("ilike", "As like, ignoring case.", true, false),
 		like("notILike", "The opposite of ilike.", true, true),
 		{Names: "match REGEXP_MATCHES", Doc: "Whether a string contains a match of a regular expression.", Arity: function.Arity{2, 2}, Flags: function.AnyCase,
-			Bind: func(b *function.Binding) (*function.Impl, error) { return bindPattern(b, compileRegexp, false) }},
+			Bind: bindMatch},
 	}
 	for _, v := range variants() {
 		defs = append(defs, affix("startsWith", "Whether a string starts with another", v, true),
@@ -28,7 +28,10 @@ func matchDefs() []function.Def {
 	return defs
 }
 
-func compileRegexp(expr string) (pattern.Pattern, error) { return pattern.Compile(expr) }
+func bindMatch(b *function.Binding) (*function.Impl, error) {
+	compile := pattern.CompilerFor(b.Args[1].Const != nil)
+	return bindPattern(b, func(expr string) (pattern.Pattern, error) { return compile(expr) }, false)
+}
 
 func like(name, doc string, anyCase, negated bool) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{2, 3}, Bind: func(b *function.Binding) (*function.Impl, error) {

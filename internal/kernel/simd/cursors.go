@@ -8,34 +8,34 @@ import (
 // These kernels move a cursor in each of many strings. Cursor i is at[i], a place in data that is
 // at most ends[i]. The ends ascend. They read into the spare capacity of data.
 
-// SkipText moves each cursor past text if that comes next. Otherwise it ORs missing into stuck[i].
-func SkipText(at, ends []int, data []byte, text string, stuck []uint8, missing uint8) {
-	ends, stuck = ends[:len(at)], stuck[:len(at)]
+// SkipText moves each cursor past text if that comes next. Otherwise it ORs missing into failed[i].
+func SkipText(at, ends []int, data []byte, text string, failed []uint8, missing uint8) {
+	ends, failed = ends[:len(at)], failed[:len(at)]
 	done := 0
 	if len(text) <= 8 {
 		var word [8]byte
 		copy(word[:], text)
-		done = skipWordVector(at, ends, data, binary.LittleEndian.Uint64(word[:]), len(text), stuck, missing)
+		done = skipWordVector(at, ends, data, binary.LittleEndian.Uint64(word[:]), len(text), failed, missing)
 	}
 	for i := done; i < len(at); i++ {
 		if next := at[i] + len(text); next <= ends[i] && string(data[at[i]:next]) == text {
 			at[i] = next
 		} else {
-			stuck[i] |= missing
+			failed[i] |= missing
 		}
 	}
 }
 
-// SkipUntil moves each cursor to the next stop, or else to its end. It sets stuck[i] to 1 if that is under least bytes.
-func SkipUntil(at, ends []int, data []byte, stop byte, stuck []uint8, least int) {
-	ends, stuck = ends[:len(at)], stuck[:len(at)]
-	for i := skipUntilVector(at, ends, data, stop, stuck, least); i < len(at); i++ {
+// SkipUntil moves each cursor to the next stop, or else to its end. It sets failed[i] to 1 if that is under least bytes.
+func SkipUntil(at, ends []int, data []byte, stop byte, failed []uint8, least int) {
+	ends, failed = ends[:len(at)], failed[:len(at)]
+	for i := skipUntilVector(at, ends, data, stop, failed, least); i < len(at); i++ {
 		n := bytes.IndexByte(data[at[i]:ends[i]], stop)
 		if n < 0 {
 			n = ends[i] - at[i]
 		}
 		at[i] += n
-		stuck[i] |= bit(n < least)
+		failed[i] |= bit(n < least)
 	}
 }
 

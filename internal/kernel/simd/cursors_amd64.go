@@ -12,16 +12,16 @@ func roomy(ends []int, data []byte) int {
 	return sort.SearchInts(ends, cap(data)-Slack+1)
 }
 
-func skipWordVector(at, ends []int, data []byte, word uint64, size int, stuck []uint8, missing uint8) (done int) {
+func skipWordVector(at, ends []int, data []byte, word uint64, size int, failed []uint8, missing uint8) (done int) {
 	if done = roomy(ends, data); done > 0 {
-		skipWord(at[:done], &ends[0], data, &stuck[0], word, size, missing)
+		skipWord(at[:done], &ends[0], data, &failed[0], word, size, missing)
 	}
 	return done
 }
 
-func skipUntilVector(at, ends []int, data []byte, stop byte, stuck []uint8, least int) (done int) {
+func skipUntilVector(at, ends []int, data []byte, stop byte, failed []uint8, least int) (done int) {
 	if done = roomy(ends, data); done > 0 {
-		skipUntil(at[:done], &ends[0], data, &stuck[0], least, stop)
+		skipUntil(at[:done], &ends[0], data, &failed[0], least, stop)
 	}
 	return done
 }
@@ -34,10 +34,10 @@ func markChangesVector(mask []uint8, offsets []int, data []byte) (done int) {
 }
 
 //go:noescape
-func skipWord(at []int, ends *int, data []byte, stuck *uint8, word uint64, size int, missing uint8)
+func skipWord(at []int, ends *int, data []byte, failed *uint8, word uint64, size int, missing uint8)
 
 //go:noescape
-func skipUntil(at []int, ends *int, data []byte, stuck *uint8, least int, stop uint8)
+func skipUntil(at []int, ends *int, data []byte, failed *uint8, least int, stop uint8)
 
 //go:noescape
 func markChanges(mask []uint8, offsets *int, data []byte)

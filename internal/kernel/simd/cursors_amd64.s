@@ -7,7 +7,7 @@
 	MOVQ at_len+8(FP), CX     \
 	MOVQ ends+24(FP), R8      \
 	MOVQ data_base+32(FP), SI \
-	MOVQ stuck+56(FP), R9     \
+	MOVQ failed+56(FP), R9     \
 	XORL AX, AX
 
 TEXT ·skipWord(SB), NOSPLIT, $0-81

@@ -32,9 +32,9 @@ func TestCursors(t *testing.T) {
 			starts[i] += b.IntN(ends[i] - starts[i] + 1)
 		}
 		text := strings.Repeat("a", 1+n%10)
-		at, stuck := guarded(b, 3, starts), guarded(b, 0, make([]uint8, n))
-		SkipText(at, ends, data, text, stuck, 1)
-		b.checkMask("SkipText", stuck, func(i int) bool {
+		at, failed := guarded(b, 3, starts), guarded(b, 0, make([]uint8, n))
+		SkipText(at, ends, data, text, failed, 1)
+		b.checkMask("SkipText", failed, func(i int) bool {
 			rest, found := bytes.CutPrefix(data[starts[i]:ends[i]], []byte(text))
 			if at[i] != ends[i]-len(rest) {
 				b.Fatalf("SkipText: row %d of %d moved by %d", i, n, at[i]-starts[i])
@@ -42,9 +42,9 @@ func TestCursors(t *testing.T) {
 			return !found
 		})
 
-		at, stuck = guarded(b, 3, starts), guarded(b, 0, make([]uint8, n))
-		SkipUntil(at, ends, data, '/', stuck, n%3)
-		b.checkMask("SkipUntil", stuck, func(i int) bool {
+		at, failed = guarded(b, 3, starts), guarded(b, 0, make([]uint8, n))
+		SkipUntil(at, ends, data, '/', failed, n%3)
+		b.checkMask("SkipUntil", failed, func(i int) bool {
 			before, _, _ := bytes.Cut(data[starts[i]:ends[i]], []byte("/"))
 			if at[i] != starts[i]+len(before) {
 				b.Fatalf("SkipUntil: row %d of %d moved by %d", i, n, at[i]-starts[i])
