@@ -30,10 +30,6 @@ func newScope(d dice, t *table, qualifier string, subcolumns bool) scope {
 			continue
 		}
 		l := leaf{qualifier + c.name, c.of, c.pool}
-		if c.of.kind == kindState && qualifier != "" { // in a join, its bytes may be a known difference
-			s.addMembers(l, c.of.members)
-			continue
-		}
 		if c.name == "id" {
 			l.pool = []string{"1", strconv.Itoa(d.IntN(t.rows)), strconv.Itoa(d.IntN(t.rows)), strconv.Itoa(t.rows)}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
 )
 
 // Family returns the functions of this package.
@@ -34,6 +35,15 @@ func (c conversion) impl(mode cast.Mode) (*function.Impl, error) {
 		return nil, err
 	}
 	impl := &function.Impl{Type: c.to, Kernel: func(in *function.Input) (vector.Vector, error) { return convert(in.Arena, in.Args[0]) }}
+	if c.to.Bare().IsString() {
+		impl.Kernel = func(in *function.Input) (vector.Vector, error) {
+			v, err := aggregate.FillDefaults(in.Arena, c.from, in.Args[0])
+			if err != nil {
+				return nil, err
+			}
+			return convert(in.Arena, v)
+		}
+	}
 	if mode >= cast.AccurateOrNull {
 		impl.Type, impl.Total = types.Nullable(c.to.Bare()), true
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
 )
 
 func inspectors() []function.Def {
@@ -55,8 +56,13 @@ func bindLowCardinality(b *function.Binding) (*function.Impl, error) {
 }
 
 func bindJSONString(b *function.Binding) (*function.Impl, error) {
-	write, err := text.NewWriter(b.Type(0), text.JSON, b.Settings.SessionZone)
+	t := b.Type(0)
+	write, err := text.NewWriter(t, text.JSON, b.Settings.SessionZone)
 	return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
-		return cast.Write(in.Arena, write, in.Args[0]), nil
+		v, err := aggregate.FillDefaults(in.Arena, t, in.Args[0])
+		if err != nil {
+			return nil, err
+		}
+		return cast.Write(in.Arena, write, v), nil
 	}}, err
 }

@@ -32,7 +32,10 @@ func speller(name, doc string, bits int) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{1, 1}, Flags: function.AnyCase | function.Total,
 		Bind: func(b *function.Binding) (*function.Impl, error) {
 			t := b.Type(0)
-			if t.IsString() || t.Kind == types.KindAggregateFunction {
+			if t.Kind == types.KindAggregateFunction {
+				return b.Apply(name, b.Apply("toString", b.Term(0))).Impl(), nil
+			}
+			if t.IsString() {
 				return &function.Impl{Type: types.String, Kernel: textual.Rewrite(spell)}, nil
 			}
 			b.Require(t.IsNumber() && t.Kind != types.KindBFloat16 ||

@@ -53,9 +53,11 @@ func NewOnScreen(screen *Screen, name string, out io.Writer, names []string, col
 	if err != nil {
 		return nil, err
 	}
-	head := columns{names, columnTypes}
-	if strings.HasPrefix(name, "Pretty") {
-		return newPretty(out, head, zone, strings.HasPrefix(name, "PrettyCompact"), screen)
+	var result Result
+	if head := (columns{names, columnTypes}); strings.HasPrefix(name, "Pretty") {
+		result, err = newPretty(out, head, zone, strings.HasPrefix(name, "PrettyCompact"), screen)
+	} else {
+		result, err = newStreaming(layouts()[name](head), out, columnTypes, zone)
 	}
-	return newStreaming(layouts()[name](head), out, columnTypes, zone)
+	return fillingStates{result, types.Tuple(columnTypes...)}, err
 }

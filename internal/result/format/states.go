@@ -1,0 +1,24 @@
+package format
+
+import (
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+)
+
+// fillingStates gives the default of an aggregate state its bytes before it is written.
+type fillingStates struct {
+	Result
+	row *types.Type // the tuple of the columns
+}
+
+func (f fillingStates) Write(batch vector.Batch) error  { return f.fill(batch, f.Result.Write) }
+func (f fillingStates) Totals(batch vector.Batch) error { return f.fill(batch, f.Result.Totals) }
+
+func (f fillingStates) fill(batch vector.Batch, write func(vector.Batch) error) error {
+	rows, err := aggregate.FillDefaults(nil, f.row, &vector.Tuple{Fields: batch.Columns, Rows: batch.Rows})
+	if err != nil {
+		return err
+	}
+	return write(vector.Batch{Columns: rows.(*vector.Tuple).Fields, Rows: batch.Rows})
+}
