@@ -133,7 +133,7 @@ func bindBitmap(b *binding) *Func {
 	if !b.require(bitmap.Holds(t)) {
 		return nil
 	}
-	f := &Func{Type: t, New: func() States { return &bitmaps{valueSets{keyed: newKeyed(b.args), limit: unlimited}, t} }}
+	f := &Func{Type: t, New: func() States { return &bitmaps{valueSets{newKeyed(b.args), unlimited, t}} }}
 	return b.storedAs(f, rowForm{
 		types: b.args,
 		read:  func(r *wire.Reader, rows []vector.Builder) { rows[0].Append(fromBits(nil, t, bitmap.Read(r, t))) },
@@ -146,10 +146,7 @@ func bindBitmap(b *binding) *Func {
 }
 
 // bitmaps gives the number of each group's values, in their own type as ClickHouse does.
-type bitmaps struct {
-	valueSets
-	value *types.Type
-}
+type bitmaps struct{ valueSets }
 
 func (s *bitmaps) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
 	return fromBits(a, s.value, widened(a, vector.Of(vector.Gather(a, s.counts, groups)...))), nil

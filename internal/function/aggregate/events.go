@@ -42,9 +42,12 @@ func bindIntervalLength(b *binding) *Func {
 	t := b.args[0]
 	b.require(t.Kind == b.args[1].Kind && (t.IsNative() || t.Kind == types.KindDate || t.Kind == types.KindDateTime))
 	result, point, finish := types.UInt64, types.UInt64, coveredLengths[uint64, uint64]
-	if t.IsFloat() {
+	switch {
+	case t.Kind == types.KindFloat32:
+		result, point, finish = types.Float64, t, coveredLengths[float32, float64]
+	case t.IsFloat():
 		result, point, finish = types.Float64, types.Float64, coveredLengths[float64, float64]
-	} else if t.IsSigned() {
+	case t.IsSigned():
 		point, finish = types.Int64, coveredLengths[int64, uint64]
 	}
 	b.convert(0, point)

@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
+	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
@@ -29,13 +30,12 @@ func frequencyDefs() []Def {
 
 func bindGroupUniqArray(b *binding) *Func {
 	t, limit := b.args[0], b.countParam(0, unlimited, 1, unlimited)
-	numeric := t.Storage() != nil && t.Width() <= 8 && t.Kind != types.KindDecimal && t.Kind != types.KindDateTime64
 	if t.Kind == types.KindDateTime {
 		t = types.DateTime // ClickHouse drops the zone
 	}
 	return b.storedAsItems(&Func{
 		Type: types.Array(t),
-		New:  func() States { return &valueSets{newKeyed(b.args), limit, numeric} },
+		New:  func() States { return &valueSets{newKeyed(b.args), limit, t} },
 	}, true)
 }
 
@@ -43,8 +43,7 @@ func bindGroupUniqArray(b *binding) *Func {
 type valueSets struct {
 	*keyed
 	limit int
-	// numeric values come out in ClickHouse's order, and others in that of their arrival.
-	numeric bool
+	value *types.Type
 }
 
 func (s *valueSets) Add(in *Input) error {
@@ -58,18 +57,11 @@ func (s *valueSets) Add(in *Input) error {
 func (s *valueSets) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
 	offsets, items := s.items(a, groups)
 	kept, at := keptWhere(a, offsets, func(list, element int) bool { return element-offsets[list] < s.limit })
-	values := s.keys(a, vector.Gather(a, items, at))[0]
-	if s.numeric && len(at) > 0 {
-		hashes, order := vector.Alloc[uint64](a, len(at)), vector.Sequence(a, len(at))
-		for i, word := range bitsOf(a, values) {
-			hashes[i] = mixBits(word)
-		}
-		for _, list := range spans(kept, order) {
-			sketch.InCellOrder(list, hashes)
-		}
-		values = values.Take(a, order)
+	cells := 8
+	if wire.IsPlainNumber(s.value) {
+		cells = 16
 	}
-	return &vector.Array{Offsets: kept, Elems: values}, nil
+	return inSetOrder(a, s.value, kept, s.keys(a, vector.Gather(a, items, at))[0], cells), nil
 }
 
 func bindIntersect(b *binding) *Func {
@@ -77,13 +69,14 @@ func bindIntersect(b *binding) *Func {
 	if !b.require(t.Kind == types.KindArray) {
 		return nil
 	}
-	return &Func{Type: t, New: func() States { return &intersections{keyed: newKeyed(t.Elems, &counts{})} }}
+	return &Func{Type: t, New: func() States { return &intersections{keyed: newKeyed(t.Elems, &counts{}), value: t.Elem()} }}
 }
 
 // intersections counts each group's arrays, and those that have each element.
 type intersections struct {
 	*keyed
 	arrays counts
+	value  *types.Type
 }
 
 func (s *intersections) Resize(groups int) {
@@ -119,7 +112,7 @@ func (s *intersections) Results(a *vector.Arena, groups []uint32) (vector.Vector
 	kept, at := keptWhere(a, offsets, func(list, element int) bool {
 		return s.inner[0].(*counts).rows[items[element]] == s.arrays.rows[groups[list]]
 	})
-	return &vector.Array{Offsets: kept, Elems: s.keys(a, vector.Gather(a, items, at))[0]}, nil
+	return inSetOrder(a, s.value, kept, s.keys(a, vector.Gather(a, items, at))[0], 256), nil
 }
 
 // tallies is a sum of weights, or a count, for each distinct value of each group.

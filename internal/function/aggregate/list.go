@@ -161,7 +161,11 @@ func bindGroupArraySorted(b *binding) *Func {
 	t, limit := b.args[0], b.countParam(0, 0, 1, unlimited)
 	b.require(isOrdered(t))
 	f := listRule{item: t, choose: func(values vector.Vector, items []uint32) []uint32 {
-		return leastRows(values, items, limit)
+		compare := itemOrder(values)
+		if t.IsFloat() { // here alone NaN comes first
+			compare = func(i, j uint32) int { return vector.Compare(values, int(i), values, int(j), vector.NullsLow) }
+		}
+		return leastRows(items, limit, compare)
 	}}.returning(types.Array(t))
 	if t.Storage() != nil {
 		return b.storedAs(f, listForm(t, wire.Binary(t)))
@@ -171,19 +175,19 @@ func bindGroupArraySorted(b *binding) *Func {
 
 // leastRows returns, sorted, at most limit of the given rows, which it reorders. Most
 // rows of a long list cost one comparison with the greatest that is kept so far.
-func leastRows(v vector.Vector, rows []uint32, limit int) []uint32 {
-	kept, compare := rows[:min(limit, len(rows))], itemOrder(v)
-	sortRows(v, kept)
+func leastRows(rows []uint32, limit int, compare func(i, j uint32) int) []uint32 {
+	kept := rows[:min(limit, len(rows))]
+	slices.SortFunc(kept, compare)
 	for _, row := range rows[len(kept):] {
 		if compare(row, kept[limit-1]) >= 0 {
 			continue
 		}
 		if kept = append(kept, row); len(kept)/2 > limit {
-			sortRows(v, kept)
+			slices.SortFunc(kept, compare)
 			kept = kept[:limit]
 		}
 	}
-	sortRows(v, kept)
+	slices.SortFunc(kept, compare)
 	return kept[:min(limit, len(kept))]
 }
 

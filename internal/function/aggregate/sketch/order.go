@@ -1,16 +1,18 @@
 package sketch
 
+import "slices"
+
 // InCellOrder puts distinct items in the order in which a set of ClickHouse's would list them, had they
-// been added in the given order. An item's hash is hashes[item], and is zero only for the value zero.
+// been added in the given order. An item's hash is hashes[item], and is zero only for zero and the empty string.
 //
-// That set keeps zero apart and lists it first. The others lie in 16 cells with linear probing, which
-// become four times as many when over half are taken, or twice as many from 2^23 on.
-func InCellOrder(items []uint32, hashes []uint64) {
+// That set keeps such an item apart and lists it first. The others lie in cells with linear probing. There are size of
+// them at first, and four times as many when over half are taken, or twice as many from 2^23 on.
+func InCellOrder(items []uint32, hashes []uint64, size int) {
 	if len(items) < 2 {
 		return
 	}
 	var few [16]uint32
-	cells, zero := few[:], uint32(0) // each holds an item plus one
+	cells, zero := slices.Grow(few[:0], size)[:size], uint32(0) // each holds an item plus one
 	for n, item := range items {
 		if hashes[item] == 0 {
 			zero = item + 1
