@@ -44,7 +44,7 @@ func common(list []*Type) *Type {
 	switch {
 	case len(list) == 0:
 		return Nothing
-	case all(list, list[0].Equal):
+	case all(list, list[0].Equal), all(list, list[0].equalButForPrecision):
 		return list[0]
 	case slices.ContainsFunc(list, is(KindDynamic)):
 		return list[slices.IndexFunc(list, is(KindDynamic))]
@@ -80,6 +80,12 @@ func common(list []*Type) *Type {
 		return commonDecimal(list)
 	}
 	return commonNumber(list)
+}
+
+// equalButForPrecision reports whether two types are decimals that are stored alike. To ClickHouse
+// they are one type, and the first lends it its name.
+func (t *Type) equalButForPrecision(other *Type) bool {
+	return t.Kind == KindDecimal && other.Kind == KindDecimal && t.Width() == other.Width() && t.Scale == other.Scale
 }
 
 func is(kind Kind) func(*Type) bool { return func(t *Type) bool { return t.Kind == kind } }

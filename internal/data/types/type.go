@@ -111,6 +111,12 @@ func (t *Type) IsNullable() bool {
 // IsNull reports whether NULL is t's only value.
 func (t *Type) IsNull() bool { return t.IsNullable() && t.Bare().Kind == KindNothing }
 
+// IsVariant reports whether t is a Variant or Dynamic, whose values each have a type of their own.
+func (t *Type) IsVariant() bool { return t.Kind == KindVariant || t.Kind == KindDynamic }
+
+// HoldsNull reports whether a value of type t may be NULL.
+func (t *Type) HoldsNull() bool { return t.IsNullable() || t.IsVariant() }
+
 // CanBeNullable reports whether t may be wrapped in Nullable wherever it stands. A Tuple may in most places.
 func (t *Type) CanBeNullable() bool { return t.Kind <= KindFixedString }
 

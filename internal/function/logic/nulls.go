@@ -10,13 +10,9 @@ import (
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
-func holdsNull(t *types.Type) bool {
-	return t.IsNullable() || t.Kind == types.KindVariant || t.Kind == types.KindDynamic
-}
-
 func bindNullTest(wanted bool) func(*function.Binding) (*function.Impl, error) {
 	return func(b *function.Binding) (*function.Impl, error) {
-		if !holdsNull(b.Type(0)) {
+		if !b.Type(0).HoldsNull() {
 			return &function.Impl{Type: types.UInt8, Kernel: function.Fixed(vector.Of(numeric.Flag(!wanted)))}, nil
 		}
 		return &function.Impl{Type: types.UInt8, Kernel: func(in *function.Input) (vector.Vector, error) {
@@ -53,7 +49,7 @@ func withoutNulls(t function.Term) function.Term {
 
 func bindCoalesce(b *function.Binding) (*function.Impl, error) {
 	terms := slices.DeleteFunc(b.Terms(), func(t function.Term) bool { return t.Type.IsNull() })
-	if i := slices.IndexFunc(terms, func(t function.Term) bool { return !holdsNull(t.Type) }); i >= 0 {
+	if i := slices.IndexFunc(terms, func(t function.Term) bool { return !t.Type.HoldsNull() }); i >= 0 {
 		terms = terms[:i+1]
 	}
 	switch len(terms) {
@@ -83,7 +79,7 @@ func bindAssumeNotNull(b *function.Binding) (*function.Impl, error) {
 func bindToNullable(b *function.Binding) (*function.Impl, error) {
 	t := b.Type(0)
 	impl := &function.Impl{Type: t, Kernel: function.First, Monotonic: function.Always(function.Increasing)}
-	if !holdsNull(t) && b.Require(t.CanBeNullable() || t.Kind == types.KindTuple) {
+	if !t.HoldsNull() && b.Require(t.CanBeNullable() || t.Kind == types.KindTuple) {
 		impl.Type = types.Nullable(t)
 		impl.Kernel = func(in *function.Input) (vector.Vector, error) {
 			return &vector.Nullable{Nulls: vector.Zeros[uint8](in.Arena, in.Rows), Values: vector.Unwrap(in.Arena, in.Args[0])}, nil

@@ -43,7 +43,8 @@ func (s *scope) in(call *parse.Call) (expr.Expr, error) {
 		if err := set.addQuery(query); err != nil {
 			return nil, err
 		}
-		return s.apply(kind.function(), left, set.constant())
+		found, err := s.apply(kind.function(), left, set.constant())
+		return expr.WithoutLowCardinality(found), err // to ClickHouse a subquery's set is no constant
 	}
 	wasPrecise := s.binder.precise
 	s.binder.precise = hasFractions(left)

@@ -176,6 +176,19 @@ func newCall(f *function.Func, args []Expr) *Call {
 	return call
 }
 
+// WithoutLowCardinality gives a call or constant the plain type of its values, without the cast that would hide it from indexes.
+func WithoutLowCardinality(e Expr) Expr {
+	switch e := e.(type) {
+	case *Const:
+		return NewConst(e.Type().WithoutLowCardinality(), e.Value)
+	case *Call:
+		f := *e.Func
+		f.Type = f.Type.WithoutLowCardinality()
+		return newCall(&f, e.Args)
+	}
+	return e
+}
+
 // Describe returns what a function may know of an argument.
 func Describe(e Expr) function.Arg {
 	arg := function.Arg{Type: e.Type()}
