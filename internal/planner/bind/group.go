@@ -42,7 +42,7 @@ func (b *block) resolveGroupBy() error {
 	}
 	// ClickHouse drops repeated and constant keys before it makes the sets of ROLLUP and CUBE.
 	written = withoutRepeats(written)
-	varying := slices.DeleteFunc(slices.Clone(written), func(i int) bool { return isConstant(b.keys[i]) })
+	varying := slices.DeleteFunc(slices.Clone(written), func(i int) bool { return b.fixedValue(b.keys[i]) != nil })
 	if len(varying) == 0 && (group.Kind == parse.GroupRollup || group.Kind == parse.GroupCube) {
 		b.sets = [][]int{written}
 		return nil
@@ -174,9 +174,7 @@ func (b *block) group(st *stage) error {
 	*st = *b.newStage(groups)
 	st.grouped = true
 	for i, key := range b.keys {
-		if !isConstant(key) {
-			st.computed.Put(key, keys[i])
-		}
+		b.putKey(st, key, keys[i])
 	}
 	return nil
 }

@@ -24,6 +24,33 @@ func (b *block) expand(node *plan.Aggregate, keys []*expr.Column) []*expr.Column
 	return expand.Masked
 }
 
+// fixedValue returns the value of a key that is the same in all rows, or else nil. To ClickHouse that
+// includes x IS NULL for an x that cannot be.
+func (b *block) fixedValue(key expr.Expr) *expr.Const {
+	folded, _ := expr.Rewrite(b.env, key, func(part expr.Expr) expr.Expr {
+		for _, test := range []string{"isNull", "isNotNull"} {
+			if args := expr.CallOf(part, test); args != nil && !args[0].Type().HoldsNull() {
+				value, _ := b.apply(test, expr.Unsigned(0))
+				return value
+			}
+		}
+		return nil
+	})
+	value, _ := folded.(*expr.Const)
+	return value
+}
+
+// putKey has a grouped stage take a key from a column, unless its value is fixed: that is never blanked.
+func (b *block) putKey(st *stage, key expr.Expr, column *expr.Column) {
+	if isConstant(key) {
+		return
+	}
+	if value := b.fixedValue(key); value != nil && b.blanksKeys() {
+		column = st.column(value)
+	}
+	st.computed.Put(key, column)
+}
+
 // withEmptySets gives each () of GROUPING SETS its row even if there is no input.
 func (b *block) withEmptySets(node *plan.Aggregate) (plan.Node, error) {
 	columns := node.Columns()

@@ -34,11 +34,11 @@ func (s *scope) totals(main *block, query *Query) (plan.Node, error) {
 	if err := b.group(st); err != nil {
 		return nil, err
 	}
-	b.keys = keys
+	if b.keys = keys; len(main.sets) > 1 {
+		b.sets = [][]int{nil} // to GROUPING this is the set without keys, though not after a plain GROUP BY
+	}
 	for _, key := range keys {
-		if !isConstant(key) {
-			st.computed.Put(key, st.column(expr.NewConst(key.Type(), vector.Default(key.Type()))))
-		}
+		b.putKey(st, key, st.column(expr.NewConst(key.Type(), vector.Default(key.Type()))))
 	}
 	results, err := st.compute(exprsOf(b.selected)...)
 	if err != nil {
