@@ -1,9 +1,12 @@
 package str
 
 import (
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/language"
+	"golang.org/x/text/transform"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -16,8 +19,8 @@ func caseDefs() []function.Def {
 	return []function.Def{
 		swapCase("lower lcase", "Puts ASCII letters in lower case.", 'A'),
 		swapCase("upper ucase", "Puts ASCII letters in upper case.", 'a'),
-		textual.Total("lowerUTF8", "Puts UTF-8 text in lower case.", 1, types.String, textual.Rewrite(appendLower)),
-		textual.Total("upperUTF8", "Puts UTF-8 text in upper case.", 1, types.String, textual.Rewrite(appendUpper)),
+		textual.Total("lowerUTF8", "Puts UTF-8 text in lower case.", 1, types.String, unicodeCase(cases.Lower, 'A')),
+		textual.Total("upperUTF8", "Puts UTF-8 text in upper case.", 1, types.String, unicodeCase(cases.Upper, 'a')),
 		textual.AnyCase(textual.Total("initcap", "Capitalizes each word of ASCII letters and digits.", 1, types.String, textual.Rewrite(appendCapitalized))),
 		textual.Total("initcapUTF8", "Capitalizes each word of UTF-8 text.", 1, types.String, textual.Rewrite(appendCapitalizedUTF8)),
 	}
@@ -36,61 +39,20 @@ func swapCase(names, doc string, first byte) function.Def {
 		}}
 }
 
-// appendMapped has f append each character, which starts at s[at]. Invalid bytes stay as they are.
-func appendMapped(dst, s []byte, first byte, f func(dst []byte, r rune, at int) []byte) []byte {
-	if grown := append(dst, s...); first != 0 && pattern.SwapCase(grown[len(dst):], s, first) {
-		return grown
-	}
-	for at := 0; at < len(s); {
-		r, size := utf8.DecodeRune(s[at:])
-		if r == utf8.RuneError {
-			dst = append(dst, s[at:at+size]...)
-		} else {
-			dst = f(dst, r, at)
-		}
-		at += size
-	}
-	return dst
-}
-
-// twoByteLower spares the alphabets of Europe the search through Unicode's ranges.
-var twoByteLower = sync.OnceValue(func() (lower *[0x800]rune) {
-	lower = new([0x800]rune)
-	for r := range lower {
-		lower[r] = unicode.ToLower(rune(r))
-	}
-	return lower
-})
-
-func appendLower(dst, s []byte) []byte {
-	lower := twoByteLower()
-	return appendMapped(dst, s, 'A', func(dst []byte, r rune, at int) []byte {
-		switch r {
-		case 'İ':
-			return append(dst, "i\u0307"...)
-		case 'Σ':
-			before, _ := utf8.DecodeLastRune(s[:at])
-			if after, _ := utf8.DecodeRune(s[at+len("Σ"):]); unicode.IsLetter(before) && !unicode.IsLetter(after) {
-				return append(dst, "ς"...)
+// unicodeCase maps letters as Unicode prescribes, by their context and at times to several. first is
+// the first ASCII letter that changes. Invalid bytes stay as they are.
+func unicodeCase(newCaser func(language.Tag, ...cases.Option) cases.Caser, first byte) function.Kernel {
+	return func(in *function.Input) (vector.Vector, error) {
+		column, caser := in.Strings(0), newCaser(language.Und)
+		return textual.TryBuild(in, len(column.Data), func(dst []byte, row int) ([]byte, error) {
+			s := column.At(row)
+			if grown := append(dst, s...); pattern.SwapCase(grown[len(dst):], s, first) {
+				return grown, nil
 			}
-		}
-		if int(r) < len(lower) {
-			return utf8.AppendRune(dst, lower[r])
-		}
-		return utf8.AppendRune(dst, unicode.ToLower(r))
-	})
-}
-
-func appendUpper(dst, s []byte) []byte {
-	return appendMapped(dst, s, 'a', func(dst []byte, r rune, _ int) []byte {
-		switch {
-		case r == 'ß':
-			return append(dst, "SS"...)
-		case r >= 'ﬀ' && r <= 'ﬆ':
-			return append(dst, [...]string{"FF", "FI", "FL", "FFI", "FFL", "ST", "ST"}[r-'ﬀ']...)
-		}
-		return utf8.AppendRune(dst, unicode.ToUpper(r))
-	})
+			dst, _, err := transform.Append(caser, dst, s)
+			return dst, err
+		})
+	}
 }
 
 func appendCapitalized(dst, s []byte) []byte {
@@ -106,10 +68,24 @@ func appendCapitalized(dst, s []byte) []byte {
 }
 
 func appendCapitalizedUTF8(dst, s []byte) []byte {
-	return appendMapped(dst, s, 0, func(dst []byte, r rune, at int) []byte {
+	return appendMapped(dst, s, func(dst []byte, r rune, at int) []byte {
 		if before, _ := utf8.DecodeLastRune(s[:at]); unicode.IsLetter(before) || unicode.IsDigit(before) {
 			return utf8.AppendRune(dst, unicode.ToLower(r))
 		}
 		return utf8.AppendRune(dst, unicode.ToUpper(r))
 	})
+}
+
+// appendMapped has f append each character, which starts at s[at]. Invalid bytes stay as they are.
+func appendMapped(dst, s []byte, f func(dst []byte, r rune, at int) []byte) []byte {
+	for at := 0; at < len(s); {
+		r, size := utf8.DecodeRune(s[at:])
+		if r == utf8.RuneError && size == 1 {
+			dst = append(dst, s[at])
+		} else {
+			dst = f(dst, r, at)
+		}
+		at += size
+	}
+	return dst
 }

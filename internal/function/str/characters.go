@@ -145,7 +145,7 @@ func bindTranslate(b *function.Binding) (*function.Impl, error) {
 func bindTranslateUTF8(b *function.Binding) (*function.Impl, error) {
 	table, err := translation(b)
 	return &function.Impl{Type: types.String, Total: true, Kernel: textual.Rewrite(func(dst, s []byte) []byte {
-		return appendMapped(dst, s, 0, func(dst []byte, r rune, _ int) []byte {
+		return appendMapped(dst, s, func(dst []byte, r rune, _ int) []byte {
 			if to, changes := table[r]; to == deleted {
 				return dst
 			} else if changes {

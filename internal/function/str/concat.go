@@ -40,7 +40,7 @@ func bindConcat(b *function.Binding) (*function.Impl, error) {
 			return b.Apply(name, b.Terms()...).Impl(), nil
 		}
 	}
-	if len(b.Args) == 1 {
+	if len(b.Args) == 1 && b.Type(0).IsString() { // which drops the padding of a FixedString
 		b.Cast(0, types.String)
 	}
 	pieces := make([]piece, len(b.Args))
@@ -85,7 +85,14 @@ func bindFormat(b *function.Binding) (*function.Impl, error) {
 	return join(b, pieces), nil
 }
 
+func isState(t *types.Type) bool { return t.Kind == types.KindAggregateFunction }
+
 func join(b *function.Binding, pieces []piece) *function.Impl {
+	if i := slices.IndexFunc(b.Types(), isState); i >= 0 { // only toString knows the bytes of a default one
+		terms := b.Terms()
+		terms[i] = b.Apply("toString", terms[i])
+		return b.Apply(b.Name, terms...).Impl()
+	}
 	for i, arg := range b.Args {
 		if !arg.Type.IsString() {
 			b.Cast(i, types.String)
@@ -119,7 +126,7 @@ func bindArrayJoin(b *function.Binding) (*function.Impl, error) {
 		separator = b.ConstString(1)
 	}
 	elem, target := b.Type(0).Elem(), types.String
-	if elem.IsNullable() || elem.Kind == types.KindDynamic || elem.Kind == types.KindVariant {
+	if elem.HoldsNull() {
 		target = types.Nullable(target)
 	}
 	spell, err := cast.New(elem, target, cast.Plain, b.Settings.SessionZone)
