@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"math/bits"
 	"net/netip"
+	"strconv"
 
 	"github.com/mergetree/mergetree/internal/kernel/view"
 	"github.com/mergetree/mergetree/internal/kernel/wide"
@@ -62,7 +63,7 @@ func ParseIPv4(s []byte) (address uint32, err error) {
 		if octet > 0 && !in.accept('.') {
 			return 0, ErrSyntax
 		}
-		value, digits := in.number(3)
+		value, digits := in.number(4)
 		if digits == 0 || value > 255 {
 			return 0, ErrSyntax
 		}
@@ -82,21 +83,47 @@ func AppendIPv6(dst []byte, address wide.Uint128) []byte {
 // MapIPv4 returns the IPv6 address that stands for an IPv4 one.
 func MapIPv4(address uint32) wide.Uint128 { return wide.Uint128{0xffff<<32 | uint64(address), 0} }
 
-// ParseIPv6 reads an IPv6 address, or an IPv4 one, which it maps.
+// ParseIPv6 reads an IPv6 address, or an IPv4 one, which it maps. Like ClickHouse and unlike netip, it takes
+// a third colon as in 1:::2, a :: that stands for no group, and leading zeros in an IPv4 ending.
 func ParseIPv6(s []byte) (wide.Uint128, error) {
 	if bytes.IndexByte(s, ':') < 0 {
+		if len(s) > 1 && s[0] == '0' && isDigit(s[1]) { // only here does ClickHouse refuse a leading zero
+			return wide.Uint128{}, ErrSyntax
+		}
 		address, err := ParseIPv4(s)
 		return MapIPv4(address), err
 	}
-	if bytes.IndexByte(s, '%') >= 0 {
+	var front, back [ipv6Bytes]byte
+	before, after, shortened := bytes.Cut(s, []byte("::"))
+	if len(before) > 0 && len(after) > 1 {
+		after = bytes.TrimPrefix(after, []byte(":"))
+	}
+	head, headOK := appendGroups(front[:0], before, !shortened)
+	tail, tailOK := appendGroups(back[:0], after, true)
+	if size := len(head) + len(tail); !headOK || !tailOK || size > ipv6Bytes || size < ipv6Bytes && !shortened || shortened && len(head) == ipv6Bytes {
 		return wide.Uint128{}, ErrSyntax
 	}
-	address, err := netip.ParseAddr(view.String(s))
-	if err != nil {
-		return wide.Uint128{}, ErrSyntax
+	copy(front[ipv6Bytes-len(tail):], tail)
+	return wide.Uint128{binary.BigEndian.Uint64(front[8:]), binary.BigEndian.Uint64(front[:])}, nil
+}
+
+const ipv6Bytes = 16
+
+// appendGroups reads hexadecimal groups with a colon between them. An IPv4 address may stand for the last two of an address.
+func appendGroups(dst, s []byte, last bool) (_ []byte, ok bool) {
+	for more := len(s) > 0; more; {
+		var group []byte
+		if group, s, more = bytes.Cut(s, []byte(":")); last && !more && bytes.IndexByte(group, '.') >= 0 {
+			address, err := ParseIPv4(group)
+			return binary.BigEndian.AppendUint32(dst, address), err == nil
+		}
+		value, err := strconv.ParseUint(view.String(group), 16, 16)
+		if err != nil || len(group) > 4 || len(dst) == ipv6Bytes {
+			return nil, false
+		}
+		dst = binary.BigEndian.AppendUint16(dst, uint16(value))
 	}
-	data := address.As16()
-	return wide.Uint128{binary.BigEndian.Uint64(data[8:]), binary.BigEndian.Uint64(data[:])}, nil
+	return dst, true
 }
 
 // octets holds the digits of each byte and a dot, the first of them in the lowest bits.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -102,10 +103,13 @@ func ParseDecimal(s []byte, precision, scale int) (value wide.Int256, err error)
 	if in.accept('.') {
 		fraction = in.while(isDigit)
 	}
+	for in.accept('.') { // ClickHouse passes over further points
+		fraction = slices.Concat(fraction, in.while(isDigit))
+	}
 	kept := len(whole) + scale
-	if len(whole)+len(fraction) > 0 && in.acceptWord("e") {
+	if in.acceptWord("e") {
 		down := in.sign()
-		exponent, digits := in.number(6)
+		exponent, digits := in.number(9)
 		if digits == 0 {
 			return value, ErrSyntax
 		}
@@ -114,19 +118,15 @@ func ParseDecimal(s []byte, precision, scale int) (value wide.Int256, err error)
 		}
 		kept += int(exponent)
 	}
-	significant := 0
+	if zeros := len(whole) - len(bytes.TrimLeft(whole, "0")); kept-zeros > precision {
+		return value, ErrRange // as in ClickHouse, even if the fraction starts with zeros
+	}
 	for i := range kept {
 		digit := byte('0')
 		if i < len(whole) {
 			digit = whole[i]
 		} else if i-len(whole) < len(fraction) {
 			digit = fraction[i-len(whole)]
-		}
-		if significant == 0 && digit == '0' {
-			continue
-		}
-		if significant++; significant > precision {
-			return value, ErrRange
 		}
 		value, _ = wide.PushDigit(value, uint64(digit-'0'))
 	}

@@ -11,7 +11,7 @@ import (
 
 func timestamps() []function.Def {
 	defs := []function.Def{
-		{Names: "toUnixTimestamp", Doc: "Returns the seconds since 1970.", Arity: function.Arity{1, 2}, Bind: bindUnixTimestamp},
+		{Names: "toUnixTimestamp", Doc: "Returns the seconds since 1970.", Arity: function.Arity{1, 2}, Flags: function.OwnVariants, Bind: bindUnixTimestamp},
 	}
 	for i, unit := range [...]string{"Second", "Milli", "Micro", "Nano"} {
 		units := strings.ToLower(strings.TrimSuffix(unit, "Second")) + "seconds since 1970"

@@ -45,22 +45,36 @@ func bindCutParameter(b *function.Binding) (*function.Impl, error) {
 		}
 	}
 	return &function.Impl{Type: types.String, Kernel: textual.Rewrite(func(dst, s []byte) []byte {
-		base := len(dst)
-		dst = append(dst, s...)
+		var few [4]span
+		cuts := few[:0]
 		for _, name := range names {
-			s = dst[base:]
-			switch start, end := findParameter(s, name); {
-			case start == end:
-			case end < len(s) && s[end] == '&':
-				dst = append(dst[:base+start], s[end+1:]...)
-			case s[start-1] == '&':
-				dst = append(dst[:base+start-1], s[end:]...)
-			default:
-				dst = append(dst[:base+start], s[end:]...)
+			if cut := parameterWithSeparator(s, name); cut.start < cut.end {
+				cuts = append(cuts, cut)
 			}
 		}
-		return dst
+		slices.SortFunc(cuts, func(x, y span) int { return x.start - y.start })
+		kept := 0
+		for _, cut := range cuts {
+			dst, kept = append(dst, s[kept:max(kept, cut.start)]...), max(kept, cut.end)
+		}
+		return append(dst, s[kept:]...)
 	})}, nil
+}
+
+type span struct{ start, end int }
+
+// parameterWithSeparator finds name=value with the ampersand after it, or else the one before it.
+// Each name is sought in the whole URL, so two neighbours at its end share one and leave another.
+func parameterWithSeparator(s, nameAndSign []byte) span {
+	start, end := findParameter(s, nameAndSign)
+	switch {
+	case start == end:
+	case end < len(s) && s[end] == '&':
+		end++
+	case s[start-1] == '&':
+		start--
+	}
+	return span{start, end}
 }
 
 // eachParameter visits name=value and bare names, but not a bare name at the very end.
