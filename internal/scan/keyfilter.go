@@ -25,20 +25,20 @@ const (
 // keyStage pauses, for longer each time, while its filter removes too little.
 func (j *Job) keyStage(key KeyTest) *stage {
 	var tested, passed, pause, paused int
-	test := func(a *vector.Arena, fields []*field, w window) ([]uint8, error) {
+	test := func(a *vector.Arena, fields []*field, seg segment) ([]uint8, error) {
 		if paused > 0 || fields[0].columns.fallible {
-			paused -= w.alive
+			paused -= seg.alive
 			return nil, nil
 		}
-		values, err := fields[0].read(w)
+		values, err := fields[0].read(seg)
 		if err != nil {
 			return nil, err
 		}
-		mask := key.Filter.Test(a, values, w.live)
-		if w.live != nil {
-			simd.And(mask, mask, w.live)
+		mask := key.Filter.Test(a, values, seg.live)
+		if seg.live != nil {
+			simd.And(mask, mask, seg.live)
 		}
-		if tested, passed = tested+w.alive, passed+simd.Count(mask); tested >= trialRows {
+		if tested, passed = tested+seg.alive, passed+simd.Count(mask); tested >= trialRows {
 			if pause = min(4*(pause+tested), longestPause); (tested-passed)*leastRemoved >= tested {
 				pause = 0
 			}
@@ -46,5 +46,5 @@ func (j *Job) keyStage(key KeyTest) *stage {
 		}
 		return mask, nil
 	}
-	return &stage{step: noStep, inputs: inputsOf(j.Scan.Table, []*expr.Column{key.Column}), test: test, movable: true, thins: true}
+	return &stage{step: noStep, inputs: inputsOf(j.Scan.Table, []*expr.Column{key.Column}), test: test, movable: true, dynamic: true}
 }

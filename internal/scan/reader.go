@@ -177,7 +177,7 @@ func (r *Reader) filter(depth int, seg segment) error {
 	granules := r.columns.granules
 	for from := seg.from; from < seg.to; {
 		begin, end := left.nextRun(granules, from)
-		if r.rowsSeen += granules.Rows(from, begin); begin > from && r.job.unmatched != nil && !left.cutByThreshold {
+		if r.rowsSeen += granules.Rows(from, begin); begin > from && r.job.unmatched != nil && !left.dynamicFiltered {
 			r.unmatched = extend(r.unmatched, from, begin)
 		}
 		if from = end; begin < end {

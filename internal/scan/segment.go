@@ -11,11 +11,11 @@ type segment struct {
 	from, to int
 	ahead    int // at least to; the granules before it are sure to come this far down the chain
 
-	firstRow, rows int
-	live           []uint8 // a mask; nil if all rows are alive
-	alive          int
-	cutByThreshold bool // rows may have died for another reason than deletion and the steps
-	kept           bool // the values that are loaded for it will be kept as they are
+	firstRow, rows  int
+	live            []uint8 // a mask; nil if all rows are alive
+	alive           int
+	dynamicFiltered bool // a dynamic stage has dropped rows
+	kept            bool // the values that are loaded for it will be kept as they are
 }
 
 func newSegment(granules *part.Granules, from, to, ahead int) segment {
@@ -26,7 +26,7 @@ func newSegment(granules *part.Granules, from, to, ahead int) segment {
 // cut returns some of the segment's granules.
 func (seg segment) cut(granules *part.Granules, from, to, ahead int) segment {
 	piece := newSegment(granules, from, to, ahead)
-	if piece.cutByThreshold = seg.cutByThreshold; seg.live == nil {
+	if piece.dynamicFiltered = seg.dynamicFiltered; seg.live == nil {
 		return piece
 	}
 	return piece.only(seg.live[piece.firstRow-seg.firstRow:][:piece.rows])

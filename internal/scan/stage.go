@@ -17,8 +17,8 @@ type stage struct {
 	test func(a *vector.Arena, fields []*field, seg segment) ([]uint8, error)
 	// movable is set if it may change places with a neighbour that is too.
 	movable bool
-	// isThreshold is set for the one stage that drops rows that satisfy the query's conditions.
-	isThreshold bool
+	// dynamic is set for a filter that the running query supplies, which drops rows that satisfy its conditions.
+	dynamic bool
 
 	// These are about the part in hand.
 	fields []*field
@@ -58,7 +58,7 @@ func (s *stage) narrow(a *vector.Arena, seg segment) (segment, error) {
 		return seg, err
 	}
 	left := seg.and(a, mask)
-	left.cutByThreshold = seg.cutByThreshold || s.isThreshold && left.alive < seg.alive
+	left.dynamicFiltered = seg.dynamicFiltered || s.dynamic && left.alive < seg.alive
 	if mask != nil {
 		s.meter.record(seg, left, time.Since(start))
 	}

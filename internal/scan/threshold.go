@@ -20,7 +20,7 @@ func (j *Job) thresholdStage() *stage {
 		}
 		return j.Threshold.Admits(a, values), nil
 	}
-	return &stage{step: noStep, inputs: inputsOf(j.Scan.Table, []*expr.Column{j.SortedBy}), test: test, movable: true, isThreshold: true}
+	return &stage{step: noStep, inputs: inputsOf(j.Scan.Table, []*expr.Column{j.SortedBy}), test: test, movable: true, dynamic: true}
 }
 
 // withThreshold puts the threshold before the steps, unless its column is likely to cost more than theirs.
