@@ -37,7 +37,7 @@ func bindUnixTimestamp(b *function.Binding) (*function.Impl, error) {
 	switch t := b.Type(0); {
 	case t.IsDate():
 		return rule{result: types.UInt32, as: asInstant, f: same}.impl(sourceOf(b, 0, 1)), nil
-	case t.IsString():
+	case t.IsString() || t.IsVariant():
 		return converted(b, dateTimeAt(b, 1), types.UInt32, false), nil
 	default:
 		return converted(b, types.UInt32, types.UInt32, t.IsDateTime()), nil
