@@ -34,8 +34,8 @@ type Config struct {
 	// table: the name for a table or part directory, which has no metadata to give it one.
 	Table string
 	// timezone: the zone of the server that wrote the data, such as "Europe/Paris". Queries
-	// work in it unless session_timezone says otherwise. Without it they work in UTC, and
-	// keys that depend on a zone prune less.
+	// work in it unless session_timezone says otherwise. The default is the server's recorded
+	// zone, or else UTC.
 	Timezone string
 	// dialect: "clickhouse", the default, or "mysql" for ORMs that have no dialect for ClickHouse.
 	// The latter implies WidenIntegers and join_use_nulls.

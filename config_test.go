@@ -17,6 +17,8 @@ var dsns = map[string]mergetree.Config{
 	"file:relative/a":         {Path: "relative/a"},
 	"d?timezone=Etc/GMT+3":    {Path: "d", Timezone: "Etc/GMT+3"},
 	"d?disk=/a&disk=/b%26c&":  {Path: "d", Disks: []string{"/a", "/b&c"}},
+	"d?disk.a=/a&disk.b=":     {Path: "d", NamedDisks: map[string]string{"a": "/a", "b": ""}},
+	"d?schema=t.sql":          {Path: "d", Schema: "t.sql"},
 	"d?max_threads=2&final=1": {Path: "d", Settings: map[string]string{"max_threads": "2", "final": "1"}},
 	"d?database=x&base_backup=y&widen_integers=1&max_server_memory_usage=1Gi&tmp_path=z": {
 		Path: "d", Database: "x", BaseBackup: "y", WidenIntegers: true, MaxMemory: 1 << 30, TempDir: "z",

@@ -50,8 +50,12 @@ func (a *app) inspect(ctx context.Context, args []string) error {
 	defer db.close()
 	if len(names) == 0 {
 		rows, err := db.texts(ctx, tableListing().query)
+		if err != nil {
+			return err
+		}
+		unread, err := db.unread(ctx)
 		if err == nil {
-			_, err = fmt.Fprint(a.Out, a.chart(tableListing(), rows))
+			_, err = fmt.Fprint(a.Out, a.chart(tableListing(), rows), unread)
 		}
 		return err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -110,6 +111,21 @@ func TestTerminalGetsTablesWithoutControls(t *testing.T) {
 	r.run(t.Context(), []string{"query", shop, `SELECT '\x1b[2J' AS "\a"; SELECT '\x1b\xc2\x9b' FORMAT TSVRaw; SELECT "\x1b"`})
 	if want := "   ┌─␇────┐\n1. │ ␛[2J │\n   └──────┘\n␛\\u009b\n"; r.out.String() != want || strings.Contains(r.err.String(), "\x1b") {
 		t.Errorf("got %q and %q", &r.out, &r.err)
+	}
+}
+
+func TestInspectNamesWhatItDoesNotRead(t *testing.T) {
+	dir := t.TempDir()
+	err := errors.Join(os.CopyFS(dir, os.DirFS(shop)), os.WriteFile(filepath.Join(dir, "metadata/lite.sql"), []byte("ATTACH DATABASE lite ENGINE = SQLite('a')"), 0o600))
+	definitions, _ := filepath.Glob(filepath.Join(dir, "store/*/*/users.sql"))
+	if err = errors.Join(err, os.Remove(definitions[0])); err != nil {
+		t.Fatal(err)
+	}
+	r := try(t, "inspect", dir)
+	for _, want := range []string{"default.orders", "database lite, whose engine SQLite", "which no definition claims"} {
+		if !strings.Contains(r.out.String(), want) {
+			t.Errorf("no %q in\n%s%s", want, &r.out, &r.err)
+		}
 	}
 }
 

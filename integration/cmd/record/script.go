@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"html"
 	"io/fs"
 	"maps"
 	"os"
@@ -16,7 +17,16 @@ import (
 // folderDirective, as a script's first line, asks for a plain folder instead of a zip file.
 const folderDirective = "-- output: folder"
 
-var keptFolders = []string{"backups", "data", "metadata", "shadow", "store"}
+var keptFolders = []string{"backups", "cold", "data", "metadata", "shadow", "store"}
+
+// disksFormat takes the data directory. The disk objects is not kept, since its stubs name absolute paths.
+const disksFormat = `<storage_configuration>
+	<disks>
+		<cold><path>%[1]s/cold/</path></cold>
+		<objects><type>object_storage</type><object_storage_type>local</object_storage_type><path>%[1]s/objects/</path></objects>
+	</disks>
+	<policies><tiered><volumes><hot><disk>default</disk></hot><cold><disk>cold</disk></cold></volumes></tiered></policies>
+</storage_configuration>`
 
 func emptyDirectory() fstest.MapFS {
 	return fstest.MapFS{defaultDefinitionPath: {Data: []byte(defaultDefinition)}}
@@ -28,7 +38,7 @@ func recordScript(path, scratch string) error {
 	if err != nil {
 		return err
 	}
-	session, err := start(scratch, emptyDirectory(), "")
+	session, err := start(scratch, emptyDirectory(), fmt.Sprintf(disksFormat, html.EscapeString(dataDir(scratch))))
 	if err != nil {
 		return err
 	}

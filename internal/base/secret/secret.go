@@ -74,8 +74,9 @@ func (h *hider) sequence(items []item) {
 
 // value hides what a setting or an argument of that name has been given.
 func (h *hider) value(name string, value []item) {
+	isSwitch := strings.Contains(name, "use_") // such as use_environment_credentials
 	switch {
-	case secretName.MatchString(name) && (len(value) != 1 || value[0].Kind != lex.Number || !strings.Contains(name, "use_")):
+	case secretName.MatchString(name) && !isSwitch:
 		h.replace(value, hidden)
 	case len(value) == 1 && value[0].Kind == lex.String:
 		if masked := maskString(value[0].Text); masked != value[0].Text {

@@ -1,9 +1,10 @@
 package settings
 
 import (
-	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
 )
 
 // meaningNames are the honoured settings that change answers. The others suit a machine, so a
@@ -21,15 +22,19 @@ var meaningNames = []string{
 var releaseSwitches = []string{"enable_analyzer", "allow_experimental_analyzer", "joined_subquery_requires_alias"}
 
 // Adopt takes from a server's profile the settings that change answers, except those in stated.
-// It fails if one of them has a value that we do not implement.
+// It fails if one is a switch in a position that we do not implement.
 func (s *Settings) Adopt(profile map[string]string, stated []string) error {
 	for _, name := range slices.Sorted(maps.Keys(profile)) {
-		_, fixed := fixedValues[name]
-		if slices.Contains(stated, name) || slices.Contains(releaseSwitches, name) || !fixed && !slices.Contains(meaningNames, name) {
+		if slices.Contains(stated, name) || slices.Contains(releaseSwitches, name) {
 			continue
 		}
-		if err := s.Set(name, profile[name]); err != nil {
-			return fmt.Errorf("the server's default profile: %w; to do without it, give %s another value in the DSN", err, name)
+		// A value that makes no sense is passed over, as the server will have refused it.
+		if changed := *s; slices.Contains(meaningNames, name) && changed.Set(name, profile[name]) == nil {
+			*s = changed
+		}
+		implemented, fixed := fixedValues[name]
+		if value, err := parseBool(profile[name]); fixed && err == nil && value != implemented {
+			return errs.Unsupported("the server's default profile has %s = %t; to query without that, put %[1]s=%[3]t in the DSN", name, value, implemented)
 		}
 	}
 	return nil

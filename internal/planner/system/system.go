@@ -2,7 +2,8 @@
 // information_schema. They have a subset of ClickHouse's columns, under its names and types.
 //
 // A table or part that cannot be read never fails a query here. It is listed with what is known
-// of it, or left out as a server would leave out a part that it had to detach.
+// of it, or left out as a server would leave out a part that it had to detach. A database whose
+// definitions are out of reach does fail it.
 package system
 
 import (
@@ -23,12 +24,16 @@ func IsDatabase(name string) bool {
 }
 
 // Tables describes the catalog of one statement.
-type Tables struct{ *bind.Binder }
+type Tables struct {
+	*bind.Binder
+	Only string // if not empty, the one database whose tables are listed
+}
 
 func (t Tables) generators() map[string]func() *bind.Generated {
 	return map[string]func() *bind.Generated{
 		"databases": t.databases, "tables": t.tables, "columns": t.columns, "parts": t.parts, "detached_parts": t.detachedParts,
 		"detached_tables": t.detachedTables, "data_skipping_indices": t.skipIndexes, "settings": t.settings, "functions": t.functions,
+		"macros": t.macros,
 	}
 }
 
@@ -49,4 +54,12 @@ func (t Tables) Find(name parse.TableName) (*bind.Generated, error) {
 		return nil, nil
 	}
 	return nil, errs.Unsupported("%w", errs.Unknown("system table", name.Table, slices.Sorted(maps.Keys(generators))))
+}
+
+func (t Tables) macros() *bind.Generated {
+	recorded := t.Catalog.Server().Macros
+	return generate(func() ([]string, error) { return slices.Sorted(maps.Keys(recorded)), nil },
+		str("macro", func(name string) string { return name }),
+		str("substitution", func(name string) string { return recorded[name] }),
+	)
 }

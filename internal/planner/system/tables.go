@@ -1,6 +1,7 @@
 package system
 
 import (
+	"errors"
 	"slices"
 	"sync"
 
@@ -16,10 +17,17 @@ type table struct {
 	snapshot       func() *catalog.Snapshot
 }
 
+// list fails if a database cannot be listed, since it would seem to have no tables.
 func (t Tables) list() (tables []*table, err error) {
 	databases, err := t.Catalog.Databases()
 	for _, database := range databases {
-		names, _ := t.Catalog.Tables(database)
+		if t.Only != "" && database != t.Only {
+			continue
+		}
+		names, err := t.Catalog.Tables(database)
+		if err != nil && !errors.Is(err, catalog.ErrForeignDatabase) && !errors.Is(err, catalog.ErrNotFound) {
+			return nil, err
+		}
 		for _, name := range names {
 			tables = append(tables, t.newTable(database, name))
 		}
@@ -67,7 +75,13 @@ func (t Tables) databases() *bind.Generated {
 		slices.Sort(all)
 		return slices.Compact(all), err
 	}
-	return generate(list, str("name", func(name string) string { return name }))
+	engine := func(name string) string {
+		if create := t.Catalog.DatabaseDefinition(name); create != nil && create.Engine != nil {
+			return create.Engine.Name
+		}
+		return ""
+	}
+	return generate(list, str("name", func(name string) string { return name }), str("engine", engine))
 }
 
 func (t Tables) tables() *bind.Generated {

@@ -20,7 +20,7 @@ type fold func(w *workers.Worker, g groups, results []vector.Vector) error
 // dropped if those that are summed come to zero, and nothing else is combined. With an empty
 // sorting key, each row is a group.
 func (m *merge) combining(engine catalog.Engine) (rule, error) {
-	if value := m.Scan.Table.Settings["allow_tuple_element_aggregation"]; value != "" && value != "0" && value != "false" {
+	if m.Scan.Table.CombinesTupleElements() {
 		return nil, errs.Unsupported("FINAL on a table with allow_tuple_element_aggregation")
 	}
 	var folds []fold

@@ -2,14 +2,11 @@ package catalog
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
-	"github.com/mergetree/mergetree/parse"
 )
 
 // openBackup returns the place of the backup in dir.
@@ -74,8 +71,9 @@ func (s *storage) directoriesInBackup(w *watch) (dirs []directory, err error) {
 			hasMutations = hasMutations || dir.Join(backupMutations).IsDir()
 		}
 	}
-	if len(dirs) == 0 {
-		return nil, checkNotRefreshed(hosts, s.source.stored)
+	if view := s.source.refreshedBy; len(dirs) == 0 && view.name != "" { // nothing else tells it from an empty table
+		return nil, errs.Unsupported("the backup leaves out its rows, since the refreshable view %s.%s replaces them; "+
+			"make one with backup_data_from_refreshable_materialized_view_targets = 1", view.database, view.name)
 	}
 	return dirs, s.checkReplicasAgree(dirs)
 }
@@ -83,7 +81,7 @@ func (s *storage) directoriesInBackup(w *watch) (dirs []directory, err error) {
 // checkReplicasAgree makes sure that a part's name stands for the same rows on every replica, so
 // that each is counted once. Unless the table is replicated, they must also have the same parts.
 func (s *storage) checkReplicasAgree(dirs []directory) error {
-	if len(dirs) == 1 {
+	if len(dirs) < 2 {
 		return nil
 	}
 	const maxChecksums = 16 << 20
@@ -110,26 +108,6 @@ func (s *storage) checkReplicasAgree(dirs []directory) error {
 	}
 	if !s.replicated && slices.Min(counts) < len(checksums) {
 		return differ
-	}
-	return nil
-}
-
-// checkNotRefreshed refuses a table without data if a refreshable view replaces its rows. BACKUP
-// leaves those out, and nothing else tells them from an empty table's.
-func checkNotRefreshed(hosts []vfs.Path, table tableKey) error {
-	for _, host := range hosts {
-		d := &dataDirectory{root: host, server: unrecorded, inBackup: true}
-		for src := range d.definitions(new(watch)) {
-			statement, _ := parseDefinition(src) // what cannot be parsed names no target
-			view, ok := statement.(*parse.CreateView)
-			if !ok || view.Refresh == "" || slices.Contains(strings.Fields(strings.ToUpper(view.Refresh)), "APPEND") {
-				continue
-			}
-			if table == (tableKey{cmp.Or(view.To.Database, src.key.database), cmp.Or(view.To.Table, src.key.name)}) {
-				return fmt.Errorf("%w: the backup leaves out its rows, since the refreshable view %s.%s replaces them; "+
-					"make one with backup_data_from_refreshable_materialized_view_targets = 1", errs.ErrUnsupported, src.key.database, src.key.name)
-			}
-		}
 	}
 	return nil
 }

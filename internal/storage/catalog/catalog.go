@@ -64,7 +64,7 @@ type Catalog struct {
 	fallback atomic.Pointer[watched[string]]
 	server   atomic.Pointer[watched[*serverconfig.Config]]
 	record   atomic.Pointer[watched[record]]
-	owners   atomic.Pointer[watched[ownership]]
+	index    atomic.Pointer[watched[*definitionIndex]]
 	closed   atomic.Bool
 }
 
@@ -92,16 +92,17 @@ func Open(config Config) (*Catalog, error) {
 }
 
 func (c *Catalog) resolvePaths(config Config) (err error) {
-	resolve := func(name string) (vfs.Path, error) {
-		if config.FS != nil {
-			return c.system.PathIn(config.FS, name)
-		}
-		if name == "" {
-			return vfs.Path{}, errors.New("the path is empty: name a ClickHouse data directory, such as /var/lib/clickhouse")
-		}
-		return c.system.Path(name)
+	resolve := c.system.Path
+	switch {
+	case config.FS != nil:
+		c.path, err = c.system.PathIn(config.FS, config.Path)
+		resolve = c.path.Resolve
+	case config.Path == "":
+		err = errors.New("the path is empty: name a ClickHouse data directory, such as /var/lib/clickhouse")
+	default:
+		c.path, err = resolve(config.Path)
 	}
-	if c.path, err = resolve(config.Path); err != nil {
+	if err != nil {
 		return err
 	}
 	if c.disks, err = resolveDisks(config, resolve); err != nil {
@@ -127,6 +128,9 @@ func (c *Catalog) resolvePaths(config Config) (err error) {
 
 func resolveDisks(config Config, resolve func(string) (vfs.Path, error)) (given disks.Given, err error) {
 	rootOf := func(name string) (vfs.Path, error) {
+		if name == "" {
+			return vfs.Path{}, errors.New("the path is empty")
+		}
 		dir, err := resolve(name)
 		if err != nil {
 			return dir, err

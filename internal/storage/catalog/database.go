@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,9 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/parse"
 )
+
+// ErrForeignDatabase is matched by the error for a database that stands for another system's tables.
+var ErrForeignDatabase = errors.New("its tables are not in these files")
 
 // DatabaseDefinition returns the statement that made a database, or nil if there is no readable one.
 func (c *Catalog) DatabaseDefinition(name string) *parse.CreateDatabase {
@@ -74,7 +78,7 @@ func (d *dataDirectory) definitionsRoot(name, definition string, w *watch) (root
 	case create == nil || create.Engine == nil:
 		return d.metadataRoot(w)
 	case !KeepsFiles(create.Engine.Name):
-		return root, errs.Unsupported("database %s has the engine %s, whose tables are not in these files", name, create.Engine.Name)
+		return root, errs.Unsupported("database %s has the engine %s: %w", name, create.Engine.Name, ErrForeignDatabase)
 	case d.inBackup || !slices.ContainsFunc(create.Settings, func(s parse.Setting) bool { return s.Name == "disk" }):
 		return d.metadataRoot(w)
 	}

@@ -40,7 +40,7 @@ type dataDirectory struct {
 	inBackup bool
 	entered  string
 
-	ownersChecked bool // during this look-up
+	indexed *definitionIndex // once this look-up has needed it
 }
 
 func (c *Catalog) dataDirectoryAt(root vfs.Path, w *watch) *dataDirectory {
@@ -266,6 +266,9 @@ func (d *dataDirectory) definedTables(database string, w *watch) ([]string, erro
 
 func (d *dataDirectory) locate(key tableKey, w *watch) (source, bool, error) {
 	src, found, err := d.locateDefined(key, w)
+	if found && d.inBackup && !d.root.Join(namedFolder(key)).IsDir() {
+		src.refreshedBy = d.index(w).refreshedBy[key]
+	}
 	if found || err != nil {
 		return src, found, err
 	}

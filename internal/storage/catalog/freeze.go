@@ -23,7 +23,7 @@ func (d *dataDirectory) defineFrozen(frozen source, dir vfs.Path, w *watch) sour
 	key, id := tableKey{unescape(dir.Parent()), unescape(dir)}, ""
 	if dir.Parent().Parent().Base() == "store" {
 		id = dir.Base()
-		key, _ = d.owner(id, w)
+		key = d.index(w).byUUID[id]
 	}
 	src, found, _ := d.locateDefined(key, w) // the parts are of use even if the definition is not
 	if !found || uuidOf(src.definition) != id {

@@ -20,7 +20,7 @@ func (d *dataDirectory) narrowTo(dir vfs.Path, branch, alias string) (place, err
 				return d, nil
 			}
 		}
-		key, _ = d.owner(dir.Base(), &w)
+		key = d.index(&w).byUUID[dir.Base()]
 	}
 	found, err := only(d, key, alias)
 	if err != nil && !d.inBackup {

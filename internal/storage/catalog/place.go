@@ -40,10 +40,11 @@ type source struct {
 	folder string // the table's directory below each disk's root; empty if the definition says
 	freeze string // shadow/<name>, for the parts that a FREEZE put there
 
-	inBackup   bool
-	replicas   vfs.Path // in a BACKUP ON CLUSTER, the folder of root and the shard's other hosts
-	oneReplica bool     // the user chose root among those
-	sharded    bool     // other shards have the table too
+	inBackup    bool
+	refreshedBy tableKey // the view that is the reason why a backup has none of the table's parts
+	replicas    vfs.Path // in a BACKUP ON CLUSTER, the folder of root and the shard's other hosts
+	oneReplica  bool     // the user chose root among those
+	sharded     bool     // other shards have the table too
 
 	dir      vfs.Path // of a table or part on its own
 	lonePart bool

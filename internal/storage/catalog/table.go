@@ -108,6 +108,12 @@ func (t *Table) switchedOn(setting string, usual bool) bool {
 // the same lengths and are dropped with it.
 func (t *Table) HasNested() bool { return t.switchedOn("share_nested_offsets", true) }
 
+// CombinesTupleElements reports whether a merge sums, aggregates or coalesces within some Tuple column.
+func (t *Table) CombinesTupleElements() bool {
+	return t.switchedOn("allow_tuple_element_aggregation", false) &&
+		slices.ContainsFunc(t.Columns, func(c *Column) bool { return strings.Contains(c.ColumnDef.Type, "Tuple(") })
+}
+
 func (t *Table) sameColumns(other *Table) bool {
 	return slices.EqualFunc(t.Columns, other.Columns, func(a, b *Column) bool {
 		return a.Name == b.Name && a.ColumnDef.Type == b.ColumnDef.Type && a.InStar() == b.InStar()

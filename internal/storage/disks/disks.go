@@ -135,7 +135,8 @@ func (f Finder) Check(p Policy, holding []Root, lostEmptyFolders bool) error {
 	}
 	var spare int // given disks that have the directory, and can only be the missing ones
 	for _, root := range holding {
-		if slices.ContainsFunc(f.Given.Unnamed, root.Path.Same) && root.Path != f.DataDir && !f.belongsTo(p, root.Path) {
+		isDataDir := root.Path == f.DataDir || root.Path.Join(serverconfig.Folder).IsDir()
+		if slices.ContainsFunc(f.Given.Unnamed, root.Path.Same) && !isDataDir && !f.belongsTo(p, root.Path) {
 			spare++
 		}
 	}

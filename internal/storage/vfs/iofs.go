@@ -9,12 +9,18 @@ import (
 
 // PathIn returns the place of name in fsys. An empty name is the top directory.
 func (s *System) PathIn(fsys fs.FS, name string) (Path, error) {
+	_, embedded := fsys.(embed.FS)
+	return Root(&ioFS{s, fsys, embedded}).Resolve(name)
+}
+
+// Resolve returns the place of a name that the user wrote, from the top of the file system that p
+// is in. Paths from separate calls of PathIn are never equal, but these can be.
+func (p Path) Resolve(name string) (Path, error) {
 	clean := path.Clean(name)
 	if !fs.ValidPath(clean) {
 		return Path{}, fmt.Errorf("path %q is not valid in an fs.FS, where paths are relative and stay below the top", name)
 	}
-	_, embedded := fsys.(embed.FS)
-	return Path{&ioFS{s, fsys, embedded}, clean}, nil
+	return Path{p.fs, clean}, nil
 }
 
 type ioFS struct {
