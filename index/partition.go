@@ -6,10 +6,11 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 
 	"github.com/mergetree/mergetree/index/internal/condition"
-	"github.com/mergetree/mergetree/internal/data/cast"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -19,7 +20,14 @@ import (
 type partitionKey struct {
 	names           []string
 	columns, values boundKeys
-	stored          []*types.Type // of the values in partition.dat; nil if they cannot be used
+	cached          part.Key
+}
+
+// A partitionBox is the box of one part.
+type partitionBox struct {
+	condition.Box
+	// otherZone is set if a value that depends on the time zone is left out, because the ranges do not confirm it.
+	otherZone bool
 }
 
 func (t *table) partitionKey() (boundIndex, bool) {
@@ -35,22 +43,15 @@ func (t *table) partitionKey() (boundIndex, bool) {
 	if p.columns, ok = t.bindAll(idents); !ok {
 		return boundIndex{}, false
 	}
-	t.disableUnsafeForFinal(p.columns.keys)
-	if values, ok := t.bindAll(t.PartitionKey.Exprs); ok {
-		if p.stored = storedTypes(values.keys); p.stored != nil {
-			p.values = values
-		}
+	if values, ok := t.bindAll(t.PartitionKey.Exprs); ok && storedTypes(values.exprs) != nil {
+		p.values = values
 	}
-	if !t.settings.FinalPerPartition {
+	p.cached = part.Key{Kind: "partition", Name: p.columns.signature() + ";" + p.values.signature() + ";" + t.writerZone.Name()}
+	t.disableUnsafeForFinal(p.columns.keys)
+	if t.request.Scan.Final && (!t.settings.FinalPerPartition || p.anyInOtherZone(t.Table)) {
 		t.disableUnsafeForFinal(p.values.keys)
 	}
-	for i, key := range p.values.keys {
-		if key.Clock == condition.UnknownClock { // the columns' ranges need no margin
-			p.values.keys[i].Expr = nil
-		}
-	}
 	ranges := condition.NewRanges(slices.Concat(p.columns.keys, p.values.keys))
-	cached := part.Key{Kind: "partition", Name: p.columns.signature() + ";" + p.values.signature()}
 	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
 		test := ranges.Compile(conditions...)
 		if !test.Helps(wanted) {
@@ -60,14 +61,30 @@ func (t *table) partitionKey() (boundIndex, bool) {
 			if trusted, err := c.TrustsKey(t.PartitionKey); !trusted {
 				return among, err
 			}
-			box, err := part.Cached(c.Part, cached, func() (condition.Box, int64, error) { return p.load(c.Part) })
-			if err != nil || test.Judge(box).May(wanted) {
+			box, err := p.boxOf(c.Part)
+			if err != nil || test.Judge(box.Box).May(wanted) {
 				return among, err
 			}
 			return roaring.New(), nil
 		}
 	}
 	return boundIndex{"partition", compile, true}, true
+}
+
+// anyInOtherZone reports whether some part's value may not be its rows'. To drop only the other parts
+// of its partition could then hide the newest version of a row.
+func (p *partitionKey) anyInOtherZone(table *plan.Table) bool {
+	return slices.Contains(p.values.zoned, true) && slices.ContainsFunc(table.Snapshot.Parts, func(each *catalog.TablePart) bool {
+		if trusted, _ := each.TrustsKey(table.PartitionKey); !trusted {
+			return true
+		}
+		box, err := p.boxOf(each.Part)
+		return err != nil || box.otherZone
+	})
+}
+
+func (p *partitionKey) boxOf(from *part.Part) (partitionBox, error) {
+	return part.Cached(from, p.cached, func() (partitionBox, int64, error) { return p.load(from) })
 }
 
 // domainOf returns the range of a column over all parts, if the partition key has had it recorded.
@@ -88,12 +105,12 @@ func (t *table) domainOf(e expr.Expr) (domain condition.Span) {
 	return domain
 }
 
-func (p *partitionKey) load(from *part.Part) (box condition.Box, size int64, err error) {
+func (p *partitionKey) load(from *part.Part) (box partitionBox, size int64, err error) {
 	const spanBytes = 256
 	for i, t := range p.columns.types {
 		blob, err := from.MinMax(p.names[i])
 		if err != nil {
-			return nil, 0, err
+			return box, 0, err
 		}
 		if from.Dated && t.Kind == types.KindDate {
 			blob.Data = vector.Of(from.MinDay, from.MaxDay).Data()
@@ -102,68 +119,19 @@ func (p *partitionKey) load(from *part.Part) (box condition.Box, size int64, err
 		if extremes, err := decodeRows(blob.Data, []*types.Type{t}, 1, 2); err == nil {
 			span = condition.NewExtremes(t, extremes.Columns[0]).Extremes(0)
 		}
-		box, size = append(box, span), size+int64(len(blob.Data))+spanBytes
+		box.Box, size = append(box.Box, span), size+int64(len(blob.Data))+spanBytes
 	}
-	blob, err := from.PartitionValue()
-	if err != nil {
-		return nil, 0, err
-	}
-	values, unreadable := decodeRows(blob.Data, p.stored, 1, 1)
-	for i, t := range p.values.types {
+	values, err := partitionValues(from, p.values.exprs)
+	for i, value := range values {
+		t := p.values.types[i]
 		span := condition.Everything(t)
-		if unreadable == nil {
-			if convert, err := cast.New(p.stored[i], t, cast.Plain, nil); err == nil {
-				if value, err := convert(nil, values.Columns[i]); err == nil {
-					span = condition.NewColumn(t, value).Value(0)
-				}
-			}
+		if value != nil {
+			span, size = condition.NewColumn(t, value).Value(0), size+int64(value.Bytes())
 		}
-		box, size = append(box, span), size+spanBytes
+		if p.values.zoned[i] && (value == nil || !span.Holds(p.values.exprs[i], p.columns.exprs, box.Box)) {
+			span, box.otherZone = condition.Everything(t), true
+		}
+		box.Box, size = append(box.Box, span), size+spanBytes
 	}
-	return box, size + int64(len(blob.Data)), nil
-}
-
-// storedTypes allows for the older modulo of partition keys, whose result is only as wide as the
-// divisor, and signed if either side is. It returns nil where that may change a value.
-func storedTypes(keys []condition.Key) []*types.Type {
-	list, same := make([]*types.Type, len(keys)), true
-	for i, key := range keys {
-		list[i] = key.Expr.Type()
-		expr.Walk(key.Expr, func(e expr.Expr) bool {
-			args := expr.CallOf(e, "modulo")
-			if args == nil {
-				return true
-			}
-			left, right := args[0].Type().Bare(), args[1].Type().Bare()
-			if !left.IsInteger() || !right.IsInteger() {
-				same = false
-				return false
-			}
-			switch narrow := types.Integer(left.IsSigned() || right.IsSigned(), right.Width()); {
-			case narrow.Equal(e.Type().Bare()):
-			case e == key.Expr && fits(args[1], narrow) && !e.Type().IsNullable():
-				list[i] = narrow
-			default:
-				same = false
-			}
-			return true
-		})
-	}
-	if !same {
-		return nil
-	}
-	return list
-}
-
-// fits reports whether e is a constant that a type holds.
-func fits(e expr.Expr, t *types.Type) bool {
-	constant, ok := e.(*expr.Const)
-	if !ok {
-		return false
-	}
-	convert, err := cast.New(e.Type(), t, cast.Accurate, nil)
-	if err == nil {
-		_, err = convert(nil, constant.Value)
-	}
-	return err == nil
+	return box, size, err
 }

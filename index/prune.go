@@ -124,3 +124,11 @@ func rangesOf(granules *roaring.Bitmap) (ranges []part.MarkRange) {
 	}
 	return ranges
 }
+
+func granulesOf(ranges []part.MarkRange) *roaring.Bitmap {
+	granules := roaring.New()
+	for _, r := range ranges {
+		granules.AddRange(uint64(r.Begin), uint64(r.End))
+	}
+	return granules
+}

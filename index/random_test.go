@@ -73,11 +73,8 @@ func (g generator) condition(depth int) string {
 // TestRandomConditions holds the indexes against a query that can use none, since it only projects the condition.
 func TestRandomConditions(t *testing.T) {
 	const rounds = 70
-	kathmandu, err := calendar.LoadZone("Asia/Kathmandu")
-	if err != nil {
-		t.Fatal(err)
-	}
-	keys, known, unknown := open(t, "keys", calendar.UTC), open(t, "zones", kathmandu), open(t, "zones", nil)
+	keys, known, unknown := open(t, "keys", calendar.UTC), open(t, "zones", loadZone(t, "Asia/Kathmandu")), open(t, "zones", nil)
+	unknown.run("SET session_timezone = 'UTC'")
 	temporary := open(t, "skipping", calendar.UTC)
 	for _, column := range []string{"id", "site", "tree", "maybe", "ratio", "tags"} {
 		temporary.run(fmt.Sprintf("CREATE TEMPORARY INDEX by_%s ON skipping (%[1]s)", column))

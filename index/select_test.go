@@ -100,37 +100,6 @@ func TestDamagedIndexIsCorrupt(t *testing.T) {
 	}
 }
 
-func TestWriterZone(t *testing.T) {
-	kathmandu, err := calendar.LoadZone("Asia/Kathmandu")
-	if err != nil {
-		t.Fatal(err)
-	}
-	known, unknown, mistaken := open(t, "zones", kathmandu), open(t, "zones", nil), open(t, "zones", calendar.UTC)
-	const evening = "moment BETWEEN 1706904000 AND 1706907600" // 20:00 to 21:00 in UTC, and the next day there
-	if rows, _ := mistaken.run("SELECT count() FROM daily WHERE " + evening); rows == "4" {
-		t.Error("the fixture's keys seem to be in UTC")
-	}
-	for _, c := range []struct {
-		from, count    string
-		known, unknown int
-	}{
-		{"daily WHERE " + evening, "4", 10, 19},
-		{"daily WHERE moment IN (1706904000, 1707163200)", "2", 20, 38},
-		{"daily WHERE toDate(moment) = '2024-02-02'", "72", 19, 28},
-		{"precise WHERE " + evening, "4", 10, 19},
-		{"precise WHERE moment >= 1707163200", "148", 20, 29},
-		{"precise WHERE toDate(moment) = '2024-02-02'", "72", 19, 28},
-		{"wrapped WHERE moment > 1600000000", "2", -1, -1},
-		{"counted WHERE " + evening, "4", 10, 19},
-		{"hourly WHERE moment = 1706644800", "1", 3, 4},
-		{"monthly WHERE " + evening, "4", 9, 18},
-		{"monthly WHERE toYYYYMM(moment) = 202401", "144", 25, 25},
-	} {
-		known.expect("SELECT count() FROM "+c.from, c.count, c.known)
-		unknown.expect("SELECT count() FROM "+c.from, c.count, c.unknown)
-	}
-}
-
 func BenchmarkKeyLookup(b *testing.B) {
 	d := open(b, "keys", calendar.UTC)
 	b.ReportAllocs()

@@ -32,6 +32,7 @@ func (t *table) bindSkipIndex(index *catalog.Index, kind string) *skipIndex {
 	if !ok || index.Granularity == 0 {
 		return nil
 	}
+	bound.keys = t.inAnyZone(index.Key, bound)
 	t.disableUnsafeForFinal(bound.keys)
 	return &skipIndex{index, bound, index.Name + " " + kind + " " + bound.signature()}
 }

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/RoaringBitmap/roaring/v2"
-
 	"github.com/mergetree/mergetree/index/internal/condition"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
@@ -29,14 +27,11 @@ func SortBounds(request Request, parts []SelectedPart, key plan.SortKey) (bounds
 	}
 	bounds = make([][]SortBound, len(parts))
 	for i, p := range parts {
-		c, selected := &candidate{TablePart: p.TablePart}, roaring.New()
+		c := &candidate{TablePart: p.TablePart}
 		if c.granules, err = p.Granules(); err != nil {
 			return nil, err
 		}
-		for _, r := range p.Ranges {
-			selected.AddRange(uint64(r.Begin), uint64(r.End))
-		}
-		whole, err := eachEntry(s, s.extremesFormat(".idx2"), c, selected, func(block *extremes) func(int, part.MarkRange) {
+		whole, err := eachEntry(s, s.extremesFormat(".idx2"), c, granulesOf(p.Ranges), func(block *extremes) func(int, part.MarkRange) {
 			return func(entry int, granules part.MarkRange) {
 				row := 2 * entry
 				if key.Descending {

@@ -1,38 +1,13 @@
 package index
 
 import (
-	"cmp"
-
-	"github.com/mergetree/mergetree/index/internal/condition"
-	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/data/cast"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
-	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
-
-// WriterZone returns the zone in which the table's own expressions were computed or, if that is
-// unknown, the session's.
-func WriterZone(env *function.Env) *calendar.Zone {
-	return cmp.Or(env.Settings.WriterZone, env.Settings.SessionZone)
-}
-
-// BindKey binds the expressions of one of a table's keys, in WriterZone.
-func BindKey(env *function.Env, table *plan.Table, key catalog.Key) (bound []expr.Expr, err error) {
-	bound = make([]expr.Expr, len(key.Exprs))
-	for i, e := range key.Exprs {
-		if bound[i], err = table.Bind(e, WriterZone(env)); err != nil {
-			return nil, err
-		}
-	}
-	return bound, nil
-}
-
-// DependsOnZone reports whether an expression may have another value in another default zone.
-func DependsOnZone(e expr.Expr) bool { return condition.DependsOnZone(e) }
 
 // PrimaryKeys returns the primary index of a part that trusts it: the key of each granule's first
 // row and, if the part has a final mark, of its last row. The values are shared.
@@ -46,14 +21,11 @@ func PrimaryKeys(p *part.Part, key []expr.Expr) (vector.Batch, error) {
 		if err != nil {
 			return vector.Batch{}, 0, err
 		}
-		rows, keyTypes := granules.Len(), make([]*types.Type, len(key))
+		rows := granules.Len()
 		if granules.FinalMark {
 			rows++
 		}
-		for i, e := range key {
-			keyTypes[i] = e.Type()
-		}
-		keys, err := decodeRows(blob.Data, keyTypes, rows, 1)
+		keys, err := decodeRows(blob.Data, typesOf(key), rows, 1)
 		return keys, int64(keys.Bytes()), p.Blame(blob.File, err)
 	})
 }
@@ -75,4 +47,69 @@ func Extremes(p *part.Part, column *catalog.Column) (vector.Vector, error) {
 		}
 		return values.Columns[0], int64(values.Bytes()), nil
 	})
+}
+
+// partitionValues returns a part's value of each expression of the partition key, or nil for one that cannot be used.
+func partitionValues(p *part.Part, key []expr.Expr) ([]vector.Vector, error) {
+	blob, err := p.PartitionValue()
+	if err != nil {
+		return nil, err
+	}
+	values, stored := make([]vector.Vector, len(key)), storedTypes(key)
+	if stored == nil {
+		return values, nil
+	}
+	if row, err := decodeRows(blob.Data, stored, 1, 1); err == nil {
+		for i, e := range key {
+			if convert, err := cast.New(stored[i], e.Type(), cast.Plain, nil); err == nil {
+				values[i], _ = convert(nil, row.Columns[i])
+			}
+		}
+	}
+	return values, nil
+}
+
+// storedTypes allows for the older modulo of partition keys, whose result is only as wide as the
+// divisor, and signed if either side is. It returns nil where that may change a value.
+func storedTypes(keys []expr.Expr) []*types.Type {
+	list, same := make([]*types.Type, len(keys)), true
+	for i, key := range keys {
+		list[i] = key.Type()
+		expr.Walk(key, func(e expr.Expr) bool {
+			args := expr.CallOf(e, "modulo")
+			if args == nil {
+				return true
+			}
+			left, right := args[0].Type().Bare(), args[1].Type().Bare()
+			if !left.IsInteger() || !right.IsInteger() {
+				same = false
+				return false
+			}
+			switch narrow := types.Integer(left.IsSigned() || right.IsSigned(), right.Width()); {
+			case narrow.Equal(e.Type().Bare()):
+			case e == key && fits(args[1], narrow) && !e.Type().IsNullable():
+				list[i] = narrow
+			default:
+				same = false
+			}
+			return true
+		})
+	}
+	if !same {
+		return nil
+	}
+	return list
+}
+
+// fits reports whether e is a constant that a type holds.
+func fits(e expr.Expr, t *types.Type) bool {
+	constant, ok := e.(*expr.Const)
+	if !ok {
+		return false
+	}
+	convert, err := cast.New(e.Type(), t, cast.Accurate, nil)
+	if err == nil {
+		_, err = convert(nil, constant.Value)
+	}
+	return err == nil
 }

@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -18,21 +17,19 @@ import (
 // A table binds the keys of a table for one scan.
 type table struct {
 	*plan.Table
-	request  Request
-	settings *settings.Settings
-	asked    []*expr.Column // the columns that the conditions use
-	sorting  []expr.Expr    // under FINAL, the sorting key
+	request    Request
+	settings   *settings.Settings
+	writerZone *calendar.Zone
+	asked      []*expr.Column // the columns that the conditions use
+	sorting    []expr.Expr    // under FINAL, the sorting key
 }
 
 func newTable(request Request) *table {
 	scan := request.Scan
-	t := &table{Table: scan.Table, request: request, settings: request.Env.Settings, asked: expr.Columns(scan.Conditions...)}
+	t := &table{Table: scan.Table, request: request, settings: request.Env.Settings, writerZone: request.Env.WriterZone()}
+	t.asked = expr.Columns(scan.Conditions...)
 	if scan.Final {
-		for _, e := range t.SortingKey.Exprs {
-			if bound, err := t.Bind(e, t.settings.SessionZone); err == nil {
-				t.sorting = append(t.sorting, bound)
-			}
-		}
+		t.sorting, _, _ = bindInZone(t.Table, t.SortingKey.Exprs, t.writerZone) // FINAL reports a key that we cannot compute
 	}
 	return t
 }
@@ -77,8 +74,10 @@ func (t *table) asks(names []string) bool {
 
 // boundKeys are the expressions of a key, and the types of their stored values.
 type boundKeys struct {
-	keys  []condition.Key
+	exprs []expr.Expr
 	types []*types.Type
+	zoned []bool // which depend on the time zone
+	keys  []condition.Key
 }
 
 // signature tells apart, in the cache, what was decoded for different definitions.
@@ -92,24 +91,36 @@ func (t *table) bind(key catalog.Key) (bound boundKeys, ok bool) {
 	return t.bindAll(key.Exprs)
 }
 
-func (t *table) bindAll(list []parse.Expr) (boundKeys, bool) {
-	bound := boundKeys{make([]condition.Key, len(list)), make([]*types.Type, len(list))}
-	session, writer := t.settings.SessionZone, t.settings.WriterZone
-	for i, syntax := range list {
-		e, err := t.Bind(syntax, cmp.Or(writer, calendar.UTC))
-		if err != nil || expr.IsVolatile(e) {
-			return bound, false
-		}
-		bound.keys[i].Expr, bound.types[i] = e, e.Type()
-		switch {
-		case writer != nil && writer.Name() == session.Name() || !condition.DependsOnZone(e):
-		case writer != nil:
-			bound.keys[i].Clock = condition.WriterClock
-		default:
-			bound.keys[i].Clock = condition.UnknownClock
+// bindAll takes the stored values to have been computed in the writer's zone. For the keys that
+// depend on it, the caller has to verify that, or else use inAnyZone.
+func (t *table) bindAll(list []parse.Expr) (bound boundKeys, ok bool) {
+	exprs, zoned, err := bindInZone(t.Table, list, t.writerZone)
+	if err != nil || slices.ContainsFunc(exprs, expr.IsVolatile) {
+		return bound, false
+	}
+	bound = boundKeys{exprs, typesOf(exprs), zoned, make([]condition.Key, len(list))}
+	for i, e := range exprs {
+		if bound.keys[i].Expr = e; zoned[i] && t.writerZone.Name() != t.settings.SessionZone.Name() {
+			bound.keys[i].Zone = condition.OtherZone
 		}
 	}
 	return bound, true
+}
+
+// inAnyZone returns keys that are right whichever zone their values were computed in. FINAL also
+// wants the other rows of a sorting key, which a margin around the matching ones need not reach.
+func (t *table) inAnyZone(key catalog.Key, bound boundKeys) []condition.Key {
+	keys := slices.Clone(bound.keys)
+	for i, zoned := range bound.zoned {
+		if !zoned {
+			continue
+		}
+		keys[i] = condition.Key{}
+		if e, err := t.Bind(key.Exprs[i], calendar.UTC); err == nil && !t.request.Scan.Final {
+			keys[i] = condition.InAnyZone(e)
+		}
+	}
+	return keys
 }
 
 // sameInAllVersions reports whether all the versions of a row that FINAL merges agree in a key.
@@ -133,7 +144,7 @@ func (t *table) sameInAllVersions(key condition.Key) bool {
 // disableUnsafeForFinal disables the keys that FINAL forbids.
 func (t *table) disableUnsafeForFinal(keys []condition.Key) {
 	for i, key := range keys {
-		if !t.sameInAllVersions(key) {
+		if key.Expr != nil && !t.sameInAllVersions(key) {
 			keys[i].Expr = nil
 		}
 	}

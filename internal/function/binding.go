@@ -33,6 +33,7 @@ type Binding struct {
 	conversions []cast.Func
 	order       cast.Order // of the conversions of the argument that is not constant
 	canFail     bool
+	askedZone   bool // for the session's
 	err         error
 }
 
@@ -185,9 +186,14 @@ func (b *Binding) ConstFloat(i int) float64 {
 	return vector.At[float64](b.constant(i, b.Type(i).Bare().IsNumber(), types.Float64, "number"), 0)
 }
 
-// Zone returns the zone that t names, or else the session's.
+// Zone returns the zone that t names, or else the session's. The result is taken to depend on it,
+// unless Impl.AnyZone is set.
 func (b *Binding) Zone(t *types.Type) *calendar.Zone {
-	zone, err := cast.ZoneOf(t, b.Settings.SessionZone)
+	if t.Bare().Zone == "" {
+		b.askedZone = true
+		return b.Settings.SessionZone
+	}
+	zone, err := calendar.LoadZone(t.Bare().Zone)
 	if err != nil {
 		b.fail(err)
 		return calendar.UTC

@@ -7,8 +7,10 @@
 package function
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -69,6 +71,8 @@ type Impl struct {
 	// Constant marks a result that follows from the arguments' types, as with toTypeName.
 	// The kernel is called once, for one row, with only the constant arguments.
 	Constant bool
+	// AnyZone promises the same result in every zone, although Bind has asked for one.
+	AnyZone bool
 	// Monotonic is set only where a single argument is not constant. It is asked about
 	// the range between two values of that argument, each of the type that the kernel sees
 	// and not NULL; nil stands for no bound. It need not be strict: toDate is Increasing.
@@ -103,4 +107,11 @@ type Env struct {
 	Functions *Registry
 	// Budget, which may be nil, pays for constants.
 	Budget *memory.Budget
+	// AssumedZone is UTC, watched, if the server's zone is unknown, and otherwise nil.
+	AssumedZone *calendar.Zone
+}
+
+// WriterZone returns the zone of the server that wrote the data, in which a table's own expressions are computed.
+func (e *Env) WriterZone() *calendar.Zone {
+	return cmp.Or(e.Settings.WriterZone, e.AssumedZone, calendar.UTC)
 }

@@ -83,6 +83,9 @@ func (d *Def) resolve(env *Env, args []Arg) (*Func, error) {
 	}
 	f.impl, f.Type, f.Args, f.conversions = impl, impl.Type, b.Args, b.conversions
 	f.order = b.order
+	if b.askedZone && !impl.AnyZone {
+		b.Settings.SessionZone.Use()
+	}
 	f.Total = (impl.Total || d.Flags&Total != 0) && !b.canFail
 	if f.stripsNulls {
 		if f.Type = f.Type.OrNull(); hasNull && f.Type.IsNullable() {

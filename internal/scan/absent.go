@@ -45,7 +45,7 @@ func (j *Job) bindDefaults(inputs []input) error {
 
 func (j *Job) bindDefault(defined *catalog.Column) (expr.Expr, error) {
 	env, options := *j.Env, *j.Env.Settings
-	env.Settings, options.SessionZone = &options, index.WriterZone(j.Env)
+	env.Settings, options.SessionZone = &options, j.Env.WriterZone()
 	value, err := j.Scan.Table.Bind(defined.Default, options.SessionZone)
 	if err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func (r *run) bound(order []plan.SortKey) bound {
 // It may begin at any column of the key. The index bounds a granule by that column if the ones
 // before it are the same at both its ends, or if conditions fix them to their values at one end.
 type keyOrder struct {
-	key       []expr.Expr
+	key       index.Key
 	from, to  int // the columns of key that match
 	backwards bool
 	fixed     *expr.Program // over the index: whether the columns before from are as fixed; or nil
@@ -67,13 +67,14 @@ type keyOrder struct {
 
 func (j *Job) matchKey() (*keyOrder, error) {
 	table, order := j.Scan.Table, j.Scan.Order
-	key, err := index.BindKey(j.Env, table, table.PrimaryKey)
+	bound, err := index.BindKey(table, table.PrimaryKey, j.Env.WriterZone())
+	key := bound.Exprs
 	from := slices.Index(key, expr.Expr(order[0].Column))
 	if from < 0 {
 		return nil, err
 	}
 	descending := table.SortingKey.Descending
-	k := &keyOrder{key: key, from: from, to: from, backwards: order[0].Descending != descending[from]}
+	k := &keyOrder{key: bound, from: from, to: from, backwards: order[0].Descending != descending[from]}
 	for _, sorted := range order[:min(len(order), len(key)-from)] {
 		nullsAgree := !hasNullOrNaN(sorted.Column.Type()) || sorted.Nulls() == vector.NullsHigh
 		if key[k.to] != sorted.Column || k.backwards != (sorted.Descending != descending[k.to]) || !nullsAgree {
@@ -129,7 +130,7 @@ func (j *Job) runs(p *index.SelectedPart, k *keyOrder) (runs []*run, err error) 
 	}
 	var keys vector.Batch
 	if k != nil {
-		if keys, err = j.primaryKeys(p, k.key); err != nil {
+		if keys, err = j.primaryKeys(p, k.key, k.to); err != nil {
 			return nil, err
 		}
 	}
@@ -204,10 +205,15 @@ func (j *Job) partBound(p *index.SelectedPart) (bound, error) {
 	return bound{[]vector.Vector{extremes}, 0}, nil
 }
 
-// primaryKeys returns a part's primary index, or no rows if that cannot be relied on.
-func (j *Job) primaryKeys(p *index.SelectedPart, key []expr.Expr) (vector.Batch, error) {
+// primaryKeys returns a part's primary index, or no rows if its first columns cannot be relied on.
+func (j *Job) primaryKeys(p *index.SelectedPart, key index.Key, columns int) (vector.Batch, error) {
 	if trusted, err := p.TrustsKey(j.Scan.Table.PrimaryKey); !trusted || !j.Env.Settings.PrimaryKey {
 		return vector.Batch{}, err
 	}
-	return index.PrimaryKeys(p.Part, key)
+	if columns > key.AnyZone { // a part that was merged across a change of zone is out of order there
+		if result, err := key.VerifySample(index.Request{Context: j.Team.Context()}, p.TablePart); result != index.Verified {
+			return vector.Batch{}, err
+		}
+	}
+	return index.PrimaryKeys(p.Part, key.Exprs)
 }

@@ -3,7 +3,6 @@ package scan
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/data/cast"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -51,7 +50,7 @@ type conversion func(seg segment, values vector.Vector) (vector.Vector, error)
 
 func (c *partColumns) conversion(name string, from, to *types.Type) (conversion, error) {
 	from, to = enumsAsNumbers(from.Plain(), to.Plain())
-	apply, err := cast.New(from, to, cast.Plain, index.WriterZone(c.job.Env))
+	apply, err := cast.New(from, to, cast.Plain, c.job.Env.WriterZone())
 	if err != nil {
 		return nil, c.about(name, err)
 	}

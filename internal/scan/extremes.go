@@ -94,15 +94,15 @@ func (j *Job) keyExtremes(p *index.SelectedPart, in input) (vector.Vector, error
 	if !hasPlainOrder(in) || len(table.PrimaryKey.Columns) == 0 || table.PrimaryKey.Columns[0] != in.Name {
 		return nil, nil
 	}
-	key, err := index.BindKey(j.Env, table, table.PrimaryKey)
-	if err != nil || key[0] != table.ColumnOf(in.Source, in.typ) {
+	key, err := index.BindKey(table, table.PrimaryKey, j.Env.WriterZone())
+	if err != nil || key.Exprs[0] != table.ColumnOf(in.Source, in.typ) {
 		return nil, err
 	}
 	granules, err := p.Granules()
 	if err != nil || !granules.FinalMark {
 		return nil, err
 	}
-	keys, err := j.primaryKeys(p, key)
+	keys, err := j.primaryKeys(p, key, 1)
 	if keys.Rows == 0 {
 		return nil, err
 	}

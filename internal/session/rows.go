@@ -89,10 +89,13 @@ func (r *Rows[T]) start(ctx context.Context, s *Session, statement Statement, pr
 	if r.prepare, err = preparer(r.Header); err != nil {
 		return err
 	}
+	if err := r.run.checkZone(); err != nil {
+		return err
+	}
 	if err := r.stream(query.Node); err != nil {
 		return err
 	}
-	r.first, r.firstErr = r.results.Next()
+	r.first, r.firstErr = r.unlessZoneRefuted(r.results.Next())
 	if r.held = true; errors.Is(r.firstErr, io.EOF) {
 		return nil
 	}
@@ -111,9 +114,17 @@ func (r *Rows[T]) stream(node plan.Node) error {
 func (r *Rows[T]) Next() (batch T, err error) {
 	if r.held {
 		batch, r.first, r.held = r.first, batch, false
-		return batch, r.firstErr
+		return r.unlessZoneRefuted(batch, r.firstErr)
 	}
-	return r.results.Next()
+	return r.unlessZoneRefuted(r.results.Next())
+}
+
+func (r *Rows[T]) unlessZoneRefuted(batch T, err error) (T, error) {
+	if refused := r.run.checkZone(); refused != nil {
+		var none T
+		return none, refused
+	}
+	return batch, err
 }
 
 // HasTotals reports whether NextTotals has a row to give.

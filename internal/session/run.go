@@ -26,6 +26,8 @@ type run struct {
 	budget  *memory.Budget
 	query   *engine.Query
 	cancel  context.CancelFunc // of the binder's context; may be nil
+
+	zoneChecked bool
 }
 
 func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err error) {
@@ -53,6 +55,7 @@ func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err 
 		}
 	}
 	options.PrepareSalvage()
+	assumeUTC(env)
 	r.budget = memory.NewBudget(source.budget, "max_memory_usage", options.MaxMemoryUsage)
 	r.query = source.engine.NewQuery(ctx, env, r.budget, source.temporary)
 	r.query.Progress = progress.Start(ctx)

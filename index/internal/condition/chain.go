@@ -168,6 +168,17 @@ func (c chain) image(s Span) Span {
 	return s
 }
 
+// Holds reports whether the span is sure to hold e's value wherever some columns lie in a box.
+func (s *Span) Holds(e expr.Expr, columns []expr.Expr, box Box) bool {
+	for i, column := range columns {
+		if links, ok := chainOver(column, e); ok {
+			image := links.image(box[i])
+			return s.covers(&image)
+		}
+	}
+	return false
+}
+
 // monotonic reports whether each link is so for all values.
 func (c chain) monotonic() bool {
 	return !slices.ContainsFunc(c, func(l *link) bool { return l.direction(nil, nil) == function.NotMonotonic })

@@ -70,7 +70,7 @@ func (r *Ranges) ofMembership(m membership, nullable bool) Test[Box] {
 // imagesOf returns the key for each of some values of a subject, or nil if that cannot be known.
 func imagesOf(values vector.Vector, subject expr.Expr, k Key) vector.Vector {
 	links, ok := k.over(subject)
-	if !ok || k.Clock == UnknownClock || subject.Type().Bare().IsFloat() {
+	if !ok || k.Zone == AnyZone || subject.Type().Bare().IsFloat() {
 		return nil
 	}
 	values, nulls := vector.SplitNulls(nil, values)

@@ -10,18 +10,18 @@ import (
 
 // A Key is an expression of which an index knows something.
 type Key struct {
-	Expr  expr.Expr // nil if it may not be used
-	Clock Clock
+	Expr expr.Expr // nil if it may not be used
+	Zone KeyZone
 }
 
 // matches reports whether the key's stored values are those of e.
 func (k Key) matches(e expr.Expr) bool {
-	return k.Expr != nil && k.Clock == SessionClock && expr.Equal(k.Expr, e)
+	return k.Expr != nil && k.Zone == SessionZone && expr.Equal(k.Expr, e)
 }
 
 // under returns the links that make e of the key.
 func (k Key) under(e expr.Expr) (chain, bool) {
-	if k.Expr == nil || k.Clock != SessionClock || !ordered(k.Expr.Type()) {
+	if k.Expr == nil || k.Zone != SessionZone || !ordered(k.Expr.Type()) {
 		return nil, false
 	}
 	return chainOver(k.Expr, e)
@@ -29,7 +29,7 @@ func (k Key) under(e expr.Expr) (chain, bool) {
 
 // over returns the links that make the key of e.
 func (k Key) over(e expr.Expr) (chain, bool) {
-	if k.Expr == nil || !ordered(e.Type()) || k.Clock != SessionClock && DependsOnZone(e) {
+	if k.Expr == nil || !ordered(e.Type()) || k.Zone != SessionZone && dependsOnZone(e) {
 		return nil, false
 	}
 	return chainOver(e, k.Expr)
@@ -139,7 +139,7 @@ func (r *Ranges) ofCases(c cases) (test Test[Box]) {
 // back through the subject's functions to what the two have in common, and on through the key's.
 func (r *Ranges) pushed(c cases, key int) (test Test[Box]) {
 	k := r.keys[key]
-	if k.Clock != SessionClock && k.Expr != nil && expr.Equal(k.Expr, c.subject) && isDayOfInstant(k.Expr) {
+	if k.Zone != SessionZone && k.Expr != nil && expr.Equal(k.Expr, c.subject) && isDayOfInstant(k.Expr) {
 		test = c.inAnyZone().test(key, nil)
 	}
 	for base := c.subject; base != nil; base = innerOf(base) {
@@ -152,7 +152,7 @@ func (r *Ranges) pushed(c cases, key int) (test Test[Box]) {
 			break // that key says more, and at less cost
 		}
 		image := onward.image
-		if k.Clock == UnknownClock {
+		if k.Zone == AnyZone {
 			image = onward.imageInAnyZone
 		}
 		domain := Everything(base.Type())

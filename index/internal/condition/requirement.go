@@ -125,7 +125,7 @@ func (d *requirements) find(e expr.Expr) int {
 func (d *requirements) findCall(function string, m expr.Expr) int {
 	return slices.IndexFunc(d.keys, func(k Key) bool {
 		args := expr.CallOf(k.Expr, function)
-		return args != nil && k.Clock == SessionClock && expr.Equal(args[0], m)
+		return args != nil && k.Zone == SessionZone && expr.Equal(args[0], m)
 	})
 }
 

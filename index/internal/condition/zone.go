@@ -10,25 +10,33 @@ import (
 	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
-// A Clock says in which time zone the stored values of a key were computed.
-type Clock uint8
+// A KeyZone says in which time zone the stored values of a key were computed.
+type KeyZone uint8
 
 const (
-	// SessionClock is the query's own zone, or any for a key that depends on none.
-	SessionClock Clock = iota
-	// WriterClock is another zone, in which the key is bound.
-	WriterClock
-	// UnknownClock is some zone. The key is bound in UTC.
-	UnknownClock
+	// SessionZone is the query's own zone, or any for a key that depends on none.
+	SessionZone KeyZone = iota
+	// OtherZone is another zone, in which the key is bound.
+	OtherZone
+	// AnyZone is some zone. The key is bound in UTC.
+	AnyZone
 )
 
 // greatestOffset is the most seconds by which a zone has been ahead of UTC or behind it.
 const greatestOffset = 16 * 3600
 
-// DependsOnZone reports whether e's value may change with the zone that it is bound in.
-func DependsOnZone(e expr.Expr) (depends bool) {
+// InAnyZone returns the key for an expression that is bound in UTC, but was computed in some zone.
+func InAnyZone(e expr.Expr) Key {
+	if !dependsOnZone(e) { // the zone went into a constant, for which we know no margin
+		return Key{}
+	}
+	return Key{e, AnyZone}
+}
+
+// dependsOnZone reports whether one of e's calls may work in the zone that it is bound in.
+func dependsOnZone(e expr.Expr) (depends bool) {
 	expr.Walk(e, func(e expr.Expr) bool {
-		if call, ok := e.(*expr.Call); ok && readsClock(call) {
+		if call, ok := e.(*expr.Call); ok && readsZone(call) {
 			depends = true
 		}
 		return !depends
@@ -38,7 +46,7 @@ func DependsOnZone(e expr.Expr) (depends bool) {
 
 func isZoneless(t *types.Type) bool { return t.IsDateTime() && t.Zone == "" }
 
-func readsClock(call *expr.Call) bool {
+func readsZone(call *expr.Call) bool {
 	name, result := call.Func.Name, call.Type().Bare()
 	if len(call.Args) == 0 || namesZone(call) {
 		return false
@@ -82,7 +90,7 @@ func namesZone(call *expr.Call) bool {
 // imageInAnyZone is image for links that are bound in UTC, but were computed in an unknown zone.
 func (c chain) imageInAnyZone(s Span) Span {
 	for _, l := range c {
-		if !readsClock(l.Call) {
+		if !readsZone(l.Call) {
 			s = l.image(s)
 			continue
 		}
@@ -137,7 +145,7 @@ func widened(s Span, t *types.Type, seconds uint64) Span {
 
 func isDayOfInstant(e expr.Expr) bool {
 	args := expr.CallOf(e, "toDate")
-	return len(args) == 1 && !DependsOnZone(args[0])
+	return len(args) == 1 && !dependsOnZone(args[0])
 }
 
 // inAnyZone takes the cases of an instant's Date to its Date in another zone.

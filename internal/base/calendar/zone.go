@@ -3,6 +3,7 @@ package calendar
 import (
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 	_ "time/tzdata" // the fallback on machines without zone files
 )
@@ -14,6 +15,8 @@ type Zone struct {
 	starts  []int64  // when each period of one offset begins, in order
 	offsets []int32  // its seconds east of UTC
 	buckets []uint16 // the period in force at the start of each bucket
+
+	used *atomic.Bool // nil unless the zone is watched
 }
 
 // The span that has a table. ClickHouse's own ends with the year 2299.
@@ -23,7 +26,7 @@ const (
 	bucketShift  = 22                          // 48 days, so a look-up rarely steps past a change
 )
 
-// UTC is the zone of queries that name none.
+// UTC is the zone without an offset.
 var UTC = &Zone{Location: time.UTC, offsets: []int32{0}}
 
 var loaded sync.Map // name -> *Zone; bounded by the zone database
@@ -42,6 +45,11 @@ func LoadZone(name string) (*Zone, error) {
 	}
 	zone, _ := loaded.LoadOrStore(name, tabulate(location))
 	return zone.(*Zone), nil
+}
+
+// FixedZone returns a zone that is always some seconds east of UTC.
+func FixedZone(offset int) *Zone {
+	return &Zone{Location: time.FixedZone("UTC", offset), offsets: []int32{int32(offset)}}
 }
 
 func tabulate(location *time.Location) *Zone {

@@ -89,7 +89,7 @@ func Defaults() Settings {
 		BackoffMinLatencyMs: 1000, BackoffMaxThroughput: 1 << 20, BackoffMinIntervalMs: 1000,
 		BackoffMinEvents: 2, BackoffMinConcurrency: 1,
 
-		SessionZone: calendar.UTC, JoinStrictness: "ALL", IntersectMode: "ALL", ExceptMode: "ALL",
+		SessionZone: calendar.Unstated, JoinStrictness: "ALL", IntersectMode: "ALL", ExceptMode: "ALL",
 		PositionalArgs: true, CountDistinct: "uniqExact", VariantAsCommon: true, HoistArithmetic: true,
 	}
 }

@@ -15,7 +15,14 @@ func (p planner) toTemporal(from, to *types.Type) (conversion, error) {
 	if from.IsDateTime() {
 		zoned = from
 	}
-	zone, err := ZoneOf(zoned, p.zone)
+	session := calendar.UTC
+	if changesWithZone(from, to) {
+		session = p.zone
+	}
+	zone, err := ZoneOf(zoned, session)
+	if from.IsNumber() {
+		zone.Use()
+	}
 	switch {
 	case err != nil:
 		return conversion{}, err
@@ -40,6 +47,17 @@ func (p planner) toTemporal(from, to *types.Type) (conversion, error) {
 		return exactly(number(from, to), from, to), nil
 	}
 	return refusing(from, c, func(x int64) bool { return x < 0 || x > calendar.MaxDateTime }), nil
+}
+
+// changesWithZone reports whether a conversion goes between an instant and a day or a time of day.
+func changesWithZone(from, to *types.Type) bool {
+	switch {
+	case from.IsDateTime():
+		return !to.IsDateTime()
+	case from.IsDate():
+		return to.IsDateTime()
+	}
+	return to.IsDate() && from.IsNumber() && from.Width() > 2 // a larger number may be a timestamp
 }
 
 // mapping converts between types that are stored as integers of up to 64 bits. Results wrap around.

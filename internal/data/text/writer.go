@@ -52,10 +52,13 @@ func Excerpt(t *types.Type, v vector.Vector, i int, zone *calendar.Zone) string 
 	return literal
 }
 
-// ZoneOf returns the zone that t names, or else the session's.
+// ZoneOf returns the zone that t names, or else the session's, which for a time counts as a use of it.
 func ZoneOf(t *types.Type, session *calendar.Zone) (*calendar.Zone, error) {
 	if name := t.Bare().Zone; name != "" {
 		return calendar.LoadZone(name)
+	}
+	if t.Bare().IsDateTime() {
+		session.Use()
 	}
 	return session, nil
 }

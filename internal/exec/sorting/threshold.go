@@ -52,11 +52,11 @@ func (t *Threshold) survivors(a *vector.Arena, batch vector.Batch) []uint32 {
 	if row == nil {
 		return vector.Sequence(a, batch.Rows)
 	}
-	return vector.Select(a, t.order.precedes(a, batch.Columns, *row))
+	return vector.Select(a, t.order.Precedes(a, batch.Columns, *row))
 }
 
-// precedes marks the rows that come before a given one. Later keys are looked at only on a tie.
-func (o Order) precedes(a *vector.Arena, columns, row []vector.Vector) []uint8 {
+// Precedes marks the rows that come before a given one. Later keys are looked at only on a tie.
+func (o Order) Precedes(a *vector.Arena, columns, row []vector.Vector) []uint8 {
 	key := o[0]
 	values, bound := columns[key.Column], row[key.Column]
 	mask := key.precedes(a, values, bound, len(o) > 1)
@@ -66,7 +66,7 @@ func (o Order) precedes(a *vector.Arena, columns, row []vector.Vector) []uint8 {
 	before := key.precedes(a, values, bound, false)
 	simd.AndNot(mask, mask, before)
 	if ties := vector.Select(a, mask); len(ties) > 0 {
-		for i, keep := range o[1:].precedes(a, o[1:].keysOf(a, columns, ties).Columns, row) {
+		for i, keep := range o[1:].Precedes(a, o[1:].keysOf(a, columns, ties).Columns, row) {
 			before[ties[i]] = keep
 		}
 	}

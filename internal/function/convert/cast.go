@@ -41,7 +41,9 @@ func castOf(b *function.Binding) (conversion, error) {
 	if zone := from.Bare().Zone; zone != "" && to.Bare().Zone == "" {
 		to = inZone(to, zone)
 	}
-	b.Zone(to) // fails for an unknown one
+	if to.Bare().Zone != "" {
+		b.Zone(to) // fails for an unknown one
+	}
 	if b.Settings.CastKeepNullable && from.IsNullable() {
 		to = to.OrNull()
 	}

@@ -31,8 +31,7 @@ type typeReader func(b *function.Binding, i int) *types.Type
 
 func dateTimeAt(b *function.Binding, i int) *types.Type {
 	b.Require(len(b.Args) <= i+1)
-	name, _ := zoneOf(b, i, "")
-	return types.DateTimeIn(name)
+	return types.DateTimeIn(zoneArg(b, i))
 }
 
 func dateTime64At(b *function.Binding, i int) *types.Type {
@@ -43,8 +42,7 @@ func dateTime64At(b *function.Binding, i int) *types.Type {
 	if !b.Require(0 <= scale && scale <= 9) {
 		scale = 0
 	}
-	name, _ := zoneOf(b, i+1, "")
-	return types.DateTime64(int(scale), name)
+	return types.DateTime64(int(scale), zoneArg(b, i+1))
 }
 
 func constant(t *types.Type, value vector.Vector) *function.Impl {
@@ -74,6 +72,6 @@ func bindClock(typeAt typeReader) binder {
 
 func bindDay(shift int64) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
-		return constant(types.Date, vector.Of(uint16(b.Settings.SessionZone.Day(b.Now.Unix())+shift))), nil
+		return constant(types.Date, vector.Of(uint16(b.Settings.SessionZone.Use().Day(b.Now.Unix())+shift))), nil
 	}
 }

@@ -32,7 +32,8 @@ func bindDifference(whole bool) binder {
 // difference compares the argument at a position with the next one.
 func difference(b *function.Binding, at int, unit types.Unit, whole bool) *function.Impl {
 	start, end := sourceOf(b, at, at+2), sourceOf(b, at+1, at+2)
-	return &function.Impl{Type: types.Int64, Kernel: func(in *function.Input) (vector.Vector, error) {
+	anyZone := start.countsIn(unit) && end.countsIn(unit) && unit != types.Hour // some zones' hours begin at half past
+	return &function.Impl{Type: types.Int64, AnyZone: anyZone, Kernel: func(in *function.Input) (vector.Vector, error) {
 		from, fromRests := start.split(in.Arena, in.Args[at], unit, whole)
 		results, toRests := end.split(in.Arena, in.Args[at+1], unit, whole)
 		for i := range results {

@@ -110,6 +110,9 @@ func byPattern(read syntax, usual string, model *types.Type) readerMaker {
 			}
 		}
 		name, zone := zoneOf(b, 2, b.Settings.SessionZone.Name())
+		if len(b.Args) < 3 {
+			b.Settings.SessionZone.Use()
+		}
 		t := types.DateTimeIn(name)
 		if model.Kind == types.KindDateTime64 {
 			t = types.DateTime64(scale, name)

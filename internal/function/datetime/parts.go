@@ -32,7 +32,7 @@ func fraction(names, doc string, result *types.Type, scale int) function.Def {
 	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
 		b.Require(s.IsDateTime())
 		f := func(ticks int64) int64 { return s.nanoseconds(ticks) / calendar.TicksPerSecond(9-scale) }
-		return rule{result: result, f: f, period: func(ticks int64) int64 { return calendar.FloorDiv(ticks, s.perSecond) }}
+		return rule{result: result, anyZone: true, f: f, period: func(ticks int64) int64 { return calendar.FloorDiv(ticks, s.perSecond) }}
 	})
 }
 
@@ -103,7 +103,10 @@ func counts() []function.Def {
 			if step == hour && hasOddOffset(s.zone) {
 				shift = day - s.zone.Offset(0)
 			}
-			return rule{result: types.UInt32, as: asInstant, f: func(at int64) int64 { return calendar.FloorDiv(at+shift, step) }}
+			return rule{
+				result: types.UInt32, as: asInstant, anyZone: s.IsDateTime() && step < hour,
+				f: func(at int64) int64 { return calendar.FloorDiv(at+shift, step) },
+			}
 		}
 	}
 	return []function.Def{

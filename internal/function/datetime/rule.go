@@ -20,6 +20,8 @@ type rule struct {
 	period func(int64) int64
 	// narrow wraps the value at 16 bits, whatever the result's type.
 	narrow bool
+	// anyZone is set if the result is the same in every zone. For a date that stays one, it need not be.
+	anyZone bool
 	// fast, if set, gives the same results as f for a DateTime whose zone has had this offset for the margin.
 	fast func(offset int64) function.Kernel
 }
@@ -34,6 +36,7 @@ func ruleDef(names, doc string, makeRule func(b *function.Binding, s source) rul
 
 func (r rule) impl(s source) *function.Impl {
 	impl := &function.Impl{Type: r.result, Total: true}
+	impl.AnyZone = r.anyZone || s.IsDate() && r.as != asInstant && !r.result.IsDateTime()
 	impl.Kernel = func(in *function.Input) (vector.Vector, error) {
 		values := cast.Int64s(in.Arena, in.Args[0])
 		s.see(values, r.as)

@@ -65,6 +65,9 @@ func (s source) ticksIn(unit types.Unit) int64 {
 	}
 }
 
+// countsIn reports whether the source is counted in a unit without a zone: a date in days or more, a time in less.
+func (s source) countsIn(unit types.Unit) bool { return s.IsDate() == (unit >= types.Day) }
+
 // shifter returns the function that adds units to a stored value. Days and longer units keep the time of day.
 func shifter(s source, unit types.Unit) func(x, count int64) int64 {
 	if _, fixed := s.zone.Fixed(); unit < types.Day || unit < types.Month && (fixed || s.IsDate()) {
@@ -115,7 +118,7 @@ func bindShift(unit types.Unit, sign int64) binder {
 			}
 			return impl, nil
 		}
-		return &function.Impl{Type: result, Total: true, Kernel: func(in *function.Input) (vector.Vector, error) {
+		return &function.Impl{Type: result, Total: true, AnyZone: s.countsIn(unit), Kernel: func(in *function.Input) (vector.Vector, error) {
 			values := cast.Int64s(in.Arena, in.Args[0])
 			for i, count := range function.Values[int64](in, 1) {
 				values[i] = move(values[i], sign*count)
@@ -139,7 +142,7 @@ func movement(s source, unit types.Unit) (result *types.Type, move func(x, count
 }
 
 func constantShift(s source, result *types.Type, unit types.Unit, move func(x, count int64) int64, count int64) *function.Impl {
-	r := rule{result: result, f: func(x int64) int64 { return move(x, count) }}
+	r := rule{result: result, anyZone: s.countsIn(unit), f: func(x int64) int64 { return move(x, count) }}
 	_, fixed := s.zone.Fixed()
 	switch {
 	case unit < types.Day, unit < types.Month && (fixed || s.IsDate()):

@@ -35,13 +35,20 @@ func zoneOf(b *function.Binding, i int, usual string) (name string, zone *calend
 	return name, b.Zone(types.DateTimeIn(name))
 }
 
+// zoneArg returns the name of a zone in argument i, or "" if there is no such argument.
+func zoneArg(b *function.Binding, i int) (name string) {
+	if i < len(b.Args) {
+		name, _ = zoneOf(b, i, "")
+	}
+	return name
+}
+
 // readString has a first argument that is a string read as a time, and reports whether it is one.
 func readString(b *function.Binding, zoneAt int) bool {
 	if !b.Type(0).IsString() {
 		return false
 	}
-	name, _ := zoneOf(b, zoneAt, "")
-	b.Cast(0, types.DateTime64(3, name))
+	b.Cast(0, types.DateTime64(3, zoneArg(b, zoneAt)))
 	return true
 }
 
@@ -77,7 +84,7 @@ func (s source) see(values []int64, as view) {
 			values[i] = s.seconds(ticks)
 		}
 	}
-	if as >= asClock && s.zone != calendar.UTC {
+	if offset, fixed := s.zone.Fixed(); as >= asClock && (!fixed || offset != 0) {
 		for i, instant := range values {
 			values[i] = s.zone.Local(instant)
 		}

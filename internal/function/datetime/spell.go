@@ -13,7 +13,8 @@ import (
 // spelling returns the function that spells the argument at a position.
 func spelling(s source, at int, pieces ...piece) *function.Impl {
 	step, patchable := resolution(pieces), !slices.ContainsFunc(pieces, func(p piece) bool { return p.lasts() < day && !p.isClockPair() })
-	return &function.Impl{Type: types.String, Total: true, Kernel: func(in *function.Input) (vector.Vector, error) {
+	anyZone := s.IsDate() && !slices.ContainsFunc(pieces, func(p piece) bool { return p.field == fieldOffset || p.field == fieldZone })
+	return &function.Impl{Type: types.String, Total: true, AnyZone: anyZone, Kernel: func(in *function.Input) (vector.Vector, error) {
 		if step > 0 && in.Rows > 0 {
 			locals := cast.Int64s(in.Arena, in.Args[at])
 			s.see(locals, asClock)

@@ -99,6 +99,7 @@ func floorDays(s source, count int64, saturates bool) rule {
 // floorClock rounds down to a multiple of hours, counted from midnight, or of minutes or seconds, counted from 1970 in UTC.
 // In a zone with an odd offset, seconds that make no whole minutes are counted from midnight too.
 func floorClock(s source, unit types.Unit, count int64) rule {
+	const quarterHour = 15 * minute // what today's offsets are multiples of
 	step := count * secondsIn(unit)
 	r := rule{result: types.DateTimeIn(s.zoneName), as: asInstant}
 	switch {
@@ -106,6 +107,7 @@ func floorClock(s source, unit types.Unit, count int64) rule {
 		r.f = func(at int64) int64 { return at - calendar.FloorMod(s.zone.Local(at), day)%step }
 	case unit != types.Hour:
 		r.f = func(at int64) int64 { return floorTo(at, step) }
+		r.anyZone = step%minute == 0 || quarterHour%step == 0
 		if 1 < step && step <= math.MaxInt32 {
 			r.fast = func(int64) function.Kernel { return floorKernel(step, 0, 0) }
 		}
@@ -126,7 +128,7 @@ func floorClock(s source, unit types.Unit, count int64) rule {
 // floorTicks rounds a DateTime64 down to a multiple of step ticks of another scale.
 func floorTicks(s source, scale int, step int64) rule {
 	up, down := calendar.TicksPerSecond(max(scale-s.Scale, 0)), calendar.TicksPerSecond(max(s.Scale-scale, 0))
-	return rule{result: types.DateTime64(scale, s.zoneName), f: func(ticks int64) int64 {
+	return rule{result: types.DateTime64(scale, s.zoneName), anyZone: true, f: func(ticks int64) int64 {
 		return floorTo(max(multiply(calendar.FloorDiv(ticks, down), up), math.MinInt64+step), step)
 	}}
 }

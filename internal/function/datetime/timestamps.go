@@ -50,9 +50,11 @@ func bindToTicks(scale int) binder {
 		b.Require(s.Kind == types.KindDateTime64)
 		up, down := calendar.TicksPerSecond(max(scale-s.Scale, 0)), calendar.TicksPerSecond(max(s.Scale-scale, 0))
 		if up > 1 {
-			return converted(b, types.DateTime64(scale, ""), types.Int64, true), nil
+			impl := converted(b, types.DateTime64(scale, ""), types.Int64, true)
+			impl.AnyZone = true
+			return impl, nil
 		}
-		return rule{result: types.Int64, f: func(ticks int64) int64 { return ticks / down }}.impl(s), nil
+		return rule{result: types.Int64, anyZone: true, f: func(ticks int64) int64 { return ticks / down }}.impl(s), nil
 	}
 }
 
@@ -60,8 +62,7 @@ func bindFromTicks(scale int) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		t := b.Type(0)
 		b.Require(t.IsInteger() && t.IsNative())
-		name, _ := zoneOf(b, 1, "")
-		return converted(b, types.Int64, types.DateTime64(scale, name), t.Kind != types.KindUInt64), nil
+		return converted(b, types.Int64, types.DateTime64(scale, zoneArg(b, 1)), t.Kind != types.KindUInt64), nil
 	}
 }
 

@@ -11,8 +11,11 @@ func zones() []function.Def {
 	one, two := function.Arity{1, 1}, function.Arity{2, 2}
 	return []function.Def{
 		{Names: "toTimezone toTimeZone", Doc: "Shows the same instant in another zone.", Arity: two, Flags: function.Total, Bind: bindToZone},
-		{Names: "timezone timeZone serverTimezone serverTimeZone", Doc: "Returns the session's zone.", Bind: func(b *function.Binding) (*function.Impl, error) {
-			return constant(types.String, vector.OfStrings(b.Settings.SessionZone.Name())), nil
+		{Names: "timezone timeZone", Doc: "Returns the session's zone.", Bind: func(b *function.Binding) (*function.Impl, error) {
+			return constant(types.String, vector.OfStrings(b.Settings.SessionZone.Use().Name())), nil
+		}},
+		{Names: "serverTimezone serverTimeZone", Doc: "Returns the zone of the server that wrote the data.", Bind: func(b *function.Binding) (*function.Impl, error) {
+			return constant(types.String, vector.OfStrings(b.WriterZone().Use().Name())), nil
 		}},
 		{Names: "timezoneOf timeZoneOf", Doc: "Returns the zone of a time's type.", Arity: one, Flags: function.OwnNulls, Bind: func(b *function.Binding) (*function.Impl, error) {
 			b.Require(b.Type(0).Bare().IsDateTime())

@@ -83,7 +83,7 @@ func (s *scope) newBlock(syntax *parse.Select) (*block, error) {
 		return nil, err
 	}
 	// The engine reads these from the statement's settings.
-	if whole := s.binder.Env.Settings; options.SessionZone != whole.SessionZone || options.FinalPerPartition != whole.FinalPerPartition {
+	if whole := s.binder.Env.Settings; options.SessionZone.Name() != whole.SessionZone.Name() || options.FinalPerPartition != whole.FinalPerPartition {
 		return nil, errs.Unsupported("session_timezone or do_not_merge_across_partitions_select_final for a subquery alone")
 	}
 	return b, nil

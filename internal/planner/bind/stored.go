@@ -65,6 +65,18 @@ func (b *Binder) snapshot(table *catalog.Table) (snapshot *catalog.Snapshot, err
 	return snapshot, err
 }
 
+// Tables returns a new use of each table that has been bound. They may bind while the query runs.
+func (b *Binder) Tables() (tables []*plan.Table) {
+	own := &Binder{Context: b.Context, Env: b.Env, Catalog: b.Catalog, Run: b.Run, snapshots: b.snapshots}
+	for stored := range b.snapshots {
+		if rows, err := own.root().storedRows(stored, false); err == nil && rows.scan.Table.Snapshot != nil {
+			tables = append(tables, rows.scan.Table)
+		}
+	}
+	slices.SortFunc(tables, func(x, y *plan.Table) int { return strings.Compare(x.String(), y.String()) })
+	return tables
+}
+
 // definition binds an expression of the table's definition, which sees only the table.
 func (r *storedRows) definition(e parse.Expr) (expr.Expr, error) {
 	own := r.binder.root()

@@ -1,7 +1,6 @@
 package final
 
 import (
-	"fmt"
 	"slices"
 	"sort"
 
@@ -59,10 +58,13 @@ func (c *cursor) before(k key) int {
 }
 
 // fill reads until the cursor has all rows of at least one key, or is exhausted.
-func (c *cursor) fill(a *vector.Arena) error {
+func (c *cursor) fill(w *workers.Worker) error {
+	if !c.exhausted() && c.unsorted[c.part.Index] {
+		return c.readAndSort(w)
+	}
 	for !c.exhausted() && (c.next == c.rows.Rows || c.before(c.last()) == c.next) {
 		if c.next > 0 {
-			c.dropMerged(a)
+			c.dropMerged(w.Arena)
 		}
 		if err := c.read(); err != nil {
 			return err
@@ -118,8 +120,8 @@ func (c *cursor) add(w *workers.Worker, batch vector.Batch) error {
 		rows = rows.Slice(w.Arena, from, max(from, to))
 	}
 	start := c.rows.Rows
-	if c.rows.Append(rows); c.zoned {
-		return c.checkOrder(start)
+	if c.rows.Append(rows); c.key.DependsOnZone() {
+		return c.checkJoint(start)
 	}
 	return nil
 }
@@ -134,13 +136,4 @@ func (c *cursor) find(columns []vector.Vector, rows int, bound key, unbounded in
 		own[c.order[i].Column] = column
 	}
 	return sort.Search(rows, func(i int) bool { return c.order[:len(bound.columns)].Compare(columns, i, own, bound.row) >= 0 })
-}
-
-func (c *cursor) checkOrder(start int) error {
-	for i := max(start, 1); i < c.rows.Rows; i++ {
-		if c.order.Compare(c.rows.Fields, i-1, c.rows.Fields, i) > 0 {
-			return fmt.Errorf("table %s, part %s was sorted in another time zone; FINAL needs the option timezone to name it", c.part.Table, c.part.Name)
-		}
-	}
-	return nil
 }

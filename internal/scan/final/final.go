@@ -32,9 +32,9 @@ type merge struct {
 	order   sorting.Order
 	rule    rule
 
-	primaryKey []expr.Expr
-	// zoned is set if the key was computed in a time zone that we may have wrong.
-	zoned bool
+	key index.Key // the sorting key
+	// unsorted holds the parts whose rows may not ascend by the key, because they were written in another time zone.
+	unsorted map[int]bool
 
 	merging *scan.Job // reads what a row is made from
 	plain   *scan.Job // reads the output alone
@@ -51,6 +51,9 @@ func Run(request scan.Request, out scan.Sink) error {
 	}
 	parts, err := scan.Select(request)
 	if err != nil || len(parts) == 0 {
+		return err
+	}
+	if err := m.findUnsorted(parts); err != nil {
 		return err
 	}
 	request.Expect(parts)
@@ -73,14 +76,15 @@ func Run(request scan.Request, out scan.Sink) error {
 	return m.Team.Each(m.Team.Size(), len(work), func(w *workers.Worker, i int) error { return m.run(w, work[i]) })
 }
 
-func (m *merge) bind() error {
+func (m *merge) bind() (err error) {
 	table := m.Scan.Table
-	key, err := index.BindKey(m.Env, table, table.SortingKey)
-	if err != nil {
+	if m.key, err = index.BindKey(table, table.SortingKey, m.Env.WriterZone()); err != nil {
 		return err
 	}
-	m.primaryKey, m.zoned = key[:len(table.PrimaryKey.Exprs)], slices.ContainsFunc(key, index.DependsOnZone)
-	for i, e := range key {
+	if m.key.DependsOnZone() {
+		m.Env.WriterZone().Use()
+	}
+	for i, e := range m.key.Exprs {
 		m.order = append(m.order, sorting.Key{Column: m.place(e), Descending: table.SortingKey.Descending[i], Nulls: vector.NullsHigh})
 	}
 	if m.rule, err = m.newRule(table.Engine); err != nil {
@@ -135,5 +139,5 @@ func (m *merge) placeColumn(name string) int {
 // because the merge that made the part has applied it already.
 func (m *merge) isSettled(p *index.SelectedPart) bool {
 	engine := m.Scan.Table.Engine
-	return p.Level > 0 && engine.IsDeleted == "" && engine.Sign == ""
+	return p.Level > 0 && engine.IsDeleted == "" && engine.Sign == "" && !m.unsorted[p.Index]
 }

@@ -73,7 +73,7 @@ func (m *merge) mergeSources(w *workers.Worker, s *slice) error {
 // fill returns the key below which the cursors hold all rows. There is none once they hold everything.
 func (m *merge) fill(w *workers.Worker, cursors []*cursor) (bound key, err error) {
 	for _, c := range cursors {
-		if err := c.fill(w.Arena); err != nil {
+		if err := c.fill(w); err != nil {
 			return bound, err
 		}
 		if last := c.last(); !c.exhausted() && (bound.columns == nil || m.order.Compare(last.columns, last.row, bound.columns, bound.row) < 0) {

@@ -131,10 +131,15 @@ type indexedPart struct {
 
 // indexParts returns nil if an index cannot be relied on.
 func (m *merge) indexParts(parts []index.SelectedPart) ([]indexedPart, error) {
-	if len(m.primaryKey) == 0 || m.zoned && m.Env.Settings.WriterZone == nil {
+	primaryKey := m.key.Exprs[:len(m.Scan.Table.PrimaryKey.Exprs)]
+	sorted := len(primaryKey) // the columns by which all parts are
+	if len(m.unsorted) > 0 {
+		sorted = min(sorted, m.key.AnyZone)
+	}
+	if sorted == 0 {
 		return nil, nil
 	}
-	order := slices.Clone(m.order[:len(m.primaryKey)])
+	order := slices.Clone(m.order[:sorted])
 	for i := range order {
 		order[i].Column = i
 	}
@@ -148,10 +153,11 @@ func (m *merge) indexParts(parts []index.SelectedPart) ([]indexedPart, error) {
 		if err != nil {
 			return nil, err
 		}
-		keys, err := index.PrimaryKeys(p.Part, m.primaryKey)
+		keys, err := index.PrimaryKeys(p.Part, primaryKey)
 		if err != nil {
 			return nil, err
 		}
+		keys.Columns = keys.Columns[:sorted]
 		indexed[i] = indexedPart{p, keys, order, granules.Len(), p.Rows / granules.Len()}
 	}
 	return indexed, nil
