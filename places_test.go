@@ -194,6 +194,9 @@ func TestDatabasesElsewhere(t *testing.T) {
 	p.expect(".", "SHOW TABLES FROM my", "error: engine MySQL")
 	p.expect(".", "SHOW CREATE DATABASE my", "CREATE DATABASE my\nENGINE = MySQL('db.invalid:3306', 'shop', 'reader', '[HIDDEN]')")
 	p.expect(".", "SELECT count() FROM system.tables", "4")
+	p.write("metadata/b.sql", "ATTACH DATABASE b ENGINE = Shared")
+	p.expect(".", "SELECT sum(k) FROM b.t", "3")
+	p.edit("metadata/b.sql", "Shared", "Ordinary")
 
 	p.record(tiers("/srv/ch", "<path>/srv/ch/cold/</path>") + "<database_disk><disk>cold</disk></database_disk>")
 	p.move("metadata", "cold/metadata")
@@ -324,5 +327,28 @@ func TestBackupOnCluster(t *testing.T) {
 func TestBrokenDefinitionKeepsItsSecret(t *testing.T) {
 	p := newPlace(t)
 	p.write("metadata/b/m.sql", "ATTACH TABLE m (k UInt8) ENGINE = MySQL('db.invalid', 'd', 't', 'u' 'hunter2')")
+	p.expect(".", "SELECT * FROM b.m", "error: has the engine MySQL")
+	p.write("metadata/b/m.sql", "ATTACH TABLE m (k UInt8) ENGINE = MergeTree ORDER BY k SETTINGS disk = disk(key 'hunter2')")
 	p.expect(".", "SELECT * FROM b.m", "error: found a string")
+}
+
+func TestEnginesWithTheirOwnSyntaxAreNotCorrupt(t *testing.T) {
+	p := newPlace(t)
+	p.write("metadata/b/a.sql", "ATTACH TABLE a (help String) ENGINE = TimeSeries SAMPLES INNER ENGINE = MergeTree() ORDER BY id")
+	p.write("metadata/b/b.sql", "ATTACH WINDOW VIEW b ENGINE = MergeTree ORDER BY n WATERMARK ASCENDING AS SELECT count() AS n FROM t")
+	p.expect(".", "SELECT * FROM b.a", "error: not supported: table b.a has the engine TimeSeries")
+	p.expect(".", "SELECT * FROM b.b", "error: not supported: table b.b has the engine WindowView")
+}
+
+func TestDisksOutsideThePolicy(t *testing.T) {
+	p := newPlace(t)
+	p.record(tiers("/srv/ch", "<path>/srv/ch/cold/</path>"))
+	p.edit(defaultDefinitions+"spread.sql", "storage_policy = 'tiered', ", "")
+	p.move("backups/plain/data/b/t/all_2_2_0", "cold/data/b/t/all_9_9_0")
+	p.expect(".", "SELECT count() FROM spread", "10")
+	p.expect(".", "SELECT sum(k) FROM b.t", "3")
+
+	p.move("preprocessed_configs", "")
+	p.move("cold/shadow", "disks/cold/shadow")
+	p.expect("disks/cold/shadow/spread", "SELECT count() FROM spread", "10")
 }

@@ -15,7 +15,7 @@ func (db *database) unread(ctx context.Context) (string, error) {
 	note := func(format string, args ...any) {
 		lines.WriteString(terminal.Printable(fmt.Sprintf("Not read: "+format, args...)) + "\n")
 	}
-	databases, err := db.texts(ctx, "SELECT name, engine FROM system.databases WHERE engine != ''")
+	databases, err := db.texts(ctx, "SELECT name, engine FROM system.databases WHERE engine != '' AND name NOT IN (SELECT database FROM system.tables)")
 	if err != nil {
 		return "", err
 	}

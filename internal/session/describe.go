@@ -47,6 +47,8 @@ func (r *run) show(statement *parse.Show) (*bind.Query, error) {
 		if err := r.session.source.checkDatabase(database); err != nil {
 			return nil, err
 		}
+	}
+	if statement.Where == nil { // which could ask about other databases
 		r.binder.Generated = system.Tables{Binder: r.binder, Only: database}.Find
 	}
 	sql := "SELECT name FROM system.databases WHERE 1 ORDER BY name"

@@ -73,16 +73,15 @@ func (d *dataDirectory) metadataRoot(w *watch) (vfs.Path, error) {
 
 // definitionsRoot returns the root of the disk that has the definitions of a database's tables.
 func (d *dataDirectory) definitionsRoot(name, definition string, w *watch) (root vfs.Path, err error) {
-	create := parseDatabase(definition)
+	create, folder := parseDatabase(definition), "metadata/"+part.Escape(name)
 	switch {
 	case create == nil || create.Engine == nil:
 		return d.metadataRoot(w)
-	case !KeepsFiles(create.Engine.Name):
+	case !KeepsFiles(create.Engine.Name) && !holdsDefinitions(d.root.Join(folder)): // as a backup of a Shared one does
 		return root, errs.Unsupported("database %s has the engine %s: %w", name, create.Engine.Name, ErrForeignDatabase)
 	case d.inBackup || !slices.ContainsFunc(create.Settings, func(s parse.Setting) bool { return s.Name == "disk" }):
 		return d.metadataRoot(w)
 	}
-	folder := "metadata/" + part.Escape(name)
 	if id := uuidOf(definition); id != "" {
 		folder = storeName(id)
 	}

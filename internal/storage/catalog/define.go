@@ -43,6 +43,11 @@ func (c *Catalog) defineTable(src source) (t *Table, err error) {
 	if t.Definition, err = parseDefinition(src); err == nil {
 		err = c.define(t, src)
 	}
+	if engine := otherEngine(src.definition); err != nil && engine != "" && src.supplied == 0 {
+		other := &Table{Database: t.Database, Name: t.Name, UUID: uuidOf(src.definition), EngineName: engine}
+		other.unreadable = unsupportedEngine(other, engine)
+		return other, nil
+	}
 	if err != nil {
 		return nil, fmt.Errorf("table %s, file %s: %w", t, src.file, err)
 	}
@@ -126,7 +131,7 @@ func (c *Catalog) defineStorage(t *Table, src source, clauses parse.Storage, ind
 	}
 	family, replicated, ok := engineFamily(clauses.Engine.Name)
 	if !ok {
-		t.unreadable = errs.Unsupported("table %s has the engine %s; only the MergeTree family can be read", t, clauses.Engine.Name)
+		t.unreadable = unsupportedEngine(t, clauses.Engine.Name)
 		return nil
 	}
 	t.Kind, t.Engine, t.Settings = MergeTree, Engine{Family: family, Replicated: replicated}, src.server.TableDefaults(replicated)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -39,6 +40,32 @@ func engineFamily(name string) (family Family, replicated, ok bool) {
 	plain := strings.TrimPrefix(strings.TrimPrefix(name, "Replicated"), "Shared")
 	known := []Family{Plain, Replacing, Collapsing, VersionedCollapsing, Summing, Aggregating, Coalescing, Graphite}
 	return Family(plain), plain != name, ok && slices.Contains(known, Family(plain))
+}
+
+// otherEngine returns the engine of a definition, unless that is of the MergeTree family. It does
+// not parse the rest, since engines such as TimeSeries have a syntax of their own.
+func otherEngine(definition string) string {
+	lexer := lex.New(definition)
+	var beforeLast, last lex.Token
+	for token := lexer.Next(); token.Kind != lex.EOF && token.Kind != lex.Invalid; token = lexer.Next() {
+		switch {
+		case token.Is("VIEW") && last.Is("WINDOW"):
+			return "WindowView"
+		case token.Is("VIEW") && last.Is("LIVE"):
+			return "LiveView"
+		case beforeLast.Is("ENGINE") && last.Kind == lex.Equal:
+			if _, _, inFamily := engineFamily(token.Text); inFamily || token.Kind != lex.Word {
+				return ""
+			}
+			return token.Text
+		}
+		beforeLast, last = last, token
+	}
+	return ""
+}
+
+func unsupportedEngine(t *Table, engine string) error {
+	return errs.Unsupported("table %s has the engine %s; only the MergeTree family can be read", t, engine)
 }
 
 func isLiteral(expr parse.Expr, kind parse.LiteralKind) bool {

@@ -65,9 +65,10 @@ func (c *Catalog) withoutMetadata(root vfs.Path, w *watch) (place, error) {
 		return nil, err
 	}
 	if dataDir, freeze := splitFreeze(root); freeze != "" { // a table may have been frozen wholly on other disks
-		for _, disk := range c.finder(dataDir, c.recordIn(dataDir, w)).Roots(disks.Policy{}, w.list)[1:] {
+		dataDir = disks.DataDirAround(dataDir)
+		for _, disk := range c.finder(dataDir, c.recordIn(dataDir, w)).Roots(disks.Policy{}, w.list) {
 			others, err := tablesUnder(disk.Path.Join(freeze), root)
-			if err != nil {
+			if err != nil && !disk.Unrelated {
 				return nil, err
 			}
 			tables = append(tables, slices.DeleteFunc(others, func(other looseTable) bool { return slices.Contains(tables, other) })...)
@@ -173,6 +174,7 @@ func (c *Catalog) looseSource(table looseTable, lonePart bool, w *watch) source 
 		return src
 	}
 	src.root, src.freeze = splitFreeze(branch.Parent())
+	src.root = disks.DataDirAround(src.root)
 	src.folder, src.server = tableFolder(table.dir), c.recordIn(src.root, w)
 	return src
 }

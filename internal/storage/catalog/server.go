@@ -59,10 +59,10 @@ func (c *Catalog) finder(dataDir vfs.Path, server *serverconfig.Config) disks.Fi
 
 // homeAround returns the data directory that dir lies in, if that records its server.
 func homeAround(dir vfs.Path) vfs.Path {
-	const deepest = 6 // shadow/<name>/store/<prefix>/<uuid>/<part>
+	const deepest = 8 // disks/<disk>/shadow/<name>/store/<prefix>/<uuid>/<part>
 	for range deepest {
 		branch := dir.Base()
-		if dir = dir.Parent(); slices.Contains([]string{"store", "data", freezeFolder}, branch) && dir.Join(serverconfig.Folder).IsDir() {
+		if dir = dir.Parent(); slices.Contains([]string{"store", "data", "disks", freezeFolder}, branch) && dir.Join(serverconfig.Folder).IsDir() {
 			return dir
 		}
 	}

@@ -3,6 +3,7 @@ package catalog
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -94,6 +95,9 @@ func (s *storage) directoriesOnDisks(w *watch) (dirs []directory, err error) {
 	var holding []disks.Root
 	keptEmptyFolders := false
 	for disk, root := range s.finder.Roots(s.policy, w.list) {
+		if root.Unrelated && !s.hasUUIDOn(root.Path, w) {
+			continue
+		}
 		found, err := s.directoriesOn(root, disk, w)
 		if err != nil {
 			return nil, err
@@ -116,6 +120,16 @@ func (s *storage) directoriesOnDisks(w *watch) (dirs []directory, err error) {
 		return nil, errs.Corrupt("its directory %s is missing", s.source.root.Join(s.folder))
 	}
 	return dirs, nil
+}
+
+// hasUUIDOn reports whether a disk has a directory with the table's UUID. Only that proves parts on
+// an unrelated disk to be the table's, as they are if the recorded policy is out of date.
+func (s *storage) hasUUIDOn(root vfs.Path, w *watch) bool {
+	if s.source.freeze != "" {
+		root = root.Join(s.source.freeze)
+	}
+	_, err := w.stat(root.Join(s.folder))
+	return err == nil && strings.HasPrefix(s.folder, "store/")
 }
 
 // directoriesOn returns the table's directory on one disk, if there is one. A FREEZE has a

@@ -25,6 +25,10 @@ type Given struct {
 	Named   map[string]vfs.Path // the zero Path leaves a disk out
 }
 
+func (g Given) all() []vfs.Path {
+	return slices.AppendSeq(slices.Clone(g.Unnamed), maps.Values(g.Named))
+}
+
 // A Finder finds the disks of one data directory.
 type Finder struct {
 	DataDir vfs.Path
@@ -38,6 +42,8 @@ type Root struct {
 	Name string // empty if it is unknown
 	// Opaque says what kind of disk it is, if its folders can be listed but its files cannot be read.
 	Opaque string
+	// Unrelated is set if neither the policy nor the user names it. It may serve another purpose.
+	Unrelated bool
 }
 
 // Roots returns every disk within reach, each once, the data directory first. It lists a folder
@@ -50,8 +56,10 @@ func (f Finder) Roots(p Policy, list func(vfs.Path) ([]vfs.Entry, error)) []Root
 			roots = append(roots, root)
 		}
 	}
-	for _, d := range slices.Concat(p.disks, f.knownDisks()) {
-		add(Root{f.locate(d), d.name, d.opaque})
+	for i, d := range slices.Concat(p.disks, f.knownDisks()) {
+		root := Root{Path: f.locate(d), Name: d.name, Opaque: d.opaque}
+		root.Unrelated = i >= len(p.disks) && !slices.ContainsFunc(f.Given.all(), root.Path.Same)
+		add(root)
 	}
 	for _, given := range f.Given.Unnamed {
 		add(Root{Path: given})
@@ -111,6 +119,14 @@ func (f Finder) followsRecord() bool {
 	})
 }
 
+// DataDirAround returns the data directory that has a disk in its folder disks, or else the disk.
+func DataDirAround(disk vfs.Path) vfs.Path {
+	if around := disk.Parent().Parent(); disk.Parent().Base() == stubsFolder && around.Join("metadata").IsDir() {
+		return around
+	}
+	return disk
+}
+
 // Check returns an error that names a disk of the policy which is out of reach, if there is one.
 //
 // A server makes a table's directory on every disk of its policy, so a disk is within reach if it
@@ -152,7 +168,7 @@ func (f Finder) belongsTo(p Policy, root vfs.Path) bool {
 
 // checkUnrecorded takes the user's word for which disks a policy has.
 func (f Finder) checkUnrecorded(p Policy, holding []Root) error {
-	given := slices.AppendSeq(slices.Clone(f.Given.Unnamed), maps.Values(f.Given.Named))
+	given := f.Given.all()
 	if len(given) == 0 {
 		return errs.Unsupported("it has %s, whose disks the server has not recorded; name the root of each with the DSN key disk", p.setting)
 	}
