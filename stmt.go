@@ -29,22 +29,7 @@ func (*stmt) Close() error { return nil }
 func (*stmt) NumInput() int { return -1 }
 
 func (s *stmt) bind(args []driver.NamedValue) (statement session.Statement, err error) {
-	statement.Parsed = s.parsed
-	if _, refused := s.parsed.Statement.(*parse.Write); refused { // its placeholders were not read
-		return statement, nil
-	}
-	if len(s.parsed.Placeholders) == 0 && len(args) == 0 {
-		return statement, nil
-	}
-	list, err := argument.New(s.parsed.Placeholders, args)
-	if err != nil {
-		return statement, err
-	}
-	statement.Argument = list.Value
-	names, err := list.Identifiers(s.parsed.Placeholders)
-	if names != nil {
-		statement.Parsed, err = parse.ParseWithNames(s.parsed.Text, names)
-	}
+	statement.Parsed, statement.Argument, err = argument.Match(s.parsed, args)
 	return statement, err
 }
 

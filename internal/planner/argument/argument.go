@@ -15,37 +15,55 @@ import (
 	"github.com/mergetree/mergetree/parse"
 )
 
-// A List is the arguments of one execution.
-type List struct {
+// Match checks that arguments suit a statement. It returns the statement with the names that
+// they give in place, and the function that gives the binder the other values, if there are any.
+func Match(parsed *parse.Parsed, args []driver.NamedValue) (*parse.Parsed, func(*parse.Placeholder) (bind.Argument, error), error) {
+	_, unread := parsed.Statement.(*parse.Write) // it will be refused, so its placeholders were passed over
+	if unread || len(parsed.Placeholders) == 0 && len(args) == 0 {
+		return parsed, nil, nil
+	}
+	l, err := newList(parsed.Placeholders, args)
+	if err != nil {
+		return nil, nil, err
+	}
+	names, err := l.identifiers(parsed.Placeholders)
+	if names != nil {
+		parsed, err = parse.ParseWithNames(parsed.Text, names)
+	}
+	return parsed, l.value, err
+}
+
+// A list is the arguments of one execution.
+type list struct {
 	unnamed []any
 	named   map[string]any
 }
 
-// New checks that every placeholder has an argument, and every argument a placeholder.
-func New(placeholders []*parse.Placeholder, args []driver.NamedValue) (*List, error) {
-	list := &List{}
+// newList checks that every placeholder has an argument, and every argument a placeholder.
+func newList(placeholders []*parse.Placeholder, args []driver.NamedValue) (*list, error) {
+	l := &list{}
 	for _, arg := range args {
-		if err := list.add(unwrapName(arg.Name, arg.Value)); err != nil {
+		if err := l.add(unwrapName(arg.Name, arg.Value)); err != nil {
 			return nil, err
 		}
 	}
-	if list.unnamed != nil && list.named != nil {
+	if l.unnamed != nil && l.named != nil {
 		return nil, errors.New("named and unnamed arguments cannot be mixed")
 	}
 	var used [parse.Typed + 1]bool
 	for _, p := range placeholders {
 		used[p.Kind] = true
-		if _, err := list.find(p); err != nil {
+		if _, err := l.find(p); err != nil {
 			return nil, err
 		}
 	}
 	if used[parse.Positional] && used[parse.Numbered] {
 		return nil, errors.New("the placeholders ? and $1 cannot be mixed")
 	}
-	return list, list.checkUsed(placeholders)
+	return l, l.checkUsed(placeholders)
 }
 
-func (l *List) add(name string, value any) error {
+func (l *list) add(name string, value any) error {
 	if name == "" {
 		l.unnamed = append(l.unnamed, value)
 		return nil
@@ -61,7 +79,7 @@ func (l *List) add(name string, value any) error {
 }
 
 // checkUsed refuses a surplus argument, which most often means that a condition was left out of the query.
-func (l *List) checkUsed(placeholders []*parse.Placeholder) error {
+func (l *list) checkUsed(placeholders []*parse.Placeholder) error {
 	used, unusedNames := make([]bool, len(l.unnamed)), maps.Clone(l.named)
 	for _, p := range placeholders {
 		if p.Name == "" {
@@ -93,7 +111,7 @@ func unwrapName(name string, value any) (string, any) {
 	return name, value
 }
 
-func (l *List) find(p *parse.Placeholder) (any, error) {
+func (l *list) find(p *parse.Placeholder) (any, error) {
 	if p.Name != "" {
 		value, ok := l.named[p.Name]
 		if !ok {
@@ -107,8 +125,8 @@ func (l *List) find(p *parse.Placeholder) (any, error) {
 	return l.unnamed[p.Ordinal-1], nil
 }
 
-// Identifiers returns the values of the placeholders that stand for names, or nil if there are none.
-func (l *List) Identifiers(placeholders []*parse.Placeholder) (names map[string]string, err error) {
+// identifiers returns the values of the placeholders that stand for names, or nil if there are none.
+func (l *list) identifiers(placeholders []*parse.Placeholder) (names map[string]string, err error) {
 	for _, p := range placeholders {
 		if p.Type != "Identifier" {
 			continue
@@ -125,8 +143,8 @@ func (l *List) Identifiers(placeholders []*parse.Placeholder) (names map[string]
 	return names, nil
 }
 
-// Value returns the constant that a placeholder stands for.
-func (l *List) Value(p *parse.Placeholder) (argument bind.Argument, err error) {
+// value returns the constant that a placeholder stands for.
+func (l *list) value(p *parse.Placeholder) (argument bind.Argument, err error) {
 	value, err := l.find(p)
 	if err != nil {
 		return argument, err
@@ -136,7 +154,7 @@ func (l *List) Value(p *parse.Placeholder) (argument bind.Argument, err error) {
 		c.precise = true
 		argument.Precise, err = c.tree(reflect.ValueOf(value))
 	}
-	if err == nil && c.sawBytes && p.Kind != parse.Typed {
+	if err == nil && c.sawBytes {
 		c.precise, c.bytesAsNumbers = false, true
 		argument.Numbers, err = c.tree(reflect.ValueOf(value))
 	}

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/parse"
 )
 
-// An Argument is the value of a placeholder, as the tree of a constant.
+// An Argument is the value of a placeholder, as the tree of a constant. That of {name:Type} is a cast.
 type Argument struct {
 	// Value has its times cut to whole seconds, so that they equal those of a DateTime column.
 	Value parse.Expr
@@ -43,7 +44,28 @@ func (s *scope) placeholder(p *parse.Placeholder) (expr.Expr, error) {
 	if s.block.selected == nil { // only the result's columns need names
 		s.block.rename(p, parse.ColumnName(syntax))
 	}
+	if value := s.parameter(p, syntax); value != nil {
+		return value, nil
+	}
 	return s.expr(syntax)
+}
+
+// parameter reads a string for {name:Type} as ClickHouse does, where that is not as a cast does: a cast makes
+// no Map, and takes some numbers of seconds for dates. It returns nil to leave the value to its cast.
+func (s *scope) parameter(p *parse.Placeholder, cast parse.Expr) *expr.Const {
+	if p.Kind != parse.Typed {
+		return nil
+	}
+	given, ok := cast.(*parse.Call).Args[0].(*parse.Literal)
+	t, err := types.Parse(p.Type)
+	if !ok || given.Kind != parse.String || err != nil || t.Kind != types.KindMap && !t.Contains((*types.Type).IsDateTime) {
+		return nil
+	}
+	value := vector.New(t)
+	if (text.Parser{Zone: s.env.Settings.SessionZone, Dates: text.Basic}).Parse(value, t, []byte(given.Text)) != nil {
+		return nil
+	}
+	return expr.NewConst(t, value)
 }
 
 // asWritten returns the literal that a key of ORDER BY, GROUP BY or LIMIT BY stands for, or else the key.
@@ -72,6 +94,9 @@ func (b *Binder) asWritten(key parse.Expr) parse.Expr {
 // setArgument returns the right side of "x IN ?", where x has the type left.
 // A []byte is a string there only if left can equal that string, and is otherwise a list of numbers.
 func (s *scope) setArgument(p *parse.Placeholder, left *types.Type) (parse.Expr, error) {
+	if p.Kind == parse.Typed {
+		return p, nil
+	}
 	value, err := s.binder.argument(p)
 	if err != nil || left.Contains((*types.Type).IsString) || left.IsNull() {
 		return value, err
@@ -81,10 +106,10 @@ func (s *scope) setArgument(p *parse.Placeholder, left *types.Type) (parse.Expr,
 		return value, err
 	}
 	left = left.Bare()
-	text, whole := value.(*parse.Literal)
-	switch spelled := whole && s.spells(text, left); {
+	bytes, whole := value.(*parse.Literal)
+	switch spelled := whole && s.spells(bytes, left); {
 	case spelled && left.IsNumber():
-		return nil, fmt.Errorf("the []byte after IN could be the text %q or the numbers %v: pass a string or a []int", text.Text, []byte(text.Text))
+		return nil, fmt.Errorf("the []byte after IN could be the text %q or the numbers %v: pass a string or a []int", bytes.Text, []byte(bytes.Text))
 	case spelled:
 		return value, nil
 	case whole && (left.IsNumber() || left.IsEnum()), left.Contains(isArrayOfNumbers):
@@ -100,8 +125,8 @@ func isArrayOfNumbers(t *types.Type) bool {
 }
 
 // spells reports whether a string is the text of a value of type t.
-func (s *scope) spells(text *parse.Literal, t *types.Type) bool {
-	cast := &parse.Call{Name: "accurateCastOrNull", Args: []parse.Expr{text, &parse.Literal{Kind: parse.String, Text: t.String()}}}
+func (s *scope) spells(given *parse.Literal, t *types.Type) bool {
+	cast := &parse.Call{Name: "accurateCastOrNull", Args: []parse.Expr{given, &parse.Literal{Kind: parse.String, Text: t.String()}}}
 	bound, err := s.expr(cast)
 	if err != nil {
 		return false
