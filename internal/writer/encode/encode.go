@@ -75,9 +75,10 @@ func AppendBulk(dst []byte, t *types.Type, v vector.Vector) []byte {
 type place struct {
 	open       func(stream string) *Stream
 	name       string
-	outerSizes string // what stands for name in the sizes of the outermost array, if that differs
-	level      int    // the number of arrays around
-	cumulative bool   // arrays have their end offsets in place of their sizes
+	outerSizes string        // what stands for name in the sizes of the outermost array, if that differs
+	level      int           // the number of arrays around
+	cumulative bool          // arrays have their end offsets in place of their sizes
+	native     *nativeColumn // nil unless the format is Native
 }
 
 func (p place) stream(suffix string) *Stream { return p.open(p.name + suffix) }
@@ -101,8 +102,14 @@ func (p place) encoder(t *types.Type, v vector.Vector) Encoder {
 	case types.KindVariant:
 		return p.variant(t.Elems, v.(*vector.Variant))
 	case types.KindDynamic:
+		if p.native != nil {
+			return p.nativeDynamic(v.(*vector.Variant))
+		}
 		return p.dynamic(t, v.(*vector.Variant))
 	case types.KindJSON:
+		if p.native != nil {
+			return p.nativeObject(t, v.(*vector.Tuple))
+		}
 		return p.object(t, v.(*vector.Tuple))
 	}
 	return &scalars{out: p.stream(""), typ: t, values: v}

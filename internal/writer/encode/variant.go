@@ -32,6 +32,13 @@ func (m *member) add(row int, src vector.Vector, at int) {
 	m.values.AppendRow(src, at)
 }
 
+// write writes the values that the member has among some of the variant's rows.
+func (m *member) write(from, to int) {
+	first, _ := slices.BinarySearch(m.rows, from)
+	end, _ := slices.BinarySearch(m.rows, to)
+	m.encoder.Rows(first, end)
+}
+
 type variant struct {
 	out            *Stream
 	discriminators []byte
@@ -75,9 +82,7 @@ func (e *variant) Prefix() {
 func (e *variant) Rows(from, to int) {
 	e.out.Data = append(e.out.Data, e.discriminators[from:to]...)
 	for _, m := range e.members {
-		first, _ := slices.BinarySearch(m.rows, from)
-		end, _ := slices.BinarySearch(m.rows, to)
-		m.encoder.Rows(first, end)
+		m.write(from, to)
 	}
 }
 
