@@ -2,7 +2,10 @@ module github.com/mergetree/mergetree/integration
 
 go 1.26.0
 
-require github.com/mergetree/mergetree v0.0.0
+require (
+	github.com/mergetree/mergetree v0.0.0
+	github.com/mergetree/mergetree/native v0.0.0
+)
 
 require (
 	entgo.io/ent v0.14.6
@@ -60,3 +63,5 @@ require (
 )
 
 replace github.com/mergetree/mergetree => ../
+
+replace github.com/mergetree/mergetree/native => ../native

@@ -23,6 +23,13 @@ type drivers struct{ ours, theirs *sql.DB }
 // start has ClickHouse run a script, and opens the result with both drivers.
 func start(t *testing.T, script string) drivers {
 	t.Helper()
+	dsn, url := serve(t, script)
+	return drivers{open(t, "mergetree", dsn), open(t, "clickhouse", url)}
+}
+
+// serve has ClickHouse run a script, and returns mergetree's and clickhouse-go's DSN for the result.
+func serve(t *testing.T, script string) (dsn, url string) {
+	t.Helper()
 	dir := t.TempDir()
 	engine, err := clickhouse.Open(dir)
 	if err != nil {
@@ -36,7 +43,7 @@ func start(t *testing.T, script string) drivers {
 	}
 	listener := httptest.NewServer(server{engine})
 	t.Cleanup(listener.Close)
-	return drivers{open(t, "mergetree", dir+"?database=app"), open(t, "clickhouse", listener.URL)}
+	return dir + "?database=app", listener.URL
 }
 
 func open(t *testing.T, driver, dsn string) *sql.DB {

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -35,8 +36,9 @@ var composites = [][2]string{
 	{"Array(Tuple(UInt8, String))", "[(1, 'a')]"}, {"QBit(Float32, 2)", "[1, 2]"},
 }
 
-func TestEveryStoredType(t *testing.T) {
-	columns := composites
+// everyType returns the script of a table t, and the number of its columns c0, c1 and so on.
+func everyType(columns [][2]string) (script string, count int) {
+	columns = slices.Clone(columns)
 	for _, c := range scalars {
 		name, value := c[0], c[1]
 		columns = append(columns, c, [2]string{"Nullable(" + name + ")", value},
@@ -47,9 +49,14 @@ func TestEveryStoredType(t *testing.T) {
 		definitions, values = append(definitions, fmt.Sprintf("c%d %s", i, c[0])), append(values, c[1])
 	}
 	// The second row has each type's default: zero, NULL or empty.
-	d := start(t, fmt.Sprintf("CREATE TABLE t (id UInt8, %s) ORDER BY id; INSERT INTO t (id) SELECT 2; INSERT INTO t VALUES (1, %s)",
-		strings.Join(definitions, ", "), strings.Join(values, ", ")))
-	for i := range columns {
+	return fmt.Sprintf("CREATE TABLE t (id UInt8, %s) ORDER BY id; INSERT INTO t (id) SELECT 2; INSERT INTO t VALUES (1, %s)",
+		strings.Join(definitions, ", "), strings.Join(values, ", ")), len(columns)
+}
+
+func TestEveryStoredType(t *testing.T) {
+	script, count := everyType(composites)
+	d := start(t, script)
+	for i := range count {
 		d.agree(t, fmt.Sprintf("SELECT c%d FROM t ORDER BY id", i))
 	}
 	for _, computed := range []string{"1 = 1", "NULL", "[]", "[NULL]", "INTERVAL 1 DAY", "INTERVAL 3 MONTH", "INTERVAL -2 SECOND", "nan", "sum(id) FROM t"} {
