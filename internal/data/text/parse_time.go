@@ -13,7 +13,7 @@ type Moment struct{ Seconds, Nanoseconds int64 }
 func (m Moment) Ticks(scale int) (int64, error) {
 	perSecond := calendar.TicksPerSecond(scale)
 	fraction := m.Nanoseconds / calendar.TicksPerSecond(9-scale)
-	if m.Seconds > (math.MaxInt64-fraction)/perSecond || m.Seconds < math.MinInt64/perSecond {
+	if m.Seconds > (math.MaxInt64-max(fraction, 0))/perSecond || m.Seconds < (math.MinInt64-min(fraction, 0))/perSecond {
 		return 0, ErrRange
 	}
 	return m.Seconds*perSecond + fraction, nil
