@@ -39,6 +39,9 @@ const (
 	parsedTextBytes = 1 << 20
 	// cacheShare is the part of MaxMemory that cached metadata may take, at most.
 	cacheShare = 8
+	// mappedShare is the part of it that the pages of mapped files may take besides. The system can
+	// reclaim those, so they are bounded only where the user has set a limit.
+	mappedShare = 16
 )
 
 // A Source is one opened place, with its workers and caches. It is safe for concurrent use.
@@ -61,6 +64,7 @@ func Open(options Options) (*Source, error) {
 	if limit > 0 {
 		options.Catalog.CacheBytes = min(limit/cacheShare, part.DefaultCacheBytes)
 	}
+	options.Catalog.ResidentBytes = options.MaxMemory / mappedShare
 	s := &Source{
 		options: options,
 		engine:  engine.New(),

@@ -9,14 +9,14 @@ import (
 // Guard runs work and returns a panic as an error, because we live in someone else's
 // process. Every goroutine that we start, and every entry point, runs under it.
 //
-// A fault in mapped memory means that a file shrank or its disk failed, so it is ErrCorrupt.
+// A fault in a mapped file means that it shrank or its disk failed, so it is ErrCorrupt. Any other is our own.
 func Guard(work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true)) // affects this goroutine only
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
 		case interface{ Addr() uintptr }:
-			err = Corrupt("a file was cut or became unreadable while it was being read")
+			err = fault(cause.Addr())
 		case error:
 			if err = cause; !errors.Is(cause, ErrLimit) {
 				err = internal(cause.Error())
@@ -26,6 +26,13 @@ func Guard(work func() error) (err error) {
 		}
 	}()
 	return work()
+}
+
+func fault(address uintptr) error {
+	if inMappedFile(address) {
+		return Corrupt("a file was cut or became unreadable while it was being read")
+	}
+	return internal(fmt.Sprintf("a memory fault at address %#x", address))
 }
 
 func internal(cause string) error {

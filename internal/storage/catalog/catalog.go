@@ -45,6 +45,7 @@ type Config struct {
 	BaseBackup string            // the base of an incremental backup, if it does not lie beside it
 
 	CacheBytes     int64 // for marks, keys and the like; 0 means part.DefaultCacheBytes
+	ResidentBytes  int64 // of mapped files; 0 means no limit
 	TemporaryBytes int64 // for unpacked copies of compressed archives; 0 means 16 GiB
 }
 
@@ -79,6 +80,7 @@ func Open(config Config) (*Catalog, error) {
 		parts:     part.NewCache(config.CacheBytes),
 		tables:    cache.New[tableKey](maxCachedTables, (*cachedTable).release),
 	}
+	c.system.LimitResident(config.ResidentBytes)
 	c.mounts = newMounts(c.system)
 	err := c.resolvePaths(config)
 	if err == nil {

@@ -24,7 +24,7 @@ func (s *System) adopt(name string, file fs.File, reopen func() (fs.File, error)
 		return readSmall(file, info.Size())
 	}
 	if native, ok := file.(*os.File); ok {
-		if mapped, ok := mapFile(native, info.Size()); ok {
+		if mapped, ok := s.mapFile(native, info.Size()); ok {
 			return mapped, nil
 		}
 	}

@@ -2,9 +2,15 @@
 
 package vfs
 
-import "os"
+import (
+	"errors"
+	"os"
+)
 
 func openNative(name string) (*os.File, error) { return os.Open(name) }
 
-// mapFile declines: on Windows a mapping would stop the file's owner from deleting it.
-func mapFile(*os.File, int64) (File, bool) { return nil, false }
+// mapBytes declines: on Windows a mapping would stop the file's owner from deleting it.
+func mapBytes(*os.File, int) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+func unmapBytes([]byte) error { return nil }
+func evict([]byte)            {}

@@ -5,6 +5,8 @@ package vfs
 import (
 	"os"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // openNative does not wait for the writer of a named pipe that stands where a file should.
@@ -12,15 +14,14 @@ func openNative(name string) (*os.File, error) {
 	return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 }
 
-type mapping struct{ Memory }
+// mapBytes fails on file systems without mappings, and when the process has too many.
+func mapBytes(file *os.File, size int) ([]byte, error) {
+	return unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ, unix.MAP_SHARED)
+}
 
-func (m mapping) Close() error { return syscall.Munmap(m.Memory) }
+func unmapBytes(data []byte) error { return unix.Munmap(data) }
 
-// mapFile fails on file systems without mappings, and when the process has too many.
-func mapFile(file *os.File, size int64) (File, bool) {
-	if int64(int(size)) != size {
-		return nil, false
-	}
-	data, err := syscall.Mmap(int(file.Fd()), 0, int(size), syscall.PROT_READ, syscall.MAP_SHARED)
-	return mapping{data}, err == nil
+// evict takes a mapping's pages out of the resident set. They stay in the system's cache.
+func evict(data []byte) {
+	_ = unix.Madvise(data, unix.MADV_DONTNEED) // if it fails they only stay
 }

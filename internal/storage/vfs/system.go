@@ -22,6 +22,7 @@ const defaultMaxTemporary = 16 << 30
 type System struct {
 	busy         chan struct{}
 	descriptors  *Pool
+	resident     *residentSet // nil if there is no limit
 	lastOwner    atomic.Uint64
 	maxTemporary int64
 	temporary    atomic.Int64

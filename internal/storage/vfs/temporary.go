@@ -31,7 +31,7 @@ func (s *System) Copy(r io.Reader) (File, error) {
 		Release(t)
 		return nil, err
 	}
-	if mapped, ok := mapFile(file, t.size); ok {
+	if mapped, ok := s.mapFile(file, t.size); ok {
 		t.File = mapped
 	} else if t.named {
 		info, err := file.Stat()

@@ -21,6 +21,7 @@ func TestFaultInTheSourceIsRecoverable(t *testing.T) {
 			continue
 		}
 		b.Src = unsafe.Slice(&guardpage.AtEnd(arena, b.Src[:len(b.Src)-500])[0], len(b.Src))
+		forget := errs.TrackMapping(b.Src)
 		for _, d := range kernels() {
 			err := errs.Guard(func() error {
 				d.decode([]Block{b})
@@ -30,5 +31,6 @@ func TestFaultInTheSourceIsRecoverable(t *testing.T) {
 				t.Fatalf("%s: %v", d.name, err)
 			}
 		}
+		forget()
 	}
 }
