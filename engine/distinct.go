@@ -9,7 +9,6 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/grouping"
 	"github.com/mergetree/mergetree/internal/exec/sorting"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
@@ -92,7 +91,7 @@ func (x *execution) holdRows(columns []*types.Type, keys []int, numbered bool) *
 		}
 	}
 	if len(args) > 0 {
-		calls = []grouping.Call{{New: func() aggregate.States { return grouping.NewFirstRows(otherTypes) }, Args: args}}
+		calls = []grouping.Call{{New: grouping.FirstRows(otherTypes), Args: args}}
 	}
 	h.grouper = grouping.New(x.team, keyTypes, otherTypes, calls, x.tempDir)
 	return h

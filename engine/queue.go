@@ -26,9 +26,12 @@ type queue[T any] struct {
 	wanted   sync.Cond // wakes a resting worker
 }
 
+// longestQueue is the length of the queue for one column.
+const longestQueue = 6
+
 func newQueue[T any](ctx context.Context, workers, columns int) *queue[T] {
 	// Narrow batches are read so fast that a few would not last through a cycle of the collector.
-	length := max(3, 6/max(columns, 1))
+	length := max(3, longestQueue/max(columns, 1))
 	q := &queue[T]{length: length, slack: length / 3, joined: make([]bool, workers)}
 	q.nonEmpty.L, q.wanted.L = &q.mu, &q.mu
 	context.AfterFunc(ctx, func() {

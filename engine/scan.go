@@ -54,7 +54,7 @@ func (x *execution) selectsFew(node *plan.Scan) (bool, error) {
 }
 
 func (x *execution) scanRequest(node *plan.Scan) scan.Request {
-	columns := column.Options{StateLength: aggregate.StateLength, Salvage: x.env.Settings.Salvage}
+	columns := column.Options{StateLength: aggregate.StateLength, Salvage: x.env.Settings.Salvage, Budget: x.budget}
 	return scan.Request{
 		Team: x.team, Env: x.env, Scan: node, Columns: columns, Temporary: x.engine.Temporary, Totals: new(scan.Totals),
 		Progress: x.Progress,

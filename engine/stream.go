@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
-	"github.com/mergetree/mergetree/internal/base/memory/ballast"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
@@ -19,17 +18,27 @@ type Results[T any] struct {
 	err     error // what Next returns when no batch is left
 
 	// A short result is computed whole by Stream, in the reader's goroutine.
-	ready []T
+	ready []page[T]
 	// Any other comes through a queue, which is closed after outcome is set.
-	queue   *queue[T]
+	queue   *queue[page[T]]
 	outcome error
 	cancel  func()
-	taken   int
-	ballast *ballast.Ballast
+
+	pageBytes int
+	inHand    int64 // the bytes of the page that the reader has
 }
 
-// longResult is the number of batches after which a result is expected to go on.
-const longResult = 8
+// A page is some prepared rows. It counts against the budget until the reader asks for the next.
+type page[T any] struct {
+	prepared T
+	bytes    int64
+}
+
+// A batch is cut into pages of a size between these, so that those which wait take little of the budget.
+const (
+	leastPageBytes = 64 << 10
+	mostPageBytes  = 16 << 20
+)
 
 // Stream starts a plan. Its workers call prepare, at the same time, to turn each borrowed
 // batch into something that the reader may keep. The results must be closed.
@@ -39,6 +48,7 @@ func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.
 	if r.err = err; err != nil {
 		return r
 	}
+	r.pageBytes = int(min(max(q.budget.Room()/int64(16*(longestQueue+x.team.Size())), leastPageBytes), mostPageBytes))
 	short := false
 	err = x.guard(func() (err error) {
 		short, err = x.isShort(node)
@@ -52,7 +62,7 @@ func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.
 		r.end(err)
 		return r
 	}
-	r.queue, r.cancel = newQueue[T](x.team.Context(), x.team.Size(), len(node.Columns())), x.cancel
+	r.queue, r.cancel = newQueue[page[T]](x.team.Context(), x.team.Size(), len(node.Columns())), x.cancel
 	go func() {
 		defer r.queue.close()
 		defer x.close()
@@ -60,14 +70,47 @@ func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.
 			if err := x.hold(node); err != nil {
 				return err
 			}
-			prepared, err := prepare(w.Arena, batch)
-			if err != nil {
-				return err
-			}
-			return r.queue.put(w, prepared)
+			return r.paginate(w, batch, r.queue.put)
 		})
 	}()
 	return r
+}
+
+// paginate prepares a batch as one page or several.
+func (r *Results[T]) paginate(w *Worker, batch vector.Batch, put func(*Worker, page[T]) error) error {
+	size := preparedSize(batch)
+	if size > r.pageBytes && batch.Rows > 1 {
+		for _, half := range [][2]int{{0, batch.Rows / 2}, {batch.Rows / 2, batch.Rows}} {
+			mark := w.Arena.Mark()
+			if err := r.paginate(w, batch.Slice(w.Arena, half[0], half[1]), put); err != nil {
+				return err
+			}
+			w.Arena.Rewind(mark)
+		}
+		return nil
+	}
+	if err := r.query.budget.Reserve(int64(size)); err != nil {
+		return err
+	}
+	prepared, err := r.prepare(w.Arena, batch)
+	if err != nil {
+		return err
+	}
+	return put(w, page[T]{prepared, int64(size)})
+}
+
+// preparedSize estimates what a batch takes as Go values or as text.
+func preparedSize(batch vector.Batch) (size int) {
+	const nested = 3 // for the headers and boxes, or the digits and commas, of the elements
+	for _, column := range batch.Columns {
+		switch values, _ := vector.Locate(column, 0); values.(type) {
+		case *vector.Array, *vector.Tuple, *vector.Variant:
+			size += nested * vector.Size(column)
+		default:
+			size += vector.Size(column)
+		}
+	}
+	return size
 }
 
 // Next returns the next batch, or io.EOF after the last.
@@ -76,19 +119,23 @@ func (r *Results[T]) Next() (prepared T, err error) {
 		return prepared, err
 	}
 	if r.err == nil {
-		if prepared, ok := r.queue.take(); ok {
-			if r.taken++; r.taken == longResult {
-				r.ballast = ballast.Get()
-			}
-			return prepared, nil
+		if next, ok := r.queue.take(); ok {
+			return r.handOver(next), nil
 		}
 		r.end(r.outcome)
 	}
 	if len(r.ready) == 0 {
 		return prepared, r.err
 	}
-	prepared, r.ready = r.ready[0], r.ready[1:]
+	prepared, r.ready[0] = r.handOver(r.ready[0]), page[T]{}
+	r.ready = r.ready[1:]
 	return prepared, nil
+}
+
+func (r *Results[T]) handOver(next page[T]) T {
+	r.query.budget.Release(r.inHand)
+	r.inHand = next.bytes
+	return next.prepared
 }
 
 func (r *Results[T]) end(err error) {
@@ -99,15 +146,13 @@ func (r *Results[T]) end(err error) {
 
 func (r *Results[T]) computeWhole(x *execution, node plan.Node) error {
 	var mu sync.Mutex
-	err := x.execute(node, demand{}, func(w *Worker, batch vector.Batch) error {
-		prepared, err := r.prepare(w.Arena, batch)
-		if err == nil {
-			mu.Lock()
-			defer mu.Unlock()
-			r.ready = append(r.ready, prepared)
-		}
-		return err
-	})
+	keep := func(_ *Worker, p page[T]) error {
+		mu.Lock()
+		defer mu.Unlock()
+		r.ready = append(r.ready, p)
+		return nil
+	}
+	err := x.execute(node, demand{}, func(w *Worker, batch vector.Batch) error { return r.paginate(w, batch, keep) })
 	if errors.Is(err, vfs.ErrChanged) {
 		r.ready = nil // so that the query can start again
 	}
@@ -121,7 +166,7 @@ func (r *Results[T]) Close() {
 		for more := true; more; _, more = r.queue.take() { // until the last worker has gone
 		}
 	}
-	r.ready, r.ballast, r.err = nil, nil, io.EOF
+	r.ready, r.err = nil, io.EOF
 }
 
 // isShort reports whether a plan is known to give at most a few batches of rows.

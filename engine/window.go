@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"math"
 	"sync"
 
@@ -30,7 +29,7 @@ func (x *execution) window(node *plan.Window, out sink) error {
 	for _, call := range node.Calls {
 		account := memory.Account{Budget: x.budget}
 		defer account.Close()
-		runner := call.Func.NewRunner(func(bytes int) error { return cmp.Or(x.team.Err(), account.Resize(bytes)) })
+		runner := call.Func.NewRunner(&account, x.team.Err)
 		op.calls = append(op.calls, windowCall{runner, positions(inputs, call.Args)})
 	}
 	// Input that needs no sorting may come from several workers.

@@ -71,7 +71,7 @@ func (o *overMembers) kernel(in *Input) (vector.Vector, error) {
 			rowsOf[tag] = append(rowsOf[tag], uint32(row))
 		}
 	}
-	results := vector.New(o.result)
+	results := a.New(o.result)
 	results.AppendZeros(1) // for the rows that are NULL
 	source := vector.Zeros[uint32](a, in.Rows)
 	for tag, rows := range rowsOf {

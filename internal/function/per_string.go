@@ -25,7 +25,7 @@ func (b *Binding) PerString(i int, sample vector.Vector) (*Impl, error) {
 	}
 	return &Impl{Type: model.Type, Kernel: func(in *Input) (vector.Vector, error) {
 		values, groups := distinctStrings(in.Strings(i))
-		results, sources := vector.New(model.Type), Results[uint32](in)
+		results, sources := in.Arena.New(model.Type), Results[uint32](in)
 		for group, rows := range groups {
 			value := vector.OfStrings(values[group])
 			f, err := bind(value)

@@ -136,6 +136,9 @@ func (j *Job) newPool() (*readpool.Pool, error) {
 	if limit := j.Scan.Limit; limit != 0 && len(j.steps) == 0 && limit < uint64(options.MinRows) {
 		options.Workers = 1 // the first task has all the rows that are wanted
 	}
+	const columnBytes = 1 << 20 // about what a worker's frames of one column take
+	affordable := j.Team.Budget.Room() / (columnBytes * int64(max(len(j.outputs), 1)))
+	options.Workers = int(max(1, min(int64(options.Workers), affordable)))
 	return readpool.New(work, options), nil
 }
 

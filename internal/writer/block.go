@@ -123,7 +123,7 @@ func (b *block) zeros(t *types.Type, rows int) (vector.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	states := merging.New()
+	states := merging.New(nil)
 	states.Resize(rows)
 	return states.Results(nil, vector.Sequence(nil, rows))
 }

@@ -24,6 +24,16 @@ func (a *Account) Resize(bytes int) error {
 	return a.settle(a.small, max(bytes-a.inBlocks-a.small, 0))
 }
 
+// Add counts more bytes on the heap, or fewer if it is negative. Like Make, it panics with ErrLimit.
+func (a *Account) Add(bytes int) {
+	if !a.pays() {
+		return
+	}
+	if err := a.settle(max(a.small+bytes, 0), a.other); err != nil {
+		panic(err)
+	}
+}
+
 // settle records the bytes on the heap, if the budget has room for them.
 func (a *Account) settle(small, other int) error {
 	want := int64(small+other+accountStep/2) / accountStep * accountStep
@@ -62,13 +72,13 @@ func (a *Account) addBlock(first *byte, size int) {
 
 // remove forgets a slice. It returns the size of its block, or 0 if it has none.
 func (a *Account) remove(first *byte, bytes int) int {
-	if bytes >= leastBlock/2 {
+	if bytes >= LeastBlock/2 {
 		if size, ok := a.blocks[first]; ok {
 			delete(a.blocks, first)
 			a.inBlocks -= size
 			return size
 		}
 	}
-	_ = a.settle(max(a.small-bytes, 0), a.other) // it shrinks, and so cannot fail
+	a.Add(-bytes)
 	return 0
 }

@@ -8,12 +8,11 @@ import (
 	"github.com/mergetree/mergetree/internal/base/memory/offheap"
 )
 
-const (
-	// leastBlock is the size from which a slice is worth a block of its own.
-	leastBlock = 64 << 10
-	// largestSlice stops a runaway size where there is no limit, before the runtime would abort the process.
-	largestSlice = 1 << 40
-)
+// LeastBlock is the size from which a slice without pointers gets a block of its own.
+const LeastBlock = 64 << 10
+
+// largestSlice stops a runaway size where there is no limit, before the runtime would abort the process.
+const largestSlice = 1 << 40
 
 // Make returns n zero values, which last until they are freed or the account is closed.
 //
@@ -53,6 +52,11 @@ func Free[T any](a *Account, values []T) {
 	}
 }
 
+// IsBlock reports whether a slice is one of the account's large ones.
+func IsBlock[T any](a *Account, values []T) bool {
+	return a.pays() && cap(values) > 0 && a.blocks[firstByte(values)] > 0
+}
+
 // Move hands a slice from one account to another of the same budget.
 func Move[T any](to, from *Account, values []T) {
 	if to == from || !from.pays() || cap(values) == 0 {
@@ -61,8 +65,8 @@ func Move[T any](to, from *Account, values []T) {
 	first, bytes := firstByte(values), cap(values)*sizeOf[T]()
 	if size := from.remove(first, bytes); size > 0 {
 		to.addBlock(first, size)
-	} else if err := to.settle(to.small+bytes, to.other); err != nil {
-		panic(err)
+	} else {
+		to.Add(bytes)
 	}
 }
 
@@ -91,10 +95,8 @@ func allocate[T any](a *Account, n int, zeroed bool) []T {
 	if !a.pays() {
 		return make([]T, n)
 	}
-	if n*size < leastBlock || !fitsBlock[T]() {
-		if err := a.settle(a.small+n*size, a.other); err != nil {
-			panic(err)
-		}
+	if n*size < LeastBlock || !fitsBlock[T]() {
+		a.Add(n * size)
 		return make([]T, n)
 	}
 	block, err := a.Budget.lend(offheap.SizeFor(n*size), zeroed)

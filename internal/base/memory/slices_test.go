@@ -72,11 +72,11 @@ func TestSlicesKeepTheirValuesAndAreAllGivenBack(t *testing.T) {
 func TestPointersStayWhereTheCollectorSeesThem(t *testing.T) {
 	account := &Account{Budget: NewBudget(nil, "", 0)}
 	defer account.Close()
-	values := Make[struct{ names [1]string }](account, leastBlock)
+	values := Make[struct{ names [1]string }](account, LeastBlock)
 	for i := range values {
 		values[i].names[0] = strconv.Itoa(i)
 	}
-	if runtime.GC(); len(account.blocks) > 0 || account.Budget.Peak() < 16*leastBlock || values[1000].names[0] != "1000" {
+	if runtime.GC(); len(account.blocks) > 0 || account.Budget.Peak() < 16*LeastBlock || values[1000].names[0] != "1000" {
 		t.Errorf("%d blocks and %d bytes", len(account.blocks), account.Budget.Peak())
 	}
 }

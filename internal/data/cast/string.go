@@ -48,8 +48,13 @@ func (p planner) writing(from *types.Type, style text.Style) (conversion, error)
 
 // Write returns the text of each row.
 func Write(a *vector.Arena, write text.Writer, v vector.Vector) vector.Vector {
-	const usualBytes = 24
-	results := vector.NewStrings(a, v.Len(), usualBytes*v.Len())
+	// One long array must not outgrow the room that is made here, since append counts against no limit.
+	const usualBytes, expansion = 24, 4
+	size := usualBytes * v.Len()
+	if _, fixed := v.(vector.Raw); !fixed {
+		size = max(size, expansion*vector.Size(v))
+	}
+	results := vector.NewStrings(a, v.Len(), size)
 	for i := range v.Len() {
 		results.Data = write(results.Data, v, i)
 		results.EndRow()
@@ -109,11 +114,11 @@ func parsing(parser text.Parser, to *types.Type) conversion {
 
 // Parse reads each string as a value of a type. bad is nil, or 1 for the rows that failed, which are zero.
 func Parse(a *vector.Arena, parser text.Parser, to *types.Type, strings *vector.Strings) (result vector.Vector, bad []uint8) {
-	results, failed := vector.New(to), marks{arena: a, rows: strings.Len()}
+	results, failed := a.New(to), marks{arena: a, rows: strings.Len()}
 	parser.Seen = text.PathTypes{}
 	target, nested := results, len(to.Elems) > 0 || to.Kind == types.KindJSON
 	if nested { // a failure leaves half a value behind
-		target = vector.New(to)
+		target = a.New(to)
 	} else if to.Kind != types.KindFixedString {
 		results.AppendZeros(strings.Len()) // to allocate once
 		results.Reset()

@@ -105,7 +105,7 @@ func byMember(to *types.Type, partial bool, plan func(member *types.Type) (conve
 				rowsOf[tag] = append(rowsOf[tag], uint32(row))
 			}
 		}
-		results, sources := vector.Clone(to, vector.Default(to)), vector.Zeros[uint32](a, v.Len())
+		results, sources := a.Clone(to, vector.Default(to)), vector.Zeros[uint32](a, v.Len())
 		failed := marks{arena: a, rows: v.Len()}
 		for tag, rows := range rowsOf {
 			if len(rows) == 0 {

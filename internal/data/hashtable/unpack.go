@@ -12,7 +12,7 @@ import (
 // not nil, the columns that it does not mark may be left nil.
 func (l *Layout) Unpack(a *vector.Arena, p Packed, wanted []bool) []vector.Vector {
 	if l.nested {
-		return l.unpackNested(p)
+		return l.unpackNested(a, p)
 	}
 	columns := make([]vector.Vector, len(l.fields))
 	words, stride := p.Words, l.fixedWords()
@@ -99,10 +99,10 @@ func (l *Layout) unpackStrings(a *vector.Arena, p Packed, columns []vector.Vecto
 	}
 }
 
-func (l *Layout) unpackNested(p Packed) []vector.Vector {
+func (l *Layout) unpackNested(a *vector.Arena, p Packed) []vector.Vector {
 	columns := make([]vector.Vector, len(l.fields))
 	for i, f := range l.fields {
-		columns[i] = vector.New(f.typ)
+		columns[i] = a.New(f.typ)
 	}
 	for i := range p.Rows {
 		key := p.At(i)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
@@ -26,17 +27,15 @@ type Arena struct {
 	account memory.Account
 	chunks  [][]byte
 	at      Mark
-	// heap holds the most that at.onHeap has been.
-	heap       memory.Account
-	mostOnHeap int
+	lent    []*memory.Account // those before at.accounts are in use
 }
 
 // A Mark is a position in an arena.
-type Mark struct{ chunk, offset, onHeap int }
+type Mark struct{ chunk, offset, accounts int }
 
 // NewArena returns an empty arena that draws on budget.
 func NewArena(budget *memory.Budget) *Arena {
-	return &Arena{account: memory.Account{Budget: budget}, heap: memory.Account{Budget: budget}}
+	return &Arena{account: memory.Account{Budget: budget}}
 }
 
 // Budget returns the budget that the arena draws on, which may be nil.
@@ -47,11 +46,39 @@ func (a *Arena) Budget() *memory.Budget {
 	return a.account.Budget
 }
 
-// Afford panics with ErrLimit unless the budget has room for some bytes that lie elsewhere.
+// Afford panics with ErrLimit unless the budget has room for some bytes on the heap.
+// It is for memory that is needed briefly, and that no account can hand out.
 func (a *Arena) Afford(bytes int) {
-	if int64(bytes) > a.Budget().Room() {
-		panic(errs.Limit("a column of %d bytes does not fit in max_memory_usage or max_server_memory_usage", bytes))
+	if bytes < usualChunk { // not worth a look at the shared counters
+		return
 	}
+	if err := a.Budget().Reserve(int64(bytes)); err != nil {
+		panic(err)
+	}
+	a.Budget().Release(int64(bytes))
+}
+
+// Account returns a new account that is closed when the arena is rewound to before this call. It is
+// for builders and hash tables that serve one batch.
+func (a *Arena) Account() *memory.Account {
+	if a.Budget() == nil {
+		return nil
+	}
+	if a.at.accounts == len(a.lent) {
+		a.lent = append(a.lent, &memory.Account{Budget: a.Budget()})
+	}
+	a.at.accounts++
+	return a.lent[a.at.accounts-1]
+}
+
+// New returns an empty builder that lasts as long as the arena's other allocations. See NewIn.
+func (a *Arena) New(t *types.Type) Builder { return NewIn(a.Account(), t) }
+
+// Clone copies v, which has type t, into such a builder.
+func (a *Arena) Clone(t *types.Type, v Vector) Builder {
+	clone := a.New(t)
+	clone.Append(v)
+	return clone
 }
 
 // Mark returns the present position, for Rewind.
@@ -64,16 +91,22 @@ func (a *Arena) Mark() Mark {
 
 // Rewind takes back all that was allocated since mark.
 func (a *Arena) Rewind(mark Mark) {
-	if a != nil {
-		a.at = mark
+	if a == nil {
+		return
 	}
+	for i := mark.accounts; i < a.at.accounts; i++ {
+		a.lent[i].Close()
+	}
+	a.at = mark
 }
 
 // Close takes back everything and leaves the memory to other arenas.
 func (a *Arena) Close() {
-	a.account.Close()
-	a.heap.Close()
-	a.chunks, a.at, a.mostOnHeap = nil, Mark{}, 0
+	if a != nil {
+		a.Rewind(Mark{})
+		a.account.Close()
+		a.chunks = nil
+	}
 }
 
 // Alloc returns n values with arbitrary contents.
@@ -86,19 +119,9 @@ func Alloc[T view.Element](a *Arena, n int) []T {
 	case view.Shared:
 		return view.Values[T](a.bytes(n * view.Size[T]()))
 	default:
-		a.charge(n * view.Size[T]())
+		return memory.Make[T](a.Account(), n)[:n:n]
 	}
 	return make([]T, n)
-}
-
-// charge counts bytes on the heap as the arena's own, until it is rewound.
-func (a *Arena) charge(bytes int) {
-	if a.at.onHeap += bytes; a.at.onHeap > a.mostOnHeap {
-		if err := a.heap.Resize(a.at.onHeap); err != nil {
-			panic(err)
-		}
-		a.mostOnHeap = a.at.onHeap
-	}
 }
 
 // Zeros returns n zero values.

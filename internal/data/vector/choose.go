@@ -47,7 +47,7 @@ func Choose(a *Arena, t *types.Type, sources []Vector, choices []uint32) Vector 
 			return result.FromData(data)
 		}
 	}
-	result := New(t)
+	result := a.New(t)
 	for row, choice := range choices {
 		result.AppendRow(sources[choice], row)
 	}

@@ -3,6 +3,7 @@ package vector
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
@@ -19,7 +20,11 @@ type Strings struct {
 
 	zeroLength int // of the rows that AppendZeros adds: N for FixedString(N)
 	account    *memory.Account
+	watched    int // unless 0, the length of Data beyond which append may have moved it to the heap
 }
+
+// leastWatched is how large Data may grow on the heap, uncounted.
+const leastWatched = 256 << 10
 
 // RoomPerRow is what the header of a Go string takes, at most.
 const RoomPerRow = 16
@@ -41,8 +46,17 @@ func TakeRoom(v Vector) (room []byte, strings *Strings, rows []uint32) {
 
 // NewStrings returns an empty vector with room in the arena for the given rows and
 // bytes. It is filled with Add, or by appending to Data and calling EndRow. What does
-// not fit moves to the heap.
+// not fit moves elsewhere, still within the arena's budget and lifetime.
 func NewStrings(a *Arena, rows, bytes int) *Strings {
+	v := newStrings(a, rows, bytes)
+	if v.account = a.Account(); v.account != nil {
+		v.watched = max(bytes, leastWatched)
+	}
+	return v
+}
+
+// newStrings is NewStrings for rows and bytes that are sure to be enough.
+func newStrings(a *Arena, rows, bytes int) *Strings {
 	return &Strings{Offsets: append(Alloc[int](a, rows+1)[:0], 0), Data: Alloc[byte](a, bytes)[:0]}
 }
 
@@ -77,7 +91,23 @@ func (v *Strings) AddString(value string) {
 }
 
 // EndRow makes a row of what was appended to Data since the last one.
-func (v *Strings) EndRow() { v.Offsets = append(memory.Grow(v.account, v.Offsets, 1), len(v.Data)) }
+func (v *Strings) EndRow() {
+	if v.watched > 0 && len(v.Data) > v.watched {
+		v.keepAhead()
+	}
+	v.Offsets = append(memory.Grow(v.account, v.Offsets, 1), len(v.Data))
+}
+
+// keepAhead moves Data into the account, with room to spare, so that append seldom has to grow it:
+// that would count against no limit and leave garbage.
+func (v *Strings) keepAhead() {
+	spare := len(v.Data) / 8
+	if !memory.IsBlock(v.account, v.Data) {
+		v.Data = slices.Clip(v.Data)
+	}
+	v.Data = memory.Grow(v.account, v.Data, spare)
+	v.watched = cap(v.Data) - spare
+}
 
 func (v *Strings) Len() int   { return len(v.Offsets) - 1 }
 func (v *Strings) Bytes() int { return cap(v.Data) + 8*cap(v.Offsets) }
@@ -93,7 +123,7 @@ func (v *Strings) Slice(a *Arena, from, to int) Vector {
 }
 
 func (v *Strings) Take(a *Arena, rows []uint32) Vector {
-	taken := NewStrings(a, len(rows), spanned(v.Offsets, rows)+simd.Slack)
+	taken := newStrings(a, len(rows), spanned(v.Offsets, rows)+simd.Slack)
 	taken.gather(v, rows)
 	return taken
 }

@@ -1,6 +1,7 @@
 package grouping
 
 import (
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
@@ -8,14 +9,17 @@ import (
 
 // firstRows is the aggregate behind DISTINCT. Unlike any(), it keeps a whole row, NULLs included.
 type firstRows struct {
-	rows *vector.Tuple
-	at   []uint32 // each group's place in rows plus one, or 0
+	account *memory.Account
+	rows    *vector.Tuple
+	at      []uint32 // each group's place in rows plus one, or 0
 }
 
-// NewFirstRows returns states whose result is a tuple of the arguments in each group's first row.
+// FirstRows returns the New of states whose result is a tuple of the arguments in each group's first row.
 // They are for groupers that have keys.
-func NewFirstRows(args []*types.Type) aggregate.States {
-	return &firstRows{rows: vector.New(types.Tuple(args...)).(*vector.Tuple)}
+func FirstRows(args []*types.Type) func(*memory.Account) aggregate.States {
+	return func(account *memory.Account) aggregate.States {
+		return &firstRows{account: account, rows: vector.NewIn(account, types.Tuple(args...)).(*vector.Tuple)}
+	}
 }
 
 func (f *firstRows) Bytes() int { return 4*cap(f.at) + f.rows.Bytes() }
@@ -24,7 +28,7 @@ func (f *firstRows) Resize(groups int) {
 	if groups == 0 {
 		f.rows.Reset()
 	}
-	f.at = append(f.at[:min(groups, len(f.at))], make([]uint32, max(groups-len(f.at), 0))...)
+	f.at = memory.Resized(f.account, f.at, groups)
 }
 
 // claim gives places to the groups that have none, and returns their first positions in groups.

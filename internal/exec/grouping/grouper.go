@@ -19,6 +19,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -42,7 +43,7 @@ const (
 
 // A Call is one aggregate function.
 type Call struct {
-	New  func() aggregate.States
+	New  func(*memory.Account) aggregate.States
 	Args []int // positions among the arguments that Add is given
 }
 

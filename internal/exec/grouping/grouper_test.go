@@ -86,9 +86,9 @@ func (c trial) run(t *testing.T, threads int, dir string) error {
 		extra.Columns = append(extra.Columns, vector.Of(numbers...))
 		keys, args = append(keys, batch), append(args, extra)
 	}
-	calls := []Call{{func() aggregate.States { return new(trace) }, []int{len(c.extra)}}}
+	calls := []Call{{func(*memory.Account) aggregate.States { return new(trace) }, []int{len(c.extra)}}}
 	if len(c.extra) > 0 {
-		calls = append(calls, Call{func() aggregate.States { return NewFirstRows(extraTypes) }, []int{0, 1}[:len(c.extra)]})
+		calls = append(calls, Call{FirstRows(extraTypes), []int{0, 1}[:len(c.extra)]})
 	}
 
 	budget := memory.NewBudget(nil, "max_memory_usage", c.limit*int64(threads))
@@ -186,7 +186,7 @@ func TestRoundsBoundTheBuffer(t *testing.T) {
 	team := workers.NewPool(0).NewTeam(t.Context(), 1, budget)
 	defer team.Close()
 	g := New(team, []*types.Type{types.UInt64}, []*types.Type{types.UInt64},
-		[]Call{{func() aggregate.States { return new(trace) }, []int{0}}}, spill.Dir{Path: t.TempDir()})
+		[]Call{{func(*memory.Account) aggregate.States { return new(trace) }, []int{0}}}, spill.Dir{Path: t.TempDir()})
 	defer g.Close()
 	keys, numbers, want := make([]uint64, rows), make([]uint64, rows), make([]traced, unique+repeated)
 	for batch := range batches {

@@ -11,11 +11,13 @@ import (
 
 // Groups is some groups, numbered from 0, with the state of each call.
 type Groups struct {
-	shape   *shape
-	table   *hashtable.Table // nil if there are no keys, and so one group
-	states  []aggregate.States
-	sized   int // the groups that the states know of
-	account memory.Account
+	shape  *shape
+	table  *hashtable.Table // nil if there are no keys, and so one group
+	states []aggregate.States
+	sized  int // the groups that the states know of
+	// Each call has an account of its own, since different workers may be merging different calls.
+	accounts     []memory.Account
+	tableAccount memory.Account
 }
 
 // shape is what all Groups of one Grouper have in common.
@@ -26,12 +28,14 @@ type shape struct {
 }
 
 func (s *shape) newGroups() *Groups {
-	g := &Groups{shape: s, states: make([]aggregate.States, len(s.calls)), account: memory.Account{Budget: s.budget}}
+	g := &Groups{shape: s, states: make([]aggregate.States, len(s.calls)), accounts: make([]memory.Account, len(s.calls))}
 	for i, call := range s.calls {
-		g.states[i] = call.New()
+		g.accounts[i].Budget = s.budget
+		g.states[i] = call.New(&g.accounts[i])
 	}
 	if s.keys != nil {
-		g.table = s.keys.NewTable()
+		g.tableAccount.Budget = s.budget
+		g.table = s.keys.NewTableIn(&g.tableAccount)
 	}
 	g.resize()
 	return g
@@ -134,7 +138,15 @@ func (g *Groups) bytes() int {
 	return g.table.Bytes() + g.stateBytes()
 }
 
-func (g *Groups) charge() error { return g.account.Resize(g.bytes()) }
+// charge counts the small objects that some states hold.
+func (g *Groups) charge() error {
+	for i, states := range g.states {
+		if err := g.accounts[i].Resize(states.Bytes()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func (g *Groups) reset() {
 	g.table.Reset()
@@ -142,8 +154,12 @@ func (g *Groups) reset() {
 }
 
 func (g *Groups) close() {
-	if g != nil {
-		g.account.Close()
-		g.table, g.states = nil, nil
+	if g == nil {
+		return
 	}
+	for i := range g.accounts {
+		g.accounts[i].Close()
+	}
+	g.tableAccount.Close()
+	g.table, g.states = nil, nil
 }

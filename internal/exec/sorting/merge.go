@@ -31,6 +31,7 @@ type chunk struct {
 	pieces           []piece
 	gathered, sorted *vector.Tuple
 	result           vector.Batch
+	account          memory.Account
 }
 
 type piece struct {
@@ -61,23 +62,29 @@ func (s *Sorter) merge(w *workers.Worker, helpers int, runs []*run, emit func(*w
 	m.window = max(rows/max(len(runs), 1), min(leastWindow, blockBytes/rowBytes+1))
 	chunks := make([]chunk, max(1, min(int64(helpers), room/(16*chunkBytes))))
 	account := memory.Account{Budget: s.team.Budget}
-	defer account.Close()
+	defer func() {
+		account.Close()
+		for i := range chunks {
+			chunks[i].account.Close()
+		}
+	}()
 	for left := s.limit; left > 0; {
 		ready, err := m.prepare(w, chunks)
 		if err != nil || len(ready) == 0 {
 			return err
 		}
-		if err := account.Resize(m.bytes(chunks)); err != nil {
+		if err := account.Resize(m.readBytes()); err != nil {
 			return err
 		}
-		for _, c := range ready {
-			if c.result.Rows > left {
-				c.result = c.result.Slice(nil, 0, left)
+		for i := range ready {
+			rows := ready[i].result
+			if rows.Rows > left {
+				rows = rows.Slice(nil, 0, left)
 			}
-			if err := emitSlices(w, c.result, emit); err != nil {
+			if err := emitSlices(w, rows, emit); err != nil {
 				return err
 			}
-			left -= c.result.Rows
+			left -= rows.Rows
 		}
 	}
 	return nil
@@ -107,12 +114,8 @@ func (m *merger) prepare(w *workers.Worker, chunks []chunk) ([]chunk, error) {
 	return chunks, nil
 }
 
-func (m *merger) bytes(chunks []chunk) (total int) {
-	for _, c := range chunks {
-		if c.gathered != nil {
-			total += c.gathered.Bytes() + c.sorted.Bytes()
-		}
-	}
+// readBytes returns the memory of the rows that have been read back from disk.
+func (m *merger) readBytes() (total int) {
 	for _, r := range m.runs {
 		if len(r.blocks) > 0 {
 			total += r.rows.Bytes()
@@ -162,7 +165,7 @@ func (m *merger) refill(r *run) (err error) {
 	if len(r.blocks) == 0 || r.rows.Rows-r.next >= m.window {
 		return nil
 	}
-	rows := newRows(m.columns)
+	rows := newRows(nil, m.columns)
 	rows.Append(r.rows.Slice(nil, r.next, r.rows.Rows))
 	for ; len(r.blocks) > 0 && rows.Rows < m.window; r.blocks = r.blocks[1:] {
 		if m.data, err = m.file.Read(m.data, r.blocks[0]); err != nil {
@@ -181,7 +184,8 @@ func (m *merger) sort(w *workers.Worker, c *chunk) error {
 	}
 	defer w.Arena.Rewind(w.Arena.Mark())
 	if c.gathered == nil {
-		c.gathered, c.sorted = newRows(m.columns), newRows(m.columns)
+		c.account.Budget = w.Budget
+		c.gathered, c.sorted = newRows(&c.account, m.columns), newRows(&c.account, m.columns)
 	}
 	c.gathered.Reset()
 	for _, p := range c.pieces {

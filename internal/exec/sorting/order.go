@@ -3,6 +3,7 @@
 package sorting
 
 import (
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
@@ -45,10 +46,10 @@ func (o Order) keysOf(a *vector.Arena, columns []vector.Vector, rows []uint32) v
 }
 
 // newRows returns a builder of rows with the given columns.
-func newRows(columns []*types.Type) *vector.Tuple {
+func newRows(account *memory.Account, columns []*types.Type) *vector.Tuple {
 	rows := &vector.Tuple{Fields: make([]vector.Vector, len(columns))}
 	for i, t := range columns {
-		rows.Fields[i] = vector.New(t)
+		rows.Fields[i] = vector.NewIn(account, t)
 	}
 	return rows
 }

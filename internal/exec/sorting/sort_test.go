@@ -37,7 +37,7 @@ func newInput(t *testing.T, r *rand.Rand, shape []string, batches, rows int) inp
 	for i := range keys {
 		in.order = append(in.order, Key{i, r.IntN(2) == 0, vector.NullOrder(2*r.IntN(2) - 1)})
 	}
-	in.rows = newRows(in.columns)
+	in.rows = newRows(nil, in.columns)
 	distinct := []int{6, 300, 1 << 30}[r.IntN(3)]
 	for range batches {
 		batch := vectortest.Batch(r, keys, 1+r.IntN(rows), distinct)

@@ -37,16 +37,18 @@ type Sorter struct {
 
 // runs is one worker's rows, oldest first.
 type runs struct {
-	spilled, sorted []*run
-	unsorted        *vector.Tuple
-	sortedBytes     int
-	account         memory.Account
+	spilled, sorted                []*run
+	unsorted                       *vector.Tuple
+	sortedBytes                    int
+	unsortedAccount, sortedAccount memory.Account
 }
 
 // NewSorter returns a sorter of which only the first limit rows are wanted. It spills into tempDir.
 func NewSorter(team *workers.Team, columns []*types.Type, order Order, limit int, tempDir spill.Dir) *Sorter {
 	return &Sorter{team, columns, order, limit, workers.NewLocal(team, func() *runs {
-		return &runs{unsorted: newRows(columns), account: memory.Account{Budget: team.Budget}}
+		r := &runs{unsortedAccount: memory.Account{Budget: team.Budget}, sortedAccount: memory.Account{Budget: team.Budget}}
+		r.unsorted = newRows(&r.unsortedAccount, columns)
+		return r
 	}), spill.File{Dir: tempDir}}
 }
 
@@ -54,26 +56,21 @@ func NewSorter(team *workers.Team, columns []*types.Type, order Order, limit int
 func (s *Sorter) Add(w *workers.Worker, batch vector.Batch) error {
 	r := s.locals.Of(w)
 	r.unsorted.Append(asTuple(batch))
-	if err := r.charge(); err != nil {
-		return err
-	}
 	// Sorting a run takes as much memory again, and some words for each row.
-	size := sizeOf(r.unsorted)
+	size := vector.Size(r.unsorted)
 	affordable := max(s.team.Budget.Room()/int64(8*s.team.Size()), leastSpill/4)
 	if r.unsorted.Rows >= runRows || size >= runBytes || int64(size+24*r.unsorted.Rows) >= affordable {
 		if err := s.seal(w, r); err != nil {
 			return err
 		}
 	}
-	// Runs are on the Go heap, which may grow to twice what is alive, so they leave before memory is tight.
+	// Runs leave before memory is tight, or other operators would have to spill all the time.
 	large := int64(r.sortedBytes*s.team.Size()) > s.team.Budget.Room()/3
 	if r.sortedBytes >= leastSpill && (large || s.team.Budget.Tight()) {
 		return s.spill(w, r)
 	}
 	return nil
 }
-
-func (r *runs) charge() error { return r.account.Resize(r.sortedBytes + r.unsorted.Bytes()) }
 
 // seal makes a run of a worker's unsorted rows.
 func (s *Sorter) seal(w *workers.Worker, r *runs) error {
@@ -85,12 +82,12 @@ func (s *Sorter) seal(w *workers.Worker, r *runs) error {
 	if err != nil {
 		return err
 	}
-	sorted := newRows(s.columns)
+	sorted := newRows(&r.sortedAccount, s.columns)
 	sorted.AppendRows(r.unsorted, rows)
 	r.unsorted.Reset()
-	r.sorted = append(r.sorted, &run{rows: sorted, rowBytes: sizeOf(sorted)/sorted.Rows + 1})
+	r.sorted = append(r.sorted, &run{rows: sorted, rowBytes: vector.Size(sorted)/sorted.Rows + 1})
 	r.sortedBytes += sorted.Bytes()
-	return r.charge()
+	return nil
 }
 
 // spill merges a worker's sorted runs into one on disk.
@@ -103,14 +100,15 @@ func (s *Sorter) spill(w *workers.Worker, r *runs) error {
 		return err
 	}
 	r.spilled, r.sorted, r.sortedBytes = append(r.spilled, merged), nil, 0
-	return r.charge()
+	r.sortedAccount.Close()
+	return nil
 }
 
 func (s *Sorter) mergeToDisk(w *workers.Worker, inputs []*run) (*run, error) {
-	merged := &run{rows: newRows(s.columns)}
+	merged := &run{rows: newRows(nil, s.columns)}
 	var data []byte
 	err := s.merge(w, 1, inputs, func(w *workers.Worker, batch vector.Batch) error {
-		rowBytes := sizeOf(asTuple(batch))/batch.Rows + 1
+		rowBytes := batch.Size()/batch.Rows + 1
 		merged.rowBytes = max(merged.rowBytes, rowBytes)
 		for from, step := 0, blockBytes/rowBytes+1; from < batch.Rows; from += step {
 			data = spill.AppendBatch(w.Arena, data[:0], batch.Slice(w.Arena, from, min(from+step, batch.Rows)))
@@ -138,10 +136,11 @@ func (s *Sorter) Finish(emit func(*workers.Worker, vector.Batch) error) error {
 		if err := s.seal(w, r); err != nil {
 			return err
 		}
-		if r.unsorted = newRows(s.columns); spilled {
+		r.unsorted = nil
+		if r.unsortedAccount.Close(); spilled {
 			return s.spill(w, r)
 		}
-		return r.charge()
+		return nil
 	})
 	if err != nil {
 		return err
@@ -160,7 +159,11 @@ func (s *Sorter) Finish(emit func(*workers.Worker, vector.Batch) error) error {
 
 // reduce merges spilled runs until the budget has room for some blocks of each that is left.
 func (s *Sorter) reduce(all []*run) ([]*run, error) {
-	width := int(min(max(s.team.Budget.Room()/(32*blockBytes), 4), 512))
+	each := 32 * blockBytes
+	for _, r := range all {
+		each = max(each, 8*r.rowBytes)
+	}
+	width := int(min(max(s.team.Budget.Room()/int64(each), 4), 512))
 	for len(all) > width {
 		var fewer []*run
 		for some := range slices.Chunk(all, width) {
@@ -178,39 +181,16 @@ func (s *Sorter) reduce(all []*run) ([]*run, error) {
 // Close releases the sorter's memory and file.
 func (s *Sorter) Close() {
 	for r := range s.locals.All() {
-		r.account.Close()
+		r.unsortedAccount.Close()
+		r.sortedAccount.Close()
 	}
 	s.file.Close()
-}
-
-// sizeOf returns the bytes that a flat vector's rows take, without spare capacity.
-func sizeOf(v vector.Vector) (size int) {
-	switch v := v.(type) {
-	case vector.Raw:
-		return v.Len() * v.Width()
-	case *vector.Strings:
-		return 8*v.Len() + len(v.Data)
-	case *vector.Nullable:
-		return v.Len() + sizeOf(v.Values)
-	case *vector.Array:
-		return 8*v.Len() + sizeOf(v.Elems)
-	case *vector.Tuple:
-		for _, field := range v.Fields {
-			size += sizeOf(field)
-		}
-	case *vector.Variant:
-		for _, member := range v.Members {
-			size += sizeOf(member) / max(member.Len(), 1)
-		}
-		return (6 + size/max(len(v.Members), 1)) * v.Len()
-	}
-	return size
 }
 
 // emitSlices gives out flat rows in batches of the usual size.
 func emitSlices(w *workers.Worker, rows vector.Batch, emit func(*workers.Worker, vector.Batch) error) error {
 	mark := w.Arena.Mark()
-	step := min(batchRows, batchBytes/(sizeOf(asTuple(rows))/max(rows.Rows, 1)+1)+1)
+	step := min(batchRows, batchBytes/(rows.Size()/max(rows.Rows, 1)+1)+1)
 	for from := 0; from < rows.Rows; from += step {
 		if err := w.Err(); err != nil {
 			return err

@@ -28,7 +28,9 @@ type candidates struct {
 // NewTop returns a Top for the first limit rows, at least one, in the threshold's order.
 func NewTop(team *workers.Team, columns []*types.Type, threshold *Threshold, limit int) *Top {
 	return &Top{threshold, team, columns, limit, workers.NewLocal(team, func() *candidates {
-		return &candidates{newRows(columns), newRows(columns), memory.Account{Budget: team.Budget}}
+		c := &candidates{account: memory.Account{Budget: team.Budget}}
+		c.rows, c.spare = newRows(&c.account, columns), newRows(&c.account, columns)
+		return c
 	})}
 }
 
@@ -50,11 +52,9 @@ func (t *Top) Add(w *workers.Worker, batch vector.Batch) error {
 	c := t.locals.Of(w)
 	c.rows.AppendRows(asTuple(batch), rows)
 	if c.rows.Rows >= 2*t.limit || c.rows.Rows >= t.limit && t.Bound() == nil {
-		if err := t.compact(w, c); err != nil {
-			return err
-		}
+		return t.compact(w, c)
 	}
-	return c.account.Resize(c.rows.Bytes() + c.spare.Bytes())
+	return nil
 }
 
 // compact sorts a worker's rows, drops those beyond the limit, and moves the threshold.

@@ -5,6 +5,7 @@
 package aggregate
 
 import (
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
@@ -19,8 +20,9 @@ type Func struct {
 	Params []function.Arg
 	Args   []*types.Type
 	Type   *types.Type
-	// New returns states for no groups.
-	New func() States
+	// New returns states for no groups. They grow within the account's budget, panic with ErrLimit rather
+	// than exceed it, and last until it is closed. Some also hold small objects, which only Bytes tells of.
+	New func(account *memory.Account) States
 	// Cumulative says that states are small, that the order of rows does not matter, and that Merge
 	// takes its groups in turn and leaves its source alone, which may be the same States.
 	Cumulative bool
@@ -40,7 +42,7 @@ type States interface {
 	// Add takes in a batch, and copies what it keeps.
 	Add(in *Input) error
 	// Merge takes group from[i] of other, which the same Func made, into group into[i].
-	// Those groups of other may be left in any state.
+	// Those groups of other may be left in any state, and its account may change.
 	Merge(into []uint32, other States, from []uint32) error
 	// Results returns the results of the given groups, valid until the states or the arena
 	// next change. More rows may be added afterwards.
@@ -140,16 +142,12 @@ func addAny(states States, in *Input) error {
 	return states.Add(in)
 }
 
-// resized returns n values, of which the new ones are zero. It doubles, so that
-// growing batch by batch copies little.
-func resized[T any](values []T, n int) []T {
-	if n > cap(values) {
-		grown := make([]T, n, max(n, 2*cap(values)))
-		copy(grown, values)
-		return grown
+// newScratch returns an arena for what Merge copies on the way, which may be all that its source holds.
+func newScratch(account *memory.Account) *vector.Arena {
+	if account == nil {
+		return nil
 	}
-	clear(values[min(n, len(values)):max(n, len(values))])
-	return values[:n]
+	return vector.NewArena(account.Budget)
 }
 
 // resultsOf returns the vector of one number for each group.

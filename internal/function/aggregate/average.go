@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -60,8 +61,10 @@ func (s *pair) mergeState(r *wire.Reader, group uint32) {
 // withCount returns the function that combines a sum with the number of its rows.
 func withCount(sum *Func, t *types.Type, combine func(a *vector.Arena, sums, counts vector.Vector) vector.Vector) *Func {
 	return &Func{
-		Type:       t,
-		New:        func() States { return &pair{sum.New(), &counts{}, combine} },
+		Type: t,
+		New: func(account *memory.Account) States {
+			return &pair{sum.New(account), &counts{account: account}, combine}
+		},
 		Cumulative: true,
 		skip:       skipBoth(sum.skip, skipCount),
 	}

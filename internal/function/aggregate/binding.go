@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/cast"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -77,7 +78,7 @@ func (b *binding) convert(i int, to *types.Type) {
 	if from.Equal(to) {
 		return
 	}
-	b.conversions = resized(b.conversions, len(b.args))
+	b.conversions = memory.Resized(nil, b.conversions, len(b.args))
 	b.conversions[i] = b.conversion(from, to)
 }
 
@@ -157,9 +158,9 @@ func convertAll(a *vector.Arena, conversions []cast.Func, vectors []vector.Vecto
 }
 
 // around returns a function with f's result and stored form, whose states wrap those of f.
-func (f *Func) around(wrap func(inner States) States) *Func {
+func (f *Func) around(wrap func(account *memory.Account, inner States) States) *Func {
 	outer := *f
-	outer.New = func() States { return wrap(f.New()) }
+	outer.New = func(account *memory.Account) States { return wrap(account, f.New(account)) }
 	return &outer
 }
 
@@ -180,7 +181,7 @@ func (w *wrapper) mergeState(r *wire.Reader, group uint32) { w.States.(storable)
 
 // preparing returns f with a step before each batch.
 func (f *Func) preparing(prepare func(*Input) (*Input, error)) *Func {
-	return f.around(func(inner States) States { return &prepared{wrapper{inner}, prepare} })
+	return f.around(func(_ *memory.Account, inner States) States { return &prepared{wrapper{inner}, prepare} })
 }
 
 type prepared struct {
@@ -198,7 +199,7 @@ func (s *prepared) Add(in *Input) error {
 
 // finishing returns f with a step that makes results of another type from its own.
 func (f *Func) finishing(t *types.Type, finish func(*vector.Arena, vector.Vector) vector.Vector) *Func {
-	f = f.around(func(inner States) States { return &finished{wrapper{inner}, finish} })
+	f = f.around(func(_ *memory.Account, inner States) States { return &finished{wrapper{inner}, finish} })
 	f.Type = t
 	return f
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/bitmap"
@@ -48,21 +49,22 @@ func (op bitOp) bind(b *binding) *Func {
 		return nil
 	}
 	t = t.Storage()
-	return &Func{Type: t, Cumulative: true, skip: skipBytes(t.Width()), New: func() States {
-		return &bitFolds{op: op, typ: t, stride: (t.Width() + 7) / 8}
+	return &Func{Type: t, Cumulative: true, skip: skipBytes(t.Width()), New: func(account *memory.Account) States {
+		return &bitFolds{account: account, op: op, typ: t, stride: (t.Width() + 7) / 8}
 	}}
 }
 
 // bitFolds holds some words for each group, and is stored as the value. For bitAnd the
 // words are inverted, so that they start as zero and are folded with OR.
 type bitFolds struct {
-	op     bitOp
-	typ    *types.Type
-	stride int
-	words  []uint64
+	account *memory.Account
+	op      bitOp
+	typ     *types.Type
+	stride  int
+	words   []uint64
 }
 
-func (s *bitFolds) Resize(groups int)        { s.words = resized(s.words, groups*s.stride) }
+func (s *bitFolds) Resize(groups int)        { s.words = memory.Resized(s.account, s.words, groups*s.stride) }
 func (s *bitFolds) Bytes() int               { return 8 * cap(s.words) }
 func (s *bitFolds) of(group uint32) []uint64 { return s.words[int(group)*s.stride:][:s.stride] }
 
@@ -133,7 +135,9 @@ func bindBitmap(b *binding) *Func {
 	if !b.require(bitmap.Holds(t)) {
 		return nil
 	}
-	f := &Func{Type: t, New: func() States { return &bitmaps{valueSets{newKeyed(b.args), unlimited, t}} }}
+	f := &Func{Type: t, New: func(account *memory.Account) States {
+		return &bitmaps{valueSets{newKeyed(account, b.args), unlimited, t}}
+	}}
 	return b.storedAs(f, rowForm{
 		types: b.args,
 		read:  func(r *wire.Reader, rows []vector.Builder) { rows[0].Append(fromBits(nil, t, bitmap.Read(r, t))) },
@@ -162,7 +166,7 @@ func (op bitOp) bindBitmaps(b *binding) *Func {
 	if asState {
 		result = b.args[0]
 	}
-	return lists.returning(result).around(func(inner States) States { return &bitmapFolds{wrapper{inner}, op, value, asState} })
+	return lists.returning(result).around(func(_ *memory.Account, inner States) States { return &bitmapFolds{wrapper{inner}, op, value, asState} })
 }
 
 type bitmapFolds struct {

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
@@ -10,23 +11,26 @@ import (
 // cells holds at most one value of any type for each group. Values are only ever
 // appended; those that were replaced are dropped when they outweigh the rest.
 type cells struct {
-	typ    *types.Type
-	values vector.Builder // row 0 is the type's default
-	rows   []uint32       // of each group's value; 0 if it has none
+	account *memory.Account
+	typ     *types.Type
+	values  vector.Builder // row 0 is the type's default
+	rows    []uint32       // of each group's value; 0 if it has none
 	// compactAt is the size of values at which to drop the replaced ones.
 	compactAt int
 }
 
 const leastCompacted = 64 << 10
 
-func newCells(t *types.Type) cells {
-	return cells{typ: t, values: vector.Clone(t, vector.Default(t)), compactAt: leastCompacted}
+func newCells(account *memory.Account, t *types.Type) cells {
+	values := vector.NewIn(account, t)
+	values.Append(vector.Default(t))
+	return cells{account: account, typ: t, values: values, compactAt: leastCompacted}
 }
 
 func (c *cells) Bytes() int { return 4*cap(c.rows) + c.values.Bytes() }
 
 func (c *cells) Resize(groups int) {
-	if c.rows = resized(c.rows, groups); groups == 0 && c.values.Len() > 1 {
+	if c.rows = memory.Resized(c.account, c.rows, groups); groups == 0 && c.values.Len() > 1 {
 		c.values.Reset()
 		c.values.Append(vector.Default(c.typ))
 	}
@@ -74,8 +78,9 @@ func (c *cells) compact() {
 			c.rows[group], live = uint32(len(live)), append(live, row)
 		}
 	}
-	values := vector.New(c.typ)
+	values := vector.NewIn(c.account, c.typ)
 	values.AppendRows(c.values, live)
+	c.values.Free()
 	c.values, c.compactAt = values, max(leastCompacted, 2*values.Bytes())
 }
 

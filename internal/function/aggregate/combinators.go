@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -54,7 +55,7 @@ func bindIf(b *binding, inner stack) *Func {
 	if inner.def.nulls == defaultIfNone && !f.flagged && slices.ContainsFunc(b.args, (*types.Type).IsNullable) {
 		f = withFlag(f)
 	}
-	return f.around(func(inner States) States { return &conditional{wrapper{inner}} })
+	return f.around(func(_ *memory.Account, inner States) States { return &conditional{wrapper{inner}} })
 }
 
 func isByte(t *types.Type) bool { return t.Kind == types.KindUInt8 || t.Kind == types.KindBool }
@@ -113,7 +114,9 @@ func bindDistinct(b *binding, inner stack) *Func {
 	if f == nil {
 		return nil
 	}
-	f = &Func{Type: f.Type, New: f.around(func(inner States) States { return &distinct{inner, newKeyed(b.args)} }).New}
+	f = &Func{Type: f.Type, New: f.around(func(account *memory.Account, inner States) States {
+		return &distinct{inner, newKeyed(account, b.args)}
+	}).New}
 	if len(b.args) == 1 && wire.IsPlainNumber(b.args[0]) {
 		return b.storedAsItems(f, true)
 	}
@@ -139,8 +142,7 @@ func (s *distinct) Add(in *Input) error {
 }
 
 func (s *distinct) Merge(into []uint32, other States, from []uint32) error {
-	rows, _ := other.(*distinct).seen.moved(into, from)
-	return addAny(s, rows)
+	return other.(*distinct).seen.move(s.seen.account, into, from, func(rows *Input, _ []uint32) error { return s.Add(rows) })
 }
 
 func (s *distinct) lists(a *vector.Arena, groups []uint32) *vector.Array {
@@ -161,8 +163,11 @@ func (s side) bindAtExtreme(b *binding, inner stack) *Func {
 	return &Func{
 		Type: f.Type, version: f.version,
 		skip: skipBoth(f.skip, func(r *wire.Reader) { form.Read(r, nil) }),
-		New: func() States {
-			states := &atExtreme{of: f, inner: f.New(), keys: s.newExtremes(key), keyForm: form, read: vector.New(key)}
+		New: func(account *memory.Account) States {
+			states := &atExtreme{
+				account: account, of: f, inner: f.New(account), spare: f.New(account),
+				keys: s.newExtremes(account, key), keyForm: form, read: vector.New(key),
+			}
 			states.Resize(0)
 			return states
 		},
@@ -172,8 +177,10 @@ func (s side) bindAtExtreme(b *binding, inner stack) *Func {
 // atExtreme gives a group a fresh slot of the inner states whenever its key improves.
 // It is stored as the inner state and then the key.
 type atExtreme struct {
+	account *memory.Account
 	of      *Func
 	inner   States
+	spare   States   // empty, except during dropStale
 	slots   []uint32 // of each group; slot 0 stays empty
 	used    int
 	keys    extremes
@@ -181,11 +188,13 @@ type atExtreme struct {
 	read    vector.Builder // the key of the stored state in hand
 }
 
-func (s *atExtreme) Bytes() int { return s.inner.Bytes() + s.keys.Bytes() + 4*cap(s.slots) }
+func (s *atExtreme) Bytes() int {
+	return s.inner.Bytes() + s.spare.Bytes() + s.keys.Bytes() + 4*cap(s.slots)
+}
 
 func (s *atExtreme) Resize(groups int) {
 	s.keys.Resize(groups)
-	if s.slots = resized(s.slots, groups); groups == 0 {
+	if s.slots = memory.Resized(s.account, s.slots, groups); groups == 0 {
 		s.inner.Resize(0)
 		s.inner.Resize(1)
 		s.used = 1
@@ -212,13 +221,14 @@ func (s *atExtreme) compete(in *Input) (rows, slots []uint32) {
 	return rows, slots
 }
 
-// dropStale moves the slots in use to new states, once they are the lesser part.
+// dropStale moves the slots in use to the spare states, once they are the lesser part.
 func (s *atExtreme) dropStale() error {
 	if s.used < 2*len(s.slots)+leastPruned {
 		return nil
 	}
 	stale, from := s.inner, slices.DeleteFunc(slices.Clone(s.slots), func(slot uint32) bool { return slot == 0 })
-	s.inner, s.used = s.of.New(), 1
+	s.inner, s.spare, s.used = s.spare, stale, 1
+	defer stale.Resize(0)
 	for group, slot := range s.slots {
 		if slot != 0 {
 			s.slots[group] = uint32(s.used)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -15,15 +16,18 @@ func countDefs() []Def {
 		Names: "count", anyCase: "count", Doc: "Counts the rows, or those where the argument is not NULL.",
 		args: upToOne, nulls: defaultIfNone,
 		bind: func(*binding) *Func {
-			return &Func{Type: types.UInt64, New: func() States { return &counts{} }, Cumulative: true, skip: skipCount}
+			return &Func{Type: types.UInt64, New: func(account *memory.Account) States { return &counts{account: account} }, Cumulative: true, skip: skipCount}
 		},
 	}}
 }
 
 // counts is the rows of each group. The stored form is a varint.
-type counts struct{ rows []uint64 }
+type counts struct {
+	account *memory.Account
+	rows    []uint64
+}
 
-func (s *counts) Resize(groups int) { s.rows = resized(s.rows, groups) }
+func (s *counts) Resize(groups int) { s.rows = memory.Resized(s.account, s.rows, groups) }
 func (s *counts) Bytes() int        { return 8 * cap(s.rows) }
 
 func (s *counts) Add(in *Input) error {

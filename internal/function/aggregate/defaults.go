@@ -46,7 +46,7 @@ func fillStates(a *vector.Arena, t *types.Type, states *vector.Strings) (vector.
 	if err != nil {
 		return nil, err
 	}
-	none := merging.New()
+	none := merging.New(nil)
 	none.Resize(1)
 	empty, err := none.Results(a, []uint32{0})
 	if err != nil {

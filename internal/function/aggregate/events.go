@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sequence"
@@ -57,7 +58,8 @@ func bindIntervalLength(b *binding) *Func {
 
 func coveredLengths[T, R vector.Native](a *vector.Arena, lists *vector.Array) vector.Vector {
 	ends := lists.Elems.(*vector.Tuple).Fields
-	starts, stops := slices.Clone(vector.Values[T](a, ends[0])), slices.Clone(vector.Values[T](a, ends[1]))
+	starts := append(vector.Alloc[T](a, ends[0].Len())[:0], vector.Values[T](a, ends[0])...)
+	stops := append(vector.Alloc[T](a, ends[1].Len())[:0], vector.Values[T](a, ends[1])...)
 	for i := range starts {
 		starts[i], stops[i] = min(starts[i], stops[i]), max(starts[i], stops[i])
 	}
@@ -157,11 +159,12 @@ func (f funnel) levels(a *vector.Arena, lists *vector.Array) vector.Vector {
 	fields := lists.Elems.(*vector.Tuple).Fields
 	levels, times := vector.Alloc[uint8](a, lists.Len()), vector.Values[uint64](a, fields[0])
 	var events []event
+	account := a.Account()
 	for i, rows := range spans(lists.Offsets, vector.Values[uint32](a, fields[1])) {
 		events = events[:0]
 		for k, steps := range rows {
 			time := times[lists.Offsets[i]+k]
-			if steps == 0 {
+			if events = memory.Grow(account, events, 1+bits.OnesCount32(steps)); steps == 0 {
 				events = append(events, event{time, 0})
 			}
 			for ; steps != 0; steps &= steps - 1 {

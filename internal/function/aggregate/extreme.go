@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
@@ -52,42 +53,43 @@ func (s side) bind(b *binding) *Func {
 	if !b.require(isOrdered(t) && t.Kind != types.KindNothing) {
 		return nil
 	}
-	f := &Func{Type: t, New: func() States { return s.newExtremes(t) }, Cumulative: t.Storage() != nil && t.Width() <= 8}
+	f := &Func{Type: t, New: func(account *memory.Account) States { return s.newExtremes(account, t) }, Cumulative: t.Storage() != nil && t.Width() <= 8}
 	return b.storedAs(f, optionalForm(b.args, oneHolder))
 }
 
-func (s side) newExtremes(t *types.Type) extremes {
+func (s side) newExtremes(account *memory.Account, t *types.Type) extremes {
 	if t.IsString() {
-		return &stringExtremes{anyExtremes: anyExtremes{newCells(t), s}}
+		return &stringExtremes{anyExtremes: anyExtremes{newCells(account, t), s}}
 	}
 	if storage := t.Storage(); storage != nil {
 		switch storage.Kind {
 		case types.KindUInt8:
-			return newNumberExtremes(t, s, bestInteger[uint8])
+			return newNumberExtremes(account, t, s, bestInteger[uint8])
 		case types.KindUInt16:
-			return newNumberExtremes(t, s, bestInteger[uint16])
+			return newNumberExtremes(account, t, s, bestInteger[uint16])
 		case types.KindUInt32:
-			return newNumberExtremes(t, s, bestInteger[uint32])
+			return newNumberExtremes(account, t, s, bestInteger[uint32])
 		case types.KindUInt64:
-			return newNumberExtremes(t, s, bestInteger[uint64])
+			return newNumberExtremes(account, t, s, bestInteger[uint64])
 		case types.KindInt8:
-			return newNumberExtremes(t, s, bestInteger[int8])
+			return newNumberExtremes(account, t, s, bestInteger[int8])
 		case types.KindInt16:
-			return newNumberExtremes(t, s, bestInteger[int16])
+			return newNumberExtremes(account, t, s, bestInteger[int16])
 		case types.KindInt32:
-			return newNumberExtremes(t, s, bestInteger[int32])
+			return newNumberExtremes(account, t, s, bestInteger[int32])
 		case types.KindInt64:
-			return newNumberExtremes(t, s, bestInteger[int64])
+			return newNumberExtremes(account, t, s, bestInteger[int64])
 		case types.KindFloat32:
-			return newNumberExtremes(t, s, bestFloat[float32])
+			return newNumberExtremes(account, t, s, bestFloat[float32])
 		case types.KindFloat64:
-			return newNumberExtremes(t, s, bestFloat[float64])
+			return newNumberExtremes(account, t, s, bestFloat[float64])
 		}
 	}
-	return &anyExtremes{newCells(t), s}
+	return &anyExtremes{newCells(account, t), s}
 }
 
 type numberExtremes[T vector.Native] struct {
+	account  *memory.Account
 	groups   []optional[T]
 	side     side
 	fallback T
@@ -110,8 +112,8 @@ func (o *optional[T]) offer(value T, s side) bool {
 
 func isNaN[T vector.Native](x T) bool { return x != x }
 
-func newNumberExtremes[T vector.Native](t *types.Type, s side, bestOf func([]T, side) T) extremes {
-	return &numberExtremes[T]{side: s, fallback: vector.At[T](vector.Default(t), 0), bestOf: bestOf}
+func newNumberExtremes[T vector.Native](account *memory.Account, t *types.Type, s side, bestOf func([]T, side) T) extremes {
+	return &numberExtremes[T]{account: account, side: s, fallback: vector.At[T](vector.Default(t), 0), bestOf: bestOf}
 }
 
 func bestInteger[T vector.Integer](values []T, s side) T {
@@ -136,7 +138,9 @@ func bestFloat[T vector.Float](values []T, s side) T {
 	return values[at]
 }
 
-func (s *numberExtremes[T]) Resize(groups int)     { s.groups = resized(s.groups, groups) }
+func (s *numberExtremes[T]) Resize(groups int) {
+	s.groups = memory.Resized(s.account, s.groups, groups)
+}
 func (s *numberExtremes[T]) Bytes() int            { return 2 * view.Size[T]() * cap(s.groups) }
 func (s *numberExtremes[T]) has(group uint32) bool { return s.groups[group].set }
 
@@ -233,7 +237,9 @@ func (s side) bindArg(b *binding) *Func {
 	if !b.require(isOrdered(key)) {
 		return nil
 	}
-	f := &Func{Type: result, New: func() States { return &argExtremes{newCells(result), s.newExtremes(key)} }}
+	f := &Func{Type: result, New: func(account *memory.Account) States {
+		return &argExtremes{newCells(account, result), s.newExtremes(account, key)}
+	}}
 	return b.storedAs(f, optionalForm(b.args, func(states States) []holder {
 		return []holder{states.(*argExtremes), states.(*argExtremes).keys}
 	}))

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
@@ -24,8 +25,8 @@ func (s *stringExtremes) Bytes() int { return s.cells.Bytes() + 8*cap(s.ranks) +
 
 func (s *stringExtremes) Resize(groups int) {
 	s.cells.Resize(groups)
-	if s.ranks = resized(s.ranks, groups); s.heads != nil {
-		s.heads = resized(s.heads, groups)
+	if s.ranks = memory.Resized(s.account, s.ranks, groups); s.heads != nil {
+		s.heads = memory.Resized(s.account, s.heads, groups)
 	}
 }
 
@@ -120,7 +121,7 @@ func (s *stringExtremes) touch(groups, rows []uint32) {
 }
 
 func (s *stringExtremes) makeHeads() {
-	s.heads = make([]simd.Head, len(s.rows))
+	s.heads = memory.Make[simd.Head](s.account, len(s.rows))
 	for group, at := range s.rows {
 		if at != 0 {
 			s.heads[group] = simd.HeadOf(vector.StringAt(s.values, int(at)), uint8(s.flip()))

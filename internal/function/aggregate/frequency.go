@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
@@ -35,7 +36,9 @@ func bindGroupUniqArray(b *binding) *Func {
 	}
 	return b.storedAsItems(&Func{
 		Type: types.Array(t),
-		New:  func() States { return &valueSets{newKeyed(b.args), limit, t} },
+		New: func(account *memory.Account) States {
+			return &valueSets{newKeyed(account, b.args), limit, t}
+		},
 	}, true)
 }
 
@@ -69,7 +72,9 @@ func bindIntersect(b *binding) *Func {
 	if !b.require(t.Kind == types.KindArray) {
 		return nil
 	}
-	return &Func{Type: t, New: func() States { return &intersections{keyed: newKeyed(t.Elems, &counts{}), value: t.Elem()} }}
+	return &Func{Type: t, New: func(account *memory.Account) States {
+		return &intersections{keyed: newKeyed(account, t.Elems, &counts{account: account}), arrays: counts{account: account}, value: t.Elem()}
+	}}
 }
 
 // intersections counts each group's arrays, and those that have each element.
@@ -132,12 +137,12 @@ type tally struct {
 // tallying returns the function whose results finish makes from a tally of values of a type.
 // The weights are counts, or the sums of a second argument of the given type.
 func tallying(result, value, weight *types.Type, sorted bool, finish func(*vector.Arena, tally) vector.Vector) *Func {
-	weights := func() States { return &counts{} }
+	weights := func(account *memory.Account) States { return &counts{account: account} }
 	if weight != nil {
 		weights = newSums(weight, weight)
 	}
-	return &Func{Type: result, New: func() States {
-		return &tallies{newKeyed([]*types.Type{value}, weights()), weight != nil, sorted, finish}
+	return &Func{Type: result, New: func(account *memory.Account) States {
+		return &tallies{newKeyed(account, []*types.Type{value}, weights(account)), weight != nil, sorted, finish}
 	}}
 }
 

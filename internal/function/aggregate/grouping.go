@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -13,8 +14,9 @@ import (
 
 // A grouping knows the group of each of some numbered items.
 type grouping struct {
-	owners []uint32 // empty while there is only one group
-	counts []uint32 // of each group's items
+	account *memory.Account
+	owners  []uint32 // empty while there is only one group
+	counts  []uint32 // of each group's items
 
 	// The items of group g are order[starts[g]:starts[g+1]]. This is worked out when it is needed.
 	starts, order []uint32
@@ -26,9 +28,9 @@ func (g *grouping) bytes() int {
 
 func (g *grouping) resize(groups int) {
 	if len(g.counts) == 1 && groups > 1 {
-		g.owners = resized(g.owners, int(g.counts[0]))
+		g.owners = memory.Resized(g.account, g.owners, int(g.counts[0]))
 	}
-	if g.counts = resized(g.counts, groups); groups == 0 {
+	if g.counts = memory.Resized(g.account, g.counts, groups); groups == 0 {
 		g.owners, g.starts = g.owners[:0], g.starts[:0]
 	}
 }
@@ -46,7 +48,7 @@ func (g *grouping) add(owners []uint32) {
 		g.counts[0] += uint32(len(owners))
 		return
 	}
-	g.owners = resized(g.owners, start+len(owners))
+	g.owners = memory.Resized(g.account, g.owners, start+len(owners))
 	copy(g.owners[start:], owners)
 	for _, group := range owners {
 		g.counts[group]++
@@ -57,7 +59,7 @@ func (g *grouping) index() {
 	if len(g.order) == len(g.owners) && len(g.starts) == len(g.counts)+1 {
 		return
 	}
-	g.starts, g.order = resized(g.starts, len(g.counts)+1), resized(g.order, len(g.owners))
+	g.starts, g.order = memory.Resized(g.account, g.starts, len(g.counts)+1), memory.Resized(g.account, g.order, len(g.owners))
 	next, total := g.starts[1:], uint32(0)
 	for group, count := range g.counts {
 		next[group], total = total, total+count
@@ -130,8 +132,9 @@ type keyed struct {
 	inner []States         // with a group for each item
 }
 
-func newKeyed(key []*types.Type, inner ...States) *keyed {
-	return &keyed{table: hashtable.New(append([]*types.Type{types.UInt32}, key...)), inner: inner}
+func newKeyed(account *memory.Account, key []*types.Type, inner ...States) *keyed {
+	layout := hashtable.NewLayout(append([]*types.Type{types.UInt32}, key...))
+	return &keyed{grouping: grouping{account: account}, table: layout.NewTableIn(account), inner: inner}
 }
 
 func (k *keyed) keyedStates() *keyed { return k }
@@ -197,22 +200,37 @@ func (k *keyed) keys(a *vector.Arena, items []uint32) []vector.Vector {
 	return k.table.KeysAt(a, items)[1:]
 }
 
-// moved returns the keys of the groups from as a batch for the groups into, and their items.
-func (k *keyed) moved(into, from []uint32) (*Input, []uint32) {
-	offsets, items := k.items(nil, from)
-	return (&Input{Groups: into}).elements(offsets, k.keys(nil, items)...), items
+// movedRows is how many keys are merged at a time.
+const movedRows = 8192
+
+// move gives take the keys of the groups from, as batches for the groups into, with their items.
+func (k *keyed) move(account *memory.Account, into, from []uint32, take func(keys *Input, items []uint32) error) error {
+	a := newScratch(account)
+	defer a.Close()
+	offsets, items := k.items(a, from)
+	groups := (&Input{Arena: a, Groups: into}).elements(offsets).Groups
+	for start, mark := 0, a.Mark(); start < len(items); start += movedRows {
+		end := min(start+movedRows, len(items))
+		keys := &Input{Arena: a, Rows: end - start, Args: k.keys(a, items[start:end]), Groups: groups[start:end]}
+		if err := take(keys, items[start:end]); err != nil {
+			return err
+		}
+		a.Rewind(mark)
+	}
+	return nil
 }
 
 func (k *keyed) Merge(into []uint32, other States, from []uint32) error {
 	o := other.(interface{ keyedStates() *keyed }).keyedStates()
-	keys, theirs := o.moved(into, from)
-	items, _ := k.insert(keys)
-	for i, states := range k.inner {
-		if err := states.Merge(items, o.inner[i], theirs); err != nil {
-			return err
+	return o.move(k.account, into, from, func(keys *Input, theirs []uint32) error {
+		items, _ := k.insert(keys)
+		for i, states := range k.inner {
+			if err := states.Merge(items, o.inner[i], theirs); err != nil {
+				return err
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (k *keyed) lists(a *vector.Arena, groups []uint32) *vector.Array {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -58,12 +59,12 @@ type listRule struct {
 	finish func(a *vector.Arena, lists *vector.Array) vector.Vector
 }
 
-func (rule listRule) newStates() *valueLists {
-	return &valueLists{listRule: &rule, values: vector.New(rule.item), pruneAt: leastPruned}
+func (rule listRule) newStates(account *memory.Account) *valueLists {
+	return &valueLists{listRule: &rule, grouping: grouping{account: account}, values: vector.NewIn(account, rule.item), pruneAt: leastPruned}
 }
 
 func (rule listRule) returning(t *types.Type) *Func {
-	return &Func{Type: t, New: func() States { return rule.newStates() }}
+	return &Func{Type: t, New: func(account *memory.Account) States { return rule.newStates(account) }}
 }
 
 // valueLists holds the values of all groups in one vector.
@@ -98,18 +99,21 @@ func (s *valueLists) Add(in *Input) error {
 	}
 	s.add(in.groups())
 	if s.values.Append(in.joined()); s.choose != nil && s.values.Len() >= s.pruneAt {
-		s.prune()
+		s.prune(in.Arena)
 	}
 	return nil
 }
 
-func (s *valueLists) prune() {
-	groups := len(s.counts)
-	kept := s.lists(nil, vector.Sequence(nil, groups))
-	s.Resize(0)
-	s.Resize(groups)
-	s.add(vector.Owners(nil, kept.Offsets))
-	s.values.Append(kept.Elems)
+func (s *valueLists) prune(a *vector.Arena) {
+	defer a.Rewind(a.Mark())
+	groups, kept := len(s.counts), vector.NewIn(s.account, s.item)
+	offsets, items := s.chosen(a, vector.Sequence(a, groups))
+	kept.AppendRows(s.values, items)
+	s.values.Free()
+	s.values = kept
+	s.resize(0)
+	s.resize(groups)
+	s.add(vector.Owners(a, offsets))
 	s.pruneAt = max(leastPruned, 2*s.values.Len(), groups)
 }
 
@@ -117,7 +121,13 @@ func (s *valueLists) lists(a *vector.Arena, groups []uint32) *vector.Array {
 	if len(s.counts) == 1 && len(groups) == 1 && s.choose == nil {
 		return vector.ArrayOf(s.values)
 	}
-	offsets, items := s.items(a, groups)
+	offsets, items := s.chosen(a, groups)
+	return &vector.Array{Offsets: offsets, Elems: s.values.Take(a, items)}
+}
+
+// chosen is items without those that the rule does not keep.
+func (s *valueLists) chosen(a *vector.Arena, groups []uint32) (offsets []int, items []uint32) {
+	offsets, items = s.items(a, groups)
 	if s.choose != nil {
 		chosen := items[:0]
 		for i, list := range spans(slices.Clone(offsets), items) {
@@ -126,15 +136,17 @@ func (s *valueLists) lists(a *vector.Arena, groups []uint32) *vector.Array {
 		}
 		items = chosen
 	}
-	return &vector.Array{Offsets: offsets, Elems: s.values.Take(a, items)}
+	return offsets, items
 }
 
 func (s *valueLists) Merge(into []uint32, other States, from []uint32) error {
-	theirs := other.(lister).lists(nil, from)
+	a := newScratch(s.account)
+	defer a.Close()
+	theirs := other.(lister).lists(a, from)
 	if len(s.counts) == 1 {
 		into = nil // which spares a group for each value
 	}
-	return addAny(s, (&Input{Groups: into}).elements(theirs.Offsets, theirs.Elems))
+	return addAny(s, (&Input{Arena: a, Groups: into}).elements(theirs.Offsets, theirs.Elems))
 }
 
 func (s *valueLists) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
@@ -207,7 +219,9 @@ func bindGroupArrayLast(b *binding) *Func {
 		}
 		return &vector.Array{Offsets: lists.Offsets, Elems: lists.Elems.Take(a, order)}
 	}
-	return &Func{Type: types.Array(t), New: func() States { return &pair{rule.newStates(), &counts{}, rotate} }}
+	return &Func{Type: types.Array(t), New: func(account *memory.Account) States {
+		return &pair{rule.newStates(account), &counts{account: account}, rotate}
+	}}
 }
 
 func bindMoving(average bool) func(*binding) *Func {
@@ -221,8 +235,8 @@ func bindMoving(average bool) func(*binding) *Func {
 			sum = types.Float64
 		}
 		b.convert(0, sum)
-		return listRule{item: sum, limit: unlimited, finish: func(_ *vector.Arena, lists *vector.Array) vector.Vector {
-			lists.Elems = vector.Clone(sum, lists.Elems)
+		return listRule{item: sum, limit: unlimited, finish: func(a *vector.Arena, lists *vector.Array) vector.Vector {
+			lists.Elems = a.Clone(sum, lists.Elems)
 			moveAll(lists, width, average)
 			return lists
 		}}.returning(types.Array(sum))
@@ -301,7 +315,7 @@ func bindConcat(b *binding) *Func {
 		if both, ok := values.(*vector.Tuple); ok {
 			values, delimiters = both.Fields[0], both.Fields[1]
 		}
-		joined := vector.NewStrings(a, lists.Len(), values.Bytes())
+		joined := vector.NewStrings(a, lists.Len(), joinedSize(values, delimiters))
 		for list := range lists.Len() {
 			for i := lists.Offsets[list]; i < lists.Offsets[list+1]; i++ {
 				if i > lists.Offsets[list] {
@@ -314,4 +328,12 @@ func bindConcat(b *binding) *Func {
 		return joined
 	}
 	return rule.returning(types.String)
+}
+
+// joinedSize returns the bytes of all values and their delimiters.
+func joinedSize(values, delimiters vector.Vector) (size int) {
+	for i := range values.Len() {
+		size += len(vector.StringAt(values, i)) + len(vector.StringAt(delimiters, i))
+	}
+	return size
 }

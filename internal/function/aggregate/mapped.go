@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/cast"
 	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -121,10 +122,10 @@ func (m mapping) bindEntries(b *binding, given, held []*types.Type) *Func {
 		}
 	}
 	toResults := b.conversionsOf(append(computed[:1:1], mapTypes(computed[1:], (*types.Type).Bare)...), results)
-	f := &Func{Type: types.Tuple(mapTypes(results, types.Array)...), New: func() States {
-		s := &keyedColumns{keyed: newKeyed(held[:1]), toResults: toResults, dropsZeros: m.each == "sum"}
+	f := &Func{Type: types.Tuple(mapTypes(results, types.Array)...), New: func(account *memory.Account) States {
+		s := &keyedColumns{keyed: newKeyed(account, held[:1]), toResults: toResults, dropsZeros: m.each == "sum"}
 		for _, f := range each {
-			s.inner = append(s.inner, f.New())
+			s.inner = append(s.inner, f.New(account))
 		}
 		return s
 	}}
@@ -288,8 +289,8 @@ func (positions) readKey(_ *wire.Reader, dst vector.Builder) {
 }
 
 func keyedFunc(result, key *types.Type, inner *Func, how keying) *Func {
-	f := &Func{Type: result, version: inner.version, New: func() States {
-		return &byKey{newKeyed([]*types.Type{key}, inner.New()), how, vector.New(key)}
+	f := &Func{Type: result, version: inner.version, New: func(account *memory.Account) States {
+		return &byKey{newKeyed(account, []*types.Type{key}, inner.New(account)), how, vector.New(key)}
 	}}
 	if inner.skip != nil {
 		f.skip = func(r *wire.Reader) {

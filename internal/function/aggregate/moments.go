@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -73,19 +74,20 @@ func (s statistic) bind(b *binding) *Func {
 }
 
 func bindMoments[T vector.Float](s statistic, t *types.Type) *Func {
-	return &Func{Type: t, Cumulative: true, skip: skipBytes(s.width() * t.Width()), New: func() States {
-		return &moments[T]{statistic: s}
+	return &Func{Type: t, Cumulative: true, skip: skipBytes(s.width() * t.Width()), New: func(account *memory.Account) States {
+		return &moments[T]{account: account, statistic: s}
 	}}
 }
 
 // moments holds the sums of a statistic for each group in turn, and is stored as these.
 type moments[T vector.Float] struct {
 	statistic
-	sums []T
+	account *memory.Account
+	sums    []T
 }
 
 func (s *moments[T]) of(group uint32) []T { return s.sums[int(group)*s.width():][:s.width()] }
-func (s *moments[T]) Resize(groups int)   { s.sums = resized(s.sums, groups*s.width()) }
+func (s *moments[T]) Resize(groups int)   { s.sums = memory.Resized(s.account, s.sums, groups*s.width()) }
 func (s *moments[T]) Bytes() int          { return view.Size[T]() * cap(s.sums) }
 
 func (s *moments[T]) Add(in *Input) error {
@@ -184,7 +186,7 @@ func (s *moments[T]) mergeState(r *wire.Reader, group uint32) {
 
 func (s statistic) bindStable(b *binding) *Func {
 	b.toFloats(types.Float64, false)
-	return &Func{Type: types.Float64, New: func() States { return &deviations{statistic: s} }}
+	return &Func{Type: types.Float64, New: func(account *memory.Account) States { return &deviations{account: account, statistic: s} }}
 }
 
 // A deviation holds two means and the summed products of the distances from them (Welford, Chan).
@@ -204,10 +206,11 @@ func (d *deviation) merge(o deviation) {
 
 type deviations struct {
 	statistic
-	groups []deviation
+	account *memory.Account
+	groups  []deviation
 }
 
-func (s *deviations) Resize(groups int) { s.groups = resized(s.groups, groups) }
+func (s *deviations) Resize(groups int) { s.groups = memory.Resized(s.account, s.groups, groups) }
 func (s *deviations) Bytes() int        { return 48 * cap(s.groups) }
 
 func (s *deviations) Add(in *Input) error {
@@ -254,5 +257,7 @@ func bindWeightedAverage(b *binding) *Func {
 	divide := func(a *vector.Arena, products, weights vector.Vector) vector.Vector {
 		return vector.Of(means(a, products, weights, 0)...)
 	}
-	return &Func{Type: types.Float64, New: func() States { return &pair{products.New(), weights.New(), divide} }}
+	return &Func{Type: types.Float64, New: func(account *memory.Account) States {
+		return &pair{products.New(account), weights.New(account), divide}
+	}}
 }

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -19,7 +20,7 @@ func skipNulls(b *binding, s stack) *Func {
 	if f == nil {
 		return nil
 	}
-	f = f.around(func(inner States) States { return &notNull{wrapper{inner}} })
+	f = f.around(func(_ *memory.Account, inner States) States { return &notNull{wrapper{inner}} })
 	orNull := f.Type.OrNull()
 	if b.underIf || s.def.plainTuple {
 		orNull = f.Type.ScalarOrNull()
@@ -41,7 +42,7 @@ func nothing(def *Def) *Func {
 	}
 	return &Func{
 		Type: t,
-		New:  func() States { return constant{vector.Default(t)} },
+		New:  func(*memory.Account) States { return constant{vector.Default(t)} },
 		skip: func(r *wire.Reader) { r.Flag() },
 	}
 }
@@ -95,7 +96,7 @@ func (s *notNull) Add(in *Input) error {
 
 // withFlag puts a byte that is always 1 before f's stored states.
 func withFlag(f *Func) *Func {
-	outer := f.around(func(inner States) States { return &flagged{wrapper{inner}} })
+	outer := f.around(func(_ *memory.Account, inner States) States { return &flagged{wrapper{inner}} })
 	outer.flagged, outer.skip = true, flagBefore.skipper(f.skip)
 	return outer
 }
@@ -136,8 +137,8 @@ func (place flagPlace) skipper(inner func(*wire.Reader)) func(*wire.Reader) {
 
 // withPresence makes f give the default of t, its own type or that made Nullable, for groups with no row.
 func withPresence(f *Func, t *types.Type, place flagPlace) *Func {
-	outer := f.around(func(inner States) States {
-		return &presence{wrapper: wrapper{inner}, result: t, place: place}
+	outer := f.around(func(account *memory.Account, inner States) States {
+		return &presence{wrapper: wrapper{inner}, account: account, result: t, place: place}
 	})
 	outer.Type, outer.flagged, outer.skip = t, f.flagged || place == flagBefore, place.skipper(f.skip)
 	return outer
@@ -146,16 +147,17 @@ func withPresence(f *Func, t *types.Type, place flagPlace) *Func {
 // presence knows which groups have seen a row.
 type presence struct {
 	wrapper
-	seen   []uint8
-	result *types.Type
-	place  flagPlace
+	account *memory.Account
+	seen    []uint8
+	result  *types.Type
+	place   flagPlace
 }
 
 func (s *presence) Bytes() int { return s.States.Bytes() + cap(s.seen) }
 
 func (s *presence) Resize(groups int) {
 	s.States.Resize(groups)
-	s.seen = resized(s.seen, groups)
+	s.seen = memory.Resized(s.account, s.seen, groups)
 }
 
 func (s *presence) Add(in *Input) error {
@@ -200,7 +202,7 @@ func (s *presence) Results(a *vector.Arena, groups []uint32) (vector.Vector, err
 		simd.Not(seen, seen)
 		return &vector.Nullable{Nulls: seen, Values: vector.Unwrap(a, values)}, nil
 	}
-	results, fallback := vector.New(s.result), vector.Default(s.result)
+	results, fallback := a.New(s.result), vector.Default(s.result)
 	for i := range groups {
 		if seen[i] != 0 {
 			results.AppendRow(values, i)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -41,7 +42,7 @@ func pickDefs() []Def {
 func bindPick(last bool) func(*binding) *Func {
 	return func(b *binding) *Func {
 		t := b.args[0]
-		f := &Func{Type: t, New: func() States { return &picks{newCells(t), last} }}
+		f := &Func{Type: t, New: func(account *memory.Account) States { return &picks{newCells(account, t), last} }}
 		if strings.HasSuffix(b.name, "_respect_nulls") {
 			return b.storedAs(f, respectingForm(t))
 		}
@@ -117,7 +118,7 @@ func respectingForm(t *types.Type) rowForm {
 
 func bindHeavy(b *binding) *Func {
 	t := b.args[0]
-	return &Func{Type: t, New: func() States { return &majorities{cells: newCells(t)} }}
+	return &Func{Type: t, New: func(account *memory.Account) States { return &majorities{cells: newCells(account, t)} }}
 }
 
 // majorities is Boyer and Moore's vote: a candidate and its lead over all other values.
@@ -130,7 +131,7 @@ func (s *majorities) Bytes() int { return s.cells.Bytes() + 8*cap(s.leads) }
 
 func (s *majorities) Resize(groups int) {
 	s.cells.Resize(groups)
-	s.leads = resized(s.leads, groups)
+	s.leads = memory.Resized(s.account, s.leads, groups)
 }
 
 func (s *majorities) vote(group uint32, v vector.Vector, row int, votes uint64) {
@@ -167,7 +168,9 @@ func bindSingle(b *binding) *Func {
 	if !b.require(t.CanBeNullable() || t.Kind == types.KindTuple) {
 		return nil
 	}
-	return &Func{Type: types.Nullable(t), New: func() States { return &singles{cells: newCells(t), isFloat: t.IsFloat()} }}
+	return &Func{Type: types.Nullable(t), New: func(account *memory.Account) States {
+		return &singles{cells: newCells(account, t), isFloat: t.IsFloat()}
+	}}
 }
 
 // singles is the first value of each group, and whether another was met.
@@ -179,7 +182,7 @@ type singles struct {
 
 func (s *singles) Resize(groups int) {
 	s.cells.Resize(groups)
-	s.mixed = resized(s.mixed, groups)
+	s.mixed = memory.Resized(s.account, s.mixed, groups)
 }
 
 func (s *singles) Add(in *Input) error {

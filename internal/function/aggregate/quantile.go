@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
@@ -114,18 +115,21 @@ type summary[S any] interface {
 
 // summaries gives a row of results for each group and level.
 type summaries[S any, P summary[S]] struct {
-	groups []S
-	bytes  int
-	levels []float64
-	result *types.Type
+	account *memory.Account
+	groups  []S
+	bytes   int
+	levels  []float64
+	result  *types.Type
 }
 
 func (s *summaries[S, P]) Bytes() int { return 40*cap(s.groups) + s.bytes }
 
 func (s *summaries[S, P]) Resize(groups int) {
-	if s.groups = resized(s.groups, groups); groups == 0 {
+	if groups == 0 {
+		clear(s.groups)
 		s.bytes = 0
 	}
+	s.groups = memory.Resized(s.account, s.groups, groups)
 }
 
 func (s *summaries[S, P]) Add(in *Input) error {
@@ -181,8 +185,8 @@ func (s *summaries[S, P]) Results(a *vector.Arena, groups []uint32) (vector.Vect
 func bindTDigest(b *binding, levels []float64) *Func {
 	t := b.quantileType(types.Float32, false)
 	b.weightType()
-	return withoutNaN(&Func{Type: t, New: func() States {
-		return &summaries[sketch.TDigest, *sketch.TDigest]{levels: levels, result: t}
+	return withoutNaN(&Func{Type: t, New: func(account *memory.Account) States {
+		return &summaries[sketch.TDigest, *sketch.TDigest]{account: account, levels: levels, result: t}
 	}}, b.args[0])
 }
 
@@ -190,8 +194,8 @@ func bindDeterministic(b *binding, levels []float64) *Func {
 	t := b.quantileType(types.Float64, false)
 	b.require(b.args[1].IsUnsigned() || b.args[1].Kind == types.KindDate || b.args[1].Kind == types.KindDateTime)
 	b.convert(1, types.UInt64)
-	f := &Func{Type: t, New: func() States {
-		return &summaries[sketch.HashSample, *sketch.HashSample]{levels: levels, result: t}
+	f := &Func{Type: t, New: func(account *memory.Account) States {
+		return &summaries[sketch.HashSample, *sketch.HashSample]{account: account, levels: levels, result: t}
 	}}
 	return withoutNaN(f, b.args[0]).preparing(func(in *Input) (*Input, error) {
 		hashes := vector.Alloc[uint64](in.Arena, in.Rows)
@@ -204,8 +208,8 @@ func bindDeterministic(b *binding, levels []float64) *Func {
 
 func bindSampled(b *binding, levels []float64) *Func {
 	t, value := b.quantileType(types.Float64, true), b.args[0]
-	f := &Func{Type: t, New: func() States {
-		return &reservoirs{summaries[sketch.Reservoir, *sketch.Reservoir]{levels: levels, result: t}, value}
+	f := &Func{Type: t, New: func(account *memory.Account) States {
+		return &reservoirs{summaries[sketch.Reservoir, *sketch.Reservoir]{account: account, levels: levels, result: t}, value}
 	}}
 	if value.Kind != types.KindBFloat16 {
 		f.skip = func(r *wire.Reader) { readReservoir(r, value) }

@@ -17,6 +17,7 @@ func inSetOrder(a *vector.Arena, t *types.Type, offsets []int, values vector.Vec
 	if values.Len() > 0 && hasSetHash(t) {
 		hashes, order := setHashes(a, t, values), vector.Sequence(a, values.Len())
 		for _, list := range spans(offsets, order) {
+			a.Afford(4 * 8 * len(list)) // up to eight cells for each
 			sketch.InCellOrder(list, hashes, cells)
 		}
 		values = values.Take(a, order)

@@ -78,7 +78,7 @@ func must(tb testing.TB, err error) {
 }
 
 func newStates(f *Func, groups int) States {
-	states := f.New()
+	states := f.New(nil)
 	states.Resize(groups)
 	return states
 }
@@ -139,7 +139,7 @@ func splitEqualsWhole(t *testing.T, list []call, combine func(t *testing.T, c ca
 func TestMergingEqualsAdding(t *testing.T) {
 	splitEqualsWhole(t, slices.Concat(storableCalls, otherCalls), func(t *testing.T, c call, inputs []*Input, groups int) States {
 		f := c.resolve(t, "")
-		merged, part, all := newStates(f, groups), f.New(), vector.Sequence(nil, groups)
+		merged, part, all := newStates(f, groups), f.New(nil), vector.Sequence(nil, groups)
 		for _, in := range inputs {
 			part.Resize(0)
 			part.Resize(groups)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/cast"
 	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -55,15 +56,25 @@ func (b *binding) literals() []string {
 }
 
 func statesOf(f *Func, t *types.Type) *Func {
-	f = f.around(func(inner States) States { return &exported{wrapper{inner}} })
+	f = f.around(func(_ *memory.Account, inner States) States { return &exported{wrapper: wrapper{inner}} })
 	f.Type = t
 	return f
 }
 
 // exported gives states as its results.
-type exported struct{ wrapper }
+type exported struct {
+	wrapper
+	groups int
+}
+
+func (s *exported) Resize(groups int) {
+	s.wrapper.Resize(groups)
+	s.groups = groups
+}
 
 func (s *exported) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	// A state is copied out on the heap, and then appended there.
+	a.Afford(3 * (s.Bytes() / max(s.groups, 1)))
 	states := vector.NewStrings(a, len(groups), 16*len(groups))
 	for _, group := range groups {
 		states.Data = s.appendState(states.Data, group)
@@ -111,7 +122,7 @@ func (s stack) bindStored(env *function.Env, t *types.Type, params []function.Ar
 }
 
 func importing(f *Func) *Func {
-	return f.around(func(inner States) States { return &imported{wrapper{inner}} })
+	return f.around(func(_ *memory.Account, inner States) States { return &imported{wrapper{inner}} })
 }
 
 // imported takes states as its rows.

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -20,10 +21,10 @@ func (b *binding) storedAs(f *Func, form rowForm) *Func {
 	if !b.stored {
 		return f
 	}
-	f = f.around(func(inner States) States {
-		s := &replayed{wrapper: wrapper{inner}, form: &form}
+	f = f.around(func(account *memory.Account, inner States) States {
+		s := &replayed{wrapper: wrapper{inner}, account: account, form: &form}
 		for _, t := range form.types {
-			s.rows = append(s.rows, vector.New(t))
+			s.rows = append(s.rows, vector.NewIn(account, t))
 		}
 		return s
 	})
@@ -34,9 +35,10 @@ func (b *binding) storedAs(f *Func, form rowForm) *Func {
 // replayed collects the rows of stored states, and adds them as one batch.
 type replayed struct {
 	wrapper
-	form   *rowForm
-	rows   []vector.Builder
-	groups []uint32
+	account *memory.Account
+	form    *rowForm
+	rows    []vector.Builder
+	groups  []uint32
 }
 
 // A settler has to be told when a run of mergeState calls has ended well.
@@ -58,7 +60,9 @@ func (s *replayed) appendState(dst []byte, group uint32) []byte {
 func (s *replayed) mergeState(r *wire.Reader, group uint32) {
 	s.form.read(r, s.rows)
 	r.Require(s.rows[0].Len() == s.rows[len(s.rows)-1].Len(), "only one of two values is there")
-	for range s.rows[0].Len() - len(s.groups) {
+	added := s.rows[0].Len() - len(s.groups)
+	s.groups = memory.Grow(s.account, s.groups, added)
+	for range added {
 		s.groups = append(s.groups, group)
 	}
 }

@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -54,7 +55,7 @@ func sumIn(sum, values *types.Type) *Func {
 
 func skipBytes(n int) func(*wire.Reader) { return func(r *wire.Reader) { r.Bytes(n) } }
 
-func newSums(sum, values *types.Type) func() States {
+func newSums(sum, values *types.Type) func(*memory.Account) States {
 	if sum.Width() > 8 {
 		return newWideSums(sum, values)
 	}
@@ -76,28 +77,35 @@ func newSums(sum, values *types.Type) func() States {
 	case types.KindInt64:
 		return integerSums[int64, int64](sum)
 	case types.KindFloat64:
-		return func() States { return &sums[float64]{add: addFloats[float64, float64]} }
+		return func(account *memory.Account) States {
+			return &sums[float64]{account: account, add: addFloats[float64, float64]}
+		}
 	}
 	if sum.Kind == types.KindFloat32 {
-		return func() States { return &sums[float32]{add: addFloats[float32, float32]} }
+		return func(account *memory.Account) States {
+			return &sums[float32]{account: account, add: addFloats[float32, float32]}
+		}
 	}
-	return func() States { return &sums[float64]{add: addFloats[float32, float64]} }
+	return func(account *memory.Account) States {
+		return &sums[float64]{account: account, add: addFloats[float32, float64]}
+	}
 }
 
-func integerSums[T, S vector.Integer](sum *types.Type) func() States {
+func integerSums[T, S vector.Integer](sum *types.Type) func(*memory.Account) States {
 	if sum.Width() < 8 {
-		return func() States { return &sums[T]{add: addIntegers[T, T]} }
+		return func(account *memory.Account) States { return &sums[T]{account: account, add: addIntegers[T, T]} }
 	}
-	return func() States { return &sums[S]{add: addIntegers[T, S]} }
+	return func(account *memory.Account) States { return &sums[S]{account: account, add: addIntegers[T, S]} }
 }
 
 // sums is the sum of each group.
 type sums[S vector.Native] struct {
-	totals []S
-	add    func(totals []S, in *Input)
+	account *memory.Account
+	totals  []S
+	add     func(totals []S, in *Input)
 }
 
-func (s *sums[S]) Resize(groups int) { s.totals = resized(s.totals, groups) }
+func (s *sums[S]) Resize(groups int) { s.totals = memory.Resized(s.account, s.totals, groups) }
 func (s *sums[S]) Bytes() int        { return view.Size[S]() * cap(s.totals) }
 
 func (s *sums[S]) Add(in *Input) error {
@@ -213,7 +221,7 @@ func bindSumKahan(b *binding) *Func {
 		return nil
 	}
 	b.convert(0, types.Float64)
-	return &Func{Type: types.Float64, New: func() States { return &kahanSums{} }, skip: skipBytes(16)}
+	return &Func{Type: types.Float64, New: func(account *memory.Account) States { return &kahanSums{account: account} }, skip: skipBytes(16)}
 }
 
 // A kahanSum is a sum and by how much rounding has made it too large. It is stored as these.
@@ -233,9 +241,12 @@ func (k *kahanSum) merge(other kahanSum) {
 	k.excess = k.sum - sum - lost
 }
 
-type kahanSums struct{ sums []kahanSum }
+type kahanSums struct {
+	account *memory.Account
+	sums    []kahanSum
+}
 
-func (s *kahanSums) Resize(groups int) { s.sums = resized(s.sums, groups) }
+func (s *kahanSums) Resize(groups int) { s.sums = memory.Resized(s.account, s.sums, groups) }
 func (s *kahanSums) Bytes() int        { return 16 * cap(s.sums) }
 
 func (s *kahanSums) Add(in *Input) error {

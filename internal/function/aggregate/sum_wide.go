@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -12,31 +13,44 @@ import (
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
-func newWideSums(sum, values *types.Type) func() States {
+func newWideSums(sum, values *types.Type) func(*memory.Account) States {
 	switch values.Kind {
 	case types.KindInt32:
-		return func() States { return &wideSums[wide.Int128]{add: addWidened[int32]} }
+		return func(account *memory.Account) States {
+			return &wideSums[wide.Int128]{account: account, add: addWidened[int32]}
+		}
 	case types.KindInt64:
-		return func() States { return &wideSums[wide.Int128]{add: addWidened[int64]} }
+		return func(account *memory.Account) States {
+			return &wideSums[wide.Int128]{account: account, add: addWidened[int64]}
+		}
 	}
 	switch sum.Kind {
 	case types.KindInt128:
-		return func() States { return &wideSums[wide.Int128]{add: add128[wide.Int128]} }
+		return func(account *memory.Account) States {
+			return &wideSums[wide.Int128]{account: account, add: add128[wide.Int128]}
+		}
 	case types.KindUInt128:
-		return func() States { return &wideSums[wide.Uint128]{add: add128[wide.Uint128]} }
+		return func(account *memory.Account) States {
+			return &wideSums[wide.Uint128]{account: account, add: add128[wide.Uint128]}
+		}
 	case types.KindInt256:
-		return func() States { return &wideSums[wide.Int256]{add: addWide[wide.Int256]} }
+		return func(account *memory.Account) States {
+			return &wideSums[wide.Int256]{account: account, add: addWide[wide.Int256]}
+		}
 	}
-	return func() States { return &wideSums[wide.Uint256]{add: addWide[wide.Uint256]} }
+	return func(account *memory.Account) States {
+		return &wideSums[wide.Uint256]{account: account, add: addWide[wide.Uint256]}
+	}
 }
 
 // wideSums is the sum of each group, in more than 64 bits.
 type wideSums[S wide.Integer] struct {
-	totals []S
-	add    func(totals []S, in *Input)
+	account *memory.Account
+	totals  []S
+	add     func(totals []S, in *Input)
 }
 
-func (s *wideSums[S]) Resize(groups int) { s.totals = resized(s.totals, groups) }
+func (s *wideSums[S]) Resize(groups int) { s.totals = memory.Resized(s.account, s.totals, groups) }
 func (s *wideSums[S]) Bytes() int        { return view.Size[S]() * cap(s.totals) }
 
 func (s *wideSums[S]) Add(in *Input) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/go-faster/city"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
@@ -137,7 +138,9 @@ func digestKeys(t *types.Type, mask uint64) func(*vector.Arena, vector.Vector) [
 
 func bindUniq(b *binding) *Func {
 	keysOf := digestKeys(b.joinedType(), math.MaxUint32)
-	f := &Func{Type: types.UInt64, New: func() States { return &samples{keySets: keySets[shortKey]{keysOf: keysOf}} }}
+	f := &Func{Type: types.UInt64, New: func(account *memory.Account) States {
+		return &samples{keySets: keySets[shortKey]{account: account, keysOf: keysOf}}
+	}}
 	if wire.IsPackable(b.joinedType()) {
 		f.skip = func(r *wire.Reader) {
 			r.Flag()
@@ -164,7 +167,7 @@ func unsampled(degree uint8) uint64 { return (1<<(degree%32) - 1) << 32 }
 
 func (s *samples) Resize(groups int) {
 	s.keySets.Resize(groups)
-	s.degrees = resized(s.degrees, groups)
+	s.degrees = memory.Resized(s.account, s.degrees, groups)
 }
 
 func (s *samples) Add(in *Input) error {
@@ -247,7 +250,7 @@ func (s *samples) mergeState(r *wire.Reader, group uint32) {
 		return
 	}
 	s.thin(group, degree)
-	s.read = s.read[:0]
+	s.read = memory.Grow(s.account, s.read[:0], len(hashes))
 	for _, hash := range hashes {
 		if key := uint64(hash) << 32; key&unsampled(s.degrees[group]) == 0 {
 			s.read = append(s.read, shortKey{key})
@@ -266,8 +269,8 @@ func bindHLL12(b *binding) *Func { return estimating(b, 12, 256) }
 
 func estimating(b *binding, precision int, mostExact uint64) *Func {
 	keysOf := digestKeys(b.joinedType(), math.MaxUint64)
-	return &Func{Type: types.UInt64, New: func() States {
-		return &estimates{keySets: keySets[shortKey]{keysOf: keysOf}, precision: precision, mostExact: mostExact}
+	return &Func{Type: types.UInt64, New: func(account *memory.Account) States {
+		return &estimates{keySets: keySets[shortKey]{account: account, keysOf: keysOf}, precision: precision, mostExact: mostExact}
 	}}
 }
 
@@ -284,9 +287,11 @@ func (s *estimates) Bytes() int { return s.keySets.Bytes() + 8*cap(s.logs) + s.l
 
 func (s *estimates) Resize(groups int) {
 	s.keySets.Resize(groups)
-	if s.logs = resized(s.logs, groups); groups == 0 {
+	if groups == 0 {
+		clear(s.logs)
 		s.logBytes = 0
 	}
+	s.logs = memory.Resized(s.account, s.logs, groups)
 }
 
 func (s *estimates) Add(in *Input) error {
@@ -337,7 +342,9 @@ func (s *estimates) Results(a *vector.Arena, groups []uint32) (vector.Vector, er
 func bindUniqUpTo(b *binding) *Func {
 	limit := uint64(b.countParam(0, 5, 0, 100)) + 1
 	keysOf := digestKeys(b.joinedType(), math.MaxUint64)
-	return &Func{Type: types.UInt64, New: func() States { return &cappedSets{keySets[shortKey]{keysOf: keysOf}, limit} }}
+	return &Func{Type: types.UInt64, New: func(account *memory.Account) States {
+		return &cappedSets{keySets[shortKey]{account: account, keysOf: keysOf}, limit}
+	}}
 }
 
 // cappedSets stops counting at a limit.

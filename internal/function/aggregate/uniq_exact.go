@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
@@ -49,7 +50,7 @@ type keyForm[K sketch.Key] struct {
 }
 
 func uniqExactOf[K sketch.Key](keysOf func(*vector.Arena, vector.Vector) []K, form keyForm[K]) *Func {
-	f := &Func{Type: types.UInt64, New: func() States { return &keySets[K]{keysOf: keysOf, form: form} }}
+	f := &Func{Type: types.UInt64, New: func(account *memory.Account) States { return &keySets[K]{account: account, keysOf: keysOf, form: form} }}
 	if form.width > 0 {
 		f.skip = func(r *wire.Reader) { r.Items(form.width) }
 	}
@@ -128,6 +129,7 @@ func asStrings(a *vector.Arena, v vector.Vector) *vector.Strings {
 
 // keySets is the distinct keys of each group.
 type keySets[K sketch.Key] struct {
+	account  *memory.Account
 	keysOf   func(a *vector.Arena, v vector.Vector) []K
 	form     keyForm[K]
 	groups   []keySet[K]
@@ -152,17 +154,20 @@ const (
 func (s *keySets[K]) Bytes() int { return 24*cap(s.groups) + 32*cap(s.sets) + s.setBytes }
 
 func (s *keySets[K]) Resize(groups int) {
-	if s.groups = resized(s.groups, groups); groups == 0 {
-		s.sets, s.setBytes = resized(s.sets, 0), 0
+	if s.groups = memory.Resized(s.account, s.groups, groups); groups == 0 {
+		for i := range s.sets {
+			s.sets[i].Free(s.account)
+		}
+		s.sets, s.setBytes = s.sets[:0], 0
 	}
 }
 
 // setOf returns the set of a group that has a key, and makes it if need be.
 func (s *keySets[K]) setOf(g *keySet[K]) *sketch.Set[K] {
 	if g.set == oneKey {
-		g.set, s.sets = uint32(firstSet+len(s.sets)), resized(s.sets, len(s.sets)+1)
+		g.set, s.sets = uint32(firstSet+len(s.sets)), memory.Resized(s.account, s.sets, len(s.sets)+1)
 		set := &s.sets[g.set-firstSet]
-		set.Add(g.recent)
+		set.Add(s.account, g.recent)
 		s.setBytes += set.Bytes()
 	}
 	return &s.sets[g.set-firstSet]
@@ -174,7 +179,7 @@ func (s *keySets[K]) add(g *keySet[K], key K) {
 	} else if key != g.recent {
 		set := s.setOf(g)
 		before := set.Bytes()
-		set.Add(key)
+		set.Add(s.account, key)
 		g.recent, s.setBytes = key, s.setBytes+set.Bytes()-before
 	}
 }
@@ -214,7 +219,7 @@ func (s *keySets[K]) addToOne(a *vector.Arena, keys []K) {
 	if n > 0 {
 		set := s.setOf(&s.groups[0])
 		before := set.Bytes()
-		set.AddAll(keys[:n], firsts[:n])
+		set.AddAll(s.account, keys[:n], firsts[:n])
 		s.setBytes += set.Bytes() - before
 	}
 }
@@ -268,16 +273,17 @@ func (s *keySets[K]) Merge(into []uint32, other States, from []uint32) error {
 		case source.set == oneKey:
 			s.add(g, source.recent)
 		case g.set < firstSet:
-			mine, taken := *g, o.sets[source.set-firstSet]
+			mine, taken := *g, o.sets[source.set-firstSet].MoveTo(s.account, o.account)
 			*g = keySet[K]{source.recent, uint32(firstSet + len(s.sets))}
-			s.sets, s.setBytes = append(s.sets, taken), s.setBytes+taken.Bytes()
+			s.sets, s.setBytes = append(memory.Grow(s.account, s.sets, 1), taken), s.setBytes+taken.Bytes()
 			if mine.set == oneKey {
 				s.add(g, mine.recent)
 			}
 		default:
 			set := s.setOf(g)
 			before := set.Bytes()
-			set.Merge(&o.sets[source.set-firstSet])
+			taken := o.sets[source.set-firstSet].MoveTo(s.account, o.account)
+			set.Merge(s.account, &taken)
 			s.setBytes += set.Bytes() - before
 		}
 	}
@@ -310,7 +316,7 @@ func (s *keySets[K]) retain(group uint32, accept func(K) bool) {
 	g := &s.groups[group]
 	if g.set >= firstSet {
 		s.setBytes -= s.setOf(g).Bytes()
-		*s.setOf(g) = sketch.Set[K]{}
+		s.setOf(g).Free(s.account)
 	}
 	*g = keySet[K]{}
 	s.addOrdered(g, kept)
@@ -324,7 +330,7 @@ func (s *keySets[K]) addOrdered(g *keySet[K], keys []K) {
 	if len(keys) > 1 {
 		set := s.setOf(g)
 		s.setBytes -= set.Bytes()
-		set.AddOrdered(keys[1:])
+		set.AddOrdered(s.account, keys[1:])
 		s.setBytes += set.Bytes()
 	}
 }
@@ -339,7 +345,7 @@ func (s *keySets[K]) appendState(dst []byte, group uint32) []byte {
 
 func (s *keySets[K]) mergeState(r *wire.Reader, group uint32) {
 	data := r.Items(s.form.width)
-	s.read = s.read[:0]
+	s.read = memory.Grow(s.account, s.read[:0], len(data)/s.form.width)
 	for stored := range slices.Chunk(data, s.form.width) {
 		var padded [16]byte
 		var key K

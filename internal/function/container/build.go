@@ -50,7 +50,7 @@ func bindArray(b *function.Binding) (*function.Impl, error) {
 
 // interleave returns row 0 of each column, then row 1 of each, and so on.
 func interleave(a *vector.Arena, t *types.Type, columns []vector.Vector) vector.Vector {
-	all := vector.New(t)
+	all := a.New(t)
 	for _, column := range columns {
 		all.Append(column)
 	}
@@ -143,7 +143,7 @@ func bindWithConstant(b *function.Binding) (*function.Impl, error) {
 }
 
 func concatenate(in *function.Input, elem *types.Type, lists []list) vector.Vector {
-	return pick(in.Arena, in.Rows, pool(elem, lists), func(p *picker, row int) {
+	return pick(in.Arena, in.Rows, pool(in.Arena, elem, lists), func(p *picker, row int) {
 		for i := range lists {
 			p.addSpan(lists[i].span(row))
 		}
@@ -207,7 +207,7 @@ func padded(in *function.Input, elem *types.Type, filler vector.Vector, window f
 		padding = in.Args[2]
 	}
 	lists := []list{listOf(in.Arena, in.Args[0]), singletons(in.Arena, padding)}
-	return pick(in.Arena, in.Rows, pool(elem, lists), func(p *picker, row int) {
+	return pick(in.Arena, in.Rows, pool(in.Arena, elem, lists), func(p *picker, row int) {
 		from, to := lists[0].span(row)
 		pad, _ := lists[1].span(row)
 		start, size := window(row, to-from)

@@ -20,7 +20,7 @@ func bindFold(b *function.Binding) (*function.Impl, error) {
 		if err != nil {
 			return nil, err
 		}
-		finished, places := vector.New(result), function.Results[uint32](in)
+		finished, places := a.New(result), function.Results[uint32](in)
 		rows, accumulators := vector.Sequence(a, in.Rows), in.Args[last]
 		for step, mark := 0, a.Mark(); ; step++ {
 			alive, positions := vector.Alloc[uint32](a, len(rows))[:0], vector.Alloc[uint32](a, len(rows))[:0]
@@ -40,6 +40,7 @@ func bindFold(b *function.Binding) (*function.Impl, error) {
 			if accumulators, err = in.Lambda(params, rows); err != nil {
 				return nil, err
 			}
+			a.Afford(2 * vector.Size(accumulators))
 			accumulators = vector.Clone(result, accumulators) // so that a long array needs no more memory than a short one
 			a.Rewind(mark)
 		}

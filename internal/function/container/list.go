@@ -74,8 +74,8 @@ func (l *list) span(row int) (from, to int) {
 }
 
 // pool joins the elements of several lists, and has their spans point there.
-func pool(elem *types.Type, lists []list) vector.Vector {
-	all := vector.New(elem)
+func pool(a *vector.Arena, elem *types.Type, lists []list) vector.Vector {
+	all := a.New(elem)
 	for i := range lists {
 		lists[i].base = all.Len()
 		all.Append(lists[i].elems)
@@ -155,7 +155,7 @@ func elementsAt(a *vector.Arena, t *types.Type, elems vector.Vector, places []ui
 		return taken
 	}
 	if dict, ok := taken.(*vector.Dict); ok && dict.Values.Len() < len(places) {
-		entries := vector.Clone(t, missingElement(t))
+		entries := a.Clone(t, missingElement(t))
 		entries.Append(dict.Values)
 		for i, code := range dict.Codes {
 			found[i] *= code + 1

@@ -58,7 +58,7 @@ func bindPairSum(b *function.Binding) (*function.Impl, error) {
 
 func sumMaps[T int64 | float64](in *function.Input, t *types.Type, subtract bool) vector.Vector {
 	a, lists := in.Arena, listsOf(in)
-	entries := pool(t.Elem(), lists)
+	entries := pool(in.Arena, t.Elem(), lists)
 	keys, values := vector.Field(a, entries, 0), numeric.As[T](a, vector.Field(a, entries, 1))
 	compare := ordering(a, t.Elems[0], keys, 1)
 	var positions []uint32

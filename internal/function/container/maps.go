@@ -147,7 +147,7 @@ func bindMapUpdate(b *function.Binding) (*function.Impl, error) {
 	entry := common.Elem()
 	return &function.Impl{Type: common, Kernel: func(in *function.Input) (vector.Vector, error) {
 		lists := listsOf(in)
-		entries := pool(entry, lists)
+		entries := pool(in.Arena, entry, lists)
 		keys := identify(in.Arena, common.Elems[0], vector.Field(in.Arena, entries, 0))
 		replacedIn := vector.Zeros[int](in.Arena, len(keys))
 		return pick(in.Arena, in.Rows, entries, func(p *picker, row int) {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
@@ -36,13 +37,14 @@ func populateSeries(in *function.Input, t *types.Type) (vector.Vector, error) {
 	if t.Elems[0].IsSigned() {
 		sign = 1 << 63
 	}
-	keys, values := numeric.As[int64](a, vector.Field(a, maps.Elems, 0)), vector.Clone(t.Elems[1], vector.Field(a, maps.Elems, 1))
+	keys, values := numeric.As[int64](a, vector.Field(a, maps.Elems, 0)), a.Clone(t.Elems[1], vector.Field(a, maps.Elems, 1))
 	values.AppendZeros(1)
 	var lasts, series []int64
 	if len(in.Args) == 2 {
 		lasts = numeric.As[int64](a, in.Flat(1))
 	}
 	var sources []uint32
+	account := a.Account()
 	offsets := vector.Zeros[int](a, in.Rows+1)
 	for row := range in.Rows {
 		from, to, start := maps.Offsets[row], maps.Offsets[row+1], len(series)
@@ -57,6 +59,7 @@ func populateSeries(in *function.Input, t *types.Type) (vector.Vector, error) {
 			if last-first >= uint64(longestSeries-start) {
 				return nil, errs.Limit("a series has more than %d keys", longestSeries)
 			}
+			series, sources = memory.Grow(account, series, int(last-first+1)), memory.Grow(account, sources, int(last-first+1))
 			for i := range last - first + 1 {
 				series, sources = append(series, int64((first+i)^sign)), append(sources, uint32(len(keys)))
 			}

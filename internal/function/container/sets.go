@@ -31,7 +31,8 @@ func setFunctions() []function.Def {
 // identify returns a number for each value, below the count, that is the same for equal values.
 func identify(a *vector.Arena, t *types.Type, v vector.Vector) []uint32 {
 	numbers := vector.Alloc[uint32](a, v.Len())
-	hashtable.New([]*types.Type{t}).Insert(a, []vector.Vector{v}, len(numbers), numbers)
+	defer a.Rewind(a.Mark())
+	hashtable.NewLayout([]*types.Type{t}).NewTableIn(a.Account()).Insert(a, []vector.Vector{v}, len(numbers), numbers)
 	return numbers
 }
 
@@ -108,7 +109,7 @@ func setOperation(wanted func(holders, arrays int) bool) binder {
 		elem := unifyArrays(b)
 		return &function.Impl{Type: types.Array(elem), Total: true, Kernel: func(in *function.Input) (vector.Vector, error) {
 			lists := listsOf(in)
-			elems := pool(elem, lists)
+			elems := pool(in.Arena, elem, lists)
 			identities := identify(in.Arena, elem, elems)
 			holders, lastSeen := vector.Zeros[int](in.Arena, elems.Len()), vector.Zeros[int](in.Arena, elems.Len())
 			return pick(in.Arena, in.Rows, elems, func(p *picker, row int) {

@@ -86,7 +86,7 @@ func (c conversion) orDefault(b *function.Binding, mode cast.Mode, position int)
 		if !slices.Contains(nulls, 1) {
 			return values, nil
 		}
-		both := vector.Clone(c.to, values)
+		both := in.Arena.Clone(c.to, values)
 		if given {
 			both.Append(in.Args[position])
 		} else {

@@ -86,7 +86,7 @@ func element(a *vector.Arena, v vector.Vector, member *types.Type) vector.Vector
 			nulls[i], sources[i] = 0, uint32(len(taken))
 		}
 	}
-	values := vector.Clone(member, vector.Default(member))
+	values := a.Clone(member, vector.Default(member))
 	if len(taken) > 0 {
 		values.AppendRows(variant.Members[wanted], taken)
 	}

@@ -36,7 +36,10 @@ func speller(name, doc string, bits int) function.Def {
 				return b.Apply(name, b.Apply("toString", b.Term(0))).Impl(), nil
 			}
 			if t.IsString() {
-				return &function.Impl{Type: types.String, Kernel: textual.Rewrite(spell)}, nil
+				return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
+					column := in.Strings(0)
+					return textual.Build(in, digits*len(column.Data), func(dst []byte, row int) []byte { return spell(dst, column.At(row)) }), nil
+				}}, nil
 			}
 			b.Require(t.IsNumber() && t.Kind != types.KindBFloat16 ||
 				slices.Contains([]types.Kind{types.KindDecimal, types.KindDate, types.KindDateTime, types.KindUUID, types.KindIPv4, types.KindIPv6}, t.Kind))

@@ -162,7 +162,7 @@ func newBuilder(in *function.Input, t *types.Type) vector.Builder {
 	case types.KindFloat64:
 		return vector.Of(function.Results[float64](in)[:0]...)
 	}
-	return vector.New(t)
+	return in.Arena.New(t)
 }
 
 // eachItem returns the action that makes an array of what act appends for the items of an array or object.

@@ -81,7 +81,7 @@ func forEachRow(f *aggregate.Func, first int) *function.Impl {
 
 // apply makes a group of each row of in. owners gives the group of each row of args.
 func apply(f *aggregate.Func, in *function.Input, args []vector.Vector, owners []uint32) (vector.Vector, error) {
-	states := f.New()
+	states := f.New(in.Arena.Account())
 	states.Resize(in.Rows)
 	if len(owners) > 0 {
 		if err := states.Add(&aggregate.Input{Arena: in.Arena, Rows: len(owners), Args: args, Groups: owners}); err != nil {

@@ -140,12 +140,23 @@ func Part(f func(s []byte) []byte) function.Kernel {
 	}
 }
 
-// Rewrite returns the kernel whose results f appends to dst.
+// Rewrite returns the kernel whose results f appends to dst. They are at most about three times as long as s.
 func Rewrite(f func(dst, s []byte) []byte) function.Kernel {
 	return func(in *function.Input) (vector.Vector, error) {
 		column := in.Strings(0)
-		return Build(in, len(column.Data), func(dst []byte, row int) []byte { return f(dst, column.At(row)) }), nil
+		size := len(column.Data)
+		if size > largeResult { // one long row must not leave the arena, since append counts against no limit
+			size += 2 * longest(column)
+		}
+		return Build(in, size, func(dst []byte, row int) []byte { return f(dst, column.At(row)) }), nil
 	}
+}
+
+func longest(column *vector.Strings) (bytes int) {
+	for row := range column.Len() {
+		bytes = max(bytes, len(column.At(row)))
+	}
+	return bytes
 }
 
 // Build returns the strings that f appends to dst for each row. size is a guess at their bytes.
@@ -163,10 +174,13 @@ const MaxBatchBytes = 1 << 30
 
 // Guard panics with ErrLimit, as an arena does, if a result that grows on the heap no longer fits in the budget.
 func Guard(a *vector.Arena, result []byte) {
-	if len(result) > 4<<20 { // smaller ones are not worth a look at the shared counters
-		a.Afford(len(result))
+	if len(result) > largeResult {
+		a.Afford(3 * len(result)) // while append moves it, it is there more than twice
 	}
 }
+
+// largeResult is the size from which a batch of strings is worth a look at the budget.
+const largeResult = 1 << 20
 
 // CheckSize refuses a batch of results of the given bytes if it is too large.
 func CheckSize(size int64) error {

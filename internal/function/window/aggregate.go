@@ -27,9 +27,7 @@ func resolveAggregate(env *function.Env, call Call) (*Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	start := func() evaluator {
-		return &aggregation{of: f, each: f.New(), running: f.New(), collected: vector.New(f.Type)}
-	}
+	start := func() evaluator { return &aggregation{of: f} }
 	if pick, respects := strings.CutSuffix(f.Name, respectNulls); (pick == "any" || pick == "anyLast") && (respects || !args[0].IsNullable()) {
 		start = func() evaluator { return frameEnd(f.Type, pick == "anyLast") }
 	}
@@ -68,6 +66,9 @@ const (
 func (g *aggregation) bytes() int { return g.each.Bytes() + g.running.Bytes() + g.collected.Bytes() }
 
 func (g *aggregation) results(a *vector.Arena, c *cursor, args []vector.Vector) (results vector.Vector, err error) {
+	if g.each == nil {
+		g.each, g.running, g.collected = g.of.New(c.account), g.of.New(c.account), vector.NewIn(c.account, g.of.Type)
+	}
 	if c.from == 0 {
 		g.restart(0)
 	}
@@ -194,6 +195,9 @@ func (g *aggregation) inTurn(a *vector.Arena, c *cursor, frames []span, args vec
 				return nil, err
 			}
 			g.covered.end = uint32(to)
+			if err := c.check(g.bytes()); err != nil {
+				return nil, err
+			}
 		}
 		result, err := g.running.Results(a, only)
 		if err != nil {

@@ -1,8 +1,10 @@
 package window
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
@@ -52,12 +54,16 @@ type cursor struct {
 	frame    frame
 	block    *Block
 	from, to int
-	check    func(bytes int) error // see NewRunner
+	account  *memory.Account
+	stopped  func() error
 	// reached is how far the searches for the two ends of a RANGE frame have come.
 	reached [2]uint32
 }
 
 func (c *cursor) rows() int { return c.to - c.from }
+
+// check is called during long work, with the memory that the function holds.
+func (c *cursor) check(bytes int) error { return cmp.Or(c.stopped(), c.account.Resize(bytes)) }
 
 // runs returns, for each row in hand, which of the runs with the given starts it is in.
 func (c *cursor) runs(a *vector.Arena, starts []uint32) []uint32 {

@@ -282,7 +282,7 @@ func fetch(a *vector.Arena, c *cursor, t *types.Type, values, fallbacks vector.V
 	if len(outside) == 0 {
 		return values.Take(a, sources), nil
 	}
-	both, order := vector.New(t), vector.Sequence(a, len(sources))
+	both, order := a.New(t), vector.Sequence(a, len(sources))
 	both.AppendRows(values, sources)
 	both.AppendRows(fallbacks, outside)
 	for k, i := range outside {

@@ -6,6 +6,7 @@ package window
 import (
 	"fmt"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
@@ -74,15 +75,15 @@ type Runner struct {
 	args      []vector.Vector
 }
 
-// NewRunner returns a runner that has no block yet. During long work it often tells check
-// the memory that it holds, and stops on an error.
-func (f *Func) NewRunner(check func(bytes int) error) *Runner {
-	return &Runner{evaluator: f.start(), cursor: cursor{frame: f.frame, check: check}}
+// NewRunner returns a runner that has no block yet. It lasts until its account is closed.
+// During long work it often calls stopped, and ends on an error.
+func (f *Func) NewRunner(account *memory.Account, stopped func() error) *Runner {
+	return &Runner{evaluator: f.start(), cursor: cursor{frame: f.frame, account: account, stopped: stopped}}
 }
 
 // Start moves to the first row of a block, for which args holds the function's arguments.
 func (r *Runner) Start(block *Block, args []vector.Vector) {
-	r.cursor, r.args = cursor{frame: r.cursor.frame, check: r.cursor.check, block: block}, args
+	r.cursor, r.args = cursor{frame: r.cursor.frame, account: r.cursor.account, stopped: r.cursor.stopped, block: block}, args
 }
 
 // Next returns the results of the next rows. They are valid until the next call.

@@ -64,7 +64,7 @@ func (b *block) withEmptySets(node *plan.Aggregate) (plan.Node, error) {
 			row = append(row, vector.Default(key.Type()))
 		}
 		for _, call := range node.Calls {
-			states := call.Func.New()
+			states := call.Func.New(nil)
 			states.Resize(1)
 			result, err := states.Results(nil, []uint32{0})
 			if err != nil {

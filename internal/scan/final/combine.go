@@ -83,10 +83,8 @@ func (m *merge) combinedName(i int) string {
 
 // aggregateFold merges states, or the values of a SimpleAggregateFunction.
 func (m *merge) aggregateFold(column int, merging *aggregate.Func) fold {
-	locals := workers.NewLocal(m.Team, func() *aggregate.States { return new(merging.New()) })
 	return func(w *workers.Worker, g groups, results []vector.Vector) (err error) {
-		a, states := w.Arena, *locals.Of(w)
-		states.Resize(0)
+		a, states := w.Arena, merging.New(w.Arena.Account())
 		states.Resize(g.count())
 		in := &aggregate.Input{Arena: a, Rows: len(g.rows), Args: []vector.Vector{g.columns[column].Take(a, g.rows)}, Groups: g.numbers(a)}
 		if err := states.Add(in); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/subcolumn"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -21,6 +22,8 @@ type Options struct {
 	StateLength func(t *types.Type) (func(data []byte) (int, error), error)
 	// Salvage reads what is left of a file whose end is cut off.
 	Salvage bool
+	// Budget, which may be nil, pays for the decompressed frames.
+	Budget *memory.Budget
 }
 
 // A Reader reads one column for one worker. It must be used under errs.Guard, and closed.
@@ -72,9 +75,9 @@ func Open(p *part.Part, name, path string, options Options) (*Reader, error) {
 	if p.Compact {
 		column.Layout = compactLayout(schema, column)
 		column.Trailing = column.Layout == serialization.Joined && mayBeQuantized(stored, column.Type)
-		r.streams = &compactSet{salvage: options.Salvage, part: p, column: stored}
+		r.streams = &compactSet{salvage: options.Salvage, budget: options.Budget, part: p, column: stored}
 	} else {
-		r.streams = &wideSet{salvage: options.Salvage, part: p}
+		r.streams = &wideSet{salvage: options.Salvage, budget: options.Budget, part: p}
 	}
 	r.decoder = serialization.NewDecoder(column, r.streams)
 	return r, nil

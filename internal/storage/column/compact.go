@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
@@ -33,6 +34,7 @@ func mayBeQuantized(column *part.Column, t *types.Type) bool {
 // A compactSet finds all streams in one file, one granule at a time.
 type compactSet struct {
 	salvage bool
+	budget  *memory.Budget
 	part    *part.Part
 	column  *part.Column
 	file    part.Stream
@@ -58,6 +60,7 @@ func (s *compactSet) Open(name string) (serialization.Stream, error) {
 			return nil, err
 		}
 		s.file = file
+		s.frames.SetBudget(s.budget)
 		s.frames.Reset(file.File)
 	}
 	stream := &compactStream{set: s, alone: name == ""}

@@ -3,6 +3,7 @@ package column
 import (
 	"fmt"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/storage/frame"
 	"github.com/mergetree/mergetree/internal/storage/part"
@@ -13,6 +14,7 @@ import (
 // A wideSet has a file for each stream.
 type wideSet struct {
 	salvage         bool
+	budget          *memory.Budget
 	part            *part.Part
 	streams         []*wideStream
 	from, to, ahead int
@@ -35,6 +37,7 @@ func (s *wideSet) Open(name string) (serialization.Stream, error) {
 		return nil, err
 	}
 	stream := &wideStream{set: s, file: file}
+	stream.frames.SetBudget(s.budget)
 	stream.frames.Reset(file.File)
 	s.streams = append(s.streams, stream)
 	return stream, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/base/memory/bytepool"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/storage/codec"
@@ -16,6 +17,7 @@ type decodedFrames struct {
 	frames []span
 	end    uint64 // offset of the frame that follows
 
+	account memory.Account   // pays for the buffers
 	buffer  *bytepool.Buffer // holds data, unless that is a stored frame used where it lies
 	stored  *bytepool.Buffer // holds such a frame, unless the input gave a view
 	pending []fetched
@@ -91,10 +93,11 @@ func (d *decodedFrames) position(at int) Position {
 // wantsCompany reports whether the pending frames would decode faster with one more.
 //
 // Small frames, which hold numbers, go best in threes. Large ones hold text: a third gains
-// nothing, and only pushes the others out of the cache before their use.
+// nothing, and only pushes the others out of the cache before their use. When memory is short,
+// the columns of a wide table need the room more than the speed.
 func (d *decodedFrames) wantsCompany() bool {
 	const small, large = 256 << 10, 2 << 20
-	if len(d.pending) == 0 {
+	if len(d.pending) == 0 || d.account.Budget.Tight() {
 		return false
 	}
 	last := &d.pending[len(d.pending)-1]
@@ -142,11 +145,13 @@ func (d *decodedFrames) adopt(f *fetched) bool {
 // resize makes data size bytes that begin with kept.
 func (d *decodedFrames) resize(kept []byte, size int) {
 	if n := d.roomWanted; n > 0 {
+		d.account.Add(n + size) // only to see that it fits: whoever keeps it pays
+		d.account.Add(-n - size)
 		block := bytepool.Fresh(n + size + simd.Slack)
 		d.room, d.data = block[:n:n], block[n:n+size]
 	} else {
 		if old := d.buffer; old.Len() < size+simd.Slack {
-			d.buffer = bytepool.Get(size + simd.Slack)
+			d.buffer = bytepool.GetIn(&d.account, size+simd.Slack)
 			defer old.Release()
 		}
 		d.data = d.buffer.Bytes[:size]

@@ -47,7 +47,7 @@ func (r *Reader) fetch(offset uint64) (fetched, error) {
 	if isView := &prefix[0] != &r.prefix[0]; isView {
 		whole, err = r.read(offset, size+int(min(simd.Slack, r.size-f.end())), nil)
 	} else {
-		f.buffer = bytepool.Get(size + simd.Slack)
+		f.buffer = bytepool.GetIn(&r.decoded.account, size+simd.Slack)
 		whole, err = r.read(offset, size, f.buffer.Bytes[:size])
 		if err == nil && &whole[0] == &f.buffer.Bytes[0] {
 			whole = f.buffer.Bytes

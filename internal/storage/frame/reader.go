@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/storage/codec"
 )
@@ -25,6 +26,9 @@ type Reader struct {
 
 // nothing backs empty results.
 var nothing [simd.Slack]byte
+
+// SetBudget has the reader's buffers count against a budget. It comes before any read.
+func (r *Reader) SetBudget(budget *memory.Budget) { r.decoded.account.Budget = budget }
 
 // Reset points the reader at an input. It keeps its buffers and its count of bytes.
 func (r *Reader) Reset(input Input) {
@@ -154,22 +158,17 @@ func (r *Reader) load(from Position, need demand) error {
 		d.moveTo(from.Frame)
 		start = int(from.Offset)
 	}
-	// A fault in a mapped file is a panic. Like an error, it must leave nothing half decoded.
-	loaded := false
-	defer func() {
-		if !loaded {
-			d.moveTo(0)
-		}
-	}()
-	if err := r.fetchAll(len(d.data)-start, need); err != nil {
-		return err
-	}
-	if len(d.pending) > 0 {
-		if err := d.decodePending(min(start, len(d.data))); err != nil {
+	// A fault is caught here, while the file is sure to be still mapped.
+	err := errs.Guard(func() error {
+		if err := r.fetchAll(len(d.data)-start, need); err != nil || len(d.pending) == 0 {
 			return err
 		}
+		return d.decodePending(min(start, len(d.data)))
+	})
+	if err != nil {
+		d.moveTo(0) // nothing may stay half decoded
+		return err
 	}
-	loaded = true
 	if r.start, ok = d.index(from); !ok {
 		return badPosition(from)
 	}

@@ -5,6 +5,8 @@ package bytepool
 import (
 	"math/bits"
 	"sync"
+
+	"github.com/mergetree/mergetree/internal/base/memory"
 )
 
 // Capacities are powers of two from 4 KiB to 64 MiB. Larger buffers are left to the collector.
@@ -16,18 +18,36 @@ const (
 var pools [maxClass + 1]sync.Pool
 
 // A Buffer is borrowed memory. Its owner may reslice Bytes but must not replace it.
-type Buffer struct{ Bytes []byte }
+type Buffer struct {
+	Bytes   []byte
+	account *memory.Account
+}
 
 // Get returns a buffer of at least n bytes, with arbitrary contents.
 func Get(n int) *Buffer {
 	class := bits.Len(uint(max(n, 1<<minClass) - 1))
 	if class > maxClass {
-		return &Buffer{make([]byte, n)}
+		return &Buffer{Bytes: make([]byte, n)}
 	}
 	if b, ok := pools[class].Get().(*Buffer); ok {
 		return b
 	}
-	return &Buffer{make([]byte, 1<<class)}
+	return &Buffer{Bytes: make([]byte, 1<<class)}
+}
+
+// GetIn is Get within an account's budget. It panics with ErrLimit.
+func GetIn(account *memory.Account, n int) *Buffer {
+	if account.Budget == nil {
+		return Get(n)
+	}
+	if n > memory.LeastBlock {
+		block := memory.Alloc[byte](account, n)
+		return &Buffer{block[:cap(block)], account}
+	}
+	b := Get(n)
+	account.Add(len(b.Bytes))
+	b.account = account
+	return b
 }
 
 // Len returns the buffer's size. A nil buffer is empty.
@@ -40,9 +60,17 @@ func (b *Buffer) Len() int {
 
 // Release hands the buffer back. It does nothing for a nil buffer.
 func (b *Buffer) Release() {
-	if b == nil || cap(b.Bytes) > 1<<maxClass {
+	if b == nil {
 		return
 	}
-	b.Bytes = b.Bytes[:cap(b.Bytes)]
-	pools[bits.Len(uint(len(b.Bytes)))-1].Put(b)
+	account, size := b.account, cap(b.Bytes)
+	if account != nil && size > memory.LeastBlock {
+		memory.Free(account, b.Bytes)
+		return
+	}
+	account.Add(-size)
+	if size <= 1<<maxClass {
+		*b = Buffer{Bytes: b.Bytes[:size]}
+		pools[bits.Len(uint(size))-1].Put(b)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
@@ -14,6 +15,8 @@ type Key interface{ ~[1]uint64 | ~[2]uint64 }
 
 // A Set holds keys with open addressing. The top bits of a key are its place, so
 // growing and merging walk through memory in order. The zero Set is empty.
+//
+// Its memory is from one account, which its methods are given, since there may be millions of sets.
 type Set[K Key] struct {
 	slots   []K
 	count   uint32 // of the keys in slots
@@ -54,33 +57,33 @@ func (s *Set[K]) Touch(key K) uint64 {
 }
 
 // Add inserts a key.
-func (s *Set[K]) Add(key K) {
+func (s *Set[K]) Add(account *memory.Account, key K) {
 	if 4*int(s.count) >= 3*len(s.slots) {
-		s.grow()
+		s.grow(account)
 	}
 	s.insert([]K{key})
 }
 
 // grow takes larger steps while the set is tiny, since there are often very many of those.
-func (s *Set[K]) grow() {
+func (s *Set[K]) grow(account *memory.Account) {
 	if len(s.slots) < tinySlots {
-		s.resize(max(fewestSlots, 4*len(s.slots)))
+		s.resize(account, max(fewestSlots, 4*len(s.slots)))
 	} else {
-		s.resize(2 * len(s.slots))
+		s.resize(account, 2*len(s.slots))
 	}
 }
 
 // AddAll inserts keys. The first word of each must be in firsts too.
-func (s *Set[K]) AddAll(keys []K, firsts []uint64) {
+func (s *Set[K]) AddAll(account *memory.Account, keys []K, firsts []uint64) {
 	for from := 0; from < len(keys); from += prefetchRun {
 		to := min(from+prefetchRun, len(keys))
 		switch count := int(s.count) + to - from; {
 		case count <= cachedSlots/4:
-			s.reserve(4 * count)
+			s.reserve(account, 4*count)
 		case count <= largeSlots/2:
-			s.reserve(2 * count)
+			s.reserve(account, 2*count)
 		default:
-			s.reserve(count * 4 / 3)
+			s.reserve(account, count*4/3)
 		}
 		if len(s.slots) > cachedSlots {
 			simd.Prefetch(s.slots, firsts[to:min(to+prefetchRun, len(keys))], uint(s.shift))
@@ -90,20 +93,35 @@ func (s *Set[K]) AddAll(keys []K, firsts []uint64) {
 }
 
 // AddOrdered inserts keys that may come from All.
-func (s *Set[K]) AddOrdered(keys []K) {
-	s.reserve((int(s.count)+len(keys))*4/3 + 1)
+func (s *Set[K]) AddOrdered(account *memory.Account, keys []K) {
+	s.reserve(account, (int(s.count)+len(keys))*4/3+1)
 	s.insert(keys)
 }
 
-// Merge takes in the keys of other, and may take its memory too.
-func (s *Set[K]) Merge(other *Set[K]) {
+// Merge takes in the keys of other, which has the same account, and leaves it empty.
+func (s *Set[K]) Merge(account *memory.Account, other *Set[K]) {
 	if s.count < other.count {
 		*s, *other = *other, *s
 	}
 	s.hasZero = s.hasZero || other.hasZero
 	// Keys arrive in the order of their places, and would pile up in a set that grew on the way.
-	s.reserve(int(s.count+other.count)*4/3 + 1)
+	s.reserve(account, int(s.count+other.count)*4/3+1)
 	s.insertOccupied(other.slots)
+	other.Free(account)
+}
+
+// MoveTo returns the set with its memory in another account, and leaves this one empty.
+func (s *Set[K]) MoveTo(to, from *memory.Account) Set[K] {
+	moved := *s
+	*s = Set[K]{}
+	memory.Move(to, from, moved.slots)
+	return moved
+}
+
+// Free empties the set and gives its memory back.
+func (s *Set[K]) Free(account *memory.Account) {
+	memory.Free(account, s.slots)
+	*s = Set[K]{}
 }
 
 // All yields the keys.
@@ -121,16 +139,17 @@ func (s *Set[K]) All() iter.Seq[K] {
 	}
 }
 
-func (s *Set[K]) reserve(slots int) {
+func (s *Set[K]) reserve(account *memory.Account, slots int) {
 	if slots > len(s.slots) {
-		s.resize(max(fewestSlots, 1<<bits.Len(uint(slots-1))))
+		s.resize(account, max(fewestSlots, 1<<bits.Len(uint(slots-1))))
 	}
 }
 
-func (s *Set[K]) resize(slots int) {
+func (s *Set[K]) resize(account *memory.Account, slots int) {
 	old := s.slots
-	s.slots, s.count, s.shift = make([]K, slots), 0, uint8(64-bits.TrailingZeros(uint(slots)))
+	s.slots, s.count, s.shift = memory.Make[K](account, slots), 0, uint8(64-bits.TrailingZeros(uint(slots)))
 	s.insertOccupied(old)
+	memory.Free(account, old)
 }
 
 // insertOccupied first packs the keys of some slots, because a branch on each would be a guess.

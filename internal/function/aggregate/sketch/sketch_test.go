@@ -29,10 +29,10 @@ func TestSelectAgreesWithSorting(t *testing.T) {
 func TestSetsMerge(t *testing.T) {
 	var evens, triples Set[[1]uint64]
 	for i := range uint64(3000) {
-		evens.Add([1]uint64{Spread(2 * i)})
-		triples.Add([1]uint64{Spread(3 * i)})
+		evens.Add(nil, [1]uint64{Spread(2 * i)})
+		triples.Add(nil, [1]uint64{Spread(3 * i)})
 	}
-	if evens.Merge(&triples); evens.Len() != 5000 {
+	if evens.Merge(nil, &triples); evens.Len() != 5000 {
 		t.Errorf("the union has %d keys, want 5000", evens.Len())
 	}
 	for key := range evens.All() {
