@@ -3,8 +3,10 @@ package engine
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/join"
 	"github.com/mergetree/mergetree/internal/exec/keyfilter"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
@@ -13,6 +15,28 @@ import (
 
 // keyFilters holds the slots that running joins have filled. Only the leader uses it.
 type keyFilters map[*plan.KeyFilter]*keyfilter.Filter
+
+// filterBytes is the most that a key filter takes for each row.
+const filterBytes = 8
+
+// fillKeyFilters fills a join's slots where that can pay, and returns the function that empties them.
+func (x *execution) fillKeyFilters(node *plan.Join, j *join.Join) (empty func()) {
+	if x.keyFilters == nil {
+		x.keyFilters = keyFilters{}
+	}
+	account := &memory.Account{Budget: x.team.Budget}
+	for _, slot := range node.Filters {
+		if values := j.Values(slot.Right); values != nil && 2*filterBytes*int64(values.Len()) < x.team.Budget.Room() {
+			x.keyFilters[slot] = keyfilter.New(x.team.Leader().Arena, account, slot.Right.Type(), values, slot.NullSafe)
+		}
+	}
+	return func() {
+		for _, slot := range node.Filters {
+			delete(x.keyFilters, slot)
+		}
+		account.Close()
+	}
+}
 
 // applyKeyFilters gives a request the filters of the joins above its scan: as tests of rows, and
 // as conditions for the indexes in a copy of the scan.

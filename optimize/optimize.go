@@ -29,7 +29,8 @@ var passes = []pass{
 	pushLimits,
 	askForExtremes,
 	readInOrder,
-	fetchLate,         // late: no other pass knows Fetch
+	fetchLate, // late: no other pass knows Fetch
+	chooseJoinMethods,
 	declareKeyFilters, // last: it records routes through the plan
 }
 

@@ -17,6 +17,7 @@ type Settings struct {
 	// Resources.
 	MaxThreads        int           `setting:"max_threads"`
 	MaxMemoryUsage    int64         `setting:"max_memory_usage"`
+	JoinSpillBytes    int64         `setting:"max_bytes_before_external_join"`
 	MaxExecutionTime  time.Duration `setting:"max_execution_time"`
 	MaxRecursiveDepth int           `setting:"max_recursive_cte_evaluation_depth"`
 
@@ -32,6 +33,7 @@ type Settings struct {
 	LazyColumns       bool `setting:"query_plan_optimize_lazy_materialization"`
 	TopThreshold      bool `setting:"use_top_k_dynamic_filtering"`
 	JoinKeyFilters    bool `setting:"enable_join_runtime_filters"`
+	JoinMethods       bool `setting:"optimize_join_methods"`
 	PartExtremes      bool `setting:"optimize_use_implicit_projections"`
 	Subcolumns        bool `setting:"optimize_functions_to_subcolumns"`
 
@@ -83,7 +85,7 @@ func Defaults() Settings {
 
 		MoveToPrewhere: true, MoveAllConditions: true, PartitionPruning: true, PrimaryKey: true, SkipIndexes: true,
 		ConditionCache: true, TrivialCount: true, ReadInOrder: true, LazyColumns: true, Subcolumns: true,
-		TopThreshold: true, JoinKeyFilters: true, PartExtremes: true,
+		TopThreshold: true, JoinKeyFilters: true, JoinMethods: true, PartExtremes: true,
 
 		MinRowsForConcurrentRead: 163840, MinBytesForConcurrentRead: 240 << 20,
 		BackoffMinLatencyMs: 1000, BackoffMaxThroughput: 1 << 20, BackoffMinIntervalMs: 1000,

@@ -1,5 +1,9 @@
-// Package join pairs the rows of two inputs. The right one is held in memory and indexed
-// by its keys; the left one streams past it, in all workers at once.
+// Package join pairs the rows of two inputs. The right one, the build side, is held and indexed
+// by its keys. The left one, the probe side, streams past it in all workers at once.
+//
+// A coder makes one word of each key, and a directory (an array, a hash table or a merger) leads from
+// that to candidates. A probe narrows those, tests the residual and applies the kind of join.
+// A build side that outgrows memory is partitioned on disk, as is then the probe side.
 package join
 
 import (
@@ -7,156 +11,199 @@ import (
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
-	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/spill"
 	"github.com/mergetree/mergetree/internal/exec/workers"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/parse"
 )
 
-// batchRows is the most pairs that are looked at, or given out, at a time.
-const batchRows = 8192
+const (
+	// batchRows is the most pairs that are looked at, or given out, at a time.
+	batchRows = 8192
+	// tallyBytes is how much a worker's rows may need before it adds that to the shared count.
+	tallyBytes = 256 << 10
+)
 
 // A Sink takes the joined rows, from several workers at once.
 type Sink = func(w *workers.Worker, batch vector.Batch) error
 
-// A Join is one run of a plan.Join: Add all right rows, Build, Probe with all left rows, Finish and Close.
-type Join struct {
-	node *plan.Join
-	team *workers.Team
-	out  Sink
-
-	left, right []*expr.Column
-	output      []int // positions in left, then right
-	residual    *expr.Program
-	tested      []int // the positions of the residual's columns
-
-	gathered workers.Local[heldRows]
-	// rows holds the right rows, and after them one of defaults for left rows without a match.
-	rows    heldRows
-	missing uint32
-	index   *keyIndex
-	used    []atomic.Bool // by right row, if the kind of join asks
-	pasted  int
+// Options says when and where a join spills.
+type Options struct {
+	// SpillBytes, unless 0, is the memory from which it spills although the budget has room.
+	SpillBytes int64
+	TempDir    spill.Dir
 }
 
-// heldRows is copies of rows, charged to the query's budget.
-type heldRows struct {
-	vector.Batch
-	account memory.Account
+// A Join is one run of a plan.Join: Add all right rows, Build, Probe with all left rows, Finish and Close.
+type Join struct {
+	*spec
+	stores stores
+	// tallied holds, by worker, the size of its store that is part of rows and bytes.
+	tallied     []size
+	rows, bytes atomic.Int64
+
+	table  *table // nil if the join has spilled
+	pasted int
+
+	disk        disk
+	spilled     atomic.Bool
+	left, right *splitter
 }
 
 // New prepares a join.
-func New(node *plan.Join, team *workers.Team, out Sink) (*Join, error) {
+func New(node *plan.Join, team *workers.Team, options Options, out Sink) (*Join, error) {
 	if node.Kind == parse.FullJoin && node.Strictness != parse.AllMatches || node.Asof != nil && node.KeepsRight() {
 		return nil, errs.Unsupported("a FULL join that is not ALL, or an ASOF join that is RIGHT")
 	}
-	j := &Join{node: node, team: team, out: out, left: node.Left.Columns(), right: node.Right.Columns()}
-	both := slices.Concat(j.left, j.right)
-	j.output = positions(both, node.Output)
-	if node.Residual != nil {
-		columns := expr.Columns(node.Residual)
-		j.residual, j.tested = expr.Compile(columns, node.Residual), positions(both, columns)
-	}
-	j.gathered = workers.NewLocal(team, j.newRows)
+	j := &Join{spec: newSpec(node, team, out), stores: newStores(team), tallied: make([]size, team.Size())}
+	j.disk.spec, j.disk.spillBytes, j.disk.file.Dir = j.spec, options.SpillBytes, options.TempDir
+	j.left, j.right = j.disk.newSplitter(j.keys.left, 0), j.disk.newSplitter(j.keys.right, 0)
 	return j, nil
 }
 
-func positions(all, some []*expr.Column) []int {
-	found := make([]int, len(some))
-	for i, column := range some {
-		found[i] = slices.Index(all, column)
-	}
-	return found
-}
-
-func (j *Join) newRows() *heldRows {
-	held := &heldRows{account: memory.Account{Budget: j.team.Budget}}
-	for _, column := range j.right {
-		held.Columns = append(held.Columns, vector.New(column.Type()))
-	}
-	return held
-}
-
-func (h *heldRows) add(batch vector.Batch) error {
-	if h.Rows += batch.Rows; int64(h.Rows) >= notFound {
-		return errs.Limit("the right side of a join has more than %d rows", int64(notFound))
-	}
-	for i, column := range h.Columns {
-		column.(vector.Builder).Append(batch.Columns[i])
-	}
-	return h.account.Resize(h.Bytes())
-}
-
-func (h *heldRows) release() {
-	h.account.Close()
-	h.Batch = vector.Batch{}
-}
-
 // Add takes right rows.
-func (j *Join) Add(w *workers.Worker, batch vector.Batch) error { return j.gathered.Of(w).add(batch) }
-
-// Build indexes the right rows.
-func (j *Join) Build() (err error) {
-	first := j.gathered.Of(j.team.Leader())
-	j.rows, *first = *first, heldRows{}
-	for held := range j.gathered.All() {
-		if held.Rows > 0 {
-			if err := j.rows.add(held.Batch); err != nil {
-				return err
-			}
-		}
-		held.release()
-	}
-	j.missing = uint32(j.rows.Rows)
-	if j.node.KeepsRight() || j.claims() {
-		j.used = make([]atomic.Bool, j.rows.Rows)
-	}
-	if j.index, err = j.buildIndex(); err != nil {
+func (j *Join) Add(w *workers.Worker, batch vector.Batch) error {
+	batch, err := j.useful(w.Arena, batch)
+	if err != nil || batch.Rows == 0 {
 		return err
 	}
-	for i, column := range j.right {
-		j.rows.Columns[i].(vector.Builder).Append(vector.Default(column.Type()))
+	own := j.stores.Of(w)
+	if j.spilled.Load() {
+		if err := j.evict(w, own); err != nil {
+			return err
+		}
+		return j.right.add(w, batch)
+	}
+	own.batches = append(own.batches, own.copy(w.Arena, j.rightTypes, batch))
+	before := j.tallied[w.Index]
+	if more := (size{own.size.rows - before.rows, own.size.bytes - before.bytes}); j.needs(more) >= j.disk.tallyBytes() {
+		j.tallied[w.Index] = own.size
+		all := size{int(j.rows.Add(int64(more.rows))), int(j.bytes.Add(int64(more.bytes)))}
+		if j.node.Kind != parse.PasteJoin && j.needs(all) > j.disk.allowance(all.bytes) {
+			j.spilled.Store(true)
+		}
 	}
 	return nil
 }
 
-// Rows returns the number of right rows, once they are indexed.
-func (j *Join) Rows() int { return int(j.missing) }
-
-// KeyValues returns the values that the right rows have in one of the keys.
-func (j *Join) KeyValues(key int) vector.Vector {
-	return j.rows.Columns[slices.Index(j.right, j.node.Keys[key].Right)].Slice(nil, 0, j.Rows())
+// useful drops right rows that can never be in the result: those with a NULL key, and if only a key's
+// first row counts, those that repeat the key before them.
+func (j *Join) useful(a *vector.Arena, batch vector.Batch) (vector.Batch, error) {
+	if j.keepsRight {
+		return batch, nil
+	}
+	keys, err := j.keys.right.Run(a, batch)
+	if err != nil {
+		return batch, err
+	}
+	if j.firstOnly() && len(keys) > 0 {
+		if firsts := hashtable.Runs(a, keys, batch.Rows); firsts != nil {
+			batch, keys = batch.Take(a, firsts), vector.Batch{Columns: keys}.Take(a, firsts).Columns
+		}
+	}
+	if nulls := newKeyBatch(a, vector.Batch{Columns: keys, Rows: batch.Rows}, j.keys.nullSafe).unmatchable; nulls != nil {
+		present := vector.Alloc[uint8](a, batch.Rows)
+		simd.Not(present, nulls)
+		batch = batch.Filter(a, present)
+	}
+	return batch, nil
 }
 
-// Finish gives the right rows that found no match, if the join keeps them.
-func (j *Join) Finish() error {
-	if !j.node.KeepsRight() {
+// evict moves a store's rows to the disk.
+func (j *Join) evict(w *workers.Worker, s *store) error {
+	if len(s.batches) == 0 {
 		return nil
 	}
-	defaults := vector.Batch{Rows: 1}
-	for _, column := range j.left {
-		defaults.Columns = append(defaults.Columns, vector.Repeat(vector.Default(column.Type()), 1))
-	}
-	return j.team.Each(j.team.Size(), (j.Rows()+batchRows-1)/batchRows, func(w *workers.Worker, task int) error {
-		right := vector.Alloc[uint32](w.Arena, batchRows)[:0]
-		for row := task * batchRows; row < min((task+1)*batchRows, j.Rows()); row++ {
-			if !j.used[row].Load() {
-				right = append(right, uint32(row))
-			}
+	defer s.close()
+	for _, batch := range s.batches {
+		if err := j.right.add(w, batch); err != nil {
+			return err
 		}
-		return j.emit(w, defaults, pairs{vector.Zeros[uint32](w.Arena, len(right)), right})
-	})
+	}
+	return nil
 }
 
-// Close gives back the join's memory.
-func (j *Join) Close() {
-	for held := range j.gathered.All() {
-		held.release()
+// Build indexes the right rows.
+func (j *Join) Build() (err error) {
+	var batches []vector.Batch
+	sources := 0
+	for s := range j.stores.All() {
+		if j.spilled.Load() {
+			if err := j.evict(j.team.Leader(), s); err != nil {
+				return err
+			}
+		}
+		batches, sources = append(batches, s.batches...), sources+min(len(s.batches), 1)
 	}
-	j.rows.release()
-	if j.index != nil {
-		j.index.close()
+	if j.spilled.Load() {
+		return j.right.flush()
+	}
+	if sources > 1 && len(j.node.Keys) > 0 {
+		// Workers took their batches in no particular order. This restores that of a sorted table.
+		key := slices.Index(j.node.Right.Columns(), j.node.Keys[0].Right)
+		slices.SortStableFunc(batches, func(x, y vector.Batch) int {
+			return vector.Compare(x.Columns[key], 0, y.Columns[key], 0, vector.NullsHigh)
+		})
+	}
+	j.table, err = j.newTable(batches, j.stores)
+	return err
+}
+
+// Empty reports, after Build, whether the result is known to have no rows.
+func (j *Join) Empty() bool { return j.table != nil && j.table.missing == 0 && !j.keepsLeft }
+
+// Values returns, after Build, a column of all right rows that can match, or nil if they are on disk.
+func (j *Join) Values(column *expr.Column) vector.Vector {
+	if j.table == nil {
+		return nil
+	}
+	return j.table.columns[slices.Index(j.node.Right.Columns(), column)].Slice(nil, 0, int(j.table.missing))
+}
+
+// Probe joins left rows.
+func (j *Join) Probe(w *workers.Worker, batch vector.Batch) error {
+	switch {
+	case j.table == nil:
+		return j.left.add(w, batch)
+	case j.node.Kind == parse.PasteJoin:
+		return j.paste(w, batch)
+	}
+	return probe{table: j.table, worker: w, batch: batch}.run()
+}
+
+// paste puts left rows, which come from one worker, beside the right rows of the same number.
+func (j *Join) paste(w *workers.Worker, batch vector.Batch) error {
+	left := vector.Sequence(w.Arena, min(batch.Rows, int(j.table.missing)-j.pasted))
+	right := vector.Alloc[uint32](w.Arena, len(left))
+	for i := range right {
+		right[i] = uint32(j.pasted + i)
+	}
+	j.pasted += len(left)
+	return j.table.give(w, batch, pairs{left, right})
+}
+
+// Finish gives the rest of the result: the right rows without a match, or all of it if the join has spilled.
+func (j *Join) Finish() error {
+	if j.table != nil {
+		return j.table.finish()
+	}
+	if err := j.left.flush(); err != nil {
+		return err
+	}
+	return j.disk.joinAll(j.left, j.right)
+}
+
+// Close gives back the join's memory and its file.
+func (j *Join) Close() {
+	j.stores.close()
+	j.left.close()
+	j.right.close()
+	j.disk.file.Close()
+	if j.table != nil {
+		j.table.close()
 	}
 }

@@ -4,157 +4,232 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
-	"github.com/mergetree/mergetree/parse"
 )
 
-// pairs is rows of a left batch, each beside a right row.
-type pairs struct{ left, right []uint32 }
-
-// takesFirst reports whether a left row is done after one match.
-func (j *Join) takesFirst() bool {
-	return j.node.Strictness != parse.AllMatches && j.node.Kind != parse.RightJoin
-}
-
-// claims reports whether a right row is done after one match.
-func (j *Join) claims() bool {
-	return j.node.Strictness != parse.AllMatches && j.node.Kind != parse.LeftJoin && j.node.Asof == nil
-}
-
-// A probe is the work on one batch of left rows.
+// A probe is the work on one batch of probe rows.
 type probe struct {
-	*Join
-	worker  *workers.Worker
-	batch   vector.Batch
+	*table
+	worker *workers.Worker
+	batch  vector.Batch
+	// matched is nil unless the table has only some of the build rows. It then marks the probe rows that
+	// have met a match in any table so far, and those that never do are left to the caller.
 	matched []uint8
-	pending pairs
 }
 
-// Probe joins left rows.
-func (j *Join) Probe(w *workers.Worker, batch vector.Batch) error {
-	a := w.Arena
-	if j.node.Kind == parse.PasteJoin {
-		return j.paste(w, batch)
+func (p probe) run() error {
+	if len(p.indexes) > 1 {
+		return p.runAlternatives()
 	}
-	p := probe{Join: j, worker: w, batch: batch, matched: vector.Zeros[uint8](a, batch.Rows)}
-	p.pending = pairs{vector.Alloc[uint32](a, batchRows)[:0], vector.Alloc[uint32](a, batchRows)[:0]}
-	found := j.find(a, batch)
-	narrow := func(_ int, candidates []uint32) []uint32 { return candidates }
-	if j.node.Asof != nil {
-		narrow = j.asofNarrower(a, batch)
+	found, err := p.lookUp(0)
+	switch {
+	case err != nil:
+	case p.node.Asof != nil:
+		p.narrowForAsof(found)
+	case p.band != nil:
+		err = p.band.narrow(p.worker.Arena, p.batch, found)
 	}
-	certain, takesFirst, keepsLeft := j.residual == nil, j.takesFirst(), j.node.KeepsLeft()
-	missing := []uint32{j.missing}
-	for row := range batch.Rows {
-		candidates := found.of(row)
-		if len(candidates) > 0 {
-			candidates = narrow(row, candidates)
-		}
-		switch {
-		case len(candidates) == 0 && certain && keepsLeft: // in place, so that the left rows keep their order
-			candidates = missing
-		case len(candidates) == 0:
-			continue
-		case certain && takesFirst:
-			candidates = candidates[:1]
-		}
-		if err := p.add(uint32(row), candidates); err != nil {
-			return err
-		}
-	}
-	if err := p.flush(); err != nil || certain || !keepsLeft {
+	if err != nil {
 		return err
 	}
-	return p.emitUnmatched()
+	return p.join(found)
 }
 
-func (p *probe) add(row uint32, candidates []uint32) error {
-	for _, candidate := range candidates {
-		p.pending.left, p.pending.right = append(p.pending.left, row), append(p.pending.right, candidate)
-		if len(p.pending.left) == batchRows {
-			if err := p.flush(); err != nil || p.matched[row] != 0 && p.takesFirst() {
-				return err
+func (p probe) lookUp(keySet int) (candidates, error) {
+	a := p.worker.Arena
+	keys, err := p.keySets[keySet].left.Run(a, p.batch)
+	if err != nil {
+		return candidates{}, err
+	}
+	return p.indexes[keySet].lookUp(a, vector.Batch{Columns: keys, Rows: p.batch.Rows}), nil
+}
+
+func (p probe) givesUnmatched() bool { return p.keepsLeft && p.matched == nil }
+
+func (p probe) join(found candidates) error {
+	if found.counts != nil && !p.takesFirst {
+		return p.joinLists(found)
+	}
+	if p.residual == nil {
+		return p.joinSingles(found.firsts(p.worker.Arena))
+	}
+	rights, err := p.firstPassing(found)
+	if err != nil {
+		return err
+	}
+	return p.joinSingles(rights)
+}
+
+// passing returns the pairs that satisfy the residual.
+func (p probe) passing(rows pairs) (pairs, error) {
+	if p.residual == nil || len(rows.left) == 0 {
+		return rows, nil
+	}
+	a := p.worker.Arena
+	mask, err := p.residual.Mask(a, p.gather(a, p.batch, rows, p.tested))
+	if err != nil {
+		return rows, err
+	}
+	return rows.take(a, vector.Select(a, mask)), nil
+}
+
+// firstPassing returns for each probe row its first candidate that satisfies the residual, or the missing row.
+// It tries a few candidates of each row, and then ever more of those rows that still have no match.
+func (p probe) firstPassing(found candidates) ([]uint32, error) {
+	a := p.worker.Arena
+	rights := vector.Fill(a, p.missing, p.batch.Rows)
+	choose := func(rows pairs) error {
+		rows, err := p.passing(rows)
+		for i, left := range rows.left {
+			if rights[left] == p.missing {
+				rights[left] = rows.right[i]
 			}
+		}
+		return err
+	}
+	if err := choose(pairsOf(a, found.firsts(a), p.missing)); err != nil || found.counts == nil {
+		return rights, err
+	}
+	pending, tried := found.nonEmpty(a), uint32(1)
+	for {
+		n := 0
+		for _, row := range pending {
+			pending[n] = row
+			n += int(flag(rights[row] == p.missing) & flag(found.counts[row] > tried))
+			found.starts[row], found.counts[row] = found.starts[row]+tried, found.counts[row]-tried
+		}
+		if pending, tried = pending[:n], min(4*tried, batchRows); n == 0 {
+			return rights, nil
+		}
+		if err := p.eachPairs(found, pending, tried, choose); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// joinSingles takes for each probe row the build row that it matches, or the missing one.
+func (p probe) joinSingles(rights []uint32) error {
+	a := p.worker.Arena
+	if p.takesFirst {
+		setWhere(a, rights, p.matched, p.missing)
+	}
+	switch {
+	case !p.givesUnmatched():
+		return p.giveMatches(pairsOf(a, rights, p.missing), true)
+	case p.anti:
+		matched := vector.Alloc[uint8](a, len(rights))
+		simd.Compare(matched, rights, simd.NotEqual, p.missing)
+		return p.giveUnmatched(p.worker, p.batch, matched)
+	case p.keepsRight:
+		for _, right := range rights {
+			p.use(right)
+		}
+	}
+	return p.give(p.worker, p.batch, pairs{right: rights})
+}
+
+// joinLists is for probe rows that may match several build rows.
+func (p probe) joinLists(found candidates) error {
+	a := p.worker.Arena
+	givesUnmatched := p.givesUnmatched()
+	switch {
+	case p.residual == nil && p.claims:
+		// Rows with one key are claimed together, by whoever gets the first.
+		for _, row := range found.nonEmpty(a) {
+			if !p.use(found.members[found.starts[row]]) {
+				found.counts[row] = 0
+			}
+		}
+	case p.residual == nil && givesUnmatched: // in place, so that the probe rows keep their order
+		found.starts, givesUnmatched = found.startsOrMissing(a), false
+		for i, count := range found.counts {
+			found.counts[i] = max(count, 1)
+		}
+	case givesUnmatched:
+		p.matched = vector.Zeros[uint8](a, p.batch.Rows)
+	}
+	err := p.eachPairs(found, found.nonEmpty(a), mostRows, p.joinPairs)
+	if err != nil || !givesUnmatched {
+		return err
+	}
+	return p.giveUnmatched(p.worker, p.batch, p.matched)
+}
+
+func (p probe) joinPairs(rows pairs) error {
+	if p.claims && p.residual == nil { // they are claimed already
+		for _, right := range rows.right {
+			p.use(right)
+		}
+		if p.anti {
+			return nil
+		}
+		return p.give(p.worker, p.batch, rows)
+	}
+	if p.claims {
+		rows = rows.keep(func(right uint32) bool { return !p.isUsed(right) })
+	}
+	rows, err := p.passing(rows)
+	if err != nil {
+		return err
+	}
+	return p.giveMatches(rows, false)
+}
+
+// giveMatches records which rows have found a match, and gives the pairs that the strictness allows.
+// With distinct set, no probe row is in two pairs.
+func (p probe) giveMatches(rows pairs, distinct bool) error {
+	if p.matched != nil {
+		for _, left := range rows.left {
+			p.matched[left] = 1
+		}
+	}
+	if p.claims {
+		rows = rows.keep(p.use)
+	} else if p.keepsRight {
+		for _, right := range rows.right {
+			p.use(right)
+		}
+	}
+	if p.anti {
+		return nil
+	}
+	if distinct && len(rows.left) == p.batch.Rows {
+		rows.left = nil
+	}
+	return p.give(p.worker, p.batch, rows)
+}
+
+// giveUnmatched gives the probe rows that are false in a mask, which it overwrites.
+func (s *spec) giveUnmatched(w *workers.Worker, batch vector.Batch, matched []uint8) error {
+	simd.Not(matched, matched)
+	rows := simd.Count(matched)
+	if rows == 0 {
+		return nil
+	}
+	given := vector.Batch{Columns: make([]vector.Vector, len(s.output)), Rows: batch.Rows}
+	for i, position := range s.output {
+		if position < len(s.leftTypes) {
+			given.Columns[i] = batch.Columns[position]
+		} else {
+			given.Columns[i] = vector.Repeat(vector.Default(s.rightTypes[position-len(s.leftTypes)]), batch.Rows)
+		}
+	}
+	return s.out(w, given.Filter(w.Arena, matched))
+}
+
+// eachPairs calls use with batches of the pairs of some probe rows and their first candidates, up to most each.
+func (p probe) eachPairs(found candidates, rows []uint32, most uint32, use func(pairs) error) error {
+	a := p.worker.Arena
+	defer a.Rewind(a.Mark())
+	buffer := pairs{vector.Alloc[uint32](a, batchRows), vector.Alloc[uint32](a, batchRows)}
+	for mark, done := a.Mark(), uint32(0); len(rows) > 0; a.Rewind(mark) {
+		var n uint32
+		n, rows, done = found.list(buffer, rows, done, most)
+		if err := use(pairs{buffer.left[:n], buffer.right[:n]}); err != nil {
+			return err
+		}
+		if err := p.worker.Err(); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-// flush gives out those of the pending pairs that belong in the result.
-func (p *probe) flush() error {
-	a, chosen := p.worker.Arena, p.pending
-	defer a.Rewind(a.Mark())
-	p.pending = pairs{chosen.left[:0], chosen.right[:0]}
-	if p.residual != nil && len(chosen.left) > 0 {
-		mask, err := p.residual.Mask(a, p.columns(a, p.batch, chosen, p.tested))
-		if err != nil {
-			return err
-		}
-		passed := vector.Select(a, mask)
-		chosen = pairs{vector.Gather(a, chosen.left, passed), vector.Gather(a, chosen.right, passed)}
-	}
-	if p.node.Strictness != parse.AllMatches || p.residual != nil || p.used != nil {
-		chosen = p.settle(chosen)
-	}
-	if err := p.emit(p.worker, p.batch, chosen); err != nil {
-		return err
-	}
-	return p.worker.Err()
-}
-
-// settle records which rows have found a match, and drops the pairs that the strictness rules out.
-func (p *probe) settle(all pairs) pairs {
-	kept := pairs{all.left[:0], all.right[:0]}
-	takesFirst, claims, anti := p.takesFirst(), p.claims(), p.node.Strictness == parse.AntiMatch
-	for i, left := range all.left {
-		right := all.right[i]
-		if right != p.missing {
-			if takesFirst && p.matched[left] != 0 {
-				continue
-			}
-			p.matched[left] = 1
-			if taken := p.used != nil && (p.used[right].Load() || p.used[right].Swap(true)); anti || taken && claims {
-				continue
-			}
-		}
-		kept.left, kept.right = append(kept.left, left), append(kept.right, right)
-	}
-	return kept
-}
-
-func (p *probe) emitUnmatched() error {
-	a := p.worker.Arena
-	simd.Not(p.matched, p.matched)
-	left := vector.Select(a, p.matched)
-	return p.emit(p.worker, p.batch, pairs{left, vector.Fill(a, p.missing, len(left))})
-}
-
-// paste puts left rows, which come from one worker, beside the right rows of the same number.
-func (j *Join) paste(w *workers.Worker, batch vector.Batch) error {
-	left := vector.Sequence(w.Arena, min(batch.Rows, j.Rows()-j.pasted))
-	right := vector.Alloc[uint32](w.Arena, len(left))
-	for i := range right {
-		right[i] = uint32(j.pasted + i)
-	}
-	j.pasted += len(left)
-	return j.emit(w, batch, pairs{left, right})
-}
-
-func (j *Join) emit(w *workers.Worker, left vector.Batch, rows pairs) error {
-	if len(rows.left) == 0 {
-		return nil
-	}
-	return j.out(w, j.columns(w.Arena, left, rows, j.output))
-}
-
-// columns gathers the columns at some positions for pairs of rows.
-func (j *Join) columns(a *vector.Arena, left vector.Batch, rows pairs, at []int) vector.Batch {
-	batch := vector.Batch{Columns: make([]vector.Vector, len(at)), Rows: len(rows.left)}
-	for i, position := range at {
-		if position < len(j.left) {
-			batch.Columns[i] = left.Columns[position].Take(a, rows.left)
-		} else {
-			batch.Columns[i] = j.rows.Columns[position-len(j.left)].Take(a, rows.right)
-		}
-	}
-	return batch
 }

@@ -278,7 +278,7 @@ func (j *join) build() (plan.Node, error) {
 			return nil, fmt.Errorf("the condition %s of ON must use only columns of the joined tables", condition)
 		}
 	}
-	return node, node.On(j.block.env, j.conditions)
+	return node, node.OnWritten(j.block.env, j.conditions)
 }
 
 func (s *side) build() (plan.Node, error) {

@@ -137,14 +137,19 @@ func CallOf(e Expr, name string) []Expr {
 }
 
 // Conjuncts splits a condition at its ANDs.
-func Conjuncts(e Expr) []Expr {
-	args := CallOf(e, "and")
+func Conjuncts(e Expr) []Expr { return operands(e, "and") }
+
+// Disjuncts splits a condition at its ORs.
+func Disjuncts(e Expr) []Expr { return operands(e, "or") }
+
+func operands(e Expr, operator string) []Expr {
+	args := CallOf(e, operator)
 	if args == nil {
 		return []Expr{e}
 	}
 	var all []Expr
 	for _, arg := range args {
-		all = append(all, Conjuncts(arg)...)
+		all = append(all, operands(arg, operator)...)
 	}
 	return all
 }

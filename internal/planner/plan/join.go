@@ -16,8 +16,22 @@ type Join struct {
 	Residual    expr.Expr // over the columns of both sides; may be nil
 	Asof        *Asof
 	Output      []*expr.Column // some of the columns of both sides
-	Filters     []*KeyFilter   // of some of Keys, for scans below Left
+
+	// The rest is set by the last passes. It changes no result.
+
+	Filters []*KeyFilter // of some of Keys, for scans below Left
+	// LeftSorted says that the left rows tend to come in the order of the first key.
+	LeftSorted bool
+	// Alternatives are sets of keys, for a join that has none. Every match agrees in all of some set.
+	Alternatives [][]Sides
+	Band         *Band
 }
+
+// Sides is an expression of each side of a join. Their types differ at most in Nullable and LowCardinality.
+type Sides struct{ Left, Right expr.Expr }
+
+// A Band holds for every match: Right is at most, or at least, Left. One of the two may be nil.
+type Band struct{ AtMost, AtLeast *Sides }
 
 // A JoinKey is two columns whose types differ at most in Nullable and LowCardinality.
 type JoinKey struct {
