@@ -22,6 +22,7 @@ func Family() function.Family {
 		operator(simd.Greater, "a > b."),
 		operator(simd.GreaterOrEqual, "a >= b."),
 		{Names: "isNotDistinctFrom", Doc: "a = b, where NULL equals NULL.", Arity: two, Flags: function.OwnNulls, Bind: bindSame},
+		{Names: "_equalsOrBothNull", Doc: "Is a <=> b where NaN never equals NaN, as in has and CASE.", Arity: two, Flags: function.OwnNulls, Bind: bindEqualOrBothNull},
 		{Names: "isDistinctFrom", Doc: "a != b, where NULL equals NULL.", Arity: two, Flags: function.OwnNulls, Bind: bindDistinct},
 		membership("in globalIn", "Whether a value is in a set.", false, function.OwnVariants),
 		membership("notIn globalNotIn", "Whether a value is not in a set.", true, function.OwnVariants),

@@ -41,14 +41,20 @@ func bindTuples(b *function.Binding, op simd.Op) (*function.Impl, error) {
 	return result.Impl(), nil
 }
 
-func same(b *function.Binding, left, right function.Term) function.Term {
-	if x, y := left.Type, right.Type; x.Kind == types.KindTuple && y.Kind == types.KindTuple && len(x.Elems) == len(y.Elems) {
-		result, others := function.Literal(types.UInt8, vector.Of[uint8](1)), right.Fields()
-		for i, field := range left.Fields() {
-			result = b.Apply("and", result, same(b, field, others[i]))
-		}
-		return result
+// fieldByField applies a test to two values, or to all fields of two tuples.
+func fieldByField(b *function.Binding, left, right function.Term, test func(b *function.Binding, left, right function.Term) function.Term) function.Term {
+	x, y := left.Type, right.Type
+	if x.Kind != types.KindTuple || y.Kind != types.KindTuple || len(x.Elems) != len(y.Elems) {
+		return test(b, left, right)
 	}
+	result, others := function.Literal(types.UInt8, vector.Of[uint8](1)), right.Fields()
+	for i, field := range left.Fields() {
+		result = b.Apply("and", result, fieldByField(b, field, others[i], test))
+	}
+	return result
+}
+
+func equalOrBothNull(b *function.Binding, left, right function.Term) function.Term {
 	equal := b.Apply("equals", left, right)
 	if !equal.Type.IsNullable() {
 		return equal
@@ -56,10 +62,24 @@ func same(b *function.Binding, left, right function.Term) function.Term {
 	return b.Apply("ifNull", equal, b.Apply("and", b.Apply("isNull", left), b.Apply("isNull", right)))
 }
 
+// same follows ClickHouse, for which NaN is NaN if either side is Nullable, and only then.
+func same(b *function.Binding, left, right function.Term) function.Term {
+	result := equalOrBothNull(b, left, right)
+	if x, y := left.Type, right.Type; x.Bare().IsFloat() && y.Bare().IsFloat() && (x.IsNullable() || y.IsNullable()) {
+		bothNaN := b.Apply("and", b.Apply("notEquals", left, left), b.Apply("notEquals", right, right))
+		return b.Apply("or", result, b.Apply("ifNull", bothNaN, function.Literal(types.UInt8, vector.Of[uint8](0))))
+	}
+	return result
+}
+
+func bindEqualOrBothNull(b *function.Binding) (*function.Impl, error) {
+	return fieldByField(b, b.Term(0), b.Term(1), equalOrBothNull).Impl(), nil
+}
+
 func bindSame(b *function.Binding) (*function.Impl, error) {
-	return same(b, b.Term(0), b.Term(1)).Impl(), nil
+	return fieldByField(b, b.Term(0), b.Term(1), same).Impl(), nil
 }
 
 func bindDistinct(b *function.Binding) (*function.Impl, error) {
-	return b.Apply("not", same(b, b.Term(0), b.Term(1))).Impl(), nil
+	return b.Apply("not", fieldByField(b, b.Term(0), b.Term(1), same)).Impl(), nil
 }

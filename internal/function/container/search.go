@@ -35,7 +35,7 @@ func matcherOf(b *function.Binding, elem *types.Type) (matcher, error) {
 	if !elem.Bare().IsNumber() || !sought.Type.Bare().IsNumber() {
 		commonOf(b, elem, sought.Type)
 	}
-	same, err := b.Call("isNotDistinctFrom", function.Arg{Type: elem}, sought)
+	same, err := b.Call("_equalsOrBothNull", function.Arg{Type: elem}, sought)
 	if err == nil && same.Type.Bare().Kind != types.KindUInt8 { // no member of a Dynamic compares with it
 		return matcher{}, function.ErrTypes
 	}

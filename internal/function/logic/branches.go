@@ -84,7 +84,7 @@ func bindCase(b *function.Binding) (*function.Impl, error) {
 	}
 	terms := b.Terms()
 	for i := 1; i+1 < len(terms); i += 2 {
-		terms[i] = b.Apply("isNotDistinctFrom", terms[0], terms[i])
+		terms[i] = b.Apply("_equalsOrBothNull", terms[0], terms[i])
 	}
 	return b.Apply("multiIf", terms[1:]...).Impl(), nil
 }
