@@ -6,9 +6,7 @@ import (
 	"encoding/hex"
 	"math/bits"
 	"net/netip"
-	"strconv"
 
-	"github.com/mergetree/mergetree/internal/kernel/view"
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
@@ -111,14 +109,14 @@ const ipv6Bytes = 16
 
 // appendGroups reads hexadecimal groups with a colon between them. An IPv4 address may stand for the last two of an address.
 func appendGroups(dst, s []byte, last bool) (_ []byte, ok bool) {
-	for more := len(s) > 0; more; {
-		var group []byte
-		if group, s, more = bytes.Cut(s, []byte(":")); last && !more && bytes.IndexByte(group, '.') >= 0 {
+	for in := (cursor{s}); !in.done(); {
+		group := in.rest
+		value, digits := in.hexNumber(4)
+		if last && in.peek() == '.' {
 			address, err := ParseIPv4(group)
 			return binary.BigEndian.AppendUint32(dst, address), err == nil
 		}
-		value, err := strconv.ParseUint(view.String(group), 16, 16)
-		if err != nil || len(group) > 4 || len(dst) == ipv6Bytes {
+		if digits == 0 || len(dst) == ipv6Bytes || !in.done() && (!in.accept(':') || in.done()) {
 			return nil, false
 		}
 		dst = binary.BigEndian.AppendUint16(dst, uint16(value))

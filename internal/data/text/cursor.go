@@ -78,6 +78,21 @@ func (c *cursor) number(most int) (value int64, digits int) {
 	return value, digits
 }
 
+// hexNumber is number for hexadecimal digits.
+func (c *cursor) hexNumber(most int) (value int64, digits int) {
+	for _, b := range c.rest[:min(most, len(c.rest))] {
+		digit := b - '0'
+		if letter := b | 0x20 - 'a'; letter < 6 {
+			digit = 10 + letter
+		} else if digit > 9 {
+			break
+		}
+		value, digits = value<<4|int64(digit), digits+1
+	}
+	c.take(digits)
+	return value, digits
+}
+
 // nanoseconds reads the digits after a point.
 func (c *cursor) nanoseconds() int64 {
 	value, digits := c.number(9)

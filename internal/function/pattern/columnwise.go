@@ -36,6 +36,9 @@ func (r *Regexp) columnwise() bool {
 	return p != nil && p.linear != nil && (p.anchored || p.prefix != nil)
 }
 
+// triesOnce reports whether a row that fails a linear program's first try has no match.
+func (p *program) triesOnce() bool { return p.anchored && !p.forks }
+
 // tileRows is how many rows take all steps before the next ones do, so that they stay in the first-level cache.
 const tileRows = 256
 

@@ -46,7 +46,7 @@ func (r *Regexp) firstMatchesByColumn(a *vector.Arena, column *vector.Strings) *
 	p.matchColumn(column, matches.bounds, failed)
 	invalid := p.hasWideSpan && !r.bytewise && matches.failInvalid(column.Data, failed)
 	simd.Not(matches.Found, failed)
-	if p.anchored && !p.forks && !invalid {
+	if p.triesOnce() && !invalid {
 		return matches
 	}
 	retries := vector.Select(a, failed)

@@ -113,15 +113,18 @@ func (r *Regexp) Match(s []byte) bool { return r.Matcher().Find(s, 0) }
 
 // Mark sets mask[i] to whether row i contains a match.
 func (r *Regexp) Mark(a *vector.Arena, mask []uint8, column *vector.Strings) {
-	r.required.mark(a, mask, column)
-	switch {
-	case r.required.sufficient:
-	case r.columnwise() && simd.Count(mask) > len(mask)/rowCost:
-		defer a.Rewind(a.Mark())
-		copy(mask, r.firstMatchesByColumn(a, column).Found)
-	default:
-		r.unmarkByRow(a, mask, column)
+	defer a.Rewind(a.Mark())
+	// Where one try settles a row, that is as quick as looking for a literal.
+	if !r.columnwise() || !r.program.triesOnce() {
+		if r.required.mark(a, mask, column); r.required.sufficient {
+			return
+		}
+		if !r.columnwise() || simd.Count(mask) <= len(mask)/rowCost {
+			r.unmarkByRow(a, mask, column)
+			return
+		}
 	}
+	copy(mask, r.firstMatchesByColumn(a, column).Found)
 }
 
 // rowCost is about how many rows are matched by column in the time that one takes alone.

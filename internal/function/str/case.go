@@ -1,6 +1,7 @@
 package str
 
 import (
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -42,17 +43,52 @@ func swapCase(names, doc string, first byte) function.Def {
 // unicodeCase maps letters as Unicode prescribes, by their context and at times to several. first is
 // the first ASCII letter that changes. Invalid bytes stay as they are.
 func unicodeCase(newCaser func(language.Tag, ...cases.Option) cases.Caser, first byte) function.Kernel {
+	table := sync.OnceValue(func() *twoByteCases { return newTwoByteCases(newCaser(language.Und)) })
 	return func(in *function.Input) (vector.Vector, error) {
-		column, caser := in.Strings(0), newCaser(language.Und)
+		column, caser, simple := in.Strings(0), newCaser(language.Und), table()
 		return textual.TryBuild(in, len(column.Data), func(dst []byte, row int) ([]byte, error) {
 			s := column.At(row)
-			if grown := append(dst, s...); pattern.SwapCase(grown[len(dst):], s, first) {
+			grown := append(dst, s...)
+			if ascii := pattern.SwapCase(grown[len(dst):], s, first); ascii || simple.apply(grown[len(dst):]) {
 				return grown, nil
 			}
 			dst, _, err := transform.Append(caser, dst, s)
 			return dst, err
 		})
 	}
+}
+
+// twoByteCases spares the alphabets of Europe the general mapping, which is several times slower.
+// An entry is zero if its character's result has another length, or depends on the context.
+type twoByteCases [0x800][2]byte
+
+func newTwoByteCases(caser cases.Caser) *twoByteCases {
+	table := new(twoByteCases)
+	for r := rune(utf8.RuneSelf); int(r) < len(table); r++ {
+		if mapped := caser.String(string(r)); len(mapped) == 2 && r != 'Σ' {
+			copy(table[r][:], mapped)
+		}
+	}
+	return table
+}
+
+// apply maps the characters beyond ASCII in place, and reports whether the table had them all.
+func (t *twoByteCases) apply(s []byte) bool {
+	for at := 0; at < len(s); at++ {
+		if s[at] < utf8.RuneSelf {
+			continue
+		}
+		if s[at]>>5 != 0b110 || at+1 == len(s) || s[at+1]>>6 != 0b10 {
+			return false
+		}
+		mapped := t[int(s[at]&0x1f)<<6|int(s[at+1]&0x3f)]
+		if mapped[0] == 0 {
+			return false
+		}
+		s[at], s[at+1] = mapped[0], mapped[1]
+		at++
+	}
+	return true
 }
 
 func appendCapitalized(dst, s []byte) []byte {
