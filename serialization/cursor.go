@@ -34,7 +34,7 @@ type cursor struct {
 	data []byte
 	at   int
 
-	stream  Stream // to blame, or nil
+	stream  Stream // that errors name, or nil
 	growing bool   // data is the stream's Head, of which there may be more
 }
 

@@ -131,8 +131,8 @@ func (n *dynamic) decodeShared(blobs vector.Vector, skip []uint8) *vector.Varian
 }
 
 // readWhole reads a Dynamic value that is all of data.
-func (r *valueReader) readWhole(data []byte, dst *vector.Variant, blame *stream) {
-	c := cursor{data: data, stream: blame.opened}
+func (r *valueReader) readWhole(data []byte, dst *vector.Variant, origin *stream) {
+	c := cursor{data: data, stream: origin.opened}
 	r.readDynamic(&c, dst)
 	c.finish()
 }

@@ -79,7 +79,7 @@ func (f *Func) applyAroundNulls(in *Input) (vector.Vector, error) {
 	var nulls []uint8
 	for i, arg := range in.Args {
 		values, more := vector.SplitNulls(a, arg)
-		in.Args[i], nulls = values, either(a, nulls, more)
+		in.Args[i], nulls = values, vector.UnionMask(a, nulls, more)
 	}
 	var result vector.Vector
 	var err error
@@ -92,19 +92,7 @@ func (f *Func) applyAroundNulls(in *Input) (vector.Vector, error) {
 		return result, err
 	}
 	values, own := vector.SplitNulls(a, result)
-	return &vector.Nullable{Nulls: either(a, nulls, own), Values: vector.Unwrap(a, values)}, nil
-}
-
-func either(a *vector.Arena, left, right []uint8) []uint8 {
-	if left == nil {
-		return right
-	}
-	if right == nil {
-		return left
-	}
-	union := vector.Alloc[uint8](a, len(left))
-	simd.Or(union, left, right)
-	return union
+	return &vector.Nullable{Nulls: vector.UnionMask(a, nulls, own), Values: vector.Unwrap(a, values)}, nil
 }
 
 // runWhereNotNull keeps a kernel that can fail from the arbitrary values under NULL.

@@ -10,7 +10,7 @@ import (
 )
 
 func isVariant(arg Arg) bool {
-	return !arg.Lambda && (arg.Type.Kind == types.KindVariant || arg.Type.Kind == types.KindDynamic)
+	return !arg.Lambda && arg.Type.IsVariant()
 }
 
 // overMembers applies a function to a Variant or Dynamic argument, one member type at a time.

@@ -21,7 +21,7 @@ func (c *partColumns) converted(stored *part.Column, defined *catalog.Column) (l
 	if err != nil {
 		return nil, err
 	}
-	dropsNulls := from.IsNullable() && !holdsNull(defined.Type)
+	dropsNulls := from.IsNullable() && !defined.Type.HoldsNull()
 	if dropsNulls {
 		from = from.Bare()
 	}
@@ -39,10 +39,6 @@ func (c *partColumns) converted(stored *part.Column, defined *catalog.Column) (l
 		}
 		return convert(seg, values)
 	}, nil
-}
-
-func holdsNull(t *types.Type) bool {
-	return t.IsNullable() || t.Kind == types.KindVariant || t.Kind == types.KindDynamic
 }
 
 // A conversion casts the values of a segment.

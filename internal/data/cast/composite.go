@@ -43,7 +43,7 @@ func (p planner) list(from, to *types.Type) (conversion, error) {
 		target = types.Tuple(to.Elems...)
 	}
 	if (source.Kind == types.KindArray) != (target.Kind == types.KindArray) &&
-		source.Kind != types.KindNothing && !isVariant(source) && !isVariant(target) {
+		source.Kind != types.KindNothing && !source.IsVariant() && !target.IsVariant() {
 		return impossible(from, to)
 	}
 	inner, err := p.plan(source, target)
@@ -94,7 +94,7 @@ func (p planner) tuple(from, to *types.Type) (conversion, error) {
 				continue
 			}
 			result.Fields[i], bad = fields[i].apply(a, v.(*vector.Tuple).Fields[source])
-			failed = either(a, failed, bad)
+			failed = vector.UnionMask(a, failed, bad)
 		}
 		return result, failed
 	}}, nil

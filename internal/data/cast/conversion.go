@@ -2,7 +2,6 @@ package cast
 
 import (
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // A step converts a vector that is not itself a Const or Dict. bad is 1 for each row that it
@@ -57,7 +56,7 @@ func (c conversion) then(next conversion) conversion {
 	return conversion{partial: c.partial || next.partial, step: func(a *vector.Arena, v vector.Vector) (vector.Vector, []uint8) {
 		v, first := c.apply(a, v)
 		v, second := next.apply(a, v)
-		return v, either(a, first, second)
+		return v, vector.UnionMask(a, first, second)
 	}}
 }
 
@@ -66,21 +65,8 @@ func (c conversion) orNull() conversion {
 	return total(func(a *vector.Arena, v vector.Vector) vector.Vector {
 		result, bad := c.apply(a, v)
 		nullable := vector.Unwrap(a, result).(*vector.Nullable)
-		return &vector.Nullable{Nulls: either(a, nullable.Nulls, bad), Values: nullable.Values}
+		return &vector.Nullable{Nulls: vector.UnionMask(a, nullable.Nulls, bad), Values: nullable.Values}
 	}, nil)
-}
-
-// either returns the union of two masks, each of which may be nil.
-func either(a *vector.Arena, left, right []uint8) []uint8 {
-	if right == nil {
-		return left
-	}
-	if left == nil {
-		return right
-	}
-	union := vector.Alloc[uint8](a, len(left))
-	simd.Or(union, left, right)
-	return union
 }
 
 // marks gathers bad rows, and takes memory only once there is one.

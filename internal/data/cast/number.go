@@ -150,6 +150,6 @@ func exactly(c conversion, from, to *types.Type) conversion {
 				changed.mark(i)
 			}
 		}
-		return result, either(a, either(a, bad, lost), changed.bad)
+		return result, vector.UnionMask(a, vector.UnionMask(a, bad, lost), changed.bad)
 	}}
 }

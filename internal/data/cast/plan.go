@@ -19,17 +19,15 @@ func impossible(from, to *types.Type) (conversion, error) {
 	return conversion{}, fmt.Errorf("there is no conversion from %s to %s", from, to)
 }
 
-func isVariant(t *types.Type) bool { return t.Kind == types.KindVariant || t.Kind == types.KindDynamic }
-
 func (p planner) plan(from, to *types.Type) (conversion, error) {
 	switch {
 	case from.Plain().Equal(to.Plain()):
 		return identity, nil
-	case isVariant(from) && isVariant(to):
+	case from.IsVariant() && to.IsVariant():
 		return p.betweenVariants(from, to)
-	case isVariant(from):
+	case from.IsVariant():
 		return p.fromVariant(from, to)
-	case isVariant(to):
+	case to.IsVariant():
 		return p.toVariant(from, to)
 	case from.IsNullable() || to.IsNullable():
 		return p.aroundNulls(from, to)
@@ -67,8 +65,8 @@ func nothingFits(to *types.Type) conversion {
 
 func (p planner) aroundNulls(from, to *types.Type) (conversion, error) {
 	source, target := from.Bare(), to.Bare()
-	forgiving := p.mode <= Accurate && to.IsNullable() && source.IsString() && !target.IsEnum() && target.Kind != types.KindBool
-	if forgiving {
+	nullOnError := p.mode <= Accurate && to.IsNullable() && source.IsString() && !target.IsEnum() && target.Kind != types.KindBool
+	if nullOnError {
 		p.mode = FitOrNull
 	}
 	inner, err := p.plan(source, target)
@@ -78,7 +76,7 @@ func (p planner) aroundNulls(from, to *types.Type) (conversion, error) {
 		values, bad := inner.apply(a, values)
 		switch {
 		case !to.IsNullable():
-			return values, either(a, bad, nulls)
+			return values, vector.UnionMask(a, bad, nulls)
 		case nulls == nil:
 			nulls = vector.Zeros[uint8](a, v.Len())
 		case bad != nil:
@@ -88,7 +86,7 @@ func (p planner) aroundNulls(from, to *types.Type) (conversion, error) {
 		}
 		return &vector.Nullable{Nulls: nulls, Values: vector.Unwrap(a, values)}, bad
 	}
-	if forgiving {
+	if nullOnError {
 		return c.orNull(), err
 	}
 	return c, err

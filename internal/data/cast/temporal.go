@@ -229,7 +229,7 @@ func refusing(from *types.Type, c conversion, refuse func(int64) bool) conversio
 			}
 		}
 		result, bad := c.apply(a, v)
-		return result, either(a, bad, failed.bad)
+		return result, vector.UnionMask(a, bad, failed.bad)
 	}}
 }
 

@@ -17,8 +17,8 @@ const (
 	mostCodes = 1 << 18
 	// codesPerRow bounds that clearing by the rows that the table has been given.
 	codesPerRow = 8
-	// restBatches is how long not to look at integers again after they proved too far apart.
-	restBatches = 16
+	// backoffBatches is how long not to look at integers again after they proved too far apart.
+	backoffBatches = 16
 )
 
 // A memo remembers the numbers of keys whose every column has a small code: a constant, a
@@ -29,8 +29,8 @@ type memo struct {
 	// meaning says what the codes stand for; the numbers hold for as long as it stays the same.
 	meaning, next []byte
 	digits        []digit
-	credit        int // entries that may be cleared
-	resting       int
+	clearBudget   int // entries that may be cleared
+	batchesToSkip int
 }
 
 // A digit is a column's codes: its values less base, which are below size.
@@ -40,7 +40,7 @@ type digit struct {
 	data       []byte
 }
 
-func (m *memo) forget() { m.meaning, m.credit = m.meaning[:0], 0 }
+func (m *memo) forget() { m.meaning, m.clearBudget = m.meaning[:0], 0 }
 
 // insertCoded is Insert through the memo. It reports false if the keys do not suit it.
 func (t *Table) insertCoded(a *vector.Arena, keys []vector.Vector, out []uint32) bool {
@@ -70,14 +70,14 @@ func (t *Table) insertCoded(a *vector.Arena, keys []vector.Vector, out []uint32)
 
 // prepare finds the digits of a batch, and empties the memo if their meaning has changed.
 func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) bool {
-	if m.credit += rows * codesPerRow; m.resting > 0 {
-		m.resting--
+	if m.clearBudget += rows * codesPerRow; m.batchesToSkip > 0 {
+		m.batchesToSkip--
 		return false
 	}
 	if m.digits == nil {
 		m.digits = make([]digit, len(keys))
 	}
-	codes, lasting := uint64(1), true
+	codes, stable := uint64(1), true
 	m.next = append(m.next[:0], 0)
 	for i, key := range keys {
 		d, kind, id := &m.digits[i], byte(0), uint64(0)
@@ -86,10 +86,10 @@ func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) 
 			*d, kind = digit{size: 1}, 'c'
 		case *vector.Dict:
 			*d, kind, id = digit{size: uint64(key.Values.Len()), width: 4, data: view.Bytes(key.Codes)}, 'd', key.ID
-			lasting = lasting && id != 0
+			stable = stable && id != 0
 		case vector.Raw:
 			if key.Width() > 8 || !d.cover(key, mostCodes/codes) {
-				m.resting = restBatches
+				m.batchesToSkip = backoffBatches
 				return false
 			}
 			kind, id = 'i', d.base
@@ -104,13 +104,13 @@ func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) 
 			m.next = vector.AppendKey(m.next, key, 0)
 		}
 	}
-	if lasting && bytes.Equal(m.meaning, m.next) {
+	if stable && bytes.Equal(m.meaning, m.next) {
 		return true
 	}
-	if int(codes) > m.credit {
+	if int(codes) > m.clearBudget {
 		return false
 	}
-	m.credit -= int(codes)
+	m.clearBudget -= int(codes)
 	m.meaning, m.next = m.next, m.meaning
 	m.numbers = memory.Resized(account, m.numbers[:0], int(codes))
 	return true

@@ -64,7 +64,7 @@ func lengths(a *vector.Arena, offsets []int) vector.Vector {
 // WithNulls finishes a Value step: it makes NULL those rows of the subcolumn of the values
 // where the Nullable is, if the type allows.
 func (p *Path) WithNulls(a *vector.Arena, values vector.Vector, nulls []uint8) vector.Vector {
-	if p.Type.Kind == types.KindVariant || p.Type.Kind == types.KindDynamic {
+	if p.Type.IsVariant() {
 		v := *vector.Unwrap(a, values).(*vector.Variant)
 		v.Tags = append(vector.Alloc[uint16](a, len(nulls))[:0], v.Tags...)
 		for _, row := range vector.Select(a, nulls) {

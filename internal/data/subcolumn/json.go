@@ -60,7 +60,7 @@ func inTypedPath(t *types.Type, i int, hint string, level int) *Path {
 		return p
 	case same:
 		p.Rest = resolve(typed, below[1:], level)
-	case typed.Kind == types.KindDynamic || typed.Kind == types.KindVariant:
+	case typed.IsVariant():
 		p.Rest = resolve(typed, hinted.String()+below, level)
 	}
 	if p.Rest == nil {

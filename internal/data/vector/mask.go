@@ -85,3 +85,16 @@ func Scatter(a *Arena, v Vector, rows []uint32, total int) Vector {
 	}
 	return &Dict{Values: v, Codes: source}
 }
+
+// UnionMask returns the union of two masks, each of which may be nil.
+func UnionMask(a *Arena, left, right []uint8) []uint8 {
+	if right == nil {
+		return left
+	}
+	if left == nil {
+		return right
+	}
+	union := Alloc[uint8](a, len(left))
+	simd.Or(union, left, right)
+	return union
+}

@@ -48,9 +48,9 @@ func (b *binding) require(ok bool) bool {
 }
 
 // requireParam is require for a parameter's value.
-func (b *binding) requireParam(ok bool, complaint string) bool {
+func (b *binding) requireParam(ok bool, message string) bool {
 	if !ok {
-		b.fail(errors.New(complaint))
+		b.fail(errors.New(message))
 	}
 	return b.err == nil
 }

@@ -201,8 +201,8 @@ func (s *atExtreme) Resize(groups int) {
 	}
 }
 
-// compete takes a batch of keys. It returns the rows that equal their group's best, and their slots.
-func (s *atExtreme) compete(in *Input) (rows, slots []uint32) {
+// keepBest takes a batch of keys. It returns the rows that equal their group's best, and their slots.
+func (s *atExtreme) keepBest(in *Input) (rows, slots []uint32) {
 	base := uint32(s.used)
 	for _, row := range s.keys.improve(in) {
 		if slot := &s.slots[in.group(int(row))]; *slot < base {
@@ -241,7 +241,7 @@ func (s *atExtreme) dropStale() error {
 
 func (s *atExtreme) Add(in *Input) error {
 	last := len(in.Args) - 1
-	rows, slots := s.compete(in.with(in.Args[last]))
+	rows, slots := s.keepBest(in.with(in.Args[last]))
 	best := in.with(in.Args[:last]...).take(rows)
 	best.Groups = slots
 	return errors.Join(addAny(s.inner, best), s.dropStale())
@@ -252,7 +252,7 @@ func (s *atExtreme) Merge(into []uint32, other States, from []uint32) error {
 	theirs := vector.Gather(nil, o.slots, from)
 	in := &Input{Rows: len(into), Args: []vector.Vector{o.keys.get(nil, from), vector.Of(theirs...)}, Groups: into}
 	in = in.where(vector.Mask(nil, in.Args[1]))
-	rows, slots := s.compete(in)
+	rows, slots := s.keepBest(in)
 	return s.inner.Merge(slots, o.inner, vector.Values[uint32](nil, in.Args[1].Take(nil, rows)))
 }
 
@@ -272,12 +272,12 @@ func (s *atExtreme) mergeState(r *wire.Reader, group uint32) {
 	if s.keyForm.Read(r, s.read); r.Err() != nil || s.read.Len() == 0 {
 		return
 	}
-	if _, slots := s.compete(&Input{Rows: 1, Args: []vector.Vector{s.read}, Groups: []uint32{group}}); len(slots) > 0 {
+	if _, slots := s.keepBest(&Input{Rows: 1, Args: []vector.Vector{s.read}, Groups: []uint32{group}}); len(slots) > 0 {
 		s.inner.(storable).mergeState(&inner, slots[0])
 		r.Fail(inner.Err())
 	}
 }
 
-func (s *atExtreme) settle(a *vector.Arena) error {
-	return errors.Join(settle(a, s.inner), s.dropStale())
+func (s *atExtreme) flush(a *vector.Arena) error {
+	return errors.Join(flush(a, s.inner), s.dropStale())
 }

@@ -113,8 +113,8 @@ type funnel struct {
 	steps int
 	span  uint64
 	// What ends the search: a step that repeats, or a row that is not the next step.
-	noRepeats, noStrays bool
-	increasing          bool // each step must be later than the one before
+	strictDeduplication, strictOrder bool
+	increasing                       bool // each step must be later than the one before
 }
 
 // requireEvents checks for a time, which it has made UInt64, and then conditions.
@@ -131,9 +131,9 @@ func bindFunnel(b *binding) *Func {
 	for i := 1; i < len(b.params); i++ {
 		switch mode := b.stringParam(i); mode {
 		case "strict_deduplication":
-			f.noRepeats = true
+			f.strictDeduplication = true
 		case "strict_order":
-			f.noStrays = true
+			f.strictOrder = true
 		case "strict_increase":
 			f.increasing = true
 		default:
@@ -142,7 +142,7 @@ func bindFunnel(b *binding) *Func {
 	}
 	rule := listRule{item: types.Tuple(types.UInt64, types.UInt32), limit: unlimited, finish: f.levels}
 	return rule.returning(types.UInt8).preparing(func(in *Input) (*Input, error) {
-		if in = in.with(in.Args[0], eventBits(in, in.Args[1:])); f.noStrays {
+		if in = in.with(in.Args[0], eventBits(in, in.Args[1:])); f.strictOrder {
 			return in, nil
 		}
 		return in.where(vector.Mask(in.Arena, in.Args[1])), nil
@@ -185,7 +185,7 @@ func (f funnel) level(events []event) (level int) {
 		case e.step == 1:
 			chains[1].began, chains[1].ended, level = e.time, e.time, max(level, 1)
 		case level == 0:
-		case f.noRepeats && e.step > 1 && e.step <= level, f.noStrays && (e.step == 0 || e.step > level+1):
+		case f.strictDeduplication && e.step > 1 && e.step <= level, f.strictOrder && (e.step == 0 || e.step > level+1):
 			return level
 		case e.step <= level+1:
 			if before := chains[e.step-1]; e.time-before.began <= f.span && (!f.increasing || before.ended < e.time) {

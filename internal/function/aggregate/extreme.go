@@ -44,7 +44,7 @@ type extremes interface {
 
 func isOrdered(t *types.Type) bool {
 	return !t.Contains(func(t *types.Type) bool {
-		return t.Kind == types.KindDynamic || t.Kind == types.KindVariant || t.Kind == types.KindAggregateFunction
+		return t.IsVariant() || t.Kind == types.KindAggregateFunction
 	})
 }
 

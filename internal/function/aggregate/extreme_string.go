@@ -17,8 +17,8 @@ type stringExtremes struct {
 	ranks []uint64 // of each group's value; the higher the better
 	// heads takes over from ranks where those tell few strings apart, as with URLs. Either spares
 	// most rows the several cache misses of reaching their group's whole string.
-	heads   []simd.Head
-	touched byte // keeps the loads in touch from being optimized away
+	heads      []simd.Head
+	prefetched byte // keeps the loads in prefetch from being optimized away
 }
 
 func (s *stringExtremes) Bytes() int { return s.cells.Bytes() + 8*cap(s.ranks) + 64*cap(s.heads) }
@@ -75,23 +75,23 @@ func (s *stringExtremes) improve(in *Input) []uint32 {
 		}
 		return won
 	}
-	contenders := s.contenders(in, v, codes)
-	for rows := range slices.Chunk(contenders, touchedRows) {
-		s.touch(in.Groups, rows)
+	candidates := s.candidates(in, v, codes)
+	for rows := range slices.Chunk(candidates, prefetchRows) {
+		s.prefetch(in.Groups, rows)
 		for _, row := range rows {
 			if s.offer(in.Groups[row], v, entryOf(codes, int(row))) {
 				won = append(won, row)
 			}
 		}
 	}
-	if lost := len(contenders) - len(won); s.heads == nil && codes == nil && lost > max(in.Rows/2, 1000) {
+	if lost := len(candidates) - len(won); s.heads == nil && codes == nil && lost > max(in.Rows/2, 1000) {
 		s.makeHeads()
 	}
 	return won
 }
 
-// contenders returns the rows that may beat their group's value.
-func (s *stringExtremes) contenders(in *Input, v *vector.Strings, codes []uint32) []uint32 {
+// candidates returns the rows that may beat their group's value.
+func (s *stringExtremes) candidates(in *Input, v *vector.Strings, codes []uint32) []uint32 {
 	mask := vector.Zeros[uint8](in.Arena, in.Rows)
 	if s.heads != nil && codes == nil {
 		simd.ReachHeads(mask, v.Offsets, v.Data, uint8(s.flip()), s.heads, in.Groups)
@@ -105,18 +105,18 @@ func (s *stringExtremes) contenders(in *Input, v *vector.Strings, codes []uint32
 	return vector.Select(in.Arena, mask)
 }
 
-// touchedRows is as many rows as the first-level cache can hold the groups' strings of.
-const touchedRows = 64
+// prefetchRows is as many rows as the first-level cache can hold the groups' strings of.
+const prefetchRows = 64
 
-// touch loads what offer will need for some rows, so that the cache misses overlap instead of stalling each comparison.
-func (s *stringExtremes) touch(groups, rows []uint32) {
+// prefetch loads what offer will need for some rows, so that the cache misses overlap instead of stalling each comparison.
+func (s *stringExtremes) prefetch(groups, rows []uint32) {
 	if held := s.values.(*vector.Strings); len(held.Data) > 0 {
 		last, touched := len(held.Data)-1, byte(0)
 		for _, row := range rows {
 			start := held.Offsets[s.rows[groups[row]]]
 			touched += held.Data[min(start+8, last)] + held.Data[min(start+64, last)] + byte(s.ranks[groups[row]])
 		}
-		s.touched = touched
+		s.prefetched = touched
 	}
 }
 

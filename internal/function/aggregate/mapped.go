@@ -348,4 +348,4 @@ func (s *byKey) mergeState(r *wire.Reader, group uint32) {
 	}
 }
 
-func (s *byKey) settle(a *vector.Arena) error { return settle(a, s.inner[0]) }
+func (s *byKey) flush(a *vector.Arena) error { return flush(a, s.inner[0]) }

@@ -139,7 +139,7 @@ func (s *imported) Add(in *Input) error {
 			return r.Err()
 		}
 	}
-	return s.settle(in.Arena)
+	return s.flush(in.Arena)
 }
 
 // simpleFunctions is those whose results can be merged by applying them again.

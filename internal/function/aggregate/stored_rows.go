@@ -41,17 +41,17 @@ type replayed struct {
 	groups  []uint32
 }
 
-// A settler has to be told when a run of mergeState calls has ended well.
-type settler interface{ settle(a *vector.Arena) error }
+// A flusher has to be told when a run of mergeState calls has ended well.
+type flusher interface{ flush(a *vector.Arena) error }
 
-func settle(a *vector.Arena, states States) error {
-	if states, ok := states.(settler); ok {
-		return states.settle(a)
+func flush(a *vector.Arena, states States) error {
+	if states, ok := states.(flusher); ok {
+		return states.flush(a)
 	}
 	return nil
 }
 
-func (w *wrapper) settle(a *vector.Arena) error { return settle(a, w.States) }
+func (w *wrapper) flush(a *vector.Arena) error { return flush(a, w.States) }
 
 func (s *replayed) appendState(dst []byte, group uint32) []byte {
 	return s.form.write(dst, s.States, group)
@@ -67,7 +67,7 @@ func (s *replayed) mergeState(r *wire.Reader, group uint32) {
 	}
 }
 
-func (s *replayed) settle(a *vector.Arena) error {
+func (s *replayed) flush(a *vector.Arena) error {
 	in := &Input{Arena: a, Rows: len(s.groups), Groups: s.groups}
 	for _, rows := range s.rows {
 		in.Args = append(in.Args, rows)

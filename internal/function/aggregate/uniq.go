@@ -179,7 +179,7 @@ func (s *samples) Add(in *Input) error {
 			n += 1 - differs(shortKey{key[0] & mask}, shortKey{}, 0)
 		}
 		s.addKeys(in.Arena, nil, keys[:n])
-		s.thin(0, 0)
+		s.raiseDegree(0, 0)
 		return nil
 	}
 	for i, group := range in.Groups {
@@ -190,22 +190,22 @@ func (s *samples) Add(in *Input) error {
 	s.addKeys(in.Arena, groups[:n], keys[:n])
 	for _, group := range groups[:n] {
 		if s.count(group) > mostSampled {
-			s.thin(group, 0)
+			s.raiseDegree(group, 0)
 		}
 	}
 	return nil
 }
 
-// thin raises a group's degree to at least the given one, and as far as its count asks.
-func (s *samples) thin(group uint32, degree uint8) {
+// raiseDegree raises a group's degree to at least the given one, and as far as its count asks.
+func (s *samples) raiseDegree(group uint32, degree uint8) {
 	for degree > s.degrees[group] || s.count(group) > mostSampled {
 		s.degrees[group] = max(degree, s.degrees[group]+1)
-		s.sift(group)
+		s.dropUnsampled(group)
 	}
 }
 
-// sift drops the keys that a group's degree does not allow.
-func (s *samples) sift(group uint32) {
+// dropUnsampled drops the keys that a group's degree does not allow.
+func (s *samples) dropUnsampled(group uint32) {
 	mask := unsampled(s.degrees[group])
 	s.retain(group, func(key shortKey) bool { return key[0]&mask == 0 })
 }
@@ -215,9 +215,9 @@ func (s *samples) Merge(into []uint32, other States, from []uint32) error {
 	err := s.keySets.Merge(into, &o.keySets, from)
 	for i, group := range into {
 		if degree := o.degrees[from[i]]; degree < s.degrees[group] {
-			s.sift(group)
+			s.dropUnsampled(group)
 		}
-		s.thin(group, o.degrees[from[i]])
+		s.raiseDegree(group, o.degrees[from[i]])
 	}
 	return err
 }
@@ -249,7 +249,7 @@ func (s *samples) mergeState(r *wire.Reader, group uint32) {
 	if !r.Require(degree <= mostDegree && len(hashes) <= mostSampled, "uniq has too many hashes") {
 		return
 	}
-	s.thin(group, degree)
+	s.raiseDegree(group, degree)
 	s.read = memory.Grow(s.account, s.read[:0], len(hashes))
 	for _, hash := range hashes {
 		if key := uint64(hash) << 32; key&unsampled(s.degrees[group]) == 0 {
@@ -257,7 +257,7 @@ func (s *samples) mergeState(r *wire.Reader, group uint32) {
 		}
 	}
 	s.addOrdered(&s.groups[group], s.read)
-	s.thin(group, 0)
+	s.raiseDegree(group, 0)
 }
 
 func bindCombined(b *binding) *Func {

@@ -159,8 +159,8 @@ func bindConcat(b *function.Binding) (*function.Impl, error) {
 	return concatenation(types.Array(unifyArrays(b))), nil
 }
 
-// admit casts the array that is argument 0, and the value that is argument i, to one element type.
-func admit(b *function.Binding, i int) *types.Type {
+// unifyWithElement casts the array that is argument 0, and the value that is argument i, to one element type.
+func unifyWithElement(b *function.Binding, i int) *types.Type {
 	elem := commonOf(b, elemOf(b, 0), b.Type(i))
 	b.Cast(0, types.Array(elem))
 	b.Cast(i, elem)
@@ -169,7 +169,7 @@ func admit(b *function.Binding, i int) *types.Type {
 
 func bindPush(front bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
-		elem := admit(b, 1)
+		elem := unifyWithElement(b, 1)
 		return &function.Impl{Type: types.Array(elem), Kernel: func(in *function.Input) (vector.Vector, error) {
 			lists := []list{listOf(in.Arena, in.Args[0]), singletons(in.Arena, in.Args[1])}
 			if front {
@@ -183,7 +183,7 @@ func bindPush(front bool) binder {
 func bindResize(b *function.Binding) (*function.Impl, error) {
 	elem := elemOf(b, 0)
 	if b.Require(b.Type(1).IsInteger()); len(b.Args) == 3 {
-		elem = admit(b, 2)
+		elem = unifyWithElement(b, 2)
 	}
 	return &function.Impl{Type: types.Array(elem), Kernel: func(in *function.Input) (vector.Vector, error) {
 		lengths := numeric.As[int64](in.Arena, in.Args[1])

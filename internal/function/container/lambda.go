@@ -152,7 +152,7 @@ func counted(_, _ *types.Type) (*types.Type, func(mapping) vector.Vector) {
 	return types.UInt32, func(m mapping) vector.Vector { return vector.Of(countTrue(m.arena, m.Offsets, m.mask())...) }
 }
 
-func found(places tally, orNull bool) reducer {
+func found(places maskReducer, orNull bool) reducer {
 	return func(source, _ *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		result := source.Elem()
 		if orNull {
@@ -164,7 +164,7 @@ func found(places tally, orNull bool) reducer {
 	}
 }
 
-func foundAt(places tally) reducer {
+func foundAt(places maskReducer) reducer {
 	return func(_, _ *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		return types.UInt32, func(m mapping) vector.Vector {
 			return vector.Of(withinRows(m.Offsets, places(m.arena, m.Offsets, m.mask()))...)

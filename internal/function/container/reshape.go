@@ -101,7 +101,7 @@ func bindShift(direction int) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		elem := elemOf(b, 0)
 		if b.Require(b.Type(1).IsInteger()); len(b.Args) == 3 {
-			b.Require(admit(b, 2).Equal(elem))
+			b.Require(unifyWithElement(b, 2).Equal(elem))
 		}
 		return &function.Impl{Type: types.Array(elem), Kernel: func(in *function.Input) (vector.Vector, error) {
 			steps := bound(in, 1, 0)

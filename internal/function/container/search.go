@@ -110,13 +110,13 @@ func widened(a *vector.Arena, counts []uint32) vector.Vector {
 	return numeric.Store(a, types.UInt64, vector.Of(counts...))
 }
 
-// A tally turns the elements that match into a number for each row.
-type tally func(a *vector.Arena, offsets []int, mask []uint8) []uint32
+// A maskReducer turns the elements that match into a number for each row.
+type maskReducer func(a *vector.Arena, offsets []int, mask []uint8) []uint32
 
-// A report turns those numbers into a function's result.
-type report func(a *vector.Arena, numbers []uint32) vector.Vector
+// A resultMaker turns those numbers into a function's result.
+type resultMaker func(a *vector.Arena, numbers []uint32) vector.Vector
 
-func bindSearch(b *function.Binding, result *types.Type, count tally, finish report) (*function.Impl, error) {
+func bindSearch(b *function.Binding, result *types.Type, count maskReducer, finish resultMaker) (*function.Impl, error) {
 	matches, err := matcherOf(b, elemOf(b, 0).Plain())
 	if err != nil {
 		return nil, err
@@ -132,7 +132,7 @@ func bindSearch(b *function.Binding, result *types.Type, count tally, finish rep
 }
 
 // bindPosition searches a constant array through a table, where equal values have equal bits.
-func bindPosition(b *function.Binding, result *types.Type, finish report) (*function.Impl, error) {
+func bindPosition(b *function.Binding, result *types.Type, finish resultMaker) (*function.Impl, error) {
 	impl, err := bindSearch(b, result, func(a *vector.Arena, offsets []int, mask []uint8) []uint32 {
 		return withinRows(offsets, firstPlaces(a, offsets, mask))
 	}, finish)

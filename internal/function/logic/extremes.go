@@ -70,7 +70,7 @@ func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) 
 			return compare.Eval(a, x.Len(), x, y)
 		}
 		if kind := bare.Type.Kind; kind == types.KindArray || kind == types.KindTuple || kind == types.KindMap || bare.Type.IsFloat() && !twoNumbers {
-			wins = oddLose(greatest)
+			wins = nullsAndNaNLose(greatest)
 		}
 		return &function.Impl{Type: result, Kernel: func(in *function.Input) (best vector.Vector, err error) {
 			best = in.Args[0]
@@ -84,11 +84,11 @@ func bindExtreme(greatest bool) func(*function.Binding) (*function.Impl, error) 
 	}
 }
 
-// A contest returns where x beats y.
-type contest func(a *vector.Arena, x, y vector.Vector) (vector.Vector, error)
+// A comparison returns where x beats y.
+type comparison func(a *vector.Arena, x, y vector.Vector) (vector.Vector, error)
 
-// oddLose has a NaN, or a NULL inside a value, lose either way, which no comparison does.
-func oddLose(greatest bool) contest {
+// nullsAndNaNLose has a NaN, or a NULL inside a value, lose either way, unlike less and greater.
+func nullsAndNaNLose(greatest bool) comparison {
 	order := vector.NullsHigh
 	if greatest {
 		order = vector.NullsLow
@@ -105,7 +105,7 @@ func oddLose(greatest bool) contest {
 }
 
 // better returns x where it beats y or y is NULL, and y elsewhere.
-func better(a *vector.Arena, t *types.Type, beats contest, x, y vector.Vector) (vector.Vector, error) {
+func better(a *vector.Arena, t *types.Type, beats comparison, x, y vector.Vector) (vector.Vector, error) {
 	xValues, xNulls := vector.SplitNulls(a, x)
 	yValues, yNulls := vector.SplitNulls(a, y)
 	wins, err := beats(a, xValues, yValues)

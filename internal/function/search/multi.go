@@ -29,16 +29,16 @@ func multiDefs() []function.Def {
 	return defs
 }
 
-// findings holds a number for each needle of each row, which is 0 if the needle is absent.
-type findings struct {
+// needleHits holds a number for each needle of each row, which is 0 if the needle is absent.
+type needleHits struct {
 	offsets []int
 	values  []uint64
 }
 
-func (f findings) of(row int) []uint64 { return f.values[f.offsets[row]:f.offsets[row+1]] }
+func (f needleHits) of(row int) []uint64 { return f.values[f.offsets[row]:f.offsets[row+1]] }
 
-func multi(name, doc string, result *types.Type, find func(*function.Input) (findings, error),
-	summarize func(*function.Input, findings) vector.Vector) function.Def {
+func multi(name, doc string, result *types.Type, find func(*function.Input) (needleHits, error),
+	summarize func(*function.Input, needleHits) vector.Vector) function.Def {
 	return function.Def{Names: name, Doc: doc, Arity: function.Arity{2, 2}, Bind: func(b *function.Binding) (*function.Impl, error) {
 		b.Require(b.Type(0).IsString() && b.Type(1).Kind == types.KindArray && b.Type(1).Elem().Kind == types.KindString)
 		return &function.Impl{Type: result, Total: strings.HasPrefix(name, "multiSearch"), Kernel: func(in *function.Input) (vector.Vector, error) {
@@ -78,10 +78,10 @@ func (v variant) withConstantNeedles(bind func(*function.Binding) (*function.Imp
 	}
 }
 
-func (v variant) locateAll(in *function.Input) (findings, error) {
+func (v variant) locateAll(in *function.Input) (needleHits, error) {
 	a, lists := in.Arena, in.Array(1)
 	column, needles := v.letters.Lower(a, in.Strings(0)), v.letters.Lower(a, elements(a, lists))
-	found := findings{lists.Offsets, vector.Zeros[uint64](a, needles.Len())}
+	found := needleHits{lists.Offsets, vector.Zeros[uint64](a, needles.Len())}
 	for i, row := range vector.Owners(a, lists.Offsets) {
 		if s := column.At(int(row)); len(s) > 0 { // here an empty string does not even contain itself
 			found.values[i] = v.locate(s, needles.At(i), 0)
@@ -90,10 +90,10 @@ func (v variant) locateAll(in *function.Input) (findings, error) {
 	return found, nil
 }
 
-func markRegexps(in *function.Input) (findings, error) {
+func markRegexps(in *function.Input) (needleHits, error) {
 	a, lists, column := in.Arena, in.Array(1), in.Strings(0)
 	exprs, matchers := elements(a, lists), map[string]*pattern.Matcher{}
-	found := findings{lists.Offsets, vector.Alloc[uint64](a, exprs.Len())}
+	found := needleHits{lists.Offsets, vector.Alloc[uint64](a, exprs.Len())}
 	for i, row := range vector.Owners(a, lists.Offsets) {
 		m := matchers[string(exprs.At(i))]
 		if m == nil {
@@ -111,7 +111,7 @@ func markRegexps(in *function.Input) (findings, error) {
 
 func present(value uint64) bool { return value != 0 }
 
-func anyFound(in *function.Input, found findings) vector.Vector {
+func anyFound(in *function.Input, found needleHits) vector.Vector {
 	mask := function.Results[uint8](in)
 	for row := range mask {
 		mask[row] = textual.Flag(slices.ContainsFunc(found.of(row), present))
@@ -119,7 +119,7 @@ func anyFound(in *function.Input, found findings) vector.Vector {
 	return vector.Of(mask...)
 }
 
-func firstIndex(in *function.Input, found findings) vector.Vector {
+func firstIndex(in *function.Input, found needleHits) vector.Vector {
 	results := function.Results[uint64](in)
 	for row := range results {
 		results[row] = uint64(slices.IndexFunc(found.of(row), present) + 1)
@@ -127,7 +127,7 @@ func firstIndex(in *function.Input, found findings) vector.Vector {
 	return vector.Of(results...)
 }
 
-func leftmost(in *function.Input, found findings) vector.Vector {
+func leftmost(in *function.Input, found needleHits) vector.Vector {
 	results := vector.Zeros[uint64](in.Arena, in.Rows)
 	for row := range results {
 		for _, position := range found.of(row) {
@@ -137,11 +137,11 @@ func leftmost(in *function.Input, found findings) vector.Vector {
 	return vector.Of(results...)
 }
 
-func allPositions(_ *function.Input, found findings) vector.Vector {
+func allPositions(_ *function.Input, found needleHits) vector.Vector {
 	return &vector.Array{Offsets: found.offsets, Elems: vector.Of(found.values...)}
 }
 
-func allIndexes(in *function.Input, found findings) vector.Vector {
+func allIndexes(in *function.Input, found needleHits) vector.Vector {
 	offsets, indexes := vector.Zeros[int](in.Arena, in.Rows+1), vector.Alloc[uint64](in.Arena, len(found.values))[:0]
 	for row := range in.Rows {
 		for i, value := range found.of(row) {

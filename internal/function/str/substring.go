@@ -19,11 +19,11 @@ func substringDefs() []function.Def {
 	}
 }
 
-// endless is beyond the length of any string, and safe to add to itself.
-const endless = 1 << 60
+// unbounded is beyond the length of any string, and safe to add to itself.
+const unbounded = 1 << 60
 
-// A stretch picks a range in a string of some size from a function's numbers. It may reach beyond both ends.
-type stretch func(size, first, second int64) (from, to int64)
+// A rangePicker picks a range in a string of some size from a function's numbers. It may reach beyond both ends.
+type rangePicker func(size, first, second int64) (from, to int64)
 
 func between(size, position, length int64) (from, to int64) {
 	switch {
@@ -35,7 +35,7 @@ func between(size, position, length int64) (from, to int64) {
 		from = size + position
 	}
 	switch {
-	case length == endless:
+	case length == unbounded:
 		return from, size
 	case length < 0:
 		return from, size + length
@@ -52,14 +52,14 @@ func rightmost(size, n, _ int64) (from, to int64) {
 	return size - n, size
 }
 
-func cutBytes(s []byte, pick stretch, first, second int64) []byte {
+func cutBytes(s []byte, pick rangePicker, first, second int64) []byte {
 	size := int64(len(s))
 	from, to := pick(size, first, second)
 	from = min(max(from, 0), size)
 	return s[from:max(min(to, size), from)]
 }
 
-func cutCharacters(s []byte, pick stretch, first, second int64) []byte {
+func cutCharacters(s []byte, pick rangePicker, first, second int64) []byte {
 	if isASCII(s) {
 		return cutBytes(s, pick, first, second)
 	}
@@ -68,7 +68,7 @@ func cutCharacters(s []byte, pick stretch, first, second int64) []byte {
 	from, to := pick(size, first, second)
 	movedFrom, movedTo := pick(size+1, first, second)
 	if from < 0 && second > 0 {
-		to = min(to-from, endless) // beyond ASCII, ClickHouse takes the whole length from the start
+		to = min(to-from, unbounded) // beyond ASCII, ClickHouse takes the whole length from the start
 	}
 	from, to = max(from, 0), max(to, 0)
 	start, end := textual.SkipSequences(s, int(from)), textual.SkipCharacters(s, int(to))
@@ -81,16 +81,16 @@ func cutCharacters(s []byte, pick stretch, first, second int64) []byte {
 	return s[start:max(start, end)]
 }
 
-func cutter(names, doc string, most int, characters bool, pick stretch) function.Def {
+func cutter(names, doc string, most int, characters bool, pick rangePicker) function.Def {
 	cut := cutBytes
 	if characters {
 		cut = cutCharacters
 	}
 	kernel := func(in *function.Input) (vector.Vector, error) {
-		column, firsts, seconds := in.Strings(0), function.Values[int64](in, 1), textual.OptionalInts(in, 2, endless)
+		column, firsts, seconds := in.Strings(0), function.Values[int64](in, 1), textual.OptionalInts(in, 2, unbounded)
 		parts := vector.NewStrings(in.Arena, in.Rows, len(column.Data)+simd.Slack)
 		for row := range in.Rows {
-			parts.Add(cut(column.At(row), pick, max(firsts[row], -endless), max(min(seconds[row], endless), -endless)))
+			parts.Add(cut(column.At(row), pick, max(firsts[row], -unbounded), max(min(seconds[row], unbounded), -unbounded)))
 		}
 		return parts, nil
 	}

@@ -51,7 +51,7 @@ func (c *Column) Add(e parse.Expr) (err error) {
 func (c *Column) AddVector(from *types.Type, v vector.Vector) error {
 	var present []uint32
 	for row := range v.Len() {
-		given := holdsNull(c.typ) || !vector.IsNull(v, row)
+		given := c.typ.HoldsNull() || !vector.IsNull(v, row)
 		if c.Given = append(c.Given, given); given {
 			present = append(present, uint32(row))
 		}
@@ -60,10 +60,6 @@ func (c *Column) AddVector(from *types.Type, v vector.Vector) error {
 		return nil
 	}
 	return c.convert(c.Values, c.typ, from, v.Take(nil, present))
-}
-
-func holdsNull(t *types.Type) bool {
-	return t.IsNullable() || t.Kind == types.KindVariant || t.Kind == types.KindDynamic
 }
 
 func (c *Column) convert(dst vector.Builder, to, from *types.Type, v vector.Vector) error {
@@ -107,10 +103,10 @@ func (c *Column) add(dst vector.Builder, t *types.Type, e parse.Expr) (given boo
 		}
 	}
 	if vector.IsNull(value.Value, 0) {
-		if holdsNull(t) {
+		if t.HoldsNull() {
 			dst.AppendZeros(1)
 		}
-		return holdsNull(t), nil
+		return t.HoldsNull(), nil
 	}
 	return true, c.convert(dst, t, value.Type(), value.Value)
 }

@@ -18,7 +18,7 @@ func InCellOrder(items []uint32, hashes []uint64, size int) {
 			zero = item + 1
 			continue
 		}
-		if settle(cells, item+1, hashes); n+1 > len(cells)/2 {
+		if insert(cells, item+1, hashes); n+1 > len(cells)/2 {
 			cells = grown(cells, hashes)
 		}
 	}
@@ -33,7 +33,7 @@ func InCellOrder(items []uint32, hashes []uint64, size int) {
 	}
 }
 
-func settle(cells []uint32, cell uint32, hashes []uint64) {
+func insert(cells []uint32, cell uint32, hashes []uint64) {
 	mask := uint64(len(cells) - 1)
 	at := hashes[cell-1] & mask
 	for cells[at] != 0 {
@@ -53,7 +53,7 @@ func grown(old []uint32, hashes []uint64) []uint32 {
 	for at := 0; at < len(old) || at < len(cells) && cells[at] != 0; at++ {
 		if cell := cells[at]; cell != 0 {
 			cells[at] = 0
-			settle(cells, cell, hashes)
+			insert(cells, cell, hashes)
 		}
 	}
 	return cells
