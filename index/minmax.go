@@ -51,5 +51,5 @@ func (s *skipIndex) minmax() boundIndex {
 		}
 		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) { return pruneAll(c, among, pruners) }
 	}
-	return boundIndex{s.Name, compile, true}
+	return boundIndex{name: s.Name, compile: compile, proves: true}
 }

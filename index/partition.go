@@ -68,7 +68,7 @@ func (t *table) partitionKey() (boundIndex, bool) {
 			return roaring.New(), nil
 		}
 	}
-	return boundIndex{"partition", compile, true}, true
+	return boundIndex{name: "partition", compile: compile, proves: true}, true
 }
 
 // anyInOtherZone reports whether some part's value may not be its rows'. To drop only the other parts

@@ -30,7 +30,7 @@ func (t *table) primaryKey() (boundIndex, bool) {
 			wide:    t.searchPrimary(key, t.newRanges(t.inAnyZone(t.PrimaryKey, bound)), conditions, wanted),
 		}.prune
 	}
-	return boundIndex{"primary key", compile, true}, true
+	return boundIndex{name: "primary key", compile: compile, proves: true}, true
 }
 
 func (t *table) newRanges(keys []condition.Key) *condition.Ranges {

@@ -22,6 +22,9 @@ func stagesFor(indexes []boundIndex, conditions []expr.Expr) (stages []stage) {
 			stages = append(stages, stage{index.name, keep})
 		}
 	}
+	if len(indexes) > 0 && indexes[0].changesRows { // it is the cheapest, and so the first
+		indexes = indexes[1:]
+	}
 	for _, e := range conditions {
 		if branches := expr.CallOf(e, "or"); len(indexes) > 1 && branches != nil && len(branches) <= mostBranches {
 			if either, ok := eitherOf(indexes, branches); ok {

@@ -46,6 +46,8 @@ type boundIndex struct {
 	// compile returns nil if the index can never rule out that the conjunction has the outcomes.
 	compile func(conditions []expr.Expr, wanted condition.Outcomes) pruner
 	proves  bool // asking it a second time costs less than the filter that it may spare
+	// changesRows is set if it chooses the parts that FINAL merges, and so must not be helped by other indexes.
+	changesRows bool
 }
 
 // A stage is a pruner that prunes.

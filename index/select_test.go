@@ -47,6 +47,17 @@ func TestPruning(t *testing.T) {
 	}
 }
 
+func TestSearchesFollowTextIndexes(t *testing.T) {
+	sqltest.Answers(t, "testdata/tokens.answers")
+	d := open(t, "tokens", calendar.UTC)
+	d.expect("SELECT sum(id) FROM tokens WHERE hasAllTokens(grams, 'irch W')", "1", 1)
+	d.expect("SELECT sum(id) FROM tokens WHERE hasAllTokens(whole, ['old oak', 'birch'])", "3", 1)
+	d.expect("SELECT sum(id) FROM tokens WHERE hasAnyTokens(words, 'fir')", "2", 1)
+	if _, _, err := d.try("SELECT count() FROM tokens WHERE hasAllTokens(sparse, 'birch')"); !errors.Is(err, errs.ErrUnsupported) {
+		t.Errorf("a tokenizer that we lack gives %v", err)
+	}
+}
+
 func TestSettingsSwitchIndexesOff(t *testing.T) {
 	keys := open(t, "keys", calendar.UTC)
 	keys.expect("SELECT sum(id) FROM sorted WHERE site = 0 SETTINGS use_primary_key = 0", "5580", -1)

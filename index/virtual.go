@@ -30,14 +30,18 @@ func (t *table) constantOf(name string) func(c *candidate) vector.Vector {
 	return nil
 }
 
+// choosesPartsToMerge reports whether conditions on a virtual column apply before FINAL, as they do in ClickHouse.
+func choosesPartsToMerge(name string) bool {
+	return name == "_part" || name == "_partition_id" || name == "_part_data_version"
+}
+
 // virtualColumns judges parts by their names and places.
 func (t *table) virtualColumns() (boundIndex, bool) {
 	var keys []condition.Key
 	var constants []func(*candidate) vector.Vector
 	for _, column := range t.asked {
 		source, _ := t.SourceOf(column)
-		if !source.Virtual || source.Subcolumn != "" ||
-			t.request.Scan.Final && (source.Name != "_partition_id" || !t.settings.FinalPerPartition) {
+		if !source.Virtual || source.Subcolumn != "" || t.request.Scan.Final && !choosesPartsToMerge(source.Name) {
 			continue
 		}
 		if constant := t.constantOf(source.Name); constant != nil {
@@ -60,7 +64,7 @@ func (t *table) virtualColumns() (boundIndex, bool) {
 			return roaring.New(), nil
 		}
 	}
-	return boundIndex{"part", compile, true}, keys != nil
+	return boundIndex{name: "part", compile: compile, proves: true, changesRows: t.request.Scan.Final}, keys != nil
 }
 
 // rowNumbers judges granules by _part_offset.
@@ -83,5 +87,5 @@ func (t *table) rowNumbers() (boundIndex, bool) {
 			}), nil
 		}
 	}
-	return boundIndex{"_part_offset", compile, true}, keys != nil
+	return boundIndex{name: "_part_offset", compile: compile, proves: true}, keys != nil
 }

@@ -13,7 +13,8 @@ type pass func(env *function.Env, root *plan.Node) error
 
 // passes run in this order.
 var passes = []pass{
-	pushFilters,  // conditions go down to the scans, and into joins
+	pushFilters, // conditions go down to the scans, and into joins
+	followTextIndexes,
 	pruneColumns, // so that the next passes see what is really used
 	mergeProjects,
 	spellKeysLate,

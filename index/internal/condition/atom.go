@@ -86,12 +86,27 @@ func patternOf(call *expr.Call) (subject expr.Expr, pattern string, ok bool) {
 	if len(call.Args) != 2 || !call.Args[0].Type().Bare().IsString() {
 		return nil, "", false
 	}
-	constant, ok := call.Args[1].(*expr.Const)
+	pattern, ok = constantString(call.Args[1])
+	return call.Args[0], pattern, ok
+}
+
+func constantString(e expr.Expr) (string, bool) {
+	constant, ok := e.(*expr.Const)
 	if !ok || !isString(constant) || vector.IsNull(constant.Value, 0) {
-		return nil, "", false
+		return "", false
 	}
 	text, _ := vector.SplitNulls(nil, constant.Value)
-	return call.Args[0], string(vector.StringAt(text, 0)), true
+	return string(vector.StringAt(text, 0)), true
+}
+
+// constantStrings returns the elements of a constant Array(String), or nil for anything else.
+func constantStrings(e expr.Expr) (list []string) {
+	if texts, t, ok := constantArray(e); ok && t.Kind == types.KindString {
+		for row := range texts.Len() {
+			list = append(list, string(vector.StringAt(texts, row)))
+		}
+	}
+	return list
 }
 
 func isString(e expr.Expr) bool { return e.Type().Bare().Kind == types.KindString }

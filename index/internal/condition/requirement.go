@@ -95,8 +95,10 @@ func (d *requirements) read(call *expr.Call) (negated bool) {
 				d.values(d.find(call.Args[0]), values, name == "hasAll")
 			}
 		}
+	case "hasAnyTokens", "hasAllTokens":
+		d.readTokens(call)
 	default:
-		d.readSearch(call)
+		d.readSearch(call, fragmentsOf(call))
 	}
 	return call.Func.Name == "notLike"
 }
@@ -205,9 +207,35 @@ func withBothZeros[T vector.Float](v *vector.Fixed[T]) vector.Vector {
 	return vector.Of(append(slices.Clone(v.Values), 0, T(math.Copysign(0, -1)))...)
 }
 
-// readSearch reads a search for constant text in a string.
-func (d *requirements) readSearch(call *expr.Call) {
-	lists := fragmentsOf(call)
+// readTokens reads a search for tokens in a string, or in an array of them.
+func (d *requirements) readTokens(call *expr.Call) {
+	all, words := call.Func.Name == "hasAllTokens", len(call.Args) == 2
+	tokens := constantStrings(call.Args[1])
+	if needle, ok := constantString(call.Args[1]); ok && words {
+		tokens = Fragment{needle, true, true}.Tokens()
+	}
+	if !words {
+		text := call.Args[0].Type().Bare()
+		if text.Kind == types.KindArray {
+			text = text.Elem().Bare()
+		}
+		if tokenizer, _ := constantString(call.Args[2]); tokenizer == "array" && text.Kind == types.KindString {
+			d.values(d.find(call.Args[0]), vector.OfStrings(tokens...), all)
+			return
+		}
+	}
+	var lists [][]Fragment
+	for _, token := range tokens { // of any tokenizer, it is a piece of the text
+		lists = append(lists, []Fragment{{token, words, words}})
+	}
+	if all {
+		lists = [][]Fragment{slices.Concat(lists...)}
+	}
+	d.readSearch(call, lists)
+}
+
+// readSearch adds that a call's first argument holds all of one of some lists of fragments.
+func (d *requirements) readSearch(call *expr.Call, lists [][]Fragment) {
 	if len(lists) == 0 {
 		return
 	}
@@ -229,7 +257,6 @@ func (d *requirements) readSearch(call *expr.Call) {
 // fragmentsOf returns lists of fragments, all of one of which a search must find.
 func fragmentsOf(call *expr.Call) (lists [][]Fragment) {
 	name := call.Func.Name
-	var needles []string
 	if _, pattern, ok := patternOf(call); ok {
 		switch name {
 		case "like", "notLike":
@@ -243,22 +270,11 @@ func fragmentsOf(call *expr.Call) (lists [][]Fragment) {
 		case "hasTokenCaseInsensitive":
 			return [][]Fragment{{{lowerASCII(pattern), true, true}}}
 		}
-		needles = Fragment{pattern, true, true}.Tokens()
-	} else if len(call.Args) == 2 && call.Args[0].Type().Bare().IsString() {
-		if texts, t, ok := constantArray(call.Args[1]); ok && t.Kind == types.KindString {
-			for row := range texts.Len() {
-				needles = append(needles, string(vector.StringAt(texts, row)))
-			}
+	}
+	if name == "multiSearchAny" && call.Args[0].Type().Bare().IsString() {
+		for _, needle := range constantStrings(call.Args[1]) {
+			lists = append(lists, []Fragment{{Text: needle}})
 		}
-	}
-	if name != "multiSearchAny" && name != "hasAnyTokens" && name != "hasAllTokens" {
-		return nil
-	}
-	for _, needle := range needles {
-		lists = append(lists, []Fragment{{needle, name != "multiSearchAny", name != "multiSearchAny"}})
-	}
-	if name == "hasAllTokens" {
-		return [][]Fragment{slices.Concat(lists...)}
 	}
 	return lists
 }

@@ -45,6 +45,7 @@ type rule func(w *workers.Worker, g groups) (vector.Batch, error)
 
 // Run pushes the rows of a scan with FINAL. With one worker they come in the order of their keys.
 func Run(request scan.Request, out scan.Sink) error {
+	request, out = withCountedColumn(request, out)
 	m := &merge{Request: request, out: out, row: expr.List(request.Scan.Output)}
 	if err := m.bind(); err != nil {
 		return err
