@@ -35,7 +35,7 @@ type Config struct {
 	Table string
 	// timezone: the zone of the server that wrote the data, such as "Europe/Paris". Queries
 	// work in it unless session_timezone says otherwise. The default is the server's recorded
-	// zone, or else UTC.
+	// zone, or else UTC, unless the data shows otherwise: then a query that needs the zone fails.
 	Timezone string
 	// dialect: "clickhouse", the default, or "mysql" for ORMs that have no dialect for ClickHouse.
 	// The latter implies WidenIntegers and join_use_nulls.
