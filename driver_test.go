@@ -267,3 +267,7 @@ func BenchmarkPreparedLookUp(b *testing.B) {
 		}
 	}
 }
+
+func TestAnswersWithoutEachPass(t *testing.T) {
+	sqltest.AnswersWithoutEachPass(t, "testdata/shop.answers")
+}

@@ -8,16 +8,14 @@ import (
 
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/testkit/sqltest"
+	"github.com/mergetree/mergetree/optimize"
 )
 
 // optimizations are the settings that must change only the work, never the answer.
-var optimizations = []string{
-	"optimize_move_to_prewhere", "move_all_conditions_to_prewhere", "use_partition_pruning", "use_primary_key",
-	"use_skip_indexes", "use_query_condition_cache", "optimize_trivial_count_query", "optimize_read_in_order",
-	"query_plan_optimize_lazy_materialization", "use_top_k_dynamic_filtering", "optimize_use_implicit_projections",
-	"enable_join_runtime_filters", "optimize_join_methods",
-	"optimize_functions_to_subcolumns",
-}
+var optimizations = append(optimize.Switches(),
+	"move_all_conditions_to_prewhere", "use_partition_pruning", "use_primary_key",
+	"use_query_condition_cache", "optimize_trivial_count_query", "use_top_k_dynamic_filtering",
+)
 
 // An orderQueries writes random queries, each with one right answer, on the shop's orders.
 type orderQueries struct {

@@ -6,6 +6,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/grouping"
 	"github.com/mergetree/mergetree/internal/exec/sorting"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
@@ -23,7 +24,7 @@ type aggregation struct {
 // A groupSink receives some groups, by their numbers in a borrowed set.
 type groupSink func(w *Worker, groups *grouping.Groups, numbers []uint32) error
 
-func (x *execution) aggregate(node *plan.Aggregate, want demand, out sink) error {
+func (x *execution) aggregate(node *plan.Aggregate, want demand, out workers.Sink) error {
 	var args []*expr.Column
 	calls := make([]grouping.Call, len(node.Calls))
 	for i, call := range node.Calls {
@@ -62,7 +63,7 @@ func (g *aggregation) add(w *Worker, batch vector.Batch) error {
 	return g.grouper.Add(w, pick(batch, g.keys).Columns, pick(batch, g.args))
 }
 
-func (g *aggregation) finish(out sink) error {
+func (g *aggregation) finish(out workers.Sink) error {
 	return g.grouper.Finish(inBatches(func(w *Worker, groups *grouping.Groups, numbers []uint32) error {
 		batch, err := g.rows(w.Arena, groups, numbers, g.wanted)
 		if err != nil {
@@ -76,11 +77,11 @@ func (g *aggregation) finish(out sink) error {
 func inBatches(out groupSink) func(*Worker, *grouping.Groups) error {
 	return func(w *Worker, groups *grouping.Groups) error {
 		mark := w.Arena.Mark()
-		for from := 0; from < groups.Len(); from += batchRows {
+		for from := 0; from < groups.Len(); from += vector.BatchRows {
 			if err := w.Stopped(); err != nil {
 				return err
 			}
-			numbers := vector.Alloc[uint32](w.Arena, min(batchRows, groups.Len()-from))
+			numbers := vector.Alloc[uint32](w.Arena, min(vector.BatchRows, groups.Len()-from))
 			for i := range numbers {
 				numbers[i] = uint32(from + i)
 			}
@@ -108,7 +109,7 @@ func (g *aggregation) rows(a *vector.Arena, groups *grouping.Groups, numbers []u
 }
 
 // finishTop computes only the first sort key for every group, and the rest for those that it leaves a chance.
-func (g *aggregation) finishTop(out sink) error {
+func (g *aggregation) finishTop(out workers.Sink) error {
 	columns := g.node.Columns()
 	order := orderOf(columns, g.node.Top.Keys)
 	top := sorting.NewTop(g.team, typesOf(columns), sorting.NewThreshold(order), int(g.node.Top.Limit))
@@ -139,7 +140,7 @@ func (g *aggregation) finishTop(out sink) error {
 }
 
 // anyGroups serves a LIMIT without an order: once there are enough groups, rows of others are dropped.
-func (g *aggregation) anyGroups(below demand, out sink) error {
+func (g *aggregation) anyGroups(below demand, out workers.Sink) error {
 	chosen := g.newKeySet(g.node.Keys)
 	defer chosen.close()
 	enough := func() bool { return uint64(chosen.table.Len()) >= g.node.Top.Limit }

@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 var errArraySizes = errors.New("the arrays of one ARRAY JOIN have different sizes")
 
-// joinedRows is the most rows in a batch of an ARRAY JOIN. It is above batchRows so that the elements
+// joinedRows is the most rows in a batch of an ARRAY JOIN. It is above vector.BatchRows so that the elements
 // of a batch of short arrays pass on as they are.
-const joinedRows = 4 * batchRows
+const joinedRows = 4 * vector.BatchRows
 
-func (x *execution) arrayJoin(node *plan.ArrayJoin, want demand, out sink) error {
+func (x *execution) arrayJoin(node *plan.ArrayJoin, want demand, out workers.Sink) error {
 	inputs := node.Input.Columns()
 	arrays, output := positions(inputs, node.Arrays), positions(slices.Concat(inputs, node.Elements), node.Output)
 	repeats := slices.ContainsFunc(output, func(at int) bool { return at < len(inputs) })

@@ -16,12 +16,12 @@ const benchRows = 1 << 23
 // benchValues returns rows that take the given number of values evenly, and a UInt16 after them.
 func benchValues(list []*types.Type, rows, distinct int) *plan.Values {
 	r, values := rand.New(rand.NewPCG(1, 1)), valuesOf(append(list, types.UInt16))
-	for range rows / batchRows {
-		picks := make([]uint64, batchRows)
+	for range rows / vector.BatchRows {
+		picks := make([]uint64, vector.BatchRows)
 		for i := range picks {
 			picks[i] = uint64(r.IntN(distinct))
 		}
-		batch := vector.Batch{Rows: batchRows}
+		batch := vector.Batch{Rows: vector.BatchRows}
 		for _, t := range values.Output {
 			batch.Columns = append(batch.Columns, benchColumn(t.Type(), picks))
 		}

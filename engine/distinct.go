@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/grouping"
 	"github.com/mergetree/mergetree/internal/exec/sorting"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
@@ -19,7 +20,7 @@ const streamedKeys = 1 << 16
 // distinct streams the first row of each key for as long as one table of keys serves. Once that is too
 // large for the budget, or for many workers to share, rows with other keys are grouped, which can
 // spill, and come at the end. If the input had an order, they are sorted back into it.
-func (x *execution) distinct(node *plan.Distinct, want demand, out sink) error {
+func (x *execution) distinct(node *plan.Distinct, want demand, out workers.Sink) error {
 	columns, keys := typesOf(node.Columns()), positions(node.Columns(), node.Keys)
 	set := x.newKeySet(node.Keys)
 	defer set.close()
@@ -108,7 +109,7 @@ func (h *heldRows) add(w *Worker, batch vector.Batch) error {
 	return h.grouper.Add(w, pick(batch, h.keys).Columns, pick(batch, h.others))
 }
 
-func (h *heldRows) finish(out sink) error {
+func (h *heldRows) finish(out workers.Sink) error {
 	return h.grouper.Finish(inBatches(func(w *Worker, groups *grouping.Groups, numbers []uint32) error {
 		columns := make([]vector.Vector, len(h.columns))
 		for i, key := range groups.Keys(w.Arena, numbers, nil) {

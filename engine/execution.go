@@ -8,35 +8,27 @@ import (
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/stats"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/sorting"
 	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
-	"github.com/mergetree/mergetree/internal/scan"
 )
-
-// batchRows is the size of the batches that operators make: small enough to stay in cache.
-const batchRows = 8192
 
 // An execution is one run of one plan.
 type execution struct {
 	*Query
-	team       *workers.Team
-	cancel     context.CancelFunc
-	closed     atomic.Bool // it was cancelled by Engine.Close
-	holding    holding
-	keyFilters keyFilters
-	early      scan.Request // of the scan whose indexes were consulted before the plan ran, if any
+	team         *workers.Team
+	cancel       context.CancelFunc
+	closed       atomic.Bool // it was cancelled by Engine.Close
+	holding      holding
+	keyFilters   keyFilters
+	dependencies dependencies
+	work         map[plan.Node]*stats.Work // nil unless the plan is being analyzed
+	prunedAhead  map[*plan.Scan]*selection // before the plan ran
 }
-
-// A sink receives a node's rows. Workers call it at the same time. A batch has at least one row
-// and is borrowed: its producer rewinds the worker's arena once the sink returns.
-//
-// An error ends the input, which returns it. A sink that wants no more rows returns a
-// *workers.Enough of its own.
-type sink = func(w *Worker, batch vector.Batch) error
 
 // A demand is what the consumer of a node tells it beforehand. A node may ignore all of it.
 // The zero value asks for everything.
@@ -64,12 +56,13 @@ func only(lists ...[]*expr.Column) []*expr.Column {
 // close must end every execution.
 func (x *execution) close() {
 	x.holding.files.Close()
+	x.dependencies.close()
 	x.team.Close()
 	x.cancel()
 	x.engine.leave(x)
 }
 
-func (x *execution) execute(node plan.Node, want demand, out sink) error {
+func (x *execution) execute(node plan.Node, want demand, out workers.Sink) error {
 	return x.guard(func() error {
 		if x.HoldEarly {
 			if err := x.hold(node); err != nil {
@@ -96,8 +89,28 @@ func (x *execution) guard(work func() error) error {
 
 // run pushes all rows of a node into out, and returns when every worker is done with them.
 // Only the leader calls it, and never from inside a sink.
-func (x *execution) run(node plan.Node, want demand, out sink) error {
+func (x *execution) run(node plan.Node, want demand, out workers.Sink) error {
+	filled, err := x.fillSlots(node)
+	switch {
+	case err != nil:
+		return err
+	case x.work != nil:
+		return x.profile(node, out, func(out workers.Sink) error { return x.runOperator(filled, want, out) })
+	}
+	return x.runOperator(filled, want, out)
+}
+
+func (x *execution) runOperator(node plan.Node, want demand, out workers.Sink) error {
 	switch node := node.(type) {
+	case *plan.With:
+		x.dependencies.declare(node)
+		return x.run(node.Input, want, out)
+	case *plan.CTE:
+		return x.run(node.Input, want, out)
+	case *plan.Reread:
+		return x.reread(node, out)
+	case *plan.Recursive:
+		return x.recursive(node, out)
 	case *plan.Values:
 		return x.values(node, out)
 	case *plan.Scan:
@@ -167,7 +180,7 @@ func typesOf(columns []*expr.Column) []*types.Type {
 }
 
 // pushRows gives out some rows of a batch, which ascend.
-func pushRows(w *Worker, batch vector.Batch, rows []uint32, out sink) error {
+func pushRows(w *Worker, batch vector.Batch, rows []uint32, out workers.Sink) error {
 	switch len(rows) {
 	case 0:
 		return nil

@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
-func (x *execution) expand(node *plan.Expand, out sink) error {
+func (x *execution) expand(node *plan.Expand, out workers.Sink) error {
 	keys := positions(node.Input.Columns(), node.Keys)
 	defaults := make([]vector.Vector, len(keys))
 	for i, column := range node.Masked {

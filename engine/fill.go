@@ -6,6 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
@@ -13,7 +14,7 @@ import (
 // A filler adds the rows of WITH FILL. It works row by row, as its input is the few rows of a chart.
 type filler struct {
 	worker *Worker
-	out    sink
+	out    workers.Sink
 	node   *plan.Fill
 	input  vector.Batch
 
@@ -33,7 +34,7 @@ type fillKey struct {
 	next, stale *expr.Program
 }
 
-func (x *execution) fill(node *plan.Fill, out sink) error {
+func (x *execution) fill(node *plan.Fill, out workers.Sink) error {
 	columns := node.Columns()
 	f := &filler{worker: x.team.Leader(), out: out, node: node, prefix: positions(columns, node.Prefix)}
 	f.input, f.pending = emptyBatch(columns), emptyBatch(columns)

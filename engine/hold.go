@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"errors"
 	"sync"
 
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // holding keeps the parts of a plan readable. Until its first row is out a query can start again,
@@ -27,30 +29,46 @@ func (h *holding) track(node plan.Node, running *scan.Totals) {
 
 // hold returns once all that the plan has yet to read is open.
 func (x *execution) hold(root plan.Node) error {
-	x.holding.once.Do(func() { x.holding.err = x.holdBelow(root) })
+	x.holding.once.Do(func() { x.holding.err = x.holdBelow(root, false) })
 	return x.holding.err
 }
 
-func (x *execution) holdBelow(node plan.Node) error {
-	h := &x.holding
-	running, begun := h.reads[node]
-	if node, ok := node.(*plan.Scan); ok {
-		switch {
-		case !begun:
-			return h.files.Future(x.scanRequest(node))
-		case running != nil:
-			return h.files.Selected(x.scanRequest(node), running.Selected)
+// holdBelow takes every scan for one that has not begun if the node runs repeatedly.
+func (x *execution) holdBelow(node plan.Node, repeats bool) (err error) {
+	running, begun := x.holding.reads[node]
+	switch node := node.(type) {
+	case *plan.Scan:
+		if !begun || repeats {
+			return x.holdFuture(node)
 		}
-	}
-	if fetch, ok := node.(*plan.Fetch); ok && !begun {
-		if err := h.files.Future(x.scanRequest(&plan.Scan{Table: fetch.Table, Output: fetch.Fetched})); err != nil {
-			return err
+		if running != nil {
+			return x.holding.files.Selected(x.scanRequest(node), running.Selected)
 		}
+	case *plan.Fetch:
+		if !begun || repeats {
+			err = x.holdFuture(&plan.Scan{Table: node.Table, Output: node.Fetched})
+		}
+	case *plan.Recursive:
+		repeats = true
 	}
 	for _, input := range node.Inputs() {
-		if err := x.holdBelow(*input); err != nil {
-			return err
+		if err == nil {
+			err = x.holdBelow(*input, repeats)
 		}
 	}
-	return nil
+	return err
+}
+
+// holdFuture leaves damage for the scan to report, if it gets that far.
+func (x *execution) holdFuture(node *plan.Scan) error {
+	if !x.holding.files.Table(node.Table.Snapshot) {
+		return nil
+	}
+	known := beforeSlots(node)
+	known.Steps = nil
+	selected, err := x.prune(x.scanRequest(known), false)
+	if errors.Is(err, vfs.ErrChanged) {
+		return err
+	}
+	return x.holding.files.Selected(x.scanRequest(node), selected.parts)
 }

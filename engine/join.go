@@ -4,11 +4,12 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/join"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/parse"
 )
 
-func (x *execution) join(node *plan.Join, want demand, out sink) error {
+func (x *execution) join(node *plan.Join, want demand, out workers.Sink) error {
 	j, err := join.New(node, x.team, join.Options{SpillBytes: x.env.Settings.JoinSpillBytes, TempDir: x.tempDir}, out)
 	if err != nil {
 		return err
@@ -35,7 +36,7 @@ func (x *execution) join(node *plan.Join, want demand, out sink) error {
 	return j.Finish()
 }
 
-func leaderOnly(out sink) sink {
+func leaderOnly(out workers.Sink) workers.Sink {
 	return func(w *Worker, batch vector.Batch) error {
 		if w.Index > 0 {
 			return errs.Unsupported("PASTE JOIN of rows that have no order; sort them, or set max_threads = 1")

@@ -13,7 +13,7 @@ import (
 // endOf returns offset+count, or the largest number if that is more.
 func endOf(offset, count uint64) uint64 { return offset + min(count, math.MaxUint64-offset) }
 
-func (x *execution) limit(node *plan.Limit, out sink) error {
+func (x *execution) limit(node *plan.Limit, out workers.Sink) error {
 	if node.Count == 0 {
 		return nil
 	}
@@ -52,7 +52,7 @@ func (x *execution) limit(node *plan.Limit, out sink) error {
 }
 
 // limitBy shares one tally among the workers. Its input is nearly always sorted, and so from one.
-func (x *execution) limitBy(node *plan.LimitBy, want demand, out sink) error {
+func (x *execution) limitBy(node *plan.LimitBy, want demand, out workers.Sink) error {
 	keys, end, seen := positions(node.Columns(), node.Keys), endOf(node.Offset, node.Count), x.newTally(node.Keys)
 	defer seen.close()
 	return x.run(node.Input, demand{stopsEarly: want.stopsEarly}, func(w *Worker, batch vector.Batch) error {

@@ -13,3 +13,7 @@ func TestOperatorsGiveClickHousesAnswers(t *testing.T) {
 		})
 	}
 }
+
+func TestAnswersWithoutEachPass(t *testing.T) {
+	sqltest.AnswersWithoutEachPass(t, "testdata/operators.answers")
+}

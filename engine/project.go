@@ -4,12 +4,16 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
-func (x *execution) filter(node *plan.Filter, want demand, out sink) error {
+func (x *execution) filter(node *plan.Filter, want demand, out workers.Sink) error {
+	if expr.IsFalse(node.Condition) {
+		return nil
+	}
 	inputs := node.Input.Columns()
 	program, kept := expr.Compile(inputs, node.Condition), positions(inputs, node.Output)
 	want.columns, want.kept = only(node.Output, expr.Columns(node.Condition)), nil
@@ -32,7 +36,7 @@ func (x *execution) filter(node *plan.Filter, want demand, out sink) error {
 	})
 }
 
-func (x *execution) project(node *plan.Project, want demand, out sink) error {
+func (x *execution) project(node *plan.Project, want demand, out workers.Sink) error {
 	program := expr.Compile(node.Input.Columns(), node.Exprs...)
 	below := demand{columns: only(expr.Columns(node.Exprs...)), stopsEarly: want.stopsEarly}
 	if at := slices.Index(node.Output, want.sortedBy); at >= 0 && !slices.ContainsFunc(node.Exprs, expr.IsVolatile) {

@@ -24,7 +24,7 @@ const workerBytes = 64 << 20
 // A Worker is one of the goroutines that run a plan. It has an Index and an Arena.
 type Worker = workers.Worker
 
-// A Query runs the plans of one statement: its subqueries, and then itself.
+// A Query runs the plans of one statement.
 // It holds nothing that needs closing.
 type Query struct {
 	// Progress, unless nil, is told how far the scans have come. It is set before any plan runs.

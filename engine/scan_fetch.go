@@ -3,13 +3,14 @@ package engine
 import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan"
 )
 
 // fetch holds its input, which is few rows in order and so from one worker, and then reads the rest of them.
-func (x *execution) fetch(node *plan.Fetch, out sink) error {
+func (x *execution) fetch(node *plan.Fetch, out workers.Sink) error {
 	inputs := node.Input.Columns()
 	rows := vector.New(types.Tuple(typesOf(inputs)...)).(*vector.Tuple)
 	err := x.run(node.Input, demand{}, func(_ *Worker, batch vector.Batch) error {

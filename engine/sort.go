@@ -4,11 +4,12 @@ import (
 	"math"
 
 	"github.com/mergetree/mergetree/internal/exec/sorting"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
-func (x *execution) sort(node *plan.Sort, out sink) error {
+func (x *execution) sort(node *plan.Sort, out workers.Sink) error {
 	columns := node.Columns()
 	order := orderOf(columns, node.Keys)
 	if isFew(node.Top) {

@@ -3,21 +3,23 @@ package engine
 import (
 	"math"
 
+	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
-func (x *execution) values(node *plan.Values, out sink) error {
+func (x *execution) values(node *plan.Values, out workers.Sink) error {
 	w := x.team.Leader()
 	mark := w.Arena.Mark()
 	for _, batch := range node.Batches {
-		for from := 0; from < batch.Rows; from += batchRows {
+		for from := 0; from < batch.Rows; from += vector.BatchRows {
 			if err := w.Stopped(); err != nil {
 				return err
 			}
 			piece := batch
-			if batch.Rows > batchRows {
-				piece = batch.Slice(w.Arena, from, min(from+batchRows, batch.Rows))
+			if batch.Rows > vector.BatchRows {
+				piece = batch.Slice(w.Arena, from, min(from+vector.BatchRows, batch.Rows))
 			}
 			if err := out(w, piece); err != nil {
 				return err
@@ -28,17 +30,31 @@ func (x *execution) values(node *plan.Values, out sink) error {
 	return nil
 }
 
-func (x *execution) numbers(node *plan.Numbers, out sink) error {
-	w := x.team.Leader()
-	mark, next, step := w.Arena.Mark(), node.Start, node.Step
-	if node.Count <= math.MaxInt64/2 { // more stands for no end
-		x.Progress.Expect(int64(node.Count))
+func (x *execution) numbers(node *plan.Numbers, out workers.Sink) error {
+	conditions, err := x.filled(node.Conditions...)
+	if err != nil {
+		return err
 	}
-	for left := node.Count; left > 0; left -= min(left, batchRows) {
+	for from, to := range index.Numbers(node, conditions, x.team.Err) {
+		if err := x.count(node.Start+from*node.Step, to-from, node.Step, out); err != nil {
+			return err
+		}
+	}
+	return x.team.Err()
+}
+
+// count gives some numbers from next on.
+func (x *execution) count(next, count, step uint64, out workers.Sink) error {
+	w := x.team.Leader()
+	mark := w.Arena.Mark()
+	if count <= math.MaxInt64/2 { // more stands for no end
+		x.Progress.Expect(int64(count))
+	}
+	for left := count; left > 0; left -= min(left, vector.BatchRows) {
 		if err := w.Stopped(); err != nil {
 			return err
 		}
-		values := vector.Alloc[uint64](w.Arena, int(min(left, batchRows)))
+		values := vector.Alloc[uint64](w.Arena, int(min(left, vector.BatchRows)))
 		for i := range values {
 			values[i], next = next, next+step
 		}

@@ -174,19 +174,21 @@ func (r *Results[T]) Close() {
 func (x *execution) isShort(node plan.Node) (bool, error) {
 	switch node := node.(type) {
 	case *plan.Values:
-		return len(node.Batches) == 0 || len(node.Batches) == 1 && node.Batches[0].Rows <= batchRows, nil
+		return len(node.Batches) == 0 || len(node.Batches) == 1 && node.Batches[0].Rows <= vector.BatchRows, nil
 	case *plan.Numbers:
-		return node.Count <= batchRows, nil
+		return node.Count <= vector.BatchRows, nil
 	case *plan.Scan:
 		return x.selectsFew(node)
 	case *plan.Limit:
-		if node.Count <= batchRows && node.Ties == nil {
+		if node.Count <= vector.BatchRows && node.Ties == nil {
 			return true, nil
 		}
 	case *plan.Aggregate:
 		if len(node.Keys) == 0 {
 			return true, nil
 		}
+	case *plan.With:
+		x.dependencies.declare(node)
 	case *plan.Project, *plan.Filter, *plan.Sort, *plan.Distinct, *plan.LimitBy:
 	default:
 		return false, nil

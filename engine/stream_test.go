@@ -14,7 +14,6 @@ import (
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/spill"
-	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
@@ -76,7 +75,7 @@ func TestUnreadStreamsStarveNoQuery(t *testing.T) {
 func endless(t *testing.T) []plan.Node {
 	numbers := numbersOf(math.MaxUint64)
 	return []plan.Node{
-		plan.NewFilter(numbers, expr.Bool(false)),
+		plan.NewFilter(&plan.Numbers{Column: numbers.Column, Count: math.MaxUint64}, numbers.Column), // all are 0
 		&plan.Aggregate{Unary: above(numbers), Calls: []plan.AggregateCall{callOf(t, "count")}},
 		scattered(numbers),
 		&plan.Sort{Unary: above(numbers), Top: plan.Top{Keys: []plan.SortKey{{Column: numbers.Column}}}},

@@ -8,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/function/window"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
@@ -15,7 +16,7 @@ import (
 
 // window holds rows until their partition has ended, and then computes all calls for the
 // partitions that have.
-func (x *execution) window(node *plan.Window, out sink) error {
+func (x *execution) window(node *plan.Window, out workers.Sink) error {
 	inputs := node.Input.Columns()
 	op := &windowing{
 		out: out, partitionBy: positions(inputs, node.PartitionBy), starts: []uint32{0},
@@ -52,7 +53,7 @@ type windowCall struct {
 }
 
 type windowing struct {
-	out                  sink
+	out                  workers.Sink
 	partitionBy, orderBy []int
 	descending           bool
 	calls                []windowCall
@@ -97,8 +98,8 @@ func (op *windowing) emit(w *Worker) error {
 		call.runner.Start(block, pick(held, call.args).Columns)
 	}
 	mark := w.Arena.Mark()
-	for from := 0; from < rows; from += batchRows {
-		batch := held.Slice(w.Arena, from, min(from+batchRows, rows))
+	for from := 0; from < rows; from += vector.BatchRows {
+		batch := held.Slice(w.Arena, from, min(from+vector.BatchRows, rows))
 		for _, call := range op.calls {
 			results, err := call.runner.Next(w.Arena, batch.Rows)
 			if err != nil {

@@ -3,7 +3,6 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
@@ -35,7 +34,7 @@ func (s columnSet) of(columns []*expr.Column) []*expr.Column {
 }
 
 // pruneColumns drops the columns, and the work for them, that no later node uses.
-func pruneColumns(_ *function.Env, root *plan.Node) error {
+func (o *optimizer) pruneColumns(root *plan.Node) error {
 	prune(root, setOf((*root).Columns()))
 	return nil
 }
@@ -62,6 +61,15 @@ func prune(place *plan.Node, needed columnSet) {
 			needed.add(node.Branches[i].Columns()...)
 		}
 		node.Output = needed.of(node.Output)
+	case *plan.With:
+		for _, subquery := range node.Subqueries {
+			needed.add(subquery.Query.Columns()...)
+		}
+	case *plan.Reread:
+		node.Sources, node.Output = alongside(node.Sources, node.Output, needed), needed.of(node.Output)
+		needed.add(node.Sources...)
+	case *plan.Recursive:
+		needed.add(slices.Concat(node.Start.Columns(), node.Step.Columns())...)
 	case *plan.Intersect:
 		needed.add(slices.Concat(node.Left.Columns(), node.Right.Columns())...)
 	case *plan.Join:
@@ -112,7 +120,7 @@ func only(node plan.Node, columns []*expr.Column) plan.Node {
 	if _, ok := node.(*plan.Project); ok && slices.Equal(columns, node.Columns()) {
 		return node
 	}
-	return &plan.Project{Unary: plan.Unary{Input: node}, Output: columns, Exprs: expr.List(columns)}
+	return plan.Select(node, columns)
 }
 
 // pruneArrayJoin keeps at least one array, which gives the number of rows.

@@ -4,14 +4,13 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // stackDistinct turns a lone count(DISTINCT x) into a count over a grouping by x. A grouping is
 // partitioned across workers and can spill, which one set inside an aggregate's state cannot.
-func stackDistinct(env *function.Env, root *plan.Node) error {
+func (o *optimizer) stackDistinct(root *plan.Node) error {
 	return rewrite(root, func(_ *plan.Node, node *plan.Aggregate) error {
 		if len(node.Calls) != 1 || node.Calls[0].Func.Name != "uniqExact" {
 			return nil
@@ -33,7 +32,7 @@ func stackDistinct(env *function.Env, root *plan.Node) error {
 		}
 		node.Input = &plan.Aggregate{Unary: node.Unary, Keys: expr.Columns(expr.List(slices.Concat(node.Keys, call.Args))...)}
 		node.Calls = nil
-		if _, err := addCall(env, node, "count", counted...); err != nil {
+		if _, err := node.Call(o.env, "count", counted...); err != nil {
 			return err
 		}
 		node.Calls[0].Output = call.Output

@@ -3,16 +3,15 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // askForExtremes tells a scan when nothing but min and max look at its rows.
-func askForExtremes(env *function.Env, root *plan.Node) error {
+func (o *optimizer) askForExtremes(root *plan.Node) error {
 	needsRows := func(call plan.AggregateCall) bool { return call.Func.Name != "min" && call.Func.Name != "max" }
 	return rewrite(root, func(_ *plan.Node, node *plan.Aggregate) error {
 		if scan, ok := node.Input.(*plan.Scan); ok && !scan.Final && len(node.Keys) == 0 && len(node.Calls) > 0 {
-			scan.Extremes = env.Settings.PartExtremes && !slices.ContainsFunc(node.Calls, needsRows)
+			scan.Extremes = !slices.ContainsFunc(node.Calls, needsRows)
 		}
 		return nil
 	})

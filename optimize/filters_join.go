@@ -9,19 +9,23 @@ import (
 )
 
 func (p pusher) join(place *plan.Node, node *plan.Join, above []condition) error {
+	above = p.simplifyOuter(node, above)
 	all := node.Strictness == parse.AllMatches
 	inner := node.Kind == parse.InnerJoin
+	if inner && all {
+		above = p.infer(node, above)
+	}
 	var left, right []condition
 	if node.Kind == parse.LeftJoin || inner && (all || node.Asof != nil) {
-		left, above = split(above, node.Left.Columns(), node.KeepsLeft() && node.Strictness != parse.AntiMatch)
+		left, above = p.split(above, node.Left.Columns(), node.KeepsLeft() && node.Strictness != parse.AntiMatch)
 	}
 	if node.Kind == parse.RightJoin || inner && all {
-		right, above = split(above, node.Right.Columns(), node.KeepsRight() && node.Strictness != parse.AntiMatch)
+		right, above = p.split(above, node.Right.Columns(), node.KeepsRight() && node.Strictness != parse.AntiMatch)
 	}
 	if inner && all { // FROM a, b WHERE a.x = b.x
 		var on []expr.Expr
 		above = slices.DeleteFunc(slices.Clone(above), func(c condition) bool {
-			joins := !c.hint && !expr.CanFail(c.Expr)
+			joins := c.role == required && !expr.CanFail(c.Expr)
 			if joins {
 				on = append(on, c.Expr)
 			}
@@ -32,6 +36,7 @@ func (p pusher) join(place *plan.Node, node *plan.Join, above []condition) error
 		}
 	}
 	left, right = append(left, mirror(node, right, false)...), append(right, mirror(node, left, true)...)
+	left, right = append(left, p.presentKeys(node, true)...), append(right, p.presentKeys(node, false)...)
 	ownLeft, ownRight, err := p.takeResidual(node)
 	if err != nil {
 		return err
@@ -57,9 +62,13 @@ func mirror(node *plan.Join, conditions []condition, toRight bool) (mirrored []c
 		from, to = to, from
 	}
 	for _, c := range conditions {
-		if expr.UsesOnly(c.Expr, from) {
-			mirrored = append(mirrored, condition{expr.Rename(c.Expr, from, to), c.hint || expr.CanFail(c.Expr)})
+		if !expr.UsesOnly(c.Expr, from) || expr.HasSlots(c.Expr) {
+			continue
 		}
+		if c.role = max(c.role, implied); expr.CanFail(c.Expr) {
+			c.role = hint
+		}
+		mirrored = append(mirrored, condition{expr.Rename(c.Expr, from, to), c.role})
 	}
 	return mirrored
 }
@@ -69,22 +78,16 @@ func (p pusher) takeResidual(node *plan.Join) (left, right []condition, err erro
 	if node.Residual == nil || expr.IsVolatile(node.Residual) {
 		return nil, nil, nil
 	}
-	var rest []condition
-	for _, e := range expr.Conjuncts(node.Residual) {
-		rest = append(rest, condition{Expr: e})
+	rest, err := p.conjuncts(condition{Expr: node.Residual})
+	if err != nil {
+		return nil, nil, err
 	}
 	if !node.KeepsLeft() {
-		left, rest = split(rest, node.Left.Columns(), false)
+		left, rest = p.split(rest, node.Left.Columns(), false)
 	}
 	if !node.KeepsRight() {
-		right, rest = split(rest, node.Right.Columns(), false)
+		right, rest = p.split(rest, node.Right.Columns(), false)
 	}
-	var remaining []expr.Expr
-	for _, c := range rest {
-		remaining = append(remaining, c.Expr)
-	}
-	if node.Residual = nil; len(remaining) > 0 {
-		node.Residual, err = expr.And(p.env, remaining...)
-	}
-	return left, right, err
+	node.Residual = nil
+	return left, right, node.On(p.env, exprsOf(rest)) // factoring may have brought out a key
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
@@ -12,10 +11,10 @@ import (
 
 // readInOrder tells a scan that only its first rows in some order are wanted, if the table's indexes
 // can say where those lie.
-func readInOrder(env *function.Env, root *plan.Node) error {
+func (o *optimizer) readInOrder(root *plan.Node) error {
 	return rewrite(root, func(_ *plan.Node, sort *plan.Sort) error {
 		project, _, scan := rowsOfTop(sort)
-		if scan == nil || !env.Settings.ReadInOrder {
+		if scan == nil {
 			return nil
 		}
 		var order []plan.SortKey

@@ -13,21 +13,18 @@ import (
 
 // chooseJoinMethods tells joins how to find their matches among fewer pairs than the keys alone leave.
 // The residual stays whole, and still decides.
-func chooseJoinMethods(env *function.Env, root *plan.Node) error {
+func (o *optimizer) chooseJoinMethods(root *plan.Node) error {
 	return rewrite(root, func(_ *plan.Node, join *plan.Join) error {
-		if !env.Settings.JoinMethods {
-			return nil
-		}
 		join.LeftSorted = len(join.Keys) > 0 && comesSorted(join.Left, join.Keys[0].Left)
 		if join.Residual == nil || join.Asof != nil || expr.IsVolatile(join.Residual) {
 			return nil
 		}
-		conditions := expr.Conjuncts(join.Residual)
+		conditions := slices.DeleteFunc(expr.Conjuncts(join.Residual), expr.HasSlots) // only the residual has them filled
 		if len(join.Keys) == 0 {
-			join.Alternatives = alternativesOf(env, join, conditions)
+			join.Alternatives = alternativesOf(o.env, join, conditions)
 		}
 		if join.Alternatives == nil && join.Strictness != parse.AnyMatch { // a band changes which match is first
-			join.Band = bandOf(env, join, conditions)
+			join.Band = bandOf(o.env, join, conditions)
 		}
 		return nil
 	})

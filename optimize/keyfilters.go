@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/parse"
@@ -13,9 +12,9 @@ import (
 
 // declareKeyFilters lets each join that drops its unmatched left rows tell the scans on that side
 // which keys its right side has.
-func declareKeyFilters(env *function.Env, root *plan.Node) error {
+func (o *optimizer) declareKeyFilters(root *plan.Node) error {
 	return rewrite(root, func(_ *plan.Node, join *plan.Join) error {
-		if !env.Settings.JoinKeyFilters || join.KeepsLeft() {
+		if join.KeepsLeft() {
 			return nil
 		}
 		join.Filters = nil

@@ -3,7 +3,6 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
@@ -12,10 +11,10 @@ import (
 const mostFetched = 10_000
 
 // fetchLate reads the columns that a top-N sort only carries along after it, for the rows that it keeps.
-func fetchLate(env *function.Env, root *plan.Node) error {
+func (o *optimizer) fetchLate(root *plan.Node) error {
 	return rewrite(root, func(place *plan.Node, sort *plan.Sort) error {
 		project, filters, scan := rowsOfTop(sort)
-		if scan == nil || sort.Limit > mostFetched || !env.Settings.LazyColumns {
+		if scan == nil || sort.Limit > mostFetched {
 			return nil
 		}
 		before, after := splitAround(project, sort.Keys)

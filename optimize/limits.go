@@ -3,13 +3,12 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // pushLimits tells sorts, groupings and scans how few of their rows are wanted.
-func pushLimits(_ *function.Env, root *plan.Node) error {
+func (o *optimizer) pushLimits(root *plan.Node) error {
 	return rewrite(root, func(place *plan.Node, node *plan.Limit) error {
 		switch wanted := node.Offset + node.Count; {
 		case node.Count == 0:
@@ -33,6 +32,8 @@ func limit(node plan.Node, top plan.Top) {
 			keys[i].Column = column
 		}
 		limit(node.Input, plan.Top{Keys: keys, Limit: top.Limit})
+	case *plan.With:
+		limit(node.Input, top)
 	case *plan.Sort:
 		if top.Keys == nil {
 			node.Limit = top.Limit

@@ -46,11 +46,11 @@ type prewhere struct {
 
 // moveToPrewhere turns the conditions above a scan into its steps, cheapest and most
 // selective first, so that other columns are read only where some row is left.
-func moveToPrewhere(env *function.Env, root *plan.Node) error {
+func (o *optimizer) moveToPrewhere(root *plan.Node) error {
 	chain, scan := chainOverScan(*root)
 	if _, isFilter := (*root).(*plan.Filter); !isFilter || scan == nil {
 		for _, input := range (*root).Inputs() {
-			if err := moveToPrewhere(env, input); err != nil {
+			if err := o.moveToPrewhere(input); err != nil {
 				return err
 			}
 		}
@@ -60,16 +60,16 @@ func moveToPrewhere(env *function.Env, root *plan.Node) error {
 	for _, node := range slices.Backward(chain) {
 		conditions = append(conditions, expr.Conjuncts(node.(*plan.Filter).Condition)...)
 	}
-	if !env.Settings.MoveToPrewhere || scan.Final || len(scan.Steps) > 0 || slices.ContainsFunc(conditions, expr.IsVolatile) {
+	if scan.Final || len(scan.Steps) > 0 || slices.ContainsFunc(conditions, expr.IsVolatile) {
 		return nil
 	}
-	p := &prewhere{env: env, scan: scan, sizes: newColumnSizes(scan.Table)}
+	p := &prewhere{env: o.env, scan: scan, sizes: newColumnSizes(scan.Table)}
 	for _, condition := range conditions {
 		p.candidates = append(p.candidates, p.judge(condition))
 	}
 	p.move()
 	*root = scan
-	return addFilters(env, root, p.leftOver())
+	return addFilters(o.env, root, p.leftOver())
 }
 
 func (p *prewhere) judge(condition expr.Expr) *candidate {

@@ -3,13 +3,12 @@ package optimize
 import (
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // mergeProjects makes one Project of two that follow each other, and drops those that do nothing.
-func mergeProjects(_ *function.Env, root *plan.Node) error {
+func (o *optimizer) mergeProjects(root *plan.Node) error {
 	return rewrite(root, func(place *plan.Node, node *plan.Project) error {
 		if below, ok := node.Input.(*plan.Project); ok && !slices.ContainsFunc(below.Exprs, expr.IsVolatile) {
 			if merged, ok := inline(node.Exprs, below); ok {
@@ -45,4 +44,12 @@ func definition(node plan.Node, column *expr.Column) expr.Expr {
 		return project.Exprs[slices.Index(project.Output, column)]
 	}
 	return column
+}
+
+// provide returns a Project's column for an expression, which it adds if need be.
+func provide(project *plan.Project, e expr.Expr) *expr.Column {
+	if i := slices.IndexFunc(project.Exprs, func(other expr.Expr) bool { return expr.Equal(e, other) }); i >= 0 {
+		return project.Output[i]
+	}
+	return project.Add(e)
 }

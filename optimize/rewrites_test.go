@@ -20,7 +20,7 @@ func TestRewritesShowInThePlan(t *testing.T) {
 		"SELECT flag, uniqExact(code) FROM wide GROUP BY flag":               "Aggregate by flag, code\n",
 		"SELECT flag, avg(key) FROM wide GROUP BY ROLLUP(flag, code)":        "Aggregate avgState(key) by flag, code\n",
 		"SELECT code FROM wide GROUP BY code ORDER BY count() LIMIT 2, 3":    "by code, keeping 5\n",
-		"SELECT a FROM wide, compact WHERE wide.key = compact.key AND b > 0": "Inner join on key = key\n",
+		"SELECT a FROM wide, compact WHERE wide.key = compact.key AND b > 0": "Inner join on key = key (estimated rows 10)\n",
 		"SELECT body FROM wide WHERE key = 150":                              "Index primary key: 1 of 1 parts, 1 of 10 granules\n",
 	} {
 		if plan := db.Text("EXPLAIN "+query) + "\n"; !strings.Contains(plan, want) {
@@ -41,4 +41,8 @@ func TestOneSideOfAMapIsReadAlone(t *testing.T) {
 			t.Errorf("%s: no line ends in %q:\n%s", query, want, plan)
 		}
 	}
+}
+
+func TestAnswersWithoutEachPass(t *testing.T) {
+	sqltest.AnswersWithoutEachPass(t, "testdata/rewrites.answers")
 }

@@ -13,15 +13,12 @@ import (
 
 // readSubcolumns reads s.size in place of s where a query only asks for length(s) or s != ”,
 // and likewise the sizes of arrays, the NULL flags and one side of a map.
-func readSubcolumns(env *function.Env, root *plan.Node) error {
-	if !env.Settings.Subcolumns {
-		return nil
-	}
+func (o *optimizer) readSubcolumns(root *plan.Node) error {
 	if chain, scan := chainOverScan(*root); scan != nil {
-		return useSubcolumns(env, chain, scan)
+		return useSubcolumns(o.env, chain, scan)
 	}
 	for _, input := range (*root).Inputs() {
-		if err := readSubcolumns(env, input); err != nil {
+		if err := o.readSubcolumns(input); err != nil {
 			return err
 		}
 	}

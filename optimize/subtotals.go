@@ -2,7 +2,6 @@ package optimize
 
 import (
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
@@ -10,7 +9,7 @@ import (
 
 // mergeSubtotals has ROLLUP, CUBE and GROUPING SETS group the rows once, by all their keys.
 // Each grouping set then merges the states of those groups instead of seeing every row.
-func mergeSubtotals(env *function.Env, root *plan.Node) error {
+func (o *optimizer) mergeSubtotals(root *plan.Node) error {
 	return rewrite(root, func(_ *plan.Node, node *plan.Aggregate) error {
 		expand, ok := node.Input.(*plan.Expand)
 		if !ok || len(expand.Sets) < 2 || len(expand.Keys) == 0 {
@@ -19,7 +18,7 @@ func mergeSubtotals(env *function.Env, root *plan.Node) error {
 		finest := &plan.Aggregate{Unary: expand.Unary, Keys: expr.Columns(expr.List(expand.Keys)...)}
 		var merges []plan.AggregateCall
 		for _, call := range node.Calls {
-			state, merge, ok := inTwoSteps(env, call)
+			state, merge, ok := o.inTwoSteps(call)
 			if !ok {
 				return nil
 			}
@@ -30,21 +29,28 @@ func mergeSubtotals(env *function.Env, root *plan.Node) error {
 	})
 }
 
-// inTwoSteps splits a call into its -State and its -Merge, if its states are small and can be stored.
-func inTwoSteps(env *function.Env, call plan.AggregateCall) (state, merge plan.AggregateCall, ok bool) {
-	f := call.Func
+// merging names the functions whose results can be merged as they are, and the function that does so.
+var merging = map[string]string{"count": "sum", "sum": "sum", "min": "min", "max": "max"}
+
+// inTwoSteps splits a call into one over parts of each group, and one that merges their results.
+// It fails unless those results are small and can be stored.
+func (o *optimizer) inTwoSteps(call plan.AggregateCall) (partial, merge plan.AggregateCall, ok bool) {
+	f, first, second := call.Func, call.Func.Name, merging[call.Func.Name]
+	if second == "" {
+		first, second = f.Name+"State", f.Name+"Merge"
+	}
 	if !f.Cumulative {
-		return state, merge, false
+		return partial, merge, false
 	}
-	toState, err := aggregate.Resolve(env, f.Name+"State", f.Params, f.Args)
+	toPartial, err := aggregate.Resolve(o.env, first, f.Params, f.Args)
 	if err != nil {
-		return state, merge, false
+		return partial, merge, false
 	}
-	fromState, err := aggregate.Resolve(env, f.Name+"Merge", f.Params, []*types.Type{toState.Type})
-	if err != nil || !fromState.Type.Equal(f.Type) {
-		return state, merge, false
+	toResult, err := aggregate.Resolve(o.env, second, f.Params, []*types.Type{toPartial.Type})
+	if err != nil || !toResult.Type.Equal(f.Type) {
+		return partial, merge, false
 	}
-	states := expr.NewColumn(toState.Name+"("+expr.Join(call.Args)+")", toState.Type)
-	return plan.AggregateCall{Func: toState, Args: call.Args, Output: states},
-		plan.AggregateCall{Func: fromState, Args: []*expr.Column{states}, Output: call.Output}, true
+	results := expr.NewColumn(toPartial.Name+"("+expr.Join(call.Args)+")", toPartial.Type)
+	return plan.AggregateCall{Func: toPartial, Args: call.Args, Output: results},
+		plan.AggregateCall{Func: toResult, Args: []*expr.Column{results}, Output: call.Output}, true
 }

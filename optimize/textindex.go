@@ -16,16 +16,13 @@ import (
 // followTextIndexes gives a search for tokens the tokenizer and the preprocessor of the text index on
 // what it searches. Unlike the other passes it changes answers, as ClickHouse's does: for a search that
 // is a condition of a scan, under nothing but AND, OR and NOT, and then wherever the query repeats it.
-func followTextIndexes(env *function.Env, root *plan.Node) error {
-	if !env.Settings.SkipIndexes {
-		return nil
-	}
+func (o *optimizer) followTextIndexes(root *plan.Node) error {
 	return rewrite(root, func(_ *plan.Node, scan *plan.Scan) error {
 		if !slices.ContainsFunc(scan.Table.Indexes, changesSearches) {
 			return nil
 		}
 		for _, search := range tokenSearches(conditionsOn(root, scan)) {
-			indexed, err := asIndexed(env, scan.Table, search)
+			indexed, err := asIndexed(o.env, scan.Table, search)
 			if err != nil {
 				return err
 			}

@@ -15,6 +15,8 @@ type Arg struct {
 	Type   *types.Type   // for a lambda, of its result
 	Const  vector.Vector // its one value, if it is constant; never a Const or Dict
 	Lambda bool
+	// Late marks a constant whose value is not known yet. The call is bound again once it is.
+	Late bool
 }
 
 // ErrTypes is what Bind returns for arguments that ClickHouse refuses.

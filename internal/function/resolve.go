@@ -139,7 +139,7 @@ func keepsLowCardinality(args []Arg) bool {
 	found, varying := false, 0
 	for _, arg := range args {
 		coded := arg.Type.Kind == types.KindLowCardinality && !arg.Lambda
-		if found = found || coded; arg.Const == nil {
+		if found = found || coded; arg.Const == nil && !arg.Late {
 			if varying++; !coded {
 				return false
 			}

@@ -6,13 +6,14 @@ import (
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/parse"
 )
 
 // pushExtremes gives two rows for each part whose metadata has the least and the greatest value of
 // every column of the output, and leaves the other parts to be read.
-func (j *Job) pushExtremes(out Sink) error {
+func (j *Job) pushExtremes(out workers.Sink) error {
 	var unread []index.SelectedPart
 	w := j.Team.Leader()
 	mark := w.Arena.Mark()

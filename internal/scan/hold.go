@@ -35,22 +35,12 @@ func (h *Hold) add(p *catalog.TablePart) bool {
 	return true
 }
 
-// Future holds for a scan that has not begun. It consults the indexes in the caller's goroutine.
-func (h *Hold) Future(request Request) error {
-	held := false
-	for _, p := range request.Scan.Table.Snapshot.Parts {
+// Table holds all parts of a table, and reports whether any needs that.
+func (h *Hold) Table(snapshot *catalog.Snapshot) (held bool) {
+	for _, p := range snapshot.Parts {
 		held = h.add(p) || held
 	}
-	if !held {
-		return nil
-	}
-	selection, err := index.Select(index.Request{
-		Context: request.Team.Context(), Env: request.Env, Scan: request.Scan, Temporary: request.Temporary,
-	})
-	if err != nil {
-		return onlyChanged(err)
-	}
-	return h.Selected(request, selection.Parts)
+	return held
 }
 
 // Selected holds for a scan that reads the given parts.

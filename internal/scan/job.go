@@ -18,7 +18,6 @@ import (
 	"github.com/mergetree/mergetree/internal/base/stats"
 	"github.com/mergetree/mergetree/internal/base/stats/progress"
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/sorting"
 	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/function"
@@ -26,9 +25,6 @@ import (
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/column"
 )
-
-// A Sink takes batches, from several workers at once. Each is valid until it returns.
-type Sink = func(w *workers.Worker, batch vector.Batch) error
 
 // A Request is a scan and what it needs from the query that runs it.
 type Request struct {
@@ -58,8 +54,7 @@ type Totals struct {
 	Indexes             []stats.IndexStats
 	Lost                []stats.Loss
 	// Selected is what the indexes left to read.
-	Selected  []index.SelectedPart
-	consulted bool
+	Selected []index.SelectedPart
 }
 
 // An input is a column of the table.

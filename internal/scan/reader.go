@@ -16,8 +16,8 @@ const (
 	pieceBytes = 512 << 10
 	// filterRows lets a condition find runs long enough for the later stages to decode several frames together.
 	filterRows = 64 << 10
-	// batchRows is lower, since the operators above make columns of their own from each batch.
-	batchRows = 16 << 10
+	// outputRows is lower, since the operators above make columns of their own from each batch.
+	outputRows = 16 << 10
 	// compactRows joins only small granules of a Compact part, where joining costs a copy.
 	compactRows = 2 << 10
 )
@@ -26,7 +26,7 @@ const (
 type Reader struct {
 	job    *Job
 	worker *workers.Worker
-	out    Sink
+	out    workers.Sink
 
 	filters []*stage // as planned
 	output  stage
@@ -40,7 +40,7 @@ type Reader struct {
 }
 
 // NewReader returns a chain that gives its batches to out.
-func (j *Job) NewReader(w *workers.Worker, out Sink) *Reader {
+func (j *Job) NewReader(w *workers.Worker, out workers.Sink) *Reader {
 	r := &Reader{job: j, worker: w, out: out, output: stage{step: noStep, inputs: j.outputs}}
 	for i, condition := range j.steps {
 		r.filters = append(r.filters, conditionStage(i, condition))
@@ -155,9 +155,9 @@ func (r *Reader) pieceRows(s *stage, seg segment) int {
 	case r.part.Compact:
 		rows = min(compactRows, pieceBytes/s.rowBytes())
 	case s == &r.output && r.keptIn(seg) != nil:
-		rows = min(batchRows, keptPieceBytes/s.rowBytes())
+		rows = min(outputRows, keptPieceBytes/s.rowBytes())
 	case s == &r.output:
-		rows = min(batchRows, pieceBytes/s.rowBytes())
+		rows = min(outputRows, pieceBytes/s.rowBytes())
 	default:
 		rows = min(rows, pieceBytes/s.rowBytes())
 	}

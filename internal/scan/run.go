@@ -11,14 +11,10 @@ import (
 	"github.com/mergetree/mergetree/readpool"
 )
 
-// Run pushes the rows of a scan without FINAL.
-func Run(request Request, out Sink) error {
-	if counted, err := countRows(request, out); counted || err != nil {
-		return err
-	}
-	parts, err := Select(request)
-	if err != nil || len(parts) == 0 {
-		return err
+// Run pushes the rows of a scan without FINAL, from the granules that Select has left.
+func Run(request Request, parts []index.SelectedPart, out workers.Sink) error {
+	if len(parts) == 0 {
+		return nil
 	}
 	j, err := NewJob(request, parts)
 	if err != nil {
@@ -53,17 +49,10 @@ func Run(request Request, out Sink) error {
 	return j.readAll(out)
 }
 
-// Select consults the indexes, unless that has been done, and records what they did.
-func Select(request Request) (_ []index.SelectedPart, err error) {
-	if request.Totals.consulted {
-		return request.Totals.Selected, nil
-	}
-	team := request.Team
-	parallel := func(jobs int, job func(i int) error) error {
-		return team.Each(team.Size(), jobs, func(_ *workers.Worker, i int) error { return job(i) })
-	}
+// Select consults the indexes, and records what they did. Parallel may be nil; see index.Request.
+func Select(request Request, parallel func(jobs int, job func(i int) error) error) (_ []index.SelectedPart, err error) {
 	question := index.Request{
-		Context: team.Context(), Env: request.Env, Scan: request.Scan, Parallel: parallel, Temporary: request.Temporary,
+		Context: request.Team.Context(), Env: request.Env, Scan: request.Scan, Parallel: parallel, Temporary: request.Temporary,
 	}
 	var selection *index.Selection
 	if request.Env.Settings.Salvage {
@@ -75,14 +64,14 @@ func Select(request Request) (_ []index.SelectedPart, err error) {
 		return nil, err
 	}
 	request.Totals.Indexes = append(request.Totals.Indexes, selection.Stats...)
-	request.Totals.Selected, request.Totals.consulted = selection.Parts, true
+	request.Totals.Selected = selection.Parts
 	return selection.Parts, nil
 }
 
-// countRows answers a scan of no column and no condition without so much as the parts' marks.
-func countRows(request Request, out Sink) (counted bool, err error) {
+// CountRows answers a scan of no column and no condition without so much as the parts' marks.
+func CountRows(request Request, out workers.Sink) (counted bool, err error) {
 	s := request.Scan
-	if len(s.Output)+len(s.Steps)+len(s.Conditions) > 0 || !request.Env.Settings.TrivialCount {
+	if len(s.Output)+len(s.Steps)+len(s.Conditions) > 0 || s.Final || !request.Env.Settings.TrivialCount {
 		return false, nil
 	}
 	rows := 0
@@ -98,7 +87,7 @@ func countRows(request Request, out Sink) (counted bool, err error) {
 }
 
 // readAll deals the selected granules to workers, each with a reader of its own.
-func (j *Job) readAll(out Sink) error {
+func (j *Job) readAll(out workers.Sink) error {
 	pool, err := j.newPool()
 	if err != nil {
 		return err

@@ -150,3 +150,7 @@ func TestReadingLessKeepsTheAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestAnswersWithoutEachPass(t *testing.T) {
+	sqltest.AnswersWithoutEachPass(t, "testdata/*.answers")
+}

@@ -105,7 +105,7 @@ func (q *orderedQueue) next() (*index.SelectedPart, part.MarkRange) {
 	return nil, part.MarkRange{}
 }
 
-func (q *orderedQueue) readAll(out Sink) error {
+func (q *orderedQueue) readAll(out workers.Sink) error {
 	read := func(w *workers.Worker, more func() bool) error {
 		r := q.job.NewReader(w, out)
 		defer r.Close()

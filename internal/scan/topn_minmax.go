@@ -5,6 +5,7 @@ import (
 
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
@@ -18,7 +19,7 @@ type boundedRange struct {
 
 // readBestFirst serves a top-N sort by a column that has a minmax index. It reads the few granules whose
 // rows may come first, and then leaves to the job only those that the threshold has not passed.
-func (j *Job) readBestFirst(out Sink) error {
+func (j *Job) readBestFirst(out workers.Sink) error {
 	candidates, err := j.candidates()
 	if len(candidates) < 2 {
 		return err

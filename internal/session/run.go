@@ -65,7 +65,9 @@ func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err 
 	return r, nil
 }
 
-func (r *run) optimize(node plan.Node) (plan.Node, error) { return optimize.Plan(r.env, node) }
+func (r *run) optimize(node plan.Node) (plan.Node, error) {
+	return optimize.Plan(r.env, r.query.Statistics(), node)
+}
 
 // collect runs a subquery.
 func (r *run) collect(node plan.Node) ([]vector.Batch, error) {

@@ -173,11 +173,12 @@ func (r *run) definitionBinder() *bind.Binder {
 }
 
 func (r *run) collect(node plan.Node) ([]vector.Batch, error) {
-	node, err := optimize.Plan(r.env, node)
+	query := r.engine.NewQuery(context.Background(), r.env, nil, spill.Dir{})
+	node, err := optimize.Plan(r.env, query.Statistics(), node)
 	if err != nil {
 		return nil, err
 	}
-	return r.engine.NewQuery(context.Background(), r.env, nil, spill.Dir{}).Collect(node)
+	return query.Collect(node)
 }
 
 // qualified gives a name the present database, if it has none.

@@ -22,6 +22,19 @@ type Settings struct {
 	MaxRecursiveDepth int           `setting:"max_recursive_cte_evaluation_depth"`
 
 	// Planning.
+	PushFilters       bool `setting:"query_plan_filter_push_down"`
+	PushLimits        bool `setting:"query_plan_push_down_limit"`
+	PruneColumns      bool `setting:"query_plan_remove_unused_columns"`
+	MergeProjects     bool `setting:"query_plan_merge_expressions"`
+	OrderJoins        bool `setting:"query_plan_optimize_join_order"`
+	ShareSubqueries   bool `setting:"optimize_shared_subqueries"`
+	JoinLargeSets     bool `setting:"optimize_large_sets_to_joins"`
+	AggregateEarly    bool `setting:"optimize_aggregation_before_join"`
+	InjectiveKeys     bool `setting:"optimize_injective_functions_in_group_by"`
+	DerivedKeys       bool `setting:"optimize_group_by_function_keys"`
+	LinearSums        bool `setting:"optimize_linear_sums"`
+	Subtotals         bool `setting:"optimize_subtotals"`
+	StackDistinct     bool `setting:"count_distinct_optimization"`
 	MoveToPrewhere    bool `setting:"optimize_move_to_prewhere"`
 	MoveAllConditions bool `setting:"move_all_conditions_to_prewhere"`
 	PartitionPruning  bool `setting:"use_partition_pruning"`
@@ -83,6 +96,9 @@ func Defaults() Settings {
 	return Settings{
 		MaxRecursiveDepth: 1000,
 
+		PushFilters: true, PushLimits: true, PruneColumns: true, MergeProjects: true, OrderJoins: true,
+		ShareSubqueries: true, JoinLargeSets: true, AggregateEarly: true, InjectiveKeys: true, DerivedKeys: true,
+		LinearSums: true, Subtotals: true, StackDistinct: true,
 		MoveToPrewhere: true, MoveAllConditions: true, PartitionPruning: true, PrimaryKey: true, SkipIndexes: true,
 		ConditionCache: true, TrivialCount: true, ReadInOrder: true, LazyColumns: true, Subcolumns: true,
 		TopThreshold: true, JoinKeyFilters: true, JoinMethods: true, PartExtremes: true,

@@ -7,3 +7,8 @@ func IsSwitch(name string) bool {
 	f, honoured := fields()[name]
 	return honoured && reflect.TypeFor[Settings]().Field(f.index).Type.Kind() == reflect.Bool
 }
+
+// IsOn returns the position of a switch.
+func (s *Settings) IsOn(name string) bool {
+	return reflect.ValueOf(s).Elem().Field(fields()[name].index).Bool()
+}

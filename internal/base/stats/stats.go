@@ -1,6 +1,8 @@
 // Package stats holds the figures that describe the work of one query.
 package stats
 
+import "time"
+
 // Stats describes the work of one query, its subqueries included.
 type Stats struct {
 	// RowsRead counts the rows of the granules that any column was read from.
@@ -59,4 +61,11 @@ type IndexStats struct {
 	PartsAfter     int `json:"parts_after"`
 	GranulesBefore int `json:"granules_before"`
 	GranulesAfter  int `json:"granules_after"`
+}
+
+// Work is what one operator did, over all its runs.
+type Work struct {
+	Rows int64
+	// Time is that of the operator and all below it, without what those above did with its rows.
+	Time time.Duration
 }

@@ -6,6 +6,9 @@ type Tuple struct {
 	Rows   int // a tuple may have no field to ask
 }
 
+// BatchRows is the size of the batches that operators make: small enough to stay in cache.
+const BatchRows = 8192
+
 // A Batch is some rows of several columns, which is what flows between operators.
 type Batch struct {
 	Columns []Vector

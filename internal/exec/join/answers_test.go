@@ -12,3 +12,7 @@ func TestAnswers(t *testing.T) {
 		sqltest.Answers(t, "testdata/methods.answers", "SET max_threads = 2, max_bytes_before_external_join = 1")
 	})
 }
+
+func TestAnswersWithoutEachPass(t *testing.T) {
+	sqltest.AnswersWithoutEachPass(t, "testdata/*.answers")
+}

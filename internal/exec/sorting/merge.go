@@ -103,7 +103,7 @@ func (m *merger) prepare(w *workers.Worker, chunks []chunk) ([]chunk, error) {
 			break
 		}
 	}
-	if len(chunks) > 1 && total > batchRows {
+	if len(chunks) > 1 && total > vector.BatchRows {
 		return chunks, m.team.Each(len(chunks), len(chunks), func(w *workers.Worker, i int) error { return m.sort(w, &chunks[i]) })
 	}
 	for i := range chunks {

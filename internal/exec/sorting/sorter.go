@@ -19,8 +19,7 @@ const (
 	leastSpill = 256 << 10
 	// blockBytes is about how much of a spilled run is read at a time.
 	blockBytes = 64 << 10
-	// Batches are given out in about these sizes.
-	batchRows  = 8192
+	// batchBytes bounds a batch of wide rows.
 	batchBytes = 1 << 20
 )
 
@@ -127,7 +126,7 @@ func (s *Sorter) mergeToDisk(w *workers.Worker, inputs []*run) (*run, error) {
 func (s *Sorter) Finish(emit func(*workers.Worker, vector.Batch) error) error {
 	locals, spilled, helpers := slices.Collect(s.locals.All()), s.file.Used(), 1
 	for _, r := range locals {
-		if r.unsorted.Rows > batchRows || spilled {
+		if r.unsorted.Rows > vector.BatchRows || spilled {
 			helpers++
 		}
 	}
@@ -190,7 +189,7 @@ func (s *Sorter) Close() {
 // emitSlices gives out flat rows in batches of the usual size.
 func emitSlices(w *workers.Worker, rows vector.Batch, emit func(*workers.Worker, vector.Batch) error) error {
 	mark := w.Arena.Mark()
-	step := min(batchRows, batchBytes/(rows.Size()/max(rows.Rows, 1)+1)+1)
+	step := min(vector.BatchRows, batchBytes/(rows.Size()/max(rows.Rows, 1)+1)+1)
 	for from := 0; from < rows.Rows; from += step {
 		if err := w.Err(); err != nil {
 			return err

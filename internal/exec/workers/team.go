@@ -192,3 +192,9 @@ func (l Local[T]) All() iter.Seq[*T] {
 		}
 	}
 }
+
+// A Sink receives the rows of an operator. Workers call it at the same time. A batch has at least
+// one row and is borrowed: its producer rewinds the worker's arena once the sink returns.
+//
+// An error ends the input, which returns it. A sink that wants no more rows returns an *Enough of its own.
+type Sink = func(w *Worker, batch vector.Batch) error

@@ -14,14 +14,15 @@ import (
 // membership defines a form of IN. The set is a constant array of the left side's type.
 func membership(names, doc string, negated bool, flags function.Flags) function.Def {
 	bind := func(b *function.Binding) (*function.Impl, error) {
-		if b.Args[1].Const == nil || b.Type(1).Kind != types.KindArray {
+		if b.Args[1].Const == nil && !b.Args[1].Late || b.Type(1).Kind != types.KindArray {
 			return nil, errors.New("the set must be a constant")
 		}
 		if !b.Type(1).Elem().Bare().Equal(b.Type(0).Bare()) {
 			return nil, function.ErrTypes
 		}
-		t, keys := b.Type(0), b.Args[1].Const.(*vector.Array).Elems
+		t, set := b.Type(0), b.Args[1].Const
 		table := sync.OnceValue(func() *lookup.Table {
+			keys := set.(*vector.Array).Elems
 			if flags&function.OwnNulls == 0 {
 				return lookup.New(t, withoutNullFields(keys))
 			}

@@ -60,7 +60,6 @@ const (
 	smallFrame = 48
 	// longSlide is the frames in a run at which adding slices of rows beats gathering them.
 	longSlide = 64
-	batchRows = 8192
 )
 
 func (g *aggregation) bytes() int { return g.each.Bytes() + g.running.Bytes() + g.collected.Bytes() }
@@ -113,7 +112,7 @@ func (g *aggregation) missing(frame, before span) span {
 func (g *aggregation) together(a *vector.Arena, frames []span, args vector.Batch) (vector.Vector, error) {
 	g.each.Resize(0)
 	g.each.Resize(len(frames))
-	rows, groups := vector.Alloc[uint32](a, batchRows)[:0], vector.Alloc[uint32](a, batchRows)[:0]
+	rows, groups := vector.Alloc[uint32](a, vector.BatchRows)[:0], vector.Alloc[uint32](a, vector.BatchRows)[:0]
 	flush := func() error {
 		defer a.Rewind(a.Mark())
 		in := &aggregate.Input{Arena: a, Rows: len(rows), Args: args.Take(a, rows).Columns, Groups: groups}
@@ -139,7 +138,7 @@ func (g *aggregation) together(a *vector.Arena, frames []span, args vector.Batch
 				for k := range uint32(run) {
 					rows, groups = append(rows, row+k), append(groups, uint32(group)+k)
 				}
-				if len(rows) > batchRows-longSlide {
+				if len(rows) > vector.BatchRows-longSlide {
 					err = flush()
 				}
 			}
@@ -190,7 +189,7 @@ func (g *aggregation) inTurn(a *vector.Arena, c *cursor, frames []span, args vec
 			g.restart(frame.start)
 		}
 		for g.covered.end < frame.end {
-			from, to := int(g.covered.end), int(min(g.covered.end+batchRows, frame.end))
+			from, to := int(g.covered.end), int(min(g.covered.end+vector.BatchRows, frame.end))
 			if err := addSlice(a, g.running, args, from, to-from, nil); err != nil {
 				return nil, err
 			}

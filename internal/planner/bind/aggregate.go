@@ -56,6 +56,9 @@ func (s *scope) aggregateParts(call *parse.Call) (name string, params, args []ex
 	if params, err = s.list(call.Params); err != nil {
 		return "", nil, nil, err
 	}
+	if params, err = each(params, s.knownIfLate); err != nil {
+		return "", nil, nil, err
+	}
 	if i := slices.IndexFunc(params, func(e expr.Expr) bool { return !isConstant(e) }); i >= 0 {
 		return "", nil, nil, fmt.Errorf("the parameter %s of %s must be a constant", params[i], name)
 	}

@@ -7,3 +7,7 @@ import (
 )
 
 func TestAnswers(t *testing.T) { sqltest.Answers(t, "testdata/*.answers", "SET max_threads = 2") }
+
+func TestAnswersWithoutEachPass(t *testing.T) {
+	sqltest.AnswersWithoutEachPass(t, "testdata/*.answers")
+}

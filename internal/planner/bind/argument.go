@@ -26,6 +26,7 @@ func (b *Binder) argument(p *parse.Placeholder) (parse.Expr, error) {
 		return nil, fmt.Errorf("no argument is given for %s", parse.Format(p))
 	}
 	argument, err := b.Argument(p)
+	b.given = append(b.given, argument.Value, argument.Precise)
 	if argument.Precise == nil {
 		return argument.Value, err
 	}

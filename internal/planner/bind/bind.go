@@ -3,8 +3,8 @@
 //
 // A SELECT is bound in two passes. The first resolves every clause, which tells each
 // table which columns it must give. The second builds the operators, from FROM upwards.
-// Subqueries that stand for a value or a set run during the first, so that indexes can
-// use their results.
+// A subquery that stands for a value or a set becomes a slot, which the engine fills.
+// Binding runs one only where a type or a count depends on its value.
 package bind
 
 import (
@@ -32,7 +32,7 @@ type Binder struct {
 	Context context.Context
 	Env     *function.Env
 	Catalog *catalog.Catalog
-	// Run optimizes and runs a subquery.
+	// Run optimizes and runs a subquery whose value the binding itself depends on.
 	Run func(node plan.Node) ([]vector.Batch, error)
 	// Argument gives the value of a placeholder.
 	Argument func(*parse.Placeholder) (Argument, error)
@@ -41,8 +41,12 @@ type Binder struct {
 
 	outermost               *parse.Select // the one that names the result's columns
 	depth, selects, lambdas int
-	cutTimes                int  // how many arguments have lost the fraction of a second
-	precise                 bool // arguments are to keep it
+	cutTimes                int        // how many arguments have lost the fraction of a second
+	precise                 bool       // arguments are to keep it
+	declared                *plan.With // collects the subqueries of the query in hand
+	subqueries              map[*expr.Slot]*subquery
+	params                  map[*expr.Column]bool // of the correlated subqueries
+	given                   []parse.Expr          // the arguments so far, in the order of their use
 	snapshots               map[*catalog.Table]*catalog.Snapshot
 	aliasColumns            map[expr.Expr]bool // the definitions that stand for ALIAS columns
 }
@@ -62,7 +66,7 @@ func (b *Binder) Query(query parse.Query) (*Query, error) {
 	if b.depth == 0 {
 		b.outermost = firstSelect(query)
 	}
-	return b.root().query(query)
+	return b.declaring(func() (*Query, error) { return b.root().query(query) })
 }
 
 // Constant binds and evaluates an expression that uses no table.

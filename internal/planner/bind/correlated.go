@@ -1,153 +1,232 @@
 package bind
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/planner/unnest"
 	"github.com/mergetree/mergetree/parse"
 )
 
-// A lookup is a correlated subquery turned into a join: each outer row takes its
-// value from one row of right that satisfies the conditions, or else the default.
-type lookup struct {
-	right      plan.Node
-	conditions []expr.Expr
+// A correlation is what a subquery takes from the query around it.
+type correlation struct {
+	params []*expr.Column // as the subquery sees them
+	values []expr.Expr    // over the outer query's columns
 }
 
-func (l *lookup) provide(st *stage, _ *expr.Column) error {
-	for _, column := range l.right.Columns() {
-		st.has[column] = true // for the conditions alone
+func (c *correlation) isCorrelated() bool { return len(c.params) > 0 }
+
+func (c *correlation) param(b *Binder, value expr.Expr) *expr.Column {
+	if i := slices.IndexFunc(c.values, func(other expr.Expr) bool { return expr.Equal(other, value) }); i >= 0 {
+		return c.params[i]
 	}
-	conditions, err := each(l.conditions, st.prepare)
+	if b.params == nil {
+		b.params = map[*expr.Column]bool{}
+	}
+	param := expr.ColumnFor(value)
+	c.params, c.values, b.params[param] = append(c.params, param), append(c.values, value), true
+	return param
+}
+
+// lookUpOuter finds a column of a query around a subquery. Each subquery between them passes it on.
+func (s *scope) lookUpOuter(parts []string) (named, error) {
+	var between []*correlation
+	for at := s; at != nil; at = at.parent {
+		if at.correlation != nil {
+			between = append(between, at.correlation)
+		}
+		if !at.correlates || between == nil {
+			continue
+		}
+		found, err := at.lookUpColumn(parts)
+		switch {
+		case err != nil:
+			return named{}, err
+		case found.Expr == nil:
+			continue
+		case isInvariant(found.Expr):
+			found.Expr, err = s.known(found.Expr)
+			return found, err
+		}
+		for _, c := range slices.Backward(between) {
+			found.Expr = c.param(s.binder, found.Expr)
+		}
+		return found, nil
+	}
+	return named{}, nil
+}
+
+// A lookup is a correlated subquery as a left join: each outer row takes its columns
+// from one of the subquery's rows that satisfies the condition, or else has defaults.
+type lookup struct {
+	*correlation
+	rows       plan.Node
+	strictness parse.Strictness // AllMatches if the subquery has at most one row
+	condition  expr.Expr        // may be nil
+}
+
+// lookUp has the columns of a subquery joined to the outer rows when they are first used.
+func (s *scope) lookUp(l *lookup) error {
+	if s.block.deferred == nil {
+		return errors.New("a correlated subquery cannot be used outside a query")
+	}
+	for _, column := range l.rows.Columns() {
+		s.block.deferred[column] = l
+	}
+	return nil
+}
+
+func (l *lookup) provide(st *stage, column *expr.Column) error {
+	if l.rows == nil {
+		return errs.Unsupported("the use of one correlated subquery, %s, both before and after GROUP BY", column)
+	}
+	values, err := each(l.values, st.prepare)
 	if err != nil {
 		return err
 	}
-	join := &plan.Join{Left: st.node, Right: l.right, Kind: parse.LeftJoin, Strictness: parse.AnyMatch}
-	if err := join.On(st.block.env, conditions); err != nil {
+	outer := plan.PassThrough(st.node)
+	outer.Output, outer.Exprs = append(outer.Output, l.params...), append(outer.Exprs, values...)
+	var conditions []expr.Expr
+	if l.condition != nil {
+		conditions = expr.Conjuncts(l.condition)
+	}
+	join, table, err := unnest.LeftJoin(st.block.env, outer, l.rows, l.params, l.strictness, conditions...)
+	if l.rows = nil; err != nil {
 		return err
+	}
+	if declared := st.block.binder.declared; table != nil {
+		declared.Tables = append(declared.Tables, table)
 	}
 	st.push(join)
 	return nil
 }
 
-func (b *block) isBorrowed(e expr.Expr) bool {
-	return slices.ContainsFunc(expr.Columns(e), func(c *expr.Column) bool { return slices.Contains(b.borrowed, c) })
-}
-
-// correlation takes the conditions on the outer query's columns out of a subquery's WHERE.
-func (b *block) correlation(others ...expr.Expr) (conditions []expr.Expr, err error) {
-	syntax := b.syntax
-	if b.where == nil || slices.ContainsFunc(others, b.isBorrowed) || syntax.GroupBy != nil || syntax.Having != nil ||
-		len(b.windows) > 0 || syntax.LimitBy != nil || b.offset > 0 || b.limit == 0 {
-		return nil, errs.Unsupported("a correlated subquery that has GROUP BY, HAVING, a window or OFFSET, or uses outer columns outside WHERE")
+// beforeLookups splits a condition in two, if some of it can thin the rows before a correlated subquery sees them.
+func (b *block) beforeLookups(condition expr.Expr) [][]expr.Expr {
+	looksUp := func(e expr.Expr) bool {
+		return slices.ContainsFunc(expr.Columns(e), func(c *expr.Column) bool {
+			_, ok := b.deferred[c].(*lookup)
+			return ok
+		})
 	}
-	var local []expr.Expr
-	for _, condition := range expr.Conjuncts(b.where) {
-		if b.isBorrowed(condition) {
-			conditions = append(conditions, condition)
+	if b.binder.params == nil || !looksUp(condition) {
+		return [][]expr.Expr{{condition}}
+	}
+	var before, after []expr.Expr
+	for _, conjunct := range expr.Conjuncts(condition) {
+		if looksUp(conjunct) || len(after) > 0 && expr.CanFail(conjunct) {
+			after = append(after, conjunct)
 		} else {
-			local = append(local, condition)
+			before = append(before, conjunct)
 		}
 	}
-	b.where, err = expr.And(b.env, local...)
-	return conditions, err
+	return [][]expr.Expr{before, after}
 }
 
-func (s *scope) correlatedExists(inner *block) (expr.Expr, error) {
-	conditions, err := inner.correlation()
-	if err != nil || len(inner.aggregates) > 0 { // an aggregate always gives its one row
-		return expr.Bool(true), err
+func (s *scope) correlatedExists(query *nested) (expr.Expr, error) {
+	if row, ok := singleRow(query.Node, expr.Bool(true)); ok && row.condition == nil {
+		return expr.Bool(true), nil
 	}
-	rows, err := inner.filtered()
-	if err != nil {
-		return nil, err
-	}
-	found := rows.column(expr.Bool(true))
-	s.block.deferred[found] = &lookup{rows.node, conditions}
-	return found, nil
+	return s.mark(query, withoutResults(query.Node), nil)
 }
 
-// correlatedScalar groups the subquery's rows by their side of its equalities with the outer row.
-func (s *scope) correlatedScalar(inner *block) (expr.Expr, error) {
-	if len(inner.selected) != 1 || inner.limit != plan.NoLimit && len(inner.aggregates) == 0 {
-		return nil, errs.Unsupported("a correlated scalar subquery with several columns or with LIMIT")
-	}
-	value := inner.selected[0].Expr
-	if inner.syntax.From == nil && inner.where == nil && len(inner.deferred) == 0 {
-		return expr.Cast(s.env, value, value.Type().OrNull())
-	}
-	var arguments []expr.Expr
-	for _, call := range inner.aggregates {
-		arguments = append(arguments, call.args...)
-	}
-	conditions, err := inner.correlation(append(arguments, value)...)
-	if err == nil && len(inner.aggregates) == 0 {
-		value, err = inner.onlyValue(value)
-	}
-	if err != nil {
-		return nil, err
-	}
-	outerSides := make([]expr.Expr, len(conditions))
-	for i, condition := range conditions {
-		sides := slices.Clone(expr.CallOf(condition, "equals"))
-		if len(sides) == 2 && inner.isBorrowed(sides[0]) {
-			slices.Reverse(sides)
+// withoutResults drops the operators that have no bearing on whether a query has a row.
+func withoutResults(node plan.Node) plan.Node {
+	switch node := node.(type) {
+	case *plan.Limit:
+		if node.Count == 0 || node.Offset > 0 {
+			return node
 		}
-		if len(sides) != 2 || inner.isBorrowed(sides[0]) || !expr.UsesOnly(sides[1], inner.borrowed) {
-			return nil, errs.Unsupported("a scalar subquery that is correlated by %s, which is no equality", condition)
+	case *plan.Project, *plan.Sort, *plan.Distinct:
+	default:
+		return node
+	}
+	return withoutResults(*node.Inputs()[0])
+}
+
+// mark returns a column that says whether a subquery has a row that satisfies a condition, or any row for nil.
+func (s *scope) mark(query *nested, rows plan.Node, condition expr.Expr) (expr.Expr, error) {
+	marked := plan.Select(rows, nil)
+	if condition != nil {
+		marked = plan.PassThrough(rows)
+	}
+	found := expr.NewColumn("exists", types.UInt8)
+	marked.Output, marked.Exprs = append(marked.Output, found), append(marked.Exprs, expr.Bool(true))
+	return found, s.lookUp(&lookup{query.correlation, marked, parse.AnyMatch, condition})
+}
+
+func (s *scope) correlatedScalar(query *nested, value expr.Expr) (_ expr.Expr, err error) {
+	t := value.Type().Plain().OrNull()
+	if row, ok := singleRow(query.Node, value); ok {
+		value, err = s.ofOnlyRow(query, row)
+	} else {
+		value, err = s.ofFirstRow(query, value)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return expr.Cast(s.env, value, t)
+}
+
+// ofOnlyRow joins just the aggregates, and computes the value from them afterwards. Over no rows a
+// count is thus 0, and another aggregate NULL.
+func (s *scope) ofOnlyRow(query *nested, row onlyRow) (value expr.Expr, err error) {
+	from, to := slices.Clone(query.params), slices.Clone(query.values)
+	if row.groups != nil {
+		row.groups.SkipEmpty = true
+		results := plan.Select(row.groups, nil)
+		for _, call := range row.groups.Calls {
+			var result expr.Expr = call.Output
+			if name := call.Func.Name; !strings.HasPrefix(name, "count") && !strings.HasPrefix(name, "uniq") {
+				if result, err = expr.Cast(s.env, result, result.Type().OrNull()); err != nil {
+					return nil, err
+				}
+			}
+			from, to = append(from, call.Output), append(to, results.Add(result))
 		}
-		inner.keys, outerSides[i] = append(inner.keys, sides[0]), sides[1]
-	}
-	return s.lookUpGroup(inner, value, outerSides)
-}
-
-// onlyValue returns the aggregate that gives the value of a group's one row, and fails for more.
-func (b *block) onlyValue(value expr.Expr) (expr.Expr, error) {
-	first, err := b.aggregate("any", nil, value)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := b.aggregate("count", nil)
-	if err != nil {
-		return nil, err
-	}
-	many, err := b.apply("greater", rows, expr.Unsigned(1))
-	if err != nil {
-		return nil, err
-	}
-	failed, err := b.apply("throwIf", many, expr.Text(manyRows))
-	if err != nil {
-		return nil, err
-	}
-	return b.apply("if", failed, first, first)
-}
-
-func (s *scope) lookUpGroup(inner *block, value expr.Expr, outerSides []expr.Expr) (expr.Expr, error) {
-	groups, err := inner.filtered()
-	if err == nil {
-		err = inner.group(groups)
-	}
-	if err == nil {
-		value, err = expr.Cast(s.env, value, value.Type().Plain().OrNull())
-	}
-	if err != nil {
-		return nil, err
-	}
-	columns, err := groups.compute(append(slices.Clone(inner.keys), value)...)
-	if err != nil {
-		return nil, err
-	}
-	join := &lookup{right: groups.node}
-	for i, side := range outerSides {
-		condition, err := s.apply("equals", side, columns[i])
-		if err != nil {
+		if err := s.lookUp(&lookup{query.correlation, results, parse.AllMatches, nil}); err != nil {
 			return nil, err
 		}
-		join.conditions = append(join.conditions, condition)
 	}
-	result := columns[len(outerSides)]
-	s.block.deferred[result] = join
-	return result, nil
+	if value = row.value; row.condition != nil {
+		if value, err = s.apply("if", row.condition, value, expr.NewConst(value.Type().OrNull(), vector.Default(value.Type().OrNull()))); err != nil {
+			return nil, err
+		}
+	}
+	return expr.Substitute(s.env, value, from, to)
+}
+
+// ofFirstRow takes the value of a subquery's row, and fails for an outer row that has several.
+func (s *scope) ofFirstRow(query *nested, value expr.Expr) (expr.Expr, error) {
+	value, err := expr.Cast(s.env, value, value.Type().Plain().OrNull())
+	if err != nil {
+		return nil, err
+	}
+	groups := &plan.Aggregate{Unary: plan.Unary{Input: project(query.Node, value)}, SkipEmpty: true}
+	first, err := groups.Call(s.env, "any", groups.Input.Columns()...)
+	if err != nil {
+		return nil, err
+	}
+	count, err := groups.Call(s.env, "count")
+	if err != nil {
+		return nil, err
+	}
+	if err := s.lookUp(&lookup{query.correlation, groups, parse.AllMatches, nil}); err != nil {
+		return nil, err
+	}
+	many, err := s.apply("greater", count, expr.Unsigned(1))
+	if err != nil {
+		return nil, err
+	}
+	failed, err := s.apply("throwIf", many, expr.Text(plan.ManyRows))
+	if err != nil {
+		return nil, err
+	}
+	return s.apply("if", failed, first, first)
 }

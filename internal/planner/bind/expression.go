@@ -172,10 +172,6 @@ func (s *scope) columnName(e parse.Expr) string {
 	return parse.ColumnNameWith(e, rename)
 }
 
-func (s *scope) apply(name string, args ...expr.Expr) (expr.Expr, error) {
-	return expr.NewCall(s.env, name, args...)
-}
-
 func (s *scope) call(call *parse.Call) (expr.Expr, error) {
 	if call.Over != nil {
 		return s.windowCall(call)

@@ -101,7 +101,7 @@ func (b *block) fillBound(e parse.Expr, t *types.Type) (*expr.Const, error) {
 	if bound, err = expr.Cast(b.env, bound, t); err != nil {
 		return nil, err
 	}
-	return expr.Evaluate(b.env, bound)
+	return b.evaluate(bound)
 }
 
 // fillStep returns the key plus a constant, which must lead in the key's direction.

@@ -117,7 +117,7 @@ func (b *block) addImpliedKeys(e expr.Expr) {
 	expr.Walk(e, func(part expr.Expr) bool {
 		aggregated := b.isAggregated(part)
 		_, isLambda := part.(*expr.Lambda)
-		if !aggregated && !isLambda && (!isConstant(part) || part == e) {
+		if !aggregated && !isLambda && (!isInvariant(part) || part == e) {
 			b.keyPositions(fieldsOrSelf(part))
 		}
 		return aggregated && !isLambda

@@ -42,7 +42,7 @@ func (b *block) fixedValue(key expr.Expr) *expr.Const {
 
 // putKey has a grouped stage take a key from a column, unless its value is fixed: that is never blanked.
 func (b *block) putKey(st *stage, key expr.Expr, column *expr.Column) {
-	if isConstant(key) {
+	if isInvariant(key) {
 		return
 	}
 	if value := b.fixedValue(key); value != nil && b.blanksKeys() {
@@ -64,13 +64,11 @@ func (b *block) withEmptySets(node *plan.Aggregate) (plan.Node, error) {
 			row = append(row, vector.Default(key.Type()))
 		}
 		for _, call := range node.Calls {
-			states := call.Func.New(nil)
-			states.Resize(1)
-			result, err := states.Results(nil, []uint32{0})
+			result, err := call.OfNoRows()
 			if err != nil {
 				return nil, err
 			}
-			row = append(row, result)
+			row = append(row, result.Value)
 		}
 		fallback.Batches = append(fallback.Batches, vector.Batch{Columns: row, Rows: 1})
 	}

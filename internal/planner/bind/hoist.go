@@ -56,10 +56,13 @@ func (s *scope) hoistable(name string, arg expr.Expr) (call *expr.Call, at int) 
 		!slices.Contains(hoistedOperators[strings.ToLower(name)], call.Func.Name) {
 		return nil, 0
 	}
-	if isConstant(call.Args[0]) && call.Func.Name != "divide" {
+	if isInvariant(call.Args[0]) && call.Func.Name != "divide" {
 		at = 1
 	}
-	if constant, ok := call.Args[1-at].(*expr.Const); !ok || vector.IsNull(constant.Value, 0) || isConstant(call.Args[at]) {
+	if !isInvariant(call.Args[1-at]) || isInvariant(call.Args[at]) {
+		return nil, 0
+	}
+	if constant, ok := call.Args[1-at].(*expr.Const); ok && vector.IsNull(constant.Value, 0) || !ok && oppositeExtreme[strings.ToLower(name)] != "" {
 		return nil, 0
 	}
 	if t := call.Args[1-at].Type().Bare(); !t.IsNumber() && t.Kind != types.KindInterval && !t.IsDate() && !t.IsDateTime() {

@@ -29,8 +29,8 @@ func (k inKind) function() string {
 	return "in"
 }
 
-// in binds x IN set. Whatever form the set has, the function gets it as one constant
-// array of x's own type, less the members that no value of that type equals.
+// in binds x IN set. The function gets a list as one constant array of x's own type,
+// less the members that no value of that type equals.
 func (s *scope) in(call *parse.Call) (expr.Expr, error) {
 	kind := inFunctions[call.Name]
 	kind.matchesNull = kind.matchesNull || s.env.Settings.TransformNullIn
@@ -38,14 +38,14 @@ func (s *scope) in(call *parse.Call) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	set := s.newSet(left.Type(), kind.matchesNull)
 	if query := s.setQuery(call.Args[1]); query != nil {
-		if err := set.addQuery(query); err != nil {
+		found, err := s.inSubquery(kind, left, query)
+		if err != nil {
 			return nil, err
 		}
-		found, err := s.apply(kind.function(), left, set.constant())
-		return expr.WithoutLowCardinality(found), err // to ClickHouse a subquery's set is no constant
+		return expr.WithoutLowCardinality(found), nil // to ClickHouse a subquery's set is no constant
 	}
+	set := s.newSet(left.Type(), kind.matchesNull)
 	wasPrecise := s.binder.precise
 	s.binder.precise = hasFractions(left)
 	members, err := s.setMembers(call.Args[1], left.Type())
@@ -139,7 +139,15 @@ func (s *scope) inVarying(kind inKind, left expr.Expr, members []expr.Expr) (exp
 		}
 	}
 	found, err := s.apply("has", array, left)
-	if err == nil && kind.negated {
+	if err != nil {
+		return nil, err
+	}
+	return s.finishIn(kind, left, found)
+}
+
+// finishIn turns whether a value was found into the result of IN or NOT IN, which is NULL for NULL.
+func (s *scope) finishIn(kind inKind, left, found expr.Expr) (_ expr.Expr, err error) {
+	if kind.negated {
 		found, err = s.apply("not", found)
 	}
 	if err != nil || kind.matchesNull || !left.Type().IsNullable() {

@@ -274,7 +274,7 @@ func (j *join) build() (plan.Node, error) {
 	}
 	columns := slices.Concat(node.Left.Columns(), node.Right.Columns())
 	for _, condition := range j.conditions {
-		if !expr.UsesOnly(condition, columns) {
+		if slices.ContainsFunc(expr.Columns(condition), func(c *expr.Column) bool { return !slices.Contains(columns, c) && !j.block.binder.params[c] }) {
 			return nil, fmt.Errorf("the condition %s of ON must use only columns of the joined tables", condition)
 		}
 	}

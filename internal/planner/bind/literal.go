@@ -80,7 +80,7 @@ func (s *scope) constant(e parse.Expr) (*expr.Const, error) {
 	if err != nil {
 		return nil, err
 	}
-	return expr.Evaluate(s.env, bound)
+	return s.evaluate(bound)
 }
 
 // count evaluates a number of rows. An absent one is fallback.

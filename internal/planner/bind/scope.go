@@ -27,6 +27,8 @@ type scope struct {
 	tables  map[string]*namedQuery
 	// correlates is set if the scope's subqueries may use the columns of its FROM.
 	correlates bool
+	// correlation is set on the scope that lies between an expression and a subquery in it.
+	correlation *correlation
 }
 
 // An alias is visible in its whole SELECT, before and after the place that defines it,
@@ -179,28 +181,6 @@ func (s *scope) lookUpColumn(parts []string) (named, error) {
 		return named{found.Expr, s.resultName(found)}, nil
 	}
 	return named{Expr: found.Expr}, nil
-}
-
-// lookUpOuter finds a column of the query around a correlated subquery.
-func (s *scope) lookUpOuter(parts []string) (named, error) {
-	for at := s; at != nil; at = at.parent {
-		if at.block == s.block || !at.correlates {
-			continue
-		}
-		found, err := at.lookUpColumn(parts)
-		if err != nil {
-			return named{}, err
-		}
-		if found.Expr == nil {
-			continue
-		}
-		if s.block.outer != at.block {
-			return named{}, errs.Unsupported("a correlated subquery that reaches %s through FROM, IN, UNION or another subquery", strings.Join(parts, "."))
-		}
-		s.block.borrowed = append(s.block.borrowed, expr.Columns(found.Expr)...)
-		return found, nil
-	}
-	return named{}, nil
 }
 
 // splits yields each way to read a dotted name as one name and a path into it, longest name first.

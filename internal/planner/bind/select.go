@@ -46,9 +46,8 @@ type block struct {
 	formerEnums expr.Map[*types.Type]
 	replaced    []named
 
-	outer       *block         // whose columns a correlated subquery may use
-	borrowed    []*expr.Column // those that it does use
-	innerTotals bool           // a subquery in FROM has WITH TOTALS
+	slots       map[slotKey]*expr.Slot
+	innerTotals bool // a subquery in FROM has WITH TOTALS
 }
 
 // rename records that a part of the text goes by another name in those of result columns.
@@ -60,15 +59,20 @@ func (b *block) rename(e parse.Expr, name string) {
 }
 
 func (s *scope) selectQuery(syntax *parse.Select) (*Query, error) {
-	b, err := s.resolveSelect(syntax, nil)
+	b, err := s.resolveSelect(syntax)
 	if err != nil {
 		return nil, err
 	}
 	query, err := b.build()
-	if err == nil && syntax.WithTotals {
-		query.Totals, err = s.totals(b, query)
+	if err != nil || !syntax.WithTotals {
+		return query, err
 	}
-	return query, err
+	totals, err := s.binder.declaring(func() (*Query, error) { return s.totals(b, query) })
+	if err != nil {
+		return nil, err
+	}
+	query.Totals = totals.Node
+	return query, nil
 }
 
 func (s *scope) newBlock(syntax *parse.Select) (*block, error) {
@@ -90,12 +94,11 @@ func (s *scope) newBlock(syntax *parse.Select) (*block, error) {
 }
 
 // resolveSelect is the first pass over a SELECT.
-func (s *scope) resolveSelect(syntax *parse.Select, outer *block) (*block, error) {
+func (s *scope) resolveSelect(syntax *parse.Select) (*block, error) {
 	b, err := s.newBlock(syntax)
 	if err != nil {
 		return nil, err
 	}
-	b.outer = outer
 	b.declareAll()
 	if err := b.source(syntax.From); err != nil {
 		return nil, err
@@ -252,7 +255,7 @@ func (b *block) build() (*Query, error) {
 	project := &plan.Project{Unary: st.input()}
 	for i, result := range results {
 		var value expr.Expr = result
-		if _, isKey := st.computed.Get(b.selected[i].Expr); !isKey && isConstant(b.selected[i].Expr) && !b.hasFill() {
+		if _, isKey := st.computed.Get(b.selected[i].Expr); !isKey && isInvariant(b.selected[i].Expr) && !b.hasFill() {
 			value = b.selected[i].Expr
 		}
 		project.Output = append(project.Output, expr.NewColumn(b.selected[i].name, value.Type()))

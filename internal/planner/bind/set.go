@@ -10,8 +10,6 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
-	"github.com/mergetree/mergetree/internal/planner/plan"
-	"github.com/mergetree/mergetree/parse"
 )
 
 // A set collects the members of an IN.
@@ -37,7 +35,7 @@ func (s *set) constant() *expr.Const {
 
 // addConstant adds a value, or what it holds if it nests deeper than a member does.
 func (s *set) addConstant(e expr.Expr) error {
-	c, err := expr.Evaluate(s.scope.env, e)
+	c, err := s.scope.evaluate(e)
 	if err != nil {
 		return err
 	}
@@ -56,39 +54,6 @@ func (s *set) addConstant(e expr.Expr) error {
 		}
 	}
 	return nil
-}
-
-func (s *set) addQuery(query parse.Query) error {
-	bound, err := s.scope.query(query)
-	if err != nil {
-		return err
-	}
-	t, values, err := s.scope.run(&Query{Node: distinctMembers(bound.Node)}, 0)
-	if err != nil {
-		return err
-	}
-	if s.elem.Kind == types.KindTuple && len(s.elem.Elems) == 1 && t.Kind != types.KindTuple {
-		t, values = types.Tuple(t), &vector.Tuple{Fields: []vector.Vector{values}, Rows: values.Len()}
-	}
-	if err := s.add(t, values); err != nil {
-		return fmt.Errorf("%s IN a subquery of %s: %w", s.elem, t, err)
-	}
-	return nil
-}
-
-// distinctMembers keeps a set as small as its distinct members, and lets the workers find those.
-// It leaves alone a query that has grouped its rows already.
-func distinctMembers(query plan.Node) plan.Node {
-	for node := query; ; node = *node.Inputs()[0] {
-		switch node.(type) {
-		case *plan.Project, *plan.Filter, *plan.Sort:
-		case *plan.Distinct, *plan.Aggregate, *plan.Limit, *plan.Values:
-			return query
-		default:
-			keys := expr.Columns(expr.List(query.Columns())...)
-			return &plan.Distinct{Unary: plan.Unary{Input: query}, Keys: keys, BestEffort: true}
-		}
-	}
 }
 
 func (s *set) add(t *types.Type, values vector.Vector) error {

@@ -51,7 +51,7 @@ func (b *Binder) settingText(setting parse.Setting) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := expr.Evaluate(b.Env, value)
+	text, err := b.root().evaluate(value)
 	if err != nil {
 		return "", err
 	}

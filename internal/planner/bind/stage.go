@@ -53,7 +53,7 @@ func (st *stage) prepare(e expr.Expr) (expr.Expr, error) {
 	}
 	for _, column := range expr.Columns(e) {
 		switch source := st.block.deferred[column]; {
-		case st.has[column]:
+		case st.has[column] || st.block.binder.params[column]:
 		case source != nil:
 			if err := source.provide(st, column); err != nil {
 				return nil, err
@@ -78,13 +78,13 @@ func (st *stage) compute(list ...expr.Expr) ([]*expr.Column, error) {
 	var added expr.Map[*expr.Column]
 	for i, e := range prepared {
 		column, ok := e.(*expr.Column)
-		if !ok {
+		if ok = ok && st.has[column]; !ok {
 			column, ok = added.Get(e)
 		}
 		if !ok {
 			column = project.Add(e)
 			added.Put(e, column)
-			if _, constant := e.(*expr.Const); !constant { // a function may need its constants as such
+			if !isInvariant(e) { // a function may need its constants as such
 				st.computed.Put(list[i], column)
 			}
 		}
@@ -120,11 +120,17 @@ func (st *stage) filter(condition expr.Expr) error {
 	if _, err := st.compute(volatile...); err != nil {
 		return err
 	}
-	condition, err := st.prepare(condition)
-	if err == nil {
+	for _, conjuncts := range st.block.beforeLookups(condition) {
+		condition, err := expr.And(st.block.env, conjuncts...)
+		if err == nil {
+			condition, err = st.prepare(condition)
+		}
+		if err != nil {
+			return err
+		}
 		st.push(plan.NewFilter(st.node, condition))
 	}
-	return err
+	return nil
 }
 
 // An unfolding is a call of arrayJoin.

@@ -40,6 +40,9 @@ func (s *scope) storedRows(stored *catalog.Table, final bool) (*storedRows, erro
 		env.Settings, options.SessionZone = &options, zone
 		rows := s.binder.newStoredRows(&env, &plan.Scan{Table: table})
 		rows.seesEphemeral = true
+		declared := s.binder.declared
+		s.binder.declared = nil // the plan is complete by now
+		defer func() { s.binder.declared = declared }()
 		return rows.definition(e)
 	}
 	return s.binder.newStoredRows(s.env, &plan.Scan{Table: table, Final: final}), nil

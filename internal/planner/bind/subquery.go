@@ -2,7 +2,6 @@ package bind
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -12,73 +11,94 @@ import (
 	"github.com/mergetree/mergetree/parse"
 )
 
-const manyRows = "a scalar subquery gave more than one row"
-
-// run runs a query for at most limit rows, or all for 0, and returns its one column,
-// or the tuple of several.
-func (s *scope) run(query *Query, limit uint64) (*types.Type, vector.Vector, error) {
-	node := query.Node
-	if limit > 0 {
-		node = &plan.Limit{Unary: plan.Unary{Input: node}, Count: limit}
-	}
-	t := types.Tuple(typesOf(node.Columns())...)
-	batches, err := s.binder.Run(node)
-	if err != nil {
-		return nil, nil, err
-	}
-	rows := vector.New(t)
-	for _, batch := range batches {
-		rows.Append(&vector.Tuple{Fields: batch.Columns, Rows: batch.Rows})
-	}
-	if len(t.Elems) == 1 {
-		return t.Elems[0], rows.(*vector.Tuple).Fields[0], nil
-	}
-	return t, rows, nil
+// A nested is a subquery in an expression.
+type nested struct {
+	*Query
+	*correlation
+	// text tells it from the other subqueries of its SELECT.
+	text string
 }
 
-// subquery binds a query in an expression. It returns a block if the query is correlated,
-// and otherwise its plan.
-func (s *scope) subquery(query parse.Query) (*block, *Query, error) {
-	syntax, ok := query.(*parse.Select)
-	if !ok {
-		bound, err := s.query(query)
-		return nil, bound, err
-	}
-	inner, err := s.resolveSelect(syntax, s.block)
-	if err != nil || len(inner.borrowed) > 0 {
-		return inner, nil, err
-	}
-	bound, err := inner.build()
-	return nil, bound, err
-}
-
-func (s *scope) scalarSubquery(query parse.Query) (expr.Expr, error) {
-	correlated, bound, err := s.subquery(query)
+func (s *scope) nested(syntax parse.Query) (*nested, error) {
+	b, n := s.binder, &nested{correlation: new(correlation)}
+	inner := &scope{binder: b, env: s.env, parent: s, block: s.block, correlation: n.correlation}
+	given := len(b.given)
+	query, err := b.declaring(func() (*Query, error) { return inner.query(syntax) })
 	if err != nil {
 		return nil, err
 	}
-	if correlated != nil {
-		return s.correlatedScalar(correlated)
+	n.Query, n.text = query, parse.Format(&parse.Subquery{Query: syntax})
+	for _, argument := range b.given[given:] {
+		n.text += "\x00" + parse.Format(argument)
 	}
-	t, rows, err := s.run(bound, 2)
+	if with, ok := query.Node.(*plan.With); ok && n.isCorrelated() { // it becomes a part of the outer plan
+		query.Node = with.Input
+		b.declared.Subqueries, b.declared.Tables = append(b.declared.Subqueries, with.Subqueries...), append(b.declared.Tables, with.Tables...)
+	}
+	return n, nil
+}
+
+// rowOf returns the one column of a query, or the tuple of several.
+func (s *scope) rowOf(query *Query) (expr.Expr, error) {
+	columns := query.Node.Columns()
+	if len(columns) == 1 {
+		return columns[0], nil
+	}
+	return s.apply("tuple", expr.List(columns)...)
+}
+
+func project(input plan.Node, value expr.Expr) *plan.Project {
+	node := plan.Select(input, nil)
+	node.Add(value)
+	return node
+}
+
+func limit(input plan.Node, count uint64) plan.Node {
+	return &plan.Limit{Unary: plan.Unary{Input: input}, Count: count}
+}
+
+func (s *scope) scalarSubquery(syntax parse.Query) (expr.Expr, error) {
+	query, err := s.nested(syntax)
 	if err != nil {
 		return nil, err
 	}
-	if rows.Len() > 0 && len(bound.Names) > 1 && len(slices.Compact(slices.Sorted(slices.Values(bound.Names)))) == len(bound.Names) {
-		t = types.NamedTuple(bound.Names, t.Elems)
+	value, err := s.rowOf(query.Query)
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case rows.Len() > 1:
-		return nil, errors.New(manyRows)
-	case rows.Len() == 1 && t.CanBeNullable():
-		return expr.Cast(s.env, expr.NewConst(t, rows), types.Nullable(t))
-	case rows.Len() == 1:
-		return expr.NewConst(t, rows), nil
+	if query.isCorrelated() {
+		return s.correlatedScalar(query, value)
 	}
-	if t = t.OrNull(); !t.IsNullable() {
-		return nil, fmt.Errorf("a scalar subquery gave no row, and %s cannot be NULL", t)
+	t, names := value.Type(), query.Names
+	if len(names) > 1 && len(slices.Compact(slices.Sorted(slices.Values(names)))) == len(names) {
+		t = types.NamedTuple(names, t.Elems)
+	} else if t.CanBeNullable() {
+		t = types.Nullable(t)
 	}
-	return expr.NewConst(t, vector.Default(t)), nil
+	only, isOneRow := singleRow(query.Node, value)
+	switch certain := isOneRow && only.condition == nil; {
+	case certain && only.groups == nil && len(expr.Columns(only.value)) == 0 && !expr.IsVolatile(only.value) && !expr.HasSlots(only.value):
+		return expr.Cast(s.env, only.value, t)
+	case certain || t.IsNullable() || !t.OrNull().IsNullable():
+		return s.slot(query.text, plan.Scalar, project(limit(query.Node, 2), value), t)
+	}
+	return s.tupleOrNull(project(limit(query.Node, 2), value), t)
+}
+
+// tupleOrNull runs a query now, since its type is Nullable only if it has no row.
+func (s *scope) tupleOrNull(query plan.Node, t *types.Type) (expr.Expr, error) {
+	own := query.Columns()[0].Type()
+	batches, err := s.binder.Run(query)
+	if err != nil {
+		return nil, err
+	}
+	switch values := concat(own, batches); values.Len() {
+	case 0:
+		return expr.NewConst(own.OrNull(), vector.Default(own.OrNull())), nil
+	case 1:
+		return expr.NewConst(t, values), nil
+	}
+	return nil, errors.New(plan.ManyRows)
 }
 
 func (s *scope) exists(call *parse.Call) (expr.Expr, error) {
@@ -86,17 +106,55 @@ func (s *scope) exists(call *parse.Call) (expr.Expr, error) {
 	if !ok {
 		return nil, errors.New("EXISTS takes a subquery")
 	}
-	correlated, bound, err := s.subquery(argument.Query)
+	query, err := s.nested(argument.Query)
 	if err != nil {
 		return nil, err
 	}
-	if correlated != nil {
-		return s.correlatedExists(correlated)
+	if query.isCorrelated() {
+		return s.correlatedExists(query)
 	}
-	bound.Node = &plan.Project{Unary: plan.Unary{Input: bound.Node}}
-	_, rows, err := s.run(bound, 1)
+	found, err := s.slot("EXISTS "+query.text, plan.Scalar, project(limit(query.Node, 1), expr.Bool(true)), types.Nullable(types.UInt8))
 	if err != nil {
 		return nil, err
 	}
-	return expr.Bool(rows.Len() > 0), nil
+	return s.apply("isNotNull", found)
+}
+
+// An onlyRow describes a query that has at most one row, because it has no FROM or aggregates all its rows.
+type onlyRow struct {
+	groups           *plan.Aggregate // nil if there is no FROM
+	value, condition expr.Expr       // over its columns; the condition is nil if the row is certain
+}
+
+// singleRow restates a value of such a query.
+func singleRow(node plan.Node, value expr.Expr) (row onlyRow, ok bool) {
+	for row.value = value; ; node = *node.Inputs()[0] {
+		switch node := node.(type) {
+		case *plan.Project:
+			if slices.ContainsFunc(node.Exprs, expr.IsVolatile) {
+				return row, false
+			}
+			if row.value = expr.Rename(row.value, node.Output, node.Exprs); row.condition != nil {
+				row.condition = expr.Rename(row.condition, node.Output, node.Exprs)
+			}
+		case *plan.Filter:
+			if row.condition != nil {
+				return row, false
+			}
+			row.condition = node.Condition
+		case *plan.Limit:
+			if node.Count == 0 || node.Offset > 0 {
+				return row, false
+			}
+		case *plan.Sort, *plan.Distinct, *plan.With:
+		case *plan.Aggregate:
+			row.groups = node
+			return row, len(node.Keys) == 0 && !node.SkipEmpty
+		case *plan.Values:
+			unused := !expr.UsesAny(row.value, node.Output) && (row.condition == nil || !expr.UsesAny(row.condition, node.Output))
+			return row, unused && len(node.Batches) == 1 && node.Batches[0].Rows == 1
+		default:
+			return row, false
+		}
+	}
 }

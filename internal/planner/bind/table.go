@@ -177,17 +177,12 @@ func (s *scope) subqueryRows(query *Query, err error) (*subqueryRows, error) {
 	rows := &subqueryRows{env: s.env, node: query.Node}
 	for i, column := range query.Node.Columns() {
 		var value expr.Expr = column
-		if project, ok := query.Node.(*plan.Project); ok && isConstant(project.Exprs[i]) && !s.block.blanksKeys() {
+		if project, ok := query.Node.(*plan.Project); ok && isInvariant(project.Exprs[i]) && !s.block.blanksKeys() {
 			value = project.Exprs[i] // functions may need it to stay constant
 		}
 		rows.results = append(rows.results, named{value, query.Names[i]})
 	}
 	return rows, nil
-}
-
-func isConstant(e expr.Expr) bool {
-	_, ok := e.(*expr.Const)
-	return ok
 }
 
 func (r *subqueryRows) names(bool) []string       { return namesOf(r.results) }

@@ -12,11 +12,11 @@ import (
 
 // totals plans the row of WITH TOTALS as a query of its own: the same aggregates over the
 // rows of all groups that pass HAVING, with defaults for the keys.
-func (s *scope) totals(main *block, query *Query) (plan.Node, error) {
+func (s *scope) totals(main *block, query *Query) (*Query, error) {
 	if len(main.windows) > 0 || main.having != nil && main.sets != nil {
 		return nil, errs.Unsupported("WITH TOTALS beside a window function, or beside HAVING and several grouping sets")
 	}
-	b, err := s.resolveSelect(main.syntax, nil)
+	b, err := s.resolveSelect(main.syntax)
 	if err != nil {
 		return nil, err
 	}
@@ -45,15 +45,12 @@ func (s *scope) totals(main *block, query *Query) (plan.Node, error) {
 		return nil, err
 	}
 	row := &Query{Node: &plan.Project{Unary: st.input(), Output: results, Exprs: expr.List(results)}, Names: query.Names}
-	if row, err = b.union([]*Query{row}, typesOf(query.Node.Columns())); err != nil {
-		return nil, err
-	}
-	return row.Node, nil
+	return b.union([]*Query{row}, typesOf(query.Node.Columns()))
 }
 
 // keepPassingGroups joins the rows with the keys that pass HAVING.
 func (s *scope) keepPassingGroups(rows *stage) error {
-	b, err := s.resolveSelect(rows.block.syntax, nil)
+	b, err := s.resolveSelect(rows.block.syntax)
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,9 @@ func (s *scope) windowCall(syntax *parse.Call) (expr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
+	if args, err = each(args, s.knownIfLate); err != nil { // as for the offset of lag
+		return nil, err
+	}
 	over, err := b.definedWindow(syntax.Over, b.syntax.Windows)
 	if err != nil {
 		return nil, err
@@ -123,10 +126,10 @@ func (b *block) buildWindows(st *stage) error {
 		}
 		nodes[i].Calls = append(nodes[i].Calls, plan.WindowCall{Func: call.function, Args: args, Output: call.output})
 	}
-	slices.SortStableFunc(nodes, func(a, b *plan.Window) int { return len(windowOrder(b)) - len(windowOrder(a)) })
+	slices.SortStableFunc(nodes, func(a, b *plan.Window) int { return len(b.Order()) - len(a.Order()) })
 	var sorted []plan.SortKey
 	for _, node := range nodes {
-		if keys := windowOrder(node); len(keys) > len(sorted) || !slices.Equal(keys, sorted[:len(keys)]) {
+		if keys := node.Order(); len(keys) > len(sorted) || !slices.Equal(keys, sorted[:len(keys)]) {
 			sorted = keys
 			st.push(&plan.Sort{Unary: st.input(), Top: plan.Top{Keys: keys}})
 		}
@@ -134,11 +137,4 @@ func (b *block) buildWindows(st *stage) error {
 		st.push(node)
 	}
 	return nil
-}
-
-func windowOrder(node *plan.Window) (keys []plan.SortKey) {
-	for _, column := range node.PartitionBy {
-		keys = append(keys, plan.SortKey{Column: column})
-	}
-	return append(keys, node.OrderBy...)
 }

@@ -3,8 +3,6 @@ package bind
 import (
 	"fmt"
 
-	"github.com/mergetree/mergetree/internal/base/errs"
-	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/parse"
@@ -15,8 +13,8 @@ type namedQuery struct {
 	parse.With
 	scope     *scope
 	recursive bool
-	binding   bool   // inside its own query the name means a table
-	previous  *Query // or, if it is recursive, the rows of the round before
+	binding   bool               // inside its own query the name means a table
+	previous  *plan.Materialized // or, if it is recursive, the rows of the round before
 	recursed  bool
 }
 
@@ -46,6 +44,9 @@ func (s *scope) findNamedQuery(name string) *namedQuery {
 
 func (s *scope) namedQueryRows(with *namedQuery) (rowSource, error) {
 	rows, err := s.subqueryRows(with.bind())
+	if err == nil && with.previous == nil {
+		rows.node = &plan.CTE{Unary: plan.Unary{Input: rows.node}, Definition: &with.With}
+	}
 	if err == nil && with.Columns != nil {
 		err = rows.rename(with.Columns)
 	}
@@ -55,57 +56,56 @@ func (s *scope) namedQueryRows(with *namedQuery) (rowSource, error) {
 func (n *namedQuery) bind() (*Query, error) {
 	if n.previous != nil {
 		n.recursed = true
-		return replay(n.previous, n.previous.Node.(*plan.Values).Batches), nil
+		query := &Query{Node: n.previous.Read(), Env: n.scope.env}
+		for _, column := range n.previous.Query.Columns() {
+			query.Names = append(query.Names, column.Name)
+		}
+		return query, nil
 	}
 	n.binding = true
 	defer func() { n.binding, n.previous = false, nil }()
 	if union, ok := n.Query.(*parse.SetOperation); ok && n.recursive && union.Operator == parse.Union && union.Quantifier == parse.All {
-		return n.iterate(union.Queries[0], union.Queries[1:])
+		return n.recursion(union.Queries[0], union.Queries[1:])
 	}
 	return n.scope.query(n.Query)
 }
 
-// replay returns a query like the given one, with new columns, that gives the batches.
-func replay(like *Query, batches []vector.Batch) *Query {
-	node := &plan.Values{Batches: batches}
+// workTable returns a table with the columns of a query.
+func (n *namedQuery) workTable(like *Query) *plan.Materialized {
+	columns := &plan.Values{}
 	for i, column := range like.Node.Columns() {
-		node.Output = append(node.Output, expr.NewColumn(like.Names[i], column.Type()))
+		columns.Output = append(columns.Output, expr.NewColumn(like.Names[i], column.Type()))
 	}
-	return &Query{Node: node, Names: like.Names, Env: like.Env}
+	return &plan.Materialized{Name: n.Name, Query: columns, IsWork: true}
 }
 
-// iterate runs a recursive query to its end: each round reads the rows of the one before.
-func (n *namedQuery) iterate(first parse.Query, rest []parse.Query) (*Query, error) {
+// recursion binds a recursive query, in which each round reads the rows of the one before.
+func (n *namedQuery) recursion(first parse.Query, rest []parse.Query) (*Query, error) {
 	s := n.scope
 	start, err := s.query(first)
+	if err == nil {
+		start, err = n.widen(start, rest)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if start, err = n.widen(start, rest); err != nil {
-		return nil, err
-	}
-	var all []vector.Batch
-	for round, step := 0, start; ; round++ {
-		batches, err := s.binder.Run(step.Node)
+	work, common := n.workTable(start), typesOf(start.Node.Columns())
+	n.previous, n.recursed = work, false
+	step, err := s.binder.declaring(func() (*Query, error) { // its subqueries run anew in each round
+		queries, err := each(rest, s.query)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, batches...)
-		if !hasRows(batches) && n.recursed || round > 0 && !n.recursed {
-			return replay(start, all), nil
-		}
-		if limit := s.env.Settings.MaxRecursiveDepth; round > limit {
-			return nil, errs.Limit("%s recurses deeper than max_recursive_cte_evaluation_depth, which is %d", n.Name, limit)
-		}
-		n.previous, s.binder.selects = replay(start, batches), 0
-		queries, err := each(rest, s.query)
-		if err == nil {
-			step, err = s.union(queries, typesOf(start.Node.Columns()))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", n.Name, err)
-		}
+		return s.union(queries, common)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", n.Name, err)
 	}
+	if !n.recursed {
+		return s.union([]*Query{start, step}, common)
+	}
+	node := &plan.Recursive{Start: start.Node, Step: step.Node, Work: work, MaxDepth: s.env.Settings.MaxRecursiveDepth, Output: work.Read().Output}
+	return &Query{Node: node, Names: start.Names, Env: start.Env}, nil
 }
 
 // maxWidenings is ample: each takes a number to the next width.
@@ -114,7 +114,7 @@ const maxWidenings = 10
 // widen gives the first rows types that also hold what later rounds make of them.
 func (n *namedQuery) widen(start *Query, rest []parse.Query) (*Query, error) {
 	for range maxWidenings {
-		n.previous = replay(start, nil)
+		n.previous = n.workTable(start)
 		queries, err := each(rest, n.scope.query)
 		if err != nil {
 			return nil, err
@@ -131,13 +131,4 @@ func (n *namedQuery) widen(start *Query, rest []parse.Query) (*Query, error) {
 		}
 	}
 	return start, nil
-}
-
-func hasRows(batches []vector.Batch) bool {
-	for _, batch := range batches {
-		if batch.Rows > 0 {
-			return true
-		}
-	}
-	return false
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 )
 
-// An Expr is a *Column, *Const, *Call or *Lambda.
+// An Expr is a *Column, *Const, *Slot, *Call or *Lambda.
 type Expr interface {
 	Type() *types.Type
 	// String returns the expression as SQL, for people.
@@ -29,6 +29,8 @@ type node struct {
 	size     int // nodes, counting shared ones each time
 	canFail  bool
 	volatile bool
+	hasSlots bool
+	varies   bool // it uses a column, if only a lambda's parameter
 }
 
 func (n *node) Type() *types.Type { return n.typ }
@@ -50,7 +52,7 @@ var (
 
 // NewColumn returns a column that is distinct from all others.
 func NewColumn(name string, t *types.Type) *Column {
-	return &Column{node{typ: t, hash: lastColumn.Add(1), size: 1}, name, nil}
+	return &Column{node{typ: t, hash: lastColumn.Add(1), size: 1, varies: true}, name, nil}
 }
 
 // ColumnFor returns a new column to hold e's value. It prints as e does.
@@ -164,7 +166,7 @@ func decide(call *Call) Expr {
 func (c *Const) IsTrue() bool { return vector.Mask(nil, c.Value)[0] != 0 }
 
 func newCall(f *function.Func, args []Expr) *Call {
-	call := &Call{node{f.Type, maphash.String(seed, f.Name), 1, !f.Total, f.Volatile}, f, args}
+	call := &Call{node{typ: f.Type, hash: maphash.String(seed, f.Name), size: 1, canFail: !f.Total, volatile: f.Volatile}, f, args}
 	for _, arg := range args {
 		below := arg.summary()
 		call.hash = (call.hash ^ below.hash) * 0x9e3779b97f4a7c15
@@ -172,6 +174,8 @@ func newCall(f *function.Func, args []Expr) *Call {
 		call.size += below.size
 		call.canFail = call.canFail || below.canFail
 		call.volatile = call.volatile || below.volatile
+		call.hasSlots = call.hasSlots || below.hasSlots
+		call.varies = call.varies || below.varies
 	}
 	return call
 }
@@ -191,7 +195,7 @@ func WithoutLowCardinality(e Expr) Expr {
 
 // Describe returns what a function may know of an argument.
 func Describe(e Expr) function.Arg {
-	arg := function.Arg{Type: e.Type()}
+	arg := function.Arg{Type: e.Type(), Late: IsLate(e)}
 	switch e := e.(type) {
 	case *Const:
 		arg.Const = e.Value
@@ -209,23 +213,12 @@ func Cast(env *function.Env, e Expr, to *types.Type) (Expr, error) {
 	return NewCall(env, "_CAST", e, Text(to.String()))
 }
 
-// And joins conditions. It is true for none.
-func And(env *function.Env, conditions ...Expr) (Expr, error) {
-	switch len(conditions) {
-	case 0:
-		return Bool(true), nil
-	case 1:
-		return conditions[0], nil
-	}
-	return NewCall(env, "and", conditions...)
-}
-
 // Evaluate computes an expression that uses no column.
 func Evaluate(env *function.Env, e Expr) (*Const, error) {
 	if constant, ok := e.(*Const); ok {
 		return constant, nil
 	}
-	if columns := Columns(e); len(columns) > 0 {
+	if HasSlots(e) || len(Columns(e)) > 0 {
 		return nil, fmt.Errorf("%s must be a constant", e)
 	}
 	value, err := env.Fold(e.Type(), func(a *vector.Arena) (vector.Vector, error) {

@@ -109,14 +109,23 @@ func Rewrite(env *function.Env, e Expr, swap func(Expr) Expr) (Expr, error) {
 
 // Rename returns e with to[i] in the place of each column from[i].
 func Rename[E Expr](e Expr, from []*Column, to []E) Expr {
-	return Replace(e, func(part Expr) Expr {
+	return Replace(e, renaming(from, to))
+}
+
+// Substitute is Rename by way of Rewrite.
+func Substitute[E Expr](env *function.Env, e Expr, from []*Column, to []E) (Expr, error) {
+	return Rewrite(env, e, renaming(from, to))
+}
+
+func renaming[E Expr](from []*Column, to []E) func(Expr) Expr {
+	return func(part Expr) Expr {
 		if column, ok := part.(*Column); ok {
 			if i := slices.Index(from, column); i >= 0 {
 				return to[i]
 			}
 		}
 		return nil
-	})
+	}
 }
 
 // List returns columns as expressions.
@@ -134,24 +143,6 @@ func CallOf(e Expr, name string) []Expr {
 		return call.Args
 	}
 	return nil
-}
-
-// Conjuncts splits a condition at its ANDs.
-func Conjuncts(e Expr) []Expr { return operands(e, "and") }
-
-// Disjuncts splits a condition at its ORs.
-func Disjuncts(e Expr) []Expr { return operands(e, "or") }
-
-func operands(e Expr, operator string) []Expr {
-	args := CallOf(e, operator)
-	if args == nil {
-		return []Expr{e}
-	}
-	var all []Expr
-	for _, arg := range args {
-		all = append(all, operands(arg, operator)...)
-	}
-	return all
 }
 
 // A Map associates values with expressions, which it compares with Equal. Its zero value is empty.

@@ -3,6 +3,8 @@ package plan
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 )
@@ -26,6 +28,37 @@ type AggregateCall struct {
 	Func   *aggregate.Func
 	Args   []*expr.Column
 	Output *expr.Column
+}
+
+// Call returns the result of an aggregate function without parameters, which it adds if need be.
+func (a *Aggregate) Call(env *function.Env, name string, args ...*expr.Column) (*expr.Column, error) {
+	for _, call := range a.Calls {
+		if call.Func.Name == name && slices.Equal(call.Args, args) {
+			return call.Output, nil
+		}
+	}
+	var argTypes []*types.Type
+	for _, arg := range args {
+		argTypes = append(argTypes, arg.Type())
+	}
+	f, err := aggregate.Resolve(env, name, nil, argTypes)
+	if err != nil {
+		return nil, err
+	}
+	output := expr.NewColumn(name+"("+expr.Join(args)+")", f.Type)
+	a.Calls = append(a.Calls, AggregateCall{Func: f, Args: args, Output: output})
+	return output, nil
+}
+
+// OfNoRows returns the call's result for an empty group.
+func (c AggregateCall) OfNoRows() (*expr.Const, error) {
+	states := c.Func.New(nil)
+	states.Resize(1)
+	result, err := states.Results(nil, []uint32{0})
+	if err != nil {
+		return nil, err
+	}
+	return expr.NewConst(c.Output.Type(), result), nil
 }
 
 func (a *Aggregate) Columns() []*expr.Column {

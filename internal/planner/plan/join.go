@@ -57,3 +57,17 @@ func (j *Join) KeepsLeft() bool {
 func (j *Join) KeepsRight() bool {
 	return (j.Kind == parse.RightJoin || j.Kind == parse.FullJoin) && j.Strictness != parse.SemiMatch
 }
+
+// Swap has the sides change places, so that the other one builds. It is not for ASOF and PASTE joins.
+func (j *Join) Swap() {
+	j.Left, j.Right = j.Right, j.Left
+	for i, key := range j.Keys {
+		j.Keys[i].Left, j.Keys[i].Right = key.Right, key.Left
+	}
+	switch j.Kind {
+	case parse.LeftJoin:
+		j.Kind = parse.RightJoin
+	case parse.RightJoin:
+		j.Kind = parse.LeftJoin
+	}
+}

@@ -6,8 +6,6 @@
 package plan
 
 import (
-	"slices"
-
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 )
@@ -39,6 +37,8 @@ func (v *Values) Inputs() []*Node         { return nil }
 type Numbers struct {
 	Column             *expr.Column
 	Start, Count, Step uint64
+	// Conditions hold for every number that the query goes on to use. Others may be left out.
+	Conditions []expr.Expr
 }
 
 func (n *Numbers) Columns() []*expr.Column { return []*expr.Column{n.Column} }
@@ -70,8 +70,7 @@ func (p *Project) Columns() []*expr.Column { return p.Output }
 
 // PassThrough returns a Project that gives its input's columns.
 func PassThrough(input Node) *Project {
-	columns := input.Columns()
-	return &Project{Unary{input}, slices.Clone(columns), expr.List(columns)}
+	return Select(input, input.Columns())
 }
 
 // Add appends a new column with e's value.

@@ -64,3 +64,11 @@ func (t *Table) SourceOf(column *expr.Column) (Source, bool) {
 	source, ok := t.sources[column]
 	return source, ok
 }
+
+// Rows returns how many rows the table's parts hold.
+func (t *Table) Rows() (rows int) {
+	for _, p := range t.Snapshot.Parts {
+		rows += p.Rows
+	}
+	return rows
+}

@@ -30,3 +30,11 @@ func (w *Window) Columns() []*expr.Column {
 	}
 	return columns
 }
+
+// Order returns what the input must be sorted by.
+func (w *Window) Order() (keys []SortKey) {
+	for _, column := range w.PartitionBy {
+		keys = append(keys, SortKey{Column: column})
+	}
+	return append(keys, w.OrderBy...)
+}

@@ -15,7 +15,7 @@ import (
 
 // withCountedColumn has a scan of no column of a Summing table read the first of the narrowest
 // columns, as ClickHouse's does. It matters which, since the rows in which it sums to zero are dropped.
-func withCountedColumn(request scan.Request, out scan.Sink) (scan.Request, scan.Sink) {
+func withCountedColumn(request scan.Request, out workers.Sink) (scan.Request, workers.Sink) {
 	counting, table := *request.Scan, request.Scan.Table
 	if table.Engine.Family != catalog.Summing || len(counting.Output)+len(counting.Steps) > 0 {
 		return request, out

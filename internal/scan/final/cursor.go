@@ -11,9 +11,6 @@ import (
 	"github.com/mergetree/mergetree/internal/scan"
 )
 
-// batchRows is how many rows a cursor reads at once, unless a granule has more, and the most in a batch of the result.
-const batchRows = 8192
-
 // A cursor holds the next rows that one part has in a slice.
 type cursor struct {
 	*merge
@@ -89,8 +86,8 @@ func (c *cursor) read() error {
 	}
 	rest := &c.ranges[0]
 	now := *rest
-	rows := batchRows
-	if c.part.Rows/granules.Len() < batchRows/2 { // perhaps because they are huge
+	rows := vector.BatchRows
+	if c.part.Rows/granules.Len() < vector.BatchRows/2 { // perhaps because they are huge
 		rows = min(rows, granulesPerPart*c.part.Rows/granules.Len())
 	}
 	for now.End = now.Begin + 1; now.End < rest.End && granules.Rows(now.Begin, now.End+1) <= rows; {

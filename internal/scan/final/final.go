@@ -23,7 +23,7 @@ import (
 // A merge is what the workers of one scan share.
 type merge struct {
 	scan.Request
-	out scan.Sink
+	out workers.Sink
 
 	// A row is the scan's output, then what the rule needs, then the rest of the key.
 	row     []expr.Expr
@@ -44,13 +44,10 @@ type merge struct {
 type rule func(w *workers.Worker, g groups) (vector.Batch, error)
 
 // Run pushes the rows of a scan with FINAL. With one worker they come in the order of their keys.
-func Run(request scan.Request, out scan.Sink) error {
+func Run(request scan.Request, parts []index.SelectedPart, out workers.Sink) error {
 	request, out = withCountedColumn(request, out)
 	m := &merge{Request: request, out: out, row: expr.List(request.Scan.Output)}
-	if err := m.bind(); err != nil {
-		return err
-	}
-	parts, err := scan.Select(request)
+	err := m.bind()
 	if err != nil || len(parts) == 0 {
 		return err
 	}

@@ -31,3 +31,7 @@ func TestSettledRowsNeedNoKeys(t *testing.T) {
 		t.Errorf("read %d of 720 rows", read)
 	}
 }
+
+func TestAnswersWithoutEachPass(t *testing.T) {
+	sqltest.AnswersWithoutEachPass(t, "testdata/*.answers")
+}

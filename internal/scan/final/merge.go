@@ -124,7 +124,7 @@ func (m *merge) emit(w *workers.Worker, g groups) error {
 	if err != nil {
 		return err
 	}
-	const most = 4 * batchRows
+	const most = 4 * vector.BatchRows
 	mark := w.Arena.Mark()
 	for from := 0; from < batch.Rows; from += most {
 		piece := batch

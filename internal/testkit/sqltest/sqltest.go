@@ -17,6 +17,7 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/testkit/fixture"
 	"github.com/mergetree/mergetree/internal/testkit/golden"
+	"github.com/mergetree/mergetree/optimize"
 )
 
 // A DB is one session on a fixture.
@@ -102,5 +103,13 @@ func Answers(t *testing.T, pattern string, setup ...string) {
 				return out, err
 			})
 		})
+	}
+}
+
+// AnswersWithoutEachPass is Answers with each pass of the optimizer turned off in turn.
+func AnswersWithoutEachPass(t *testing.T, pattern string) {
+	t.Helper()
+	for _, name := range optimize.Switches() {
+		t.Run(name, func(t *testing.T) { Answers(t, pattern, "SET "+name+" = 0") })
 	}
 }

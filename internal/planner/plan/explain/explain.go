@@ -3,6 +3,7 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/stats"
@@ -11,24 +12,73 @@ import (
 	"github.com/mergetree/mergetree/parse"
 )
 
-// Plan returns the lines of a plan, each node above its inputs. It asks indexes what is left of each table.
-func Plan(root plan.Node, indexes func(*plan.Scan) ([]stats.IndexStats, error)) ([]string, error) {
-	lines := []string{title(root)}
-	if scan, ok := root.(*plan.Scan); ok {
-		used, err := indexes(scan)
+// Facts is what is known about a plan's nodes beyond the plan itself.
+type Facts struct {
+	// Indexes says what is left of a scan's table.
+	Indexes  func(*plan.Scan) ([]stats.IndexStats, error)
+	Estimate func(plan.Node) float64
+	// Work is nil unless the plan has run.
+	Work map[plan.Node]*stats.Work
+}
+
+// Plan returns the lines of a plan, each node above its inputs. Estimates are shown where the plan
+// has run, or has a join to depend on them.
+func Plan(root plan.Node, facts Facts) ([]string, error) {
+	joins := slices.Collect(plan.AllOf[*plan.Join](root))
+	if len(joins) == 0 && facts.Work == nil {
+		facts.Estimate = nil
+	}
+	return facts.lines(root)
+}
+
+func (f Facts) lines(node plan.Node) ([]string, error) {
+	lines := []string{title(node) + f.figures(node)}
+	if scan, ok := node.(*plan.Scan); ok {
+		used, err := f.Indexes(scan)
 		if err != nil {
 			return nil, err
 		}
 		lines = append(lines, indent(scanDetails(scan, used))...)
 	}
-	for _, input := range root.Inputs() {
-		below, err := Plan(*input, indexes)
+	for i, input := range node.Inputs() {
+		below, err := f.lines(*input)
 		if err != nil {
 			return nil, err
 		}
+		below[0] = label(node, i) + below[0]
 		lines = append(lines, indent(below)...)
 	}
 	return lines, nil
+}
+
+func (f Facts) figures(node plan.Node) string {
+	if f.Estimate == nil {
+		return ""
+	}
+	text := fmt.Sprintf("estimated rows %.0f", f.Estimate(node))
+	if work := f.Work[node]; work != nil {
+		text += fmt.Sprintf(", rows %d, %.2f ms", work.Rows, work.Time.Seconds()*1000)
+	} else if f.Work != nil {
+		text += ", never run"
+	}
+	return " (" + text + ")"
+}
+
+// label says what one of a node's inputs is for.
+func label(node plan.Node, input int) string {
+	switch node := node.(type) {
+	case *plan.Join:
+		return [...]string{"Probe: ", "Build: "}[input]
+	case *plan.Recursive:
+		return [...]string{"Start: ", "Step: "}[input]
+	case *plan.With:
+		if table := len(node.Subqueries) + len(node.Tables) - input; table < len(node.Tables) {
+			return "Table " + node.Tables[table].Name + ": "
+		} else if input > 0 {
+			return "Subquery " + node.Subqueries[input-1].Slot.Name + ": "
+		}
+	}
+	return ""
 }
 
 func indent(lines []string) []string {
@@ -50,6 +100,9 @@ func scanDetails(scan *plan.Scan, indexes []stats.IndexStats) (lines []string) {
 		}
 		lines = append(lines, fmt.Sprintf("%s: %s -- %s", label, step.Condition, step.Reason))
 	}
+	for _, test := range scan.KeyTests {
+		lines = append(lines, fmt.Sprintf("Key filter: %s from the build side's %s", test.Column, test.Filter.Right))
+	}
 	if len(scan.Output) > 0 {
 		lines = append(lines, "Columns: "+expr.Join(scan.Output))
 	}
@@ -61,6 +114,8 @@ func title(node plan.Node) string {
 	case *plan.Scan:
 		return "Scan " + node.Table.String() + when(node.Final, " FINAL") +
 			when(node.Order != nil, " in the order of "+order(node.Order)) + when(node.Extremes, " for its extremes")
+	case *plan.Reread:
+		return "Read " + node.Table.Name
 	case *plan.Fetch:
 		return "Fetch " + expr.Join(node.Fetched)
 	case *plan.Filter:

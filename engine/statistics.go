@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/scan/sample"
+)
+
+// Statistics returns what the optimizer may ask of the query's tables.
+func (q *Query) Statistics() plan.Statistics { return statistics{q} }
+
+type statistics struct{ query *Query }
+
+func (s statistics) SelectedRows(node *plan.Scan) (rows int) {
+	err := s.query.do(func(x *execution) error {
+		request := x.scanRequest(beforeSlots(&plan.Scan{Table: node.Table, Final: node.Final, Conditions: node.Conditions}))
+		env, options := *x.env, *x.env.Settings
+		options.SkipIndexes = false // they cost too much to be read twice
+		env.Settings, request.Env = &options, &env
+		selected, err := x.prune(request, true)
+		for _, p := range selected.parts {
+			granules, err := p.Granules()
+			if err != nil {
+				return err
+			}
+			for _, r := range p.Ranges {
+				rows += granules.Rows(r.Begin, r.End)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return node.Table.Rows()
+	}
+	return rows
+}
+
+func (s statistics) Column(table *plan.Table, column *expr.Column) (described *plan.ColumnStatistics) {
+	_ = s.query.do(func(x *execution) (err error) {
+		request := x.scanRequest(&plan.Scan{Table: table, Output: []*expr.Column{column}})
+		request.Progress = nil
+		described, err = sample.Column(request)
+		return err
+	})
+	return described
+}

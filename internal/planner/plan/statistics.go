@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+)
+
+// Statistics tells the optimizer about stored tables. Its figures only rank plans, so it passes over
+// errors: the scan reports what cannot be read.
+type Statistics interface {
+	// SelectedRows returns the rows of the granules that the partition key and the primary key leave.
+	SelectedRows(scan *Scan) int
+	// Column describes a column of a table, or returns nil.
+	Column(table *Table, column *expr.Column) *ColumnStatistics
+}
+
+// ColumnStatistics describes one column of a whole table.
+type ColumnStatistics struct {
+	// Sample holds the values of some rows, which are the same ones for all columns of the table.
+	Sample vector.Vector
+	// Spread says that those come from every granule.
+	Spread   bool
+	Distinct float64 // NULL aside
+	Range    Range
+}
+
+// A Range is the least and the greatest value of integers, dates or the like. The zero value is unknown.
+type Range struct {
+	Low, High float64
+	Known     bool
+}
+
+// Width returns how many values the range holds.
+func (r Range) Width() float64 { return r.High - r.Low + 1 }
+
+// RangeOf returns the range of the values that are not NULL.
+func RangeOf(values vector.Vector) Range {
+	values, nulls := vector.SplitNulls(nil, vector.Flatten(nil, values))
+	if nulls != nil {
+		present := make([]uint8, len(nulls))
+		simd.Not(present, nulls)
+		values = values.Take(nil, vector.Select(nil, present))
+	}
+	switch v := values.(type) {
+	case *vector.Fixed[uint8]:
+		return rangeOf(v.Values)
+	case *vector.Fixed[uint16]:
+		return rangeOf(v.Values)
+	case *vector.Fixed[uint32]:
+		return rangeOf(v.Values)
+	case *vector.Fixed[uint64]:
+		return rangeOf(v.Values)
+	case *vector.Fixed[int8]:
+		return rangeOf(v.Values)
+	case *vector.Fixed[int16]:
+		return rangeOf(v.Values)
+	case *vector.Fixed[int32]:
+		return rangeOf(v.Values)
+	case *vector.Fixed[int64]:
+		return rangeOf(v.Values)
+	}
+	return Range{}
+}
+
+func rangeOf[T vector.Integer](values []T) Range {
+	if len(values) == 0 {
+		return Range{}
+	}
+	low, high := simd.MinMax(values)
+	return Range{float64(low), float64(high), true}
+}

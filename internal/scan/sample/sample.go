@@ -1,0 +1,102 @@
+// Package sample describes the columns of a table from a few of its granules.
+package sample
+
+import (
+	"fmt"
+	"hash/maphash"
+
+	"github.com/mergetree/mergetree/index"
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/scan"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/part"
+)
+
+const (
+	// granules is how many are read, evenly spaced from the table's first to its last.
+	granules = 16
+	// rows is about how many of their rows are kept. More would show rarer values, and cost every plan more.
+	rows = 1 << 14
+)
+
+// Column describes the one column of a request's scan. What it finds is kept among the parts'
+// metadata, for as long as the table has the same parts.
+func Column(request scan.Request) (*plan.ColumnStatistics, error) {
+	column, parts := request.Scan.Output[0], request.Scan.Table.Snapshot.Parts
+	if len(parts) == 0 {
+		return &plan.ColumnStatistics{Sample: vector.New(column.Type())}, nil
+	}
+	var names maphash.Hash
+	names.SetSeed(seed)
+	for _, p := range parts {
+		_, _ = names.WriteString(p.Name) // it never fails
+	}
+	key := part.Key{Kind: "sample", Name: fmt.Sprintf("%s %s %x", column.Name, column.Type(), names.Sum64())}
+	return part.Cached(parts[0].Part, key, func() (*plan.ColumnStatistics, int64, error) {
+		described, err := describe(request)
+		if err != nil {
+			return nil, 0, err
+		}
+		return described, int64(described.Sample.Bytes()), nil
+	})
+}
+
+var seed = maphash.MakeSeed()
+
+// choose returns the granules to read, and how many rows they and the whole table have.
+func choose(parts []*catalog.TablePart) (chosen []index.SelectedPart, read, total int, err error) {
+	for _, p := range parts {
+		total += p.Rows
+	}
+	before, next := 0, 0
+	for i, p := range parts {
+		selected := index.SelectedPart{TablePart: p, Index: i}
+		for ; next < granules && (total-1)*next/(granules-1) < before+p.Rows; next++ {
+			all, err := p.Granules()
+			if err != nil {
+				return nil, 0, 0, err
+			}
+			granule := all.Of((total-1)*next/(granules-1) - before)
+			if n := len(selected.Ranges); n == 0 || selected.Ranges[n-1].Begin != granule {
+				selected.Ranges = append(selected.Ranges, part.MarkRange{Begin: granule, End: granule + 1})
+				read += all.Rows(granule, granule+1)
+			}
+		}
+		if before += p.Rows; selected.Ranges != nil {
+			chosen = append(chosen, selected)
+		}
+	}
+	return chosen, read, total, nil
+}
+
+func describe(request scan.Request) (*plan.ColumnStatistics, error) {
+	chosen, read, total, err := choose(request.Scan.Table.Snapshot.Parts)
+	if err != nil {
+		return nil, err
+	}
+	job, err := scan.NewJob(request, chosen)
+	if err != nil {
+		return nil, err
+	}
+	defer job.Close()
+	t := request.Scan.Output[0].Type()
+	s := newSampler(t, float64(rows)/float64(read), &memory.Account{Budget: request.Team.Budget})
+	defer s.account.Close()
+	reader := job.NewReader(request.Team.Leader(), s.add)
+	defer reader.Close()
+	for i := range chosen {
+		for _, granule := range chosen[i].Ranges {
+			s.granule++
+			if err := reader.Read(&chosen[i], granule, granule.End); err != nil {
+				return nil, err
+			}
+		}
+	}
+	described := &plan.ColumnStatistics{Sample: s.kept, Spread: read == total, Range: s.extremes}
+	if described.Distinct = s.distinct(float64(read) / float64(total)); s.extremes.Known {
+		described.Distinct = min(described.Distinct, s.extremes.Width())
+	}
+	return described, nil
+}
