@@ -3,6 +3,7 @@ package index
 import (
 	"iter"
 	"math"
+	"math/bits"
 
 	"github.com/mergetree/mergetree/index/internal/condition"
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -15,8 +16,8 @@ import (
 // It treats the series as a table that is sorted by its one column, and ends early once stopped fails.
 func Numbers(series *plan.Numbers, conditions []expr.Expr, stopped func() error) iter.Seq2[uint64, uint64] {
 	return func(yield func(from, to uint64) bool) {
-		wraps := series.Count > 0 && series.Count-1 > (math.MaxUint64-series.Start)/series.Step
-		if len(conditions) == 0 || series.Count <= vector.BatchRows || wraps {
+		overflow, span := bits.Mul64(series.Count-1, series.Step)
+		if wraps := overflow > 0 || span > math.MaxUint64-series.Start; wraps || len(conditions) == 0 || series.Count <= vector.BatchRows {
 			yield(0, series.Count)
 			return
 		}
