@@ -27,8 +27,8 @@ type IndexStats = stats.IndexStats
 //
 //	Table                   string  database.table
 //	Part                    string
-//	FirstGranule, Granules  int     counted from 0 in the part; no granules means the whole part
-//	FirstRow, Rows          int     no rows means that the part is too damaged to tell
+//	FirstGranule, Granules  int     counted from 0 in the part; no granules means the part could not be opened
+//	FirstRow, Rows          int     no rows means that their number is unknown
 //	Cause                   string  the error that the query would have ended with
 type Loss = stats.Loss
 

@@ -18,6 +18,15 @@ func DecodeBulk(a *vector.Arena, t *types.Type, data []byte, rows int) (v vector
 	return d.decode(a, rows), c.data().at, nil
 }
 
+// Measure returns how many bytes at the front of data hold a column's rows in the Joined layout.
+func Measure(column Column, data []byte, rows int) (size int, err error) {
+	defer catch(&err)
+	column.Layout = Joined
+	d := NewDecoder(column, block(data))
+	d.decode(nil, rows)
+	return d.stream("").data().at, nil
+}
+
 // A block is joined streams in memory. It is both their Source and the one Stream.
 type block []byte
 

@@ -12,7 +12,8 @@ A DSN is a path, with options if need be:
   /var/lib/clickhouse
   '/var/lib/clickhouse?database=logs&timezone=Europe/Berlin&max_threads=4'
 
-The exit status is 1 after any error. For more, run mergetree COMMAND --help.`
+The exit status is 1 after an error, and 3 if an answer lacks rows that are lost.
+For more, run mergetree COMMAND --help.`
 
 const formatHelp = `  --format NAME  the output format, unless a statement has a FORMAT clause;
                  by default PrettyCompact on a terminal and TSV elsewhere
@@ -59,7 +60,10 @@ const inspectHelp = `Usage: mergetree inspect DSN [TABLE...]
 
 Lists all tables with their sizes, or shows the columns, indexes and parts of
 the named ones. A TABLE is name or database.name. The layout is for people;
-programs should query system.tables, system.columns and system.parts.`
+programs should query system.tables, system.columns and system.parts.
+
+A table or part that cannot be read is marked, and the exit status is then 3.
+Only mergetree check reads the data itself.`
 
 const checkHelp = `Usage: mergetree check DSN [TABLE...]
 

@@ -13,7 +13,8 @@ import (
 	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
 )
 
-// A listing is a query whose last two values are a size on disk and the same uncompressed.
+// A listing is a query whose last three values are a size on disk, the same uncompressed, and why
+// the thing cannot be read.
 type listing struct {
 	titles []string // of the values before those
 	counts int      // how many of the last of them are numbers
@@ -22,20 +23,31 @@ type listing struct {
 
 func tableListing() listing {
 	return listing{[]string{"Table", "Engine", "Parts", "Rows"}, 2, `
-		SELECT concat(database, '.', name), engine, ifNull(active_parts, 0), ifNull(total_rows, 0),
-			ifNull(total_bytes, 0), ifNull(total_bytes_uncompressed, 0)
+		WITH if(read_error = '', '-', '?') AS none
+		SELECT concat(database, '.', name), engine, ifNull(toString(active_parts), none), ifNull(toString(total_rows), none),
+			ifNull(total_bytes, 0), ifNull(total_bytes_uncompressed, 0), read_error
 		FROM system.tables WHERE lower(database) NOT IN ('system', 'information_schema') OR ` + storedTables + `
 		ORDER BY database, name`}
 }
 
 func detailListings() []listing {
-	const sizes, ofTable = "data_compressed_bytes, data_uncompressed_bytes", " WHERE database = ? AND `table` = ?"
+	const sizes, ofTable = "ifNull(data_compressed_bytes, 0), ifNull(data_uncompressed_bytes, 0)", " WHERE database = ? AND `table` = ?"
 	return []listing{
-		{[]string{"Column", "Type"}, 0, "SELECT name, type, " + sizes + " FROM system.columns" + ofTable + " ORDER BY position"},
-		{[]string{"Index", "Type"}, 0, "SELECT name, type_full, " + sizes + " FROM system.data_skipping_indices" + ofTable},
-		{[]string{"Part", "Layout", "Rows"}, 1, "SELECT name, part_type, `rows`, " + sizes + " FROM system.parts" + ofTable +
-			" AND active ORDER BY partition_id, min_block_number"},
+		{[]string{"Column", "Type"}, 0, "SELECT name, type, " + sizes + ", '' FROM system.columns" + ofTable + " ORDER BY position"},
+		{[]string{"Index", "Type"}, 0, "SELECT name, type_full, " + sizes + ", '' FROM system.data_skipping_indices" + ofTable},
+		{[]string{"Part", "Layout", "Rows"}, 1, "SELECT if(name = '', '?', name), part_type, ifNull(toString(`rows`), '?'), " + sizes +
+			", read_error FROM system.parts" + ofTable + " AND active ORDER BY partition_id, min_block_number"},
 	}
+}
+
+// readErrors returns those of a listing's rows.
+func readErrors(rows [][]string) (messages []string) {
+	for _, row := range rows {
+		if message := row[len(row)-1]; message != "" {
+			messages = append(messages, message)
+		}
+	}
+	return messages
 }
 
 func (a *app) inspect(ctx context.Context, args []string) error {
@@ -48,56 +60,66 @@ func (a *app) inspect(ctx context.Context, args []string) error {
 		return err
 	}
 	defer db.close()
+	var report string
+	var faults []string
 	if len(names) == 0 {
-		rows, err := db.texts(ctx, tableListing().query)
-		if err != nil {
-			return err
-		}
-		unread, err := db.unread(ctx)
-		if err == nil {
-			_, err = fmt.Fprint(a.Out, a.chart(tableListing(), rows), unread)
-		}
-		return err
+		report, faults, err = a.listTables(ctx, db)
+	} else {
+		report, faults, err = a.describeTables(ctx, db, names)
 	}
-	tables, err := db.tables(ctx, names)
 	if err != nil {
 		return err
 	}
-	reports := make([]string, len(tables))
-	for i, t := range tables {
-		if reports[i], err = a.describe(ctx, db, t); err != nil {
-			return err
-		}
+	for _, fault := range faults {
+		report += terminal.Printable("Damaged or unreadable: "+fault) + "\n"
 	}
-	_, err = fmt.Fprint(a.Out, strings.Join(reports, "\n"))
-	return err
+	if _, err := fmt.Fprint(a.Out, report); err != nil || len(faults) == 0 {
+		return err
+	}
+	return errIncomplete
 }
 
-func (a *app) describe(ctx context.Context, db *database, t table) (string, error) {
-	engines, err := db.texts(ctx, "SELECT engine_full FROM system.tables WHERE database = ? AND name = ?", t.Database, t.Table)
+func (a *app) listTables(ctx context.Context, db *database) (report string, faults []string, err error) {
+	rows, err := db.texts(ctx, tableListing().query)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	sections := []string{t.String() + "\n" + strings.Join(slices.Concat(engines...), "") + "\n"}
-	for _, l := range detailListings() {
-		rows, err := db.texts(ctx, l.query, t.Database, t.Table)
+	unread, err := db.unread(ctx)
+	return a.chart(tableListing(), rows) + unread, readErrors(rows), err
+}
+
+func (a *app) describeTables(ctx context.Context, db *database, names []string) (report string, faults []string, err error) {
+	tables, err := db.tables(ctx, names)
+	if err != nil {
+		return "", nil, err
+	}
+	var sections []string
+	for _, t := range tables {
+		engines, err := db.texts(ctx, "SELECT engine_full FROM system.tables WHERE database = ? AND name = ?", t.Database, t.Table)
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
-		if len(rows) > 0 {
-			sections = append(sections, a.chart(l, rows))
-		}
-		if slices.ContainsFunc(rows, func(row []string) bool { return l.titles[1] == "Layout" && row[1] == "Compact" }) {
-			sections = append(sections, "Compact parts record no sizes of columns, so those leave them out.\n")
+		sections = append(sections, t.String()+"\n"+strings.Join(slices.Concat(engines...), "")+"\n")
+		for _, l := range detailListings() {
+			rows, err := db.texts(ctx, l.query, t.Database, t.Table)
+			if err != nil {
+				return "", nil, err
+			}
+			if faults = append(faults, readErrors(rows)...); len(rows) > 0 {
+				sections = append(sections, a.chart(l, rows))
+			}
+			if slices.ContainsFunc(rows, func(row []string) bool { return l.titles[1] == "Layout" && row[1] == "Compact" }) {
+				sections = append(sections, "Compact parts record no sizes of columns, so those leave them out.\n")
+			}
 		}
 	}
-	return strings.Join(sections, "\n"), nil
+	return strings.Join(sections, "\n"), slices.Compact(faults), nil
 }
 
 // widestCell keeps a long type, such as an Enum, from pushing the bars off the screen.
 const widestCell = 48
 
-// chart aligns the rows of a listing, and gives each a bar for its size.
+// chart aligns the rows of a listing, and gives each a bar for its size, or the mark of damage.
 func (a *app) chart(l listing, rows [][]string) string {
 	cells, sizes := [][]string{append(slices.Clone(l.titles), "Size", "Ratio")}, []int64{0}
 	for _, row := range rows {
@@ -108,7 +130,7 @@ func (a *app) chart(l listing, rows [][]string) string {
 			row[n], row[n+1] = size(stored), fmt.Sprintf("%.1fx", float64(plain)/float64(stored))
 		}
 		row[1] = runewidth.Truncate(row[1], widestCell, "…")
-		cells, sizes = append(cells, row), append(sizes, stored)
+		cells, sizes = append(cells, slices.Clone(row[:n+2])), append(sizes, stored)
 	}
 	lines := align(cells, len(l.titles)-l.counts)
 	width, largest := barWidth, float64(max(slices.Max(sizes), 1))
@@ -116,7 +138,11 @@ func (a *app) chart(l listing, rows [][]string) string {
 		width = min(max(a.Out.Width()-runewidth.StringWidth(lines[0])-1, 0), 2*barWidth)
 	}
 	for i := range lines {
-		lines[i] = strings.TrimRight(lines[i]+terminal.Bar(float64(sizes[i])/largest, width), " ") + "\n"
+		last := terminal.Bar(float64(sizes[i])/largest, width)
+		if i > 0 && readErrors(rows[i-1:i]) != nil {
+			last = "DAMAGED OR UNREADABLE"
+		}
+		lines[i] = strings.TrimRight(lines[i]+last, " ") + "\n"
 	}
 	return strings.Join(lines, "")
 }

@@ -35,10 +35,13 @@ func (a *app) query(ctx context.Context, args []string) error {
 	}
 	defer db.close()
 	total, err := a.runScript(ctx, db, text, *formatName)
-	if err != nil || !*showStats {
-		return err
+	if err == nil && *showStats {
+		err = json.NewEncoder(a.Err).Encode(total)
 	}
-	return json.NewEncoder(a.Err).Encode(total)
+	if err == nil && len(total.Lost) > 0 {
+		return errIncomplete
+	}
+	return err
 }
 
 // formatFlag refuses an unknown format before any work is done.
@@ -133,7 +136,7 @@ func (a *app) show(ctx context.Context, db *database, s script.Statement, format
 func extent(loss stats.Loss) string {
 	switch {
 	case loss.Rows == 0:
-		return "all rows"
+		return "an unknown number of rows"
 	case loss.Granules == 0:
 		return fmt.Sprintf("all %d rows", loss.Rows)
 	case loss.Granules == 1:

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -69,12 +70,17 @@ func TestSalvageLosesOnlyWhatIsDamaged(t *testing.T) {
 	}{
 		{"id.bin", flipAt(0.01), "1984\n", "lost rows 0-63 (granule 0) of part all_1_1_0 of default.wide: "},
 		{"id.bin", cutAt(0.999), "1984\n", "lost rows 1984-2047 (granule 31) of part all_1_1_0"},
-		{"count.txt", flipAt(0), "0\n", "lost all rows of part all_1_1_0"},
+		{"count.txt", flipAt(0), "2048\n", ""},
+		{"id.cmrk2", cutAt(0), "0\n", "lost rows 0-2047 (granules 0-31) of part all_1_1_0"},
 		{"primary.cidx", flipAt(0.5), "2048\n", ""},
 	} {
 		mend := damage(t, named(files, c.file), c.change)
 		const query = "SELECT count() FROM wide WHERE id < 5000 AND id + mark < 5000"
-		if r := try(t, "query", dir+"?salvage=1", query); r.out.String() != c.count || !strings.Contains(r.err.String(), c.lost) || r.status != 0 {
+		status := statusIncomplete
+		if c.lost == "" {
+			status = 0
+		}
+		if r := try(t, "query", dir+"?salvage=1", query); r.out.String() != c.count || !strings.Contains(r.err.String(), c.lost) || r.status != status {
 			t.Errorf("%s: got %q, %q", c.file, &r.out, &r.err)
 		}
 		if r := try(t, "query", dir, query); r.status != 1 {
@@ -84,6 +90,33 @@ func TestSalvageLosesOnlyWhatIsDamaged(t *testing.T) {
 			t.Errorf("%s: check gave %q", c.file, &r.out)
 		}
 		mend()
+	}
+}
+
+func TestDamageNeverLooksEmpty(t *testing.T) {
+	const sums = "SELECT (SELECT sum(rows) FROM system.parts WHERE table = 'wide'), total_rows, read_error != '' FROM system.tables WHERE name = 'wide'"
+	for _, c := range []struct{ removed, figures, sums, cause string }{
+		{"..", `\? +\?`, "\\N\t\\N\t1\n", "its directory"},
+		{"count.txt", `\? +\?`, "\\N\t\\N\t1\n", "file count.txt"},
+		{"id.bin", "1 +2048", "2048\t2048\t1\n", "file id.bin"},
+	} {
+		dir := fixture.Dir(t, chain)
+		if err := os.RemoveAll(filepath.Join(filepath.Dir(partFiles(t, dir, "wide")[0]), c.removed)); err != nil {
+			t.Fatal(err)
+		}
+		if r := try(t, "query", dir, sums); r.out.String() != c.sums {
+			t.Errorf("without %s: the system tables give %q, %q", c.removed, &r.out, &r.err)
+		}
+		marked := regexp.MustCompile(`default.wide +MergeTree +` + c.figures + ` .*DAMAGED`)
+		if r := try(t, "inspect", dir); r.status != statusIncomplete || !marked.MatchString(r.out.String()) || !strings.Contains(r.out.String(), c.cause) {
+			t.Errorf("without %s: status %d, %s%s", c.removed, r.status, &r.out, &r.err)
+		}
+		if r := try(t, "inspect", dir, "wide"); r.status != statusIncomplete || !strings.Contains(r.out.String(), c.cause) {
+			t.Errorf("without %s: status %d, %s%s", c.removed, r.status, &r.out, &r.err)
+		}
+		if r := try(t, "inspect", dir, "compact"); r.status != 0 {
+			t.Errorf("without %s: a sound table has status %d, %s", c.removed, r.status, &r.err)
+		}
 	}
 }
 
@@ -127,7 +160,9 @@ func TestSalvageRefusesWhatCouldBeWrong(t *testing.T) {
 		if c.parts == "" {
 			found = patchPart(t, dir)
 		}
-		damage(t, filepath.Join(found[1], "count.txt"), flipAt(0))
+		for _, file := range must(os.ReadDir(found[1])) {
+			damage(t, filepath.Join(found[1], file.Name()), cutAt(0))
+		}
 		if r := try(t, "query", dir+"?salvage=1", "SELECT * FROM "+found[0]+c.suffix); r.status != 1 || !strings.Contains(r.err.String(), c.refusal) {
 			t.Errorf("%s: got %q", c.fixture, &r.err)
 		}

@@ -7,7 +7,8 @@
 //
 // Every part is shown as the table is defined today, whatever it stores: see partColumns.
 //
-// It may use index, readpool, exec and what those may use, but not the engine, which calls it.
+// Beneath it, final merges rows for FINAL, and check runs CHECK TABLE. It may use index, readpool,
+// exec and what those may use, but not the engine, which calls it.
 package scan
 
 import (

@@ -1,45 +1,58 @@
 package scan
 
 import (
-	"errors"
 	"fmt"
 	"slices"
-	"syscall"
 
 	"github.com/mergetree/mergetree/index"
-	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
-	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
-// isDamage tells lost data from what may pass, such as a lack of memory or of permission.
-func isDamage(err error) bool { return errors.Is(err, errs.ErrCorrupt) || errors.Is(err, syscall.EIO) }
-
 // selectReadable is the selection of a scan that salvages. It records the parts that cannot
-// be opened, and does without the indexes if they are damaged.
+// be opened and may have been wanted, and does without the indexes if they are damaged.
 func selectReadable(request index.Request, totals *Totals) (*index.Selection, error) {
 	table := request.Scan.Table
-	for _, err := range table.Snapshot.Damaged {
-		damaged, ok := errors.AsType[*catalog.DamagedPart](err)
+	for _, damaged := range table.Snapshot.Damaged {
 		switch {
-		case !ok || !isDamage(err):
-			return nil, err
+		case !damaged.IsLost():
+			return nil, damaged
 		case damaged.IsPatch():
-			return nil, fmt.Errorf("salvage would return rows without the updates of a lost patch part: %w", err)
+			return nil, fmt.Errorf("salvage would return rows without the updates of a lost patch part: %w", damaged)
 		case request.Scan.Final:
-			return nil, fmt.Errorf("salvage with FINAL could return rows that a lost part replaces: %w", err)
+			return nil, fmt.Errorf("salvage with FINAL could return rows that a lost part replaces: %w", damaged)
+		case excludesByName(request.Scan, damaged.Info):
+			continue
 		}
-		totals.Lost = append(totals.Lost, stats.Loss{Table: table.String(), Part: damaged.Name, Rows: damaged.Rows, Cause: err.Error()})
+		totals.Lost = append(totals.Lost, stats.Loss{Table: table.String(), Part: damaged.Name, Rows: damaged.Rows, Cause: damaged.Error()})
 	}
 	selection, err := index.Select(request)
-	if !isDamage(err) {
+	if !part.IsDamage(err) {
 		return selection, err
 	}
 	unindexed := *request.Scan
 	unindexed.Conditions, request.Scan = nil, &unindexed
 	return index.Select(request)
+}
+
+// excludesByName reports whether a condition on _part and _partition_id rules out all rows of a part.
+func excludesByName(s *plan.Scan, p part.Info) bool {
+	known := map[plan.Source]string{{Name: "_part", Virtual: true}: p.Name, {Name: "_partition_id", Virtual: true}: p.Partition}
+	return slices.ContainsFunc(s.Conditions, func(condition expr.Expr) bool {
+		test, row := newComputation(s.Table, condition), vector.Batch{Rows: 1}
+		for _, in := range test.inputs {
+			if known[in.Source] == "" {
+				return false
+			}
+			row.Columns = append(row.Columns, vector.OfStrings(known[in.Source]))
+		}
+		mask, err := test.program.Mask(nil, row)
+		return err == nil && mask[0] == 0 && !expr.IsVolatile(condition)
+	})
 }
 
 // dropDamaged takes the granules that cannot be read out of the job, and records them. Trying
@@ -110,7 +123,7 @@ func (p *probe) try(granule int) error {
 	defer p.worker.Arena.Rewind(p.worker.Arena.Mark())
 	for _, in := range p.inputs {
 		if err := p.read(in, granule); err != nil {
-			if p.close(); isDamage(err) {
+			if p.close(); part.IsDamage(err) {
 				return err
 			}
 		}

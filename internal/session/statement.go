@@ -6,6 +6,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/scan/check"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -26,7 +27,7 @@ func (r *run) plan(statement parse.Statement) (*bind.Query, error) {
 	case *parse.Exists:
 		return r.exists(statement)
 	case *parse.CheckTable:
-		return r.checkTable(statement)
+		return check.Checker{Binder: r.binder, Parallel: r.query.Each, Progress: r.query.Progress}.Table(statement)
 	case *parse.Use:
 		err := s.source.checkDatabase(statement.Database)
 		if err == nil {

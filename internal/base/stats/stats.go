@@ -25,10 +25,10 @@ type Loss struct {
 	Part  string `json:"part"`
 
 	FirstGranule int `json:"first_granule"`
-	// Granules is 0 if the part could not be opened, and so is lost whole.
+	// Granules is 0 if the part could not be opened.
 	Granules int `json:"granules"`
 	FirstRow int `json:"first_row"`
-	// Rows is 0 if the part is too damaged to tell.
+	// Rows is 0 if the damage leaves their number unknown.
 	Rows int `json:"rows"`
 	// Cause is the error that the query would have ended with.
 	Cause string `json:"cause"`

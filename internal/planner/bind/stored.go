@@ -10,6 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
@@ -59,7 +60,7 @@ func (b *Binder) snapshot(table *catalog.Table) (snapshot *catalog.Snapshot, err
 			b.snapshots = make(map[*catalog.Table]*catalog.Snapshot)
 		}
 		if b.Env.Settings.Salvage {
-			snapshot, err = table.Survivors()
+			snapshot, err = table.Salvage(aggregate.StateLength)
 		} else {
 			snapshot, err = table.Snapshot()
 		}

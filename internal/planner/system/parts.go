@@ -1,7 +1,9 @@
 package system
 
 import (
+	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/data/cast"
@@ -11,12 +13,50 @@ import (
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/serialization"
 )
 
+// An activePart is a row of system.parts. A table whose parts cannot be listed has one without a name.
 type activePart struct {
-	*catalog.TablePart
-	table *table
+	part.Info
+	table  *table
+	rows   int                // 0 if unknown
+	opened *catalog.TablePart // nil if fault says why it cannot be
+	fault  error
+}
+
+func (t *table) activeParts() (parts []activePart) {
+	snapshot, err := t.snapshot()
+	if err != nil {
+		return []activePart{{table: t, fault: err}}
+	}
+	if snapshot == nil {
+		return nil
+	}
+	for _, p := range snapshot.Parts {
+		parts = append(parts, activePart{Info: p.Info, table: t, rows: p.Rows, opened: p})
+	}
+	for _, p := range snapshot.Damaged {
+		parts = append(parts, activePart{Info: p.Info, table: t, rows: p.Rows, fault: p})
+	}
+	slices.SortStableFunc(parts, func(a, b activePart) int { return a.Compare(b.Info) })
+	return parts
+}
+
+func (p activePart) isOpen() bool { return p.opened != nil }
+
+// readError returns the damage that shows without reading the part's data, or "".
+func (p activePart) readError() string {
+	fault := p.fault
+	if p.isOpen() {
+		fault = p.opened.Damage()
+	}
+	// A sound part that a server has just removed is no fault.
+	if fault == nil || p.isOpen() && errors.Is(fault, vfs.ErrChanged) {
+		return ""
+	}
+	return fault.Error()
 }
 
 func anyFile(string) bool      { return true }
@@ -47,27 +87,33 @@ func marks(p *catalog.TablePart) int64 {
 	return int64(granules.Len())
 }
 
-// parts lists only the active parts that have rows.
+// parts lists the active parts that have rows. If some cannot be opened, the columns that measure
+// them are Nullable, so that they never pass for empty.
 func (t Tables) parts() *bind.Generated {
-	list := func(t *table) (parts []activePart) {
-		for _, p := range t.parts() {
-			parts = append(parts, activePart{p, t})
+	parts, err := across(t, (*table).activeParts)()
+	if i := slices.IndexFunc(parts, func(p activePart) bool { return errors.Is(p.fault, vfs.ErrChanged) }); i >= 0 {
+		err = parts[i].fault // and the query starts again
+	}
+	allOpen := !slices.ContainsFunc(parts, func(p activePart) bool { return !p.isOpen() })
+	measure := func(name string, known func(activePart) bool, value func(activePart) int64) field[activePart] {
+		if allOpen {
+			return size(name, value)
 		}
-		return parts
+		return size(name, value).where(known)
 	}
 	stored := func(name string, counts func(string) bool) field[activePart] {
-		return size(name, func(p activePart) int64 { return filesSize(p.TablePart, counts).Stored })
+		return measure(name, activePart.isOpen, func(p activePart) int64 { return filesSize(p.opened, counts).Stored })
 	}
-	return generate(across(t, list),
+	return generate(func() ([]activePart, error) { return parts, err },
 		str("partition", t.partition),
 		str("name", func(p activePart) string { return p.Name }),
-		str("part_type", func(p activePart) string { return map[bool]string{true: "Compact", false: "Wide"}[p.Compact] }),
+		str("part_type", partType),
 		flag("active", func(activePart) bool { return true }),
-		size("marks", func(p activePart) int64 { return marks(p.TablePart) }),
-		size("rows", func(p activePart) int64 { return int64(p.Rows) }),
+		measure("marks", activePart.isOpen, func(p activePart) int64 { return marks(p.opened) }),
+		measure("rows", func(p activePart) bool { return p.rows > 0 }, func(p activePart) int64 { return int64(p.rows) }),
 		stored("bytes_on_disk", anyFile),
 		stored("data_compressed_bytes", isData),
-		size("data_uncompressed_bytes", func(p activePart) int64 { return filesSize(p.TablePart, isData).Decoded }),
+		measure("data_uncompressed_bytes", activePart.isOpen, func(p activePart) int64 { return filesSize(p.opened, isData).Decoded }),
 		stored("primary_key_size", isPrimary),
 		stored("marks_bytes", func(file string) bool { return isMarks(file) && !strings.HasPrefix(file, "skp_idx_") }),
 		t.bound("min_date", types.Date, 0), t.bound("max_date", types.Date, 1),
@@ -80,9 +126,35 @@ func (t Tables) parts() *bind.Generated {
 		str("database", func(p activePart) string { return p.table.database }),
 		str("table", func(p activePart) string { return p.table.name }),
 		str("engine", func(p activePart) string { return p.table.definition().EngineName }),
-		str("path", func(p activePart) string { return p.Dir.String() + "/" }),
-		flag("has_lightweight_delete", func(p activePart) bool { mask, _ := p.Stored("_row_exists"); return mask != nil }),
+		str("path", partPath),
+		flag("has_lightweight_delete", hasLightweightDelete),
+		str("read_error", activePart.readError),
 	)
+}
+
+func partType(p activePart) string {
+	switch {
+	case !p.isOpen():
+		return "Unknown"
+	case p.opened.Compact:
+		return "Compact"
+	}
+	return "Wide"
+}
+
+func partPath(p activePart) string {
+	if !p.isOpen() {
+		return ""
+	}
+	return p.opened.Dir.String() + "/"
+}
+
+func hasLightweightDelete(p activePart) bool {
+	if !p.isOpen() {
+		return false
+	}
+	mask, _ := p.opened.Stored("_row_exists")
+	return mask != nil
 }
 
 // partition spells a part's partition value, or failing that gives its id.
@@ -92,7 +164,7 @@ func (t Tables) partition(p activePart) string {
 		return "tuple()"
 	}
 	keyTypes, err := t.KeyTypes(p.table.definition(), catalog.StoredKey(key.Exprs))
-	if err != nil {
+	if err != nil || !p.isOpen() {
 		return p.Partition
 	}
 	valueType := types.Tuple(keyTypes...)
@@ -100,7 +172,7 @@ func (t Tables) partition(p activePart) string {
 		valueType = keyTypes[0]
 	}
 	value := vector.New(valueType)
-	blob, err := p.PartitionValue()
+	blob, err := p.opened.PartitionValue()
 	if err == nil {
 		_, err = serialization.DecodeValue(value, valueType, blob.Data)
 	}
@@ -126,13 +198,16 @@ func (t Tables) rangeEnd(p activePart, want *types.Type, end int) vector.Vector 
 	if p.Dated && want == types.Date {
 		return vector.Of([]uint16{p.MinDay, p.MaxDay}[end])
 	}
+	if !p.isOpen() {
+		return nil
+	}
 	definition := p.table.definition()
 	for _, name := range definition.PartitionKey.Columns {
 		have := definition.Column(name).Type
 		if have == nil || have.IsDate() != want.IsDate() || have.IsDateTime() != want.IsDateTime() {
 			continue
 		}
-		blob, err := p.MinMax(name)
+		blob, err := p.opened.MinMax(name)
 		convert, impossible := cast.New(have, want, cast.Plain, t.Env.Settings.SessionZone)
 		if err != nil || impossible != nil || len(blob.Data) != 2*have.Width() {
 			return nil

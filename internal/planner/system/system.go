@@ -2,8 +2,8 @@
 // information_schema. They have a subset of ClickHouse's columns, under its names and types.
 //
 // A table or part that cannot be read never fails a query here. It is listed with what is known
-// of it, or left out as a server would leave out a part that it had to detach. A database whose
-// definitions are out of reach does fail it.
+// of it, and the cause in read_error, a column of our own. A database whose definitions are out of
+// reach does fail it.
 package system
 
 import (

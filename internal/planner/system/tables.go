@@ -3,6 +3,7 @@ package system
 import (
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/mergetree/mergetree/internal/planner/bind"
@@ -13,8 +14,8 @@ import (
 // A table is a row of system.tables. Its definition and parts are read only if a field asks.
 type table struct {
 	database, name string
-	definition     func() *catalog.Table // empty if it cannot be read
-	snapshot       func() *catalog.Snapshot
+	definition     func() *catalog.Table             // empty if it cannot be read
+	snapshot       func() (*catalog.Snapshot, error) // nil if it has no parts of its own
 }
 
 // list fails if a database cannot be listed, since it would seem to have no tables.
@@ -37,28 +38,52 @@ func (t Tables) list() (tables []*table, err error) {
 
 func (t Tables) newTable(database, name string) *table {
 	row := &table{database: database, name: name}
-	row.definition = sync.OnceValue(func() *catalog.Table {
-		if definition, err := t.Catalog.Table(database, name); err == nil {
+	lookUp := sync.OnceValues(func() (*catalog.Table, error) { return t.Catalog.Table(database, name) })
+	row.definition = func() *catalog.Table {
+		if definition, err := lookUp(); err == nil {
 			return definition
 		}
 		return &catalog.Table{}
-	})
-	row.snapshot = sync.OnceValue(func() *catalog.Snapshot {
-		definition := row.definition()
-		if definition.Kind != catalog.MergeTree || definition.Target.Table != "" {
-			return nil
+	}
+	row.snapshot = sync.OnceValues(func() (*catalog.Snapshot, error) {
+		definition, err := lookUp()
+		if errors.Is(err, catalog.ErrNotFound) { // it has just been dropped
+			return nil, nil
 		}
-		snapshot, _ := definition.Salvage()
-		return snapshot
+		if err != nil || !mayHaveParts(definition) {
+			return nil, err
+		}
+		return definition.PartialSnapshot()
 	})
 	return row
 }
 
+// mayHaveParts includes a table without an engine, whose definition cannot be read.
+func mayHaveParts(t *catalog.Table) bool {
+	return t.Kind == catalog.MergeTree && t.Target.Table == "" || t.EngineName == "" || strings.HasSuffix(t.EngineName, "MergeTree")
+}
+
 func (t *table) parts() []*catalog.TablePart {
-	if snapshot := t.snapshot(); snapshot != nil {
+	if snapshot, _ := t.snapshot(); snapshot != nil {
 		return snapshot.Parts
 	}
 	return nil
+}
+
+// isWhole reports whether the table has parts of its own, and all of them can be opened.
+func (t *table) isWhole() bool {
+	snapshot, _ := t.snapshot()
+	return snapshot != nil && len(snapshot.Damaged) == 0
+}
+
+// readError returns the first of those of the table's parts.
+func (t *table) readError() string {
+	for _, p := range t.activeParts() {
+		if message := p.readError(); message != "" {
+			return message
+		}
+	}
+	return ""
 }
 
 func (t *table) sum(measure func(*catalog.TablePart) int64) (total int64) {
@@ -92,8 +117,7 @@ func (t Tables) tables() *bind.Generated {
 		return sql(name, func(t *table) string { return value(t.definition()) })
 	}
 	total := func(name string, measure func(*catalog.TablePart) int64) field[*table] {
-		whole := func(t *table) bool { return t.snapshot() != nil && len(t.snapshot().Damaged) == 0 }
-		return size(name, func(t *table) int64 { return t.sum(measure) }).where(whole)
+		return size(name, func(t *table) int64 { return t.sum(measure) }).where((*table).isWhole)
 	}
 	return generate(t.list,
 		str("database", func(t *table) string { return t.database }),
@@ -114,6 +138,7 @@ func (t Tables) tables() *bind.Generated {
 		total("active_parts", func(*catalog.TablePart) int64 { return 1 }),
 		total("total_marks", marks),
 		defined("comment", func(t *catalog.Table) string { return t.Comment }),
+		str("read_error", (*table).readError),
 	)
 }
 

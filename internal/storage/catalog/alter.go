@@ -41,5 +41,5 @@ func (t *Table) midAlter(l *listing, snapshot *Snapshot, defined time.Time) (wai
 			}
 		}
 	}
-	return isRecent(defined) && slices.ContainsFunc(snapshot.Parts, (*TablePart).hasStrays), nil
+	return isRecent(defined) && slices.ContainsFunc(snapshot.Parts, (*TablePart).hasUnexplainedColumns), nil
 }

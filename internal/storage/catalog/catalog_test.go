@@ -250,7 +250,7 @@ func TestTroubleStaysWithItsTableOrColumn(t *testing.T) {
 
 	move(files, eventsDir+"/202402_3_3_0/count.txt", "")
 	expect(t, outcome(Config{FS: files}, "events"), "error: part 202402_3_3_0, file count.txt: corrupt data")
-	if left := must(must(c.Table("", "events")).Salvage()); len(left.Parts)+len(left.Damaged) != 2 {
+	if left := must(must(c.Table("", "events")).PartialSnapshot()); len(left.Parts)+len(left.Damaged) != 2 {
 		t.Errorf("salvaged %+v", left)
 	}
 }

@@ -1,8 +1,8 @@
 package catalog
 
 import (
+	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/part"
@@ -13,28 +13,25 @@ type DamagedPart struct {
 	part.Info
 	Rows int // 0 if even that is unknown
 	Err  error
+
+	at        *part.Location // nil unless the fault is in the part's own files
+	directory directory
+	inLog     bool // a write-ahead log has its rows
 }
 
 func (d *DamagedPart) Error() string { return d.Err.Error() }
 func (d *DamagedPart) Unwrap() error { return d.Err }
 
-// Survivors is Salvage, but also counts a part as damaged if its columns or granules cannot be told.
-func (t *Table) Survivors() (*Snapshot, error) {
-	opened, err := t.Salvage()
-	if err != nil {
-		return nil, err
+// IsLost reports whether the part will stay unreadable, as opposed to a failure that may pass.
+func (d *DamagedPart) IsLost() bool {
+	return part.IsDamage(d.Err) || d.inLog && errors.Is(d.Err, errs.ErrUnsupported)
+}
+
+// Damage returns the first fault in the part or its patches that shows without reading their data, or nil.
+func (p *TablePart) Damage() error {
+	err := cmp.Or(p.DamagedMutation(), p.VerifyMetadata(), p.VerifySizes())
+	for _, patch := range p.Patches {
+		err = cmp.Or(err, patch.Damage())
 	}
-	left := &Snapshot{Damaged: slices.Clone(opened.Damaged), table: t}
-	for _, p := range opened.Parts {
-		_, err := p.Schema()
-		if err == nil {
-			_, err = p.Granules()
-		}
-		if errors.Is(err, errs.ErrCorrupt) {
-			left.Damaged = append(left.Damaged, &DamagedPart{p.Info, p.Rows, err})
-		} else {
-			left.Parts = append(left.Parts, p)
-		}
-	}
-	return left, nil
+	return err
 }

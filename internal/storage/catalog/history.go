@@ -30,11 +30,13 @@ func (p *TablePart) Stored(name string) (*part.Column, error) {
 		return nil, p.about(unknownDefault(name))
 	case past.erased:
 		return nil, nil
+	case stored == nil && column != nil && !p.IsPatch() && p.DamagedMutation() != nil && p.hasUnexplainedColumns():
+		return nil, fmt.Errorf("part %s may have column %q under another name: %w", p.Name, name, p.DamagedMutation())
 	case column == nil || p.table.Definition == nil:
 	case stored == nil && !p.IsPatch():
 		err = p.checkAbsence(column, past.name, schema)
-	case stored != nil && !past.retyped:
-		err = p.checkType(column, stored)
+	case stored != nil:
+		err = checkType(column, stored)
 	}
 	if err != nil {
 		return nil, p.Blame("columns.txt", err)
@@ -42,28 +44,36 @@ func (p *TablePart) Stored(name string) (*part.Column, error) {
 	return stored, nil
 }
 
-// A lineage is what a column of the table was when a part was written.
-type lineage struct {
+// DamagedMutation returns the fault of a mutation file that is pending for the part, or nil.
+func (p *TablePart) DamagedMutation() error {
+	if i := slices.IndexFunc(p.pending, (*mutation).isDamaged); i >= 0 {
+		return p.pending[i].damage
+	}
+	return nil
+}
+
+// A pastColumn is what a column of the table was when a part was written.
+type pastColumn struct {
 	name    string
 	erased  bool // whatever the part has under that name is not this column's data
 	retyped bool
 }
 
 // trace undoes the pending commands, newest first.
-func (p *TablePart) trace(name string) (lineage, error) {
-	past := lineage{name: name}
+func (p *TablePart) trace(name string) (pastColumn, error) {
+	past := pastColumn{name: name}
 	for _, m := range slices.Backward(p.pending) {
 		for _, command := range slices.Backward(m.commands) {
 			switch {
 			case command.Kind == parse.MutateRenameColumn && command.NewName == past.name:
 				past.name = command.Column
 			case command.Kind == parse.MutateRenameColumn && command.Column == past.name:
-				return lineage{erased: true}, nil // the name was free again, and a new column took it
+				return pastColumn{erased: true}, nil // the name was free again, and a new column took it
 			case command.Kind == parse.MutateModifyColumn && command.Column == past.name:
 				past.retyped = true
 			case p.table.erases(command, past.name):
 				if reached, err := reaches(command, p.Info); reached || err != nil {
-					return lineage{erased: true}, p.about(err)
+					return pastColumn{erased: true}, p.about(err)
 				}
 			}
 		}
@@ -114,46 +124,46 @@ func (p *TablePart) isInternal(name string) bool {
 	return false
 }
 
-// isStray reports a stored column that the table lacks, and that no pending mutation accounts for.
-func (p *TablePart) isStray(stored *part.Column) bool {
+// isUnexplained reports a stored column that the table lacks, and that no pending mutation accounts for.
+func (p *TablePart) isUnexplained(stored *part.Column) bool {
 	column, kept := p.future(stored)
 	return kept && p.table.Column(column.Name) == nil && !p.isInternal(stored.Name)
 }
 
-func (p *TablePart) hasStrays() bool {
+func (p *TablePart) hasUnexplainedColumns() bool {
 	schema, err := p.Schema()
-	return err == nil && slices.ContainsFunc(schema.Columns, p.isStray)
+	return err == nil && slices.ContainsFunc(schema.Columns, p.isUnexplained)
 }
 
 // checkAbsence makes sure that a column which seems absent is not there under another name.
 func (p *TablePart) checkAbsence(column *Column, name string, schema *part.Schema) error {
-	for _, stray := range schema.Columns {
+	for _, other := range schema.Columns {
 		switch {
-		case !p.isStray(stray):
-		case oneBitApart(stray.Name, name) && stray.Streams == nil:
-			return errs.Corrupt("it has column %q where the table has %q", stray.Name, name)
-		case strings.HasPrefix(stray.Name, name+".") && strings.HasPrefix(column.ColumnDef.Type, "Nested("):
-			return errs.Unsupported("the definition has one column %q, but the part has its members, such as %q; define those instead", name, stray.Name)
-		case p.table.Engine.Replicated && stray.TypeName == column.ColumnDef.Type:
-			return errs.Unsupported("the part lacks column %q but has %q, and only Keeper knows whether a replicated table is renaming it", name, stray.Name)
-		case p.table.storage.source.mayLackMutations() && stray.TypeName == column.ColumnDef.Type:
+		case !p.isUnexplained(other):
+		case oneBitApart(other.Name, name) && !other.NameIsConfirmed():
+			return errs.Corrupt("it has column %q where the table has %q", other.Name, name)
+		case strings.HasPrefix(other.Name, name+".") && strings.HasPrefix(column.ColumnDef.Type, "Nested("):
+			return errs.Unsupported("the definition has one column %q, but the part has its members, such as %q; define those instead", name, other.Name)
+		case p.table.Engine.Replicated && other.TypeName == column.ColumnDef.Type:
+			return errs.Unsupported("the part lacks column %q but has %q, and only Keeper knows whether a replicated table is renaming it", name, other.Name)
+		case p.table.storage.source.mayLackMutations() && other.TypeName == column.ColumnDef.Type:
 			return errs.Unsupported("the part lacks column %q but has %q, and nothing shows whether that is its old name; "+
-				"to read it as it is, give a definition with both in the DSN key schema", name, stray.Name)
+				"to read it as it is, give a definition with both in the DSN key schema", name, other.Name)
 		}
 	}
 	return nil
 }
 
-// checkType catches a flipped bit, as from Decimal(9, 2) to Decimal(9, 3), in the one list of types
-// that no checksum covers. An Enum's names change without a mutation, and do not affect reading.
-func (p *TablePart) checkType(column *Column, stored *part.Column) error {
-	if p.table.Engine.Replicated || !oneBitApart(stored.TypeName, column.ColumnDef.Type) {
+// checkType tells a flipped bit from a type that we do not know. One that gives another valid type
+// cannot be told from a part that missed an ALTER, as a detached one does.
+func checkType(column *Column, stored *part.Column) error {
+	if !oneBitApart(stored.TypeName, column.ColumnDef.Type) {
 		return nil
 	}
-	if typ, err := stored.Type(); err == nil && column.Type != nil && sameBytes(typ, column.Type) {
+	if _, err := stored.Type(); err == nil || column.Type == nil {
 		return nil
 	}
-	return errs.Corrupt("column %q is %s, but the table says %s and no mutation explains that", stored.Name, stored.TypeName, column.ColumnDef.Type)
+	return errs.Corrupt("column %q is %s, but the table says %s", stored.Name, stored.TypeName, column.ColumnDef.Type)
 }
 
 func oneBitApart(a, b string) bool {
@@ -181,6 +191,9 @@ func sameBytes(a, b *types.Type) bool {
 // index or the ranges of its partition key, holds for the rows that a query sees. It does not if a
 // column is absent, has another type than the table's, or is patched.
 func (p *TablePart) TrustsKey(key Key) (bool, error) {
+	if p.HasUnverifiedIndexes() {
+		return false, nil
+	}
 	for _, name := range key.Columns {
 		stored, err := p.Stored(name)
 		if stored == nil {
@@ -214,6 +227,9 @@ func (c *Column) keptBy(stored *part.Column, key Key) bool {
 // the same name. Whether the part has the files at all is for part.Part.OpenIndex to say.
 func (p *TablePart) TrustsIndex(index *Index) (bool, error) {
 	for _, m := range p.pending {
+		if m.isDamaged() {
+			return false, nil
+		}
 		for _, command := range m.commands {
 			if command.Index == index.Name || index.Implicit && command.Kind == parse.MutateRenameColumn {
 				return false, nil

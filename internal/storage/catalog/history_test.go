@@ -106,11 +106,19 @@ func TestTransactions(t *testing.T) {
 		files["data/h/patched/all_1_2_1/txn_version.txt"] = text(state)
 		expect(t, outcome(Config{FS: files}, "patched"), want)
 	}
+
+	files["data/h/patched/all_1_2_1/txn_version.txt"] = text(begun)
+	files["data/h/patched/all_5_5_0/txn_version.txt"] = text(begun + "\ncreation_csn: 34")
+	expect(t, outcome(Config{FS: files}, "patched"), "all_1_2_1:2 all_5_5_0:1")
+
+	files["data/h/patched/all_5_5_0/txn_version.txt.tmp"] = text("")
+	move(files, "data/h/patched/all_1_2_1/txn_version.txt", "data/h/patched/all_1_2_1/txn_version.txt.tmp")
+	expect(t, outcome(Config{FS: files}, "patched"), "all_1_1_0:1 all_2_2_0:1 all_5_5_0:1")
 }
 
-func TestDoubtfulColumnsAreRefused(t *testing.T) {
+func TestAmbiguousColumnsAreRefused(t *testing.T) {
 	files := load("server")
-	edit(files, eventsDir+"/202402_3_3_0/columns.txt", "Decimal(9, 2)", "Decimal(9, 3)")
+	edit(files, eventsDir+"/202402_3_3_0/columns.txt", "Decimal(9, 2)", "Decimel(9, 2)")
 	if got, err := storedNames(open(t, Config{FS: files}), "events", "price"); !errors.Is(err, errs.ErrCorrupt) {
 		t.Errorf("a flipped bit in a type: %s, %v", got, err)
 	}

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -83,5 +84,33 @@ func (l *listing) columns() (columns []parse.ColumnDef, failure error) {
 			}
 		}
 	}
+	if len(columns) == 0 {
+		columns = l.columnsOfDamaged()
+	}
 	return columns, failure
+}
+
+// columnsOfDamaged lets salvage read a table of which no part is sound.
+func (l *listing) columnsOfDamaged() (columns []parse.ColumnDef) {
+	var locations []part.Location
+	for _, p := range l.parts {
+		locations = append(locations, p.Location)
+	}
+	for _, damaged := range l.damaged {
+		if damaged.at != nil {
+			locations = append(locations, *damaged.at)
+		}
+	}
+	for _, at := range slices.Backward(locations) {
+		listed, _ := at.ListedColumns() // reading the part will report it
+		p := l.present(placedPart{Part: &part.Part{Location: at}}, nil)
+		for _, stored := range listed {
+			column, kept := p.future(stored)
+			seen := slices.ContainsFunc(columns, func(other parse.ColumnDef) bool { return other.Name == column.Name })
+			if kept && !seen && !p.isInternal(column.Name) {
+				columns = append(columns, column)
+			}
+		}
+	}
+	return columns
 }

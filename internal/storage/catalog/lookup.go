@@ -105,7 +105,7 @@ func (c *Catalog) resolveView(view *Table, w *watch, depth int) *Table {
 			return view.over(target.value)
 		}
 	}
-	*w = append(*w, sighting{path: c.path}) // has no stamp, so the next look-up tries again
+	*w = append(*w, watchedPath{path: c.path}) // has no stamp, so the next look-up tries again
 	view.unreadable = fmt.Errorf("the target of materialized view %s: %w", view, err)
 	return view
 }

@@ -32,7 +32,10 @@ type mutation struct {
 	byPartition map[string]int64
 	commands    []parse.Mutation
 	written     time.Time
+	damage      error // why its commands are unknown
 }
+
+func (m *mutation) isDamaged() bool { return m.damage != nil }
 
 func (m *mutation) pendingFor(p part.Info) bool {
 	return max(m.number, m.byPartition[p.DataPartition()]) > p.DataVersion()
@@ -48,10 +51,24 @@ func mutationNumber(file string) (int64, bool) {
 	return number, err == nil
 }
 
+// mutationNumbers returns those of all mutation files, pending or not.
+func (l *listing) mutationNumbers() map[int64]bool {
+	numbers := map[int64]bool{}
+	for _, m := range l.members {
+		if number, ok := mutationNumber(m.name); ok {
+			numbers[number] = true
+		}
+	}
+	return numbers
+}
+
 // readMutations fills l with the mutations that are pending for any of its parts.
-func (s *storage) readMutations(l *listing, members []member) error {
+func (s *storage) readMutations(l *listing) error {
 	oldest := int64(math.MaxInt64)
 	for _, p := range l.parts {
+		oldest = min(oldest, p.DataVersion())
+	}
+	for _, p := range l.damaged {
 		oldest = min(oldest, p.DataVersion())
 	}
 	add := func(file vfs.Path, number int64) error {
@@ -68,21 +85,24 @@ func (s *storage) readMutations(l *listing, members []member) error {
 			m, err = parseMutation(string(text), number)
 		}
 		if err != nil {
-			return fmt.Errorf("table %s, file %s: %w", s.label, file.Base(), err)
+			if err = fmt.Errorf("table %s, file %s: %w", s.label, file.Base(), err); !part.IsDamage(err) {
+				return err
+			}
+			m = &mutation{number: cmp.Or(number, math.MaxInt64), damage: err}
 		}
-		if m.written = info.Stamp.Modified(); len(m.commands) > 0 {
+		if m.written = info.Stamp.Modified(); len(m.commands) > 0 || m.isDamaged() {
 			l.mutations = append(l.mutations, m)
 		}
 		return nil
 	}
-	for _, m := range members {
+	for _, m := range l.members {
 		path := m.path.Join(m.name)
 		if number, ok := mutationNumber(m.name); ok && number > oldest {
 			if err := add(path, number); err != nil {
 				return err
 			}
 		}
-		if m.name != backupMutations || m.info.Name != "" {
+		if m.name != backupMutations || m.isPart() {
 			continue
 		}
 		entries, err := path.List()
@@ -114,6 +134,9 @@ func parseMutation(text string, number int64) (*mutation, error) {
 		if err != nil {
 			return nil, errs.Corrupt("%.60q is malformed", line)
 		}
+	}
+	if !strings.Contains(commands, "\n") {
+		return nil, errs.Corrupt("it is cut short")
 	}
 	all, err := parse.MutationFile(text)
 	if err != nil && !changesOnlyRows(commands) {

@@ -15,10 +15,11 @@ import (
 type Snapshot struct {
 	// Parts are the active parts that have rows, by partition id and then by block.
 	Parts []*TablePart
-	// Damaged says why each active part that is not among Parts cannot be opened. Each is a *DamagedPart.
-	Damaged []error
+	// Damaged are the active parts that are not among Parts, since they cannot be opened.
+	Damaged []*DamagedPart
 
 	table      *Table
+	listing    *listing
 	definition watch
 }
 
@@ -38,18 +39,31 @@ type TablePart struct {
 // Snapshot returns the table's parts as they are now. If the definition has changed since the
 // table was looked up, the error is vfs.ErrChanged.
 func (t *Table) Snapshot() (*Snapshot, error) {
-	snapshot, err := t.Salvage()
+	snapshot, err := t.PartialSnapshot()
+	if err == nil {
+		err = snapshot.Err()
+	}
 	if err != nil {
 		return nil, err
-	}
-	if len(snapshot.Damaged) > 0 {
-		return nil, snapshot.Damaged[0]
 	}
 	return snapshot, nil
 }
 
-// Salvage is Snapshot for those who want what is left of a damaged table.
-func (t *Table) Salvage() (*Snapshot, error) {
+// Err returns the first reason why the snapshot is not the whole table, or nil.
+func (s *Snapshot) Err() error {
+	if len(s.Damaged) > 0 {
+		return s.Damaged[0]
+	}
+	for _, m := range s.listing.mutations {
+		if m.isDamaged() && slices.ContainsFunc(s.Parts, func(p *TablePart) bool { return m.pendingFor(p.Info) }) {
+			return m.damage
+		}
+	}
+	return nil
+}
+
+// PartialSnapshot is Snapshot for those who want to know what is sound and what is damaged.
+func (t *Table) PartialSnapshot() (*Snapshot, error) {
 	if t.unreadable != nil {
 		return nil, t.unreadable
 	}
@@ -106,7 +120,7 @@ func (t *Table) confirmDefinition(w *watch) (time.Time, error) {
 }
 
 func (t *Table) assemble(l *listing) *Snapshot {
-	snapshot := &Snapshot{Damaged: slices.Clone(l.damaged), table: t}
+	snapshot := &Snapshot{Damaged: slices.Clone(l.damaged), table: t, listing: l}
 	var patches []*TablePart
 	for _, placed := range l.parts {
 		p := l.present(placed, t)
@@ -121,7 +135,7 @@ func (t *Table) assemble(l *listing) *Snapshot {
 	for _, patch := range patches {
 		sources, err := patch.PatchSources()
 		if err != nil {
-			snapshot.Damaged = append(snapshot.Damaged, &DamagedPart{patch.Info, patch.Rows, err})
+			snapshot.Damaged = append(snapshot.Damaged, &DamagedPart{Info: patch.Info, Rows: patch.Rows, Err: err})
 			continue
 		}
 		for _, p := range snapshot.Parts {

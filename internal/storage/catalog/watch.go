@@ -8,9 +8,9 @@ import (
 
 // A watch is the files and directories that a result was derived from, as they were before they
 // were read.
-type watch []sighting
+type watch []watchedPath
 
-type sighting struct {
+type watchedPath struct {
 	path    vfs.Path
 	stamp   vfs.Stamp
 	missing bool
@@ -24,8 +24,8 @@ type watched[T any] struct {
 // stat describes path and watches it, even if it is missing.
 func (w *watch) stat(path vfs.Path) (vfs.Info, error) {
 	info, err := path.Stat()
-	if !slices.ContainsFunc(*w, func(s sighting) bool { return s.path == path }) {
-		*w = append(*w, sighting{path, info.Stamp, vfs.IsMissing(err)})
+	if !slices.ContainsFunc(*w, func(s watchedPath) bool { return s.path == path }) {
+		*w = append(*w, watchedPath{path, info.Stamp, vfs.IsMissing(err)})
 	}
 	return info, err
 }

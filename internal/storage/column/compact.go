@@ -54,7 +54,7 @@ func (s *compactSet) Open(name string) (serialization.Stream, error) {
 	if s.file.File == nil {
 		file, err := s.part.OpenCompact()
 		if s.salvage {
-			file, err = s.part.Remains(file, err)
+			file, err = s.part.AllowTruncated(file, err)
 		}
 		if err != nil {
 			return nil, err

@@ -31,7 +31,7 @@ func (s *wideSet) Lacks(stream string) bool {
 func (s *wideSet) Open(name string) (serialization.Stream, error) {
 	file, err := s.part.OpenStream(name)
 	if s.salvage {
-		file, err = s.part.Remains(file, err)
+		file, err = s.part.AllowTruncated(file, err)
 	}
 	if err != nil {
 		return nil, err

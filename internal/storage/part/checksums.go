@@ -75,6 +75,9 @@ func (p *Part) Files() ([]FileInfo, error) {
 }
 
 func (p *Part) files() (*fileList, error) {
+	if p.recovered != nil {
+		return p.recovered.files, nil
+	}
 	return Cached(p, filesKey, func() (*fileList, int64, error) {
 		files, err := p.loadFiles()
 		if err != nil {

@@ -94,40 +94,37 @@ func parseColumns(text string) ([]*Column, error) {
 	return columns, l.finish()
 }
 
-// parseSubstreams reads columns_substreams.txt into columns, which it must match:
+// parseSubstreams reads columns_substreams.txt, which gives no types:
 //
 //	columns substreams version: 1
 //	1 columns:
 //	2 substreams for column `s`:
 //	<tab>s.size
 //	<tab>s
-func parseSubstreams(text string, columns []*Column) error {
+func parseSubstreams(text string) ([]*Column, error) {
 	l := lines{rest: text}
 	n, err := l.header("columns substreams version: 1")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if n != len(columns) {
-		return errs.Corrupt("it has %d columns, but %s has %d", n, columnsFile, len(columns))
-	}
-	for _, column := range columns {
+	var columns []*Column
+	for range n {
 		n, rest, counted := l.counted()
 		rest, labelled := strings.CutPrefix(rest, "substreams for column ")
 		name, rest, _ := cutName(rest)
 		if !counted || !labelled || rest != ":" {
-			return l.malformed()
+			return nil, l.malformed()
 		}
-		if name != column.Name {
-			return errs.Corrupt("it has column %q where %s has %q", name, columnsFile, column.Name)
-		}
+		column := &Column{Name: name}
 		for range n {
 			line, whole := l.next()
 			stream, indented := strings.CutPrefix(line, "\t")
 			if !whole || !indented {
-				return l.malformed()
+				return nil, l.malformed()
 			}
 			column.Streams = append(column.Streams, stream)
 		}
+		columns = append(columns, column)
 	}
-	return l.finish()
+	return columns, l.finish()
 }

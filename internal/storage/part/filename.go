@@ -3,6 +3,7 @@ package part
 import (
 	"fmt"
 	"net/url"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/kernel/siphash"
 )
@@ -33,6 +34,11 @@ func Unescape(name string) string {
 func hashedName(stream string) string {
 	low, high := siphash.Sum128([]byte(stream))
 	return fmt.Sprintf("%016x%016x", high, low)
+}
+
+func isHashedName(stream string) bool {
+	const digits = 32
+	return len(stream) == digits && strings.Trim(stream, "0123456789abcdef") == ""
 }
 
 // StreamFile returns the name, less its extension, that a stream's files are written under.

@@ -35,7 +35,7 @@ func FuzzColumns(f *testing.F) {
 
 func FuzzSubstreams(f *testing.F) {
 	fuzzFile(f, substreamsFile, func(data []byte) error {
-		return parseSubstreams(string(data), []*Column{{Name: "k"}, {Name: "s"}, {Name: "z"}})
+		return errorOf(parseSubstreams(string(data)))
 	})
 }
 
@@ -70,7 +70,7 @@ func FuzzPatchSources(f *testing.F) {
 
 func FuzzTransaction(f *testing.F) {
 	f.Add([]byte("version: 1\ncreation_tid: (33, 2, x)\ncreation_csn: 34"))
-	fuzzFile(f, TransactionFile, func(data []byte) error { return errorOf(parseTransaction(string(data))) })
+	fuzzFile(f, TransactionFile, func(data []byte) error { return errorOf(parseTransactions(string(data))) })
 }
 
 func FuzzNames(f *testing.F) {

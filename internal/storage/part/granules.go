@@ -7,7 +7,6 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/frame"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
-	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
 )
 
 // DefaultGranularity is the index_granularity of a table that does not state one.
@@ -142,9 +141,9 @@ func evenGranules(marks, granularity, rows int) (*Granules, error) {
 	return g, nil
 }
 
-// ruler returns a stream that spends the same number of bytes on every row, or a width of 0.
+// fixedWidthStream returns a stream that spends the same number of bytes on every row, or a width of 0.
 // It serves old Wide parts that leave a count to be worked out.
-func (p *Part) ruler() (data FileInfo, width int, err error) {
+func (p *Part) fixedWidthStream() (data FileInfo, width int, err error) {
 	files, err := p.files()
 	if err != nil {
 		return data, 0, err
@@ -154,7 +153,7 @@ func (p *Part) ruler() (data FileInfo, width int, err error) {
 		return data, 0, err
 	}
 	for _, column := range schema.Columns {
-		suffix, width := fixedStream(column.TypeName)
+		suffix, width := fixedWidthSuffix(column.TypeName)
 		if data, ok := files.findStream(Escape(column.Name)+suffix, dataExtension); ok && width > 0 && !column.Kind.Sparse {
 			return data, width, nil
 		}
@@ -162,7 +161,7 @@ func (p *Part) ruler() (data FileInfo, width int, err error) {
 	return data, 0, nil
 }
 
-func fixedStream(typeName string) (suffix string, width int) {
+func fixedWidthSuffix(typeName string) (suffix string, width int) {
 	switch family, _, _ := strings.Cut(typeName, "("); family {
 	case "Nullable":
 		return ".null", 1
@@ -182,11 +181,11 @@ func fixedStream(typeName string) (suffix string, width int) {
 
 // measureRows counts the rows of a part from before count.txt, which always has a Date column.
 func (p *Part) measureRows() (int, error) {
-	data, width, err := p.ruler()
+	data, width, err := p.fixedWidthStream()
 	if err != nil {
 		return 0, err
 	}
-	if width == 0 || p.fingerprint == (filehash.Hash{}) {
+	if width == 0 || !p.HasChecksums() {
 		return 0, p.Blame(checksumsFile, errs.Corrupt("the part's rows cannot be counted without it and count.txt"))
 	}
 	return int(data.Decoded / int64(width)), nil
@@ -194,7 +193,7 @@ func (p *Part) measureRows() (int, error) {
 
 // measureGranularity takes the distance between the first two marks of a stream of fixed width.
 func (p *Part) measureGranularity() (int, error) {
-	data, width, err := p.ruler()
+	data, width, err := p.fixedWidthStream()
 	if err != nil || width == 0 {
 		return DefaultGranularity, err
 	}

@@ -3,12 +3,9 @@ package part
 import (
 	"cmp"
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/mergetree/mergetree/internal/base/errs"
 )
 
 // Info is what a part's name says about it:
@@ -104,27 +101,26 @@ func (i Info) Covers(other Info) bool {
 		i.Mutation >= other.Mutation && (i.Level > other.Level || i.Level == other.Level && sameBlocks)
 }
 
-// Active returns the parts that no other covers, in ClickHouse's order: by partition id, then by
-// block. Parts that overlap although neither covers the other are ErrCorrupt.
-func Active(parts []Info) ([]Info, error) {
-	sorted := slices.Clone(parts)
-	sort.Slice(sorted, func(i, j int) bool { // a part comes before those that it covers
-		a, b := &sorted[i], &sorted[j]
-		return cmp.Or(strings.Compare(a.Partition, b.Partition), cmp.Compare(a.MinBlock, b.MinBlock),
-			cmp.Compare(b.MaxBlock, a.MaxBlock), cmp.Compare(b.Level, a.Level), cmp.Compare(b.Mutation, a.Mutation)) < 0
-	})
-	active := sorted[:0]
-	for _, next := range sorted {
-		if len(active) > 0 {
-			last := active[len(active)-1]
-			if last.Covers(next) {
-				continue
-			}
-			if last.Partition == next.Partition && next.MinBlock <= last.MaxBlock {
-				return nil, errs.Corrupt("parts %s and %s overlap, and neither replaces the other", last.Name, next.Name)
-			}
+// Overlaps reports whether two parts have a block in common.
+func (i Info) Overlaps(other Info) bool {
+	return i.Partition == other.Partition && i.MinBlock <= other.MaxBlock && other.MinBlock <= i.MaxBlock
+}
+
+// Compare is the order of a table's parts: by partition id, then by block, and each before those
+// that it covers.
+func (i Info) Compare(other Info) int {
+	return cmp.Or(strings.Compare(i.Partition, other.Partition), cmp.Compare(i.MinBlock, other.MinBlock),
+		cmp.Compare(other.MaxBlock, i.MaxBlock), cmp.Compare(other.Level, i.Level), cmp.Compare(other.Mutation, i.Mutation))
+}
+
+// Active returns, in order, the parts that no other covers. In a sound table none of them overlap.
+func Active(parts []Info) (active []Info) {
+	var candidates []Info // the active parts that reach as far as the next one
+	for _, next := range slices.SortedFunc(slices.Values(parts), Info.Compare) {
+		candidates = slices.DeleteFunc(candidates, func(p Info) bool { return !p.Overlaps(next) })
+		if !slices.ContainsFunc(candidates, func(p Info) bool { return p.Covers(next) }) {
+			active, candidates = append(active, next), append(candidates, next)
 		}
-		active = append(active, next)
 	}
-	return active, nil
+	return active
 }

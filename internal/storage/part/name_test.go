@@ -1,12 +1,9 @@
 package part
 
 import (
-	"errors"
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/mergetree/mergetree/internal/base/errs"
 )
 
 func TestParseName(t *testing.T) {
@@ -40,8 +37,8 @@ func TestActive(t *testing.T) {
 		"all_9_9_0 all_10_10_0 all_1_1_0 all_1_1_1": "all_1_1_1 all_9_9_0 all_10_10_0",
 		"9_1_1_0 10_2_2_0 9_1_3_1 9_3_3_0":          "10_2_2_0 9_1_3_1",
 		"all_1_1_0 all_1_1_0":                       "all_1_1_0",
-		"all_1_2_1 all_2_3_1":                       "",
-		"all_1_2_1 all_1_3_1":                       "",
+		"all_1_2_1 all_2_3_1 all_1_1_0 all_3_3_0":   "all_1_2_1 all_2_3_1",
+		"all_1_2_1 all_1_4_1 all_4_4_0":             "all_1_4_1 all_1_2_1",
 	} {
 		var infos []Info
 		for name := range strings.FieldsSeq(parts) {
@@ -50,13 +47,12 @@ func TestActive(t *testing.T) {
 		}
 		for range 10 {
 			random.Shuffle(len(infos), func(i, j int) { infos[i], infos[j] = infos[j], infos[i] })
-			active, err := Active(infos)
 			var got []string
-			for _, info := range active {
+			for _, info := range Active(infos) {
 				got = append(got, info.Name)
 			}
-			if strings.Join(got, " ") != want || errors.Is(err, errs.ErrCorrupt) != (want == "") {
-				t.Fatalf("%s: got %s, %v; want %q", parts, got, err, want)
+			if strings.Join(got, " ") != want {
+				t.Fatalf("%s: got %s, want %q", parts, got, want)
 			}
 		}
 	}
@@ -68,18 +64,21 @@ func TestEscape(t *testing.T) {
 	}
 }
 
-func TestVisibility(t *testing.T) {
-	const created = "version: 1\ncreation_tid: (33, 2, 9b9c1f9e-0000-4000-8000-000000000000)"
-	for text, want := range map[string]Visibility{
-		created:                        Uncommitted,
-		created + "\ncreation_csn: 34": Committed,
-		created + "\ncreation_csn: 18446744073709551615":                         Uncommitted,
-		created + "\ncreation_csn: 34\nremoval_tid: (35, 3, x)":                  Committed,
-		created + "\ncreation_csn: 34\nremoval_csn: 36":                          Removed,
-		"version: 1\ncreation_tid: (1, 1, 00000000-0000-0000-0000-000000000000)": Committed,
+func TestParseTransactions(t *testing.T) {
+	const id, none, outside = "(33, 2, x)", "(0, 0, x)", "(1, 1, x)"
+	const created = "version: 1\ncreation_tid: " + id
+	pending, committed := Transaction{ID: id}, Transaction{ID: id, Committed: true}
+	for text, want := range map[string]Transactions{
+		created:                        {Creation: pending},
+		created + "\ncreation_csn: 34": {Creation: committed},
+		created + "\ncreation_csn: 18446744073709551615":                              {Creation: RolledBack},
+		created + "\ncreation_csn: 34\nremoval_tid: " + id:                            {committed, pending},
+		created + "\ncreation_csn: 34\nremoval_tid: " + id + "\nremoval_tid: " + none: {Creation: committed},
+		created + "\ncreation_csn: 34\nremoval_tid: " + id + "\nremoval_csn: 36":      {committed, committed},
+		"version: 1\ncreation_tid: " + outside:                                        {Creation: Transaction{outside, true}},
 	} {
-		if got, err := parseTransaction(text); err != nil || got != want {
-			t.Errorf("%q: got %d, %v; want %d", text, got, err, want)
+		if got, err := parseTransactions(text); err != nil || got != want {
+			t.Errorf("%q: got %v, %v; want %v", text, got, err, want)
 		}
 	}
 }

@@ -24,11 +24,14 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
 )
+
+const countFile = "count.txt"
 
 // maxRows keeps sums of rows far from overflow.
 const maxRows = 1 << 48
@@ -56,6 +59,7 @@ type Part struct {
 	stamp       vfs.Stamp     // of columns.txt, which every part has
 	fingerprint filehash.Hash // of checksums.txt; zero if there is none
 	held        holdings
+	recovered   *recovered // nil unless the part comes from [Cache.Recover]
 }
 
 // Open reads the part's list of files and its number of rows.
@@ -83,27 +87,30 @@ func (c *Cache) Open(at Location) (*Part, error) {
 }
 
 func (p *Part) countRows(files *fileList) (int, error) {
-	const name = "count.txt"
-	if _, ok := files.find(name); !ok && p.Dated {
+	if _, ok := files.find(countFile); !ok && p.Dated {
 		return p.measureRows()
 	}
-	text, err := p.ReadFile(name)
+	text, err := p.ReadFile(countFile)
 	if err != nil {
 		return 0, err
 	}
 	rows, err := strconv.Atoi(string(text))
 	if err != nil || rows < 0 || int64(rows) > maxRows {
-		return 0, p.Blame(name, errs.Corrupt("%.40q is not a number of rows", text))
+		return 0, p.Blame(countFile, errs.Corrupt("%.40q is not a number of rows", text))
 	}
 	return rows, nil
 }
 
-// Witness returns a file whose stamp changes if the part is replaced by another of its name.
-func (p *Part) Witness() vfs.Path { return p.Dir.Join(columnsFile) }
+// MayBeClone reports whether the part's files may be hard links to those of another, which is how
+// parts come from one table to another.
+func (p *Part) MayBeClone() bool { return p.stamp.MayBeLinked() }
+
+// StampedFile returns a file whose stamp changes if the part is replaced by another of its name.
+func (p *Part) StampedFile() vfs.Path { return p.Dir.Join(columnsFile) }
 
 // Current reports whether the directory still holds this very part.
 func (p *Part) Current() bool {
-	info, err := p.Witness().Stat()
+	info, err := p.StampedFile().Stat()
 	switch {
 	case err != nil || !p.stamp.Matches(info.Stamp):
 		return false
@@ -118,7 +125,7 @@ func (p *Part) Current() bool {
 
 // replaced reports whether another part has taken this one's name.
 func (p *Part) replaced() bool {
-	info, err := p.Witness().Stat()
+	info, err := p.StampedFile().Stat()
 	return err == nil && p.stamp != vfs.Stamp{} && !p.stamp.Matches(info.Stamp)
 }
 
@@ -139,6 +146,9 @@ func (p *Part) Blame(file string, err error) error {
 	}
 	return &fileError{p.Table, p.Name, file, err}
 }
+
+// IsDamage tells lost data from what may pass, such as a lack of memory or of permission.
+func IsDamage(err error) bool { return errors.Is(err, errs.ErrCorrupt) || errors.Is(err, syscall.EIO) }
 
 type fileError struct {
 	table, part, file string

@@ -2,7 +2,6 @@ package part
 
 import (
 	"io/fs"
-	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/frame"
@@ -24,11 +23,18 @@ func (p *Part) open(listed FileInfo) (vfs.File, error) {
 	if err != nil {
 		return nil, p.Blame(listed.Name, err)
 	}
-	if size := file.Size(); size != listed.Stored {
+	if err := listed.checkSize(file.Size()); err != nil {
 		vfs.Release(file)
-		return nil, p.Blame(listed.Name, errs.Corrupt("it has %d bytes, but checksums.txt says %d", size, listed.Stored))
+		return nil, p.Blame(listed.Name, err)
 	}
 	return file, nil
+}
+
+func (f FileInfo) checkSize(size int64) error {
+	if size != f.Stored {
+		return errs.Corrupt("it has %d bytes, but checksums.txt says %d", size, f.Stored)
+	}
+	return nil
 }
 
 // openShared opens a file through the cache.
@@ -132,60 +138,4 @@ func (p *Part) MinMax(column string) (Blob, error) {
 		name = "minmax_" + hashedName(Escape(column)) + ".idx"
 	}
 	return p.blob(name)
-}
-
-// Verify reads a whole file and checks it against checksums.txt. A projection is checked file by file.
-func (p *Part) Verify(name string) error {
-	files, err := p.files()
-	if err != nil {
-		return err
-	}
-	listed, ok := files.find(name)
-	switch {
-	case !ok:
-		return p.Blame(name, fs.ErrNotExist)
-	case !files.hashed():
-		return p.Blame(checksumsFile, fs.ErrNotExist)
-	case strings.HasSuffix(name, ".proj"):
-		return p.verifyProjection(name)
-	}
-	file, err := p.open(listed)
-	if err != nil {
-		return err
-	}
-	defer vfs.Release(file)
-	hash, err := filehash.OfFile(file)
-	if err == nil && hash != listed.hash {
-		err = errHash
-	}
-	return p.Blame(name, err)
-}
-
-func (p *Part) verifyProjection(name string) error {
-	at := p.Location
-	at.Dir, at.Name = p.Dir.Join(name), p.Name+"/"+name
-	if _, err := at.Dir.Stat(); err != nil {
-		return p.Blame(name, err)
-	}
-	projection, err := p.cache.Open(at)
-	if err != nil {
-		return err
-	}
-	defer p.cache.Forget([]*Part{projection})
-	return projection.VerifyAll()
-}
-
-// VerifyAll checks the part's list of columns and every file, and returns the first fault.
-func (p *Part) VerifyAll() error {
-	files, err := p.Files()
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		if err := p.Verify(file.Name); err != nil {
-			return err
-		}
-	}
-	_, _, err = p.loadSchema()
-	return err
 }

@@ -30,11 +30,13 @@ type Column struct {
 	Kind     serialization.Kind
 	Streams  []string // in writing order; nil if the part is too old to list them
 
-	part     *Part
-	position int // of its first stream in a Compact part's marks
-	parse    sync.Once
-	typ      *types.Type
-	err      error
+	part      *Part
+	position  int  // of its first stream in a Compact part's marks
+	positions int  // how many it has there
+	labelled  bool // serialization.json names it
+	parse     sync.Once
+	typ       *types.Type
+	err       error
 }
 
 // Column returns the stored column of that name, or nil.
@@ -58,8 +60,21 @@ func (c *Column) Type() (*types.Type, error) {
 	return c.typ, c.err
 }
 
+// NameIsConfirmed reports whether another of the part's files bears out the column's name, which
+// no checksum covers in columns.txt.
+func (c *Column) NameIsConfirmed() bool {
+	if c.Streams != nil || c.labelled {
+		return true
+	}
+	files, err := c.part.files()
+	return err == nil && !c.part.Compact && len(c.dataFiles(files)) > 0
+}
+
 // Schema returns the part's columns.
 func (p *Part) Schema() (*Schema, error) {
+	if p.recovered != nil && p.recovered.schema != nil {
+		return p.recovered.schema, nil
+	}
 	return Cached(p, Key{Kind: "schema"}, p.loadSchema)
 }
 
@@ -83,7 +98,10 @@ func (p *Part) loadSchema() (*Schema, int64, error) {
 	streams, err := p.Dir.Join(substreamsFile).ReadFile(maxMetadata)
 	switch {
 	case err == nil:
-		err = parseSubstreams(string(streams), s.Columns)
+		var listed []*Column
+		if listed, err = parseSubstreams(string(streams)); err == nil {
+			err = s.setStreams(listed)
+		}
 	case vfs.IsMissing(err) && !s.StreamMarks:
 		err = nil
 	}
@@ -118,6 +136,20 @@ func (s *Schema) index(p *Part) error {
 	return nil
 }
 
+// setStreams takes the streams of each column from those of columns_substreams.txt.
+func (s *Schema) setStreams(listed []*Column) error {
+	if len(listed) != len(s.Columns) {
+		return errs.Corrupt("it has %d columns, but %s has %d", len(listed), columnsFile, len(s.Columns))
+	}
+	for i, column := range s.Columns {
+		if listed[i].Name != column.Name {
+			return errs.Corrupt("it has column %q where %s has %q", listed[i].Name, columnsFile, column.Name)
+		}
+		column.Streams = listed[i].Streams
+	}
+	return nil
+}
+
 func (p *Part) loadKinds(s *Schema) error {
 	text, ok, err := p.readOptional(serializationFile)
 	if !ok {
@@ -133,20 +165,21 @@ func (p *Part) loadKinds(s *Schema) error {
 		if column == nil {
 			continue // mutations can leave the entries of dropped columns behind
 		}
-		column.Kind, err = labelled.kind()
-		column.err = p.Blame(serializationFile, err)
+		column.labelled = true
+		if column.Kind, err = labelled.kind(); err != nil {
+			column.err = p.Blame(serializationFile, err)
+		}
 	}
 	return nil
 }
 
 func (s *Schema) placeMarks() {
 	for _, column := range s.Columns {
-		column.position = s.positions
+		column.position, column.positions = s.positions, 1
 		if s.StreamMarks {
-			s.positions += len(column.Streams)
-		} else {
-			s.positions++
+			column.positions = len(column.Streams)
 		}
+		s.positions += column.positions
 	}
 }
 
@@ -177,7 +210,7 @@ func (s *Schema) checkFiles(files *fileList) error {
 		stream, isData := strings.CutSuffix(file.Name, dataExtension)
 		switch {
 		case !isData || owned[file.Name] || strings.HasSuffix(stream, sharedSizes):
-		case len(stream) == len(hashedName("")) && strings.Trim(stream, "0123456789abcdef") == "":
+		case isHashedName(stream):
 			return nil // it may belong to any column
 		default:
 			return errs.Corrupt("column %q has no files, and %s has no column", unwritten[0].Name, file.Name)

@@ -52,8 +52,7 @@ func (p *Part) openIndexFile(data FileInfo, verify bool) (Stream, error) {
 	if err != nil {
 		return Stream{}, err
 	}
-	file, err := p.openShared(data)
-	return Stream{file, data.Name, marks}, err
+	return p.openData(data, marks)
 }
 
 func (p *Part) openPackedIndex(streams []string, extension string) (Stream, bool, error) {

@@ -54,6 +54,10 @@ func (p *Part) OpenStream(stream string) (Stream, error) {
 		return Stream{}, p.Blame(p.marksName(data),
 			errs.Corrupt("it has %d marks, but other streams have %d", marks.Len(), granules.marks()))
 	}
+	return p.openData(data, marks)
+}
+
+func (p *Part) openData(data FileInfo, marks Marks) (Stream, error) {
 	file, err := p.openShared(data)
 	return Stream{file, data.Name, marks}, err
 }
@@ -64,8 +68,7 @@ func (p *Part) OpenCompact() (Stream, error) {
 	if err != nil {
 		return Stream{}, err
 	}
-	file, err := p.openShared(data)
-	return Stream{file, data.Name, marks}, err
+	return p.openData(data, marks)
 }
 
 func (p *Part) compactMarks() (FileInfo, Marks, error) {
@@ -90,10 +93,7 @@ func (p *Part) compactMarks() (FileInfo, Marks, error) {
 func (c *Column) Span(all Marks) (from, to Marks) {
 	from, to = all, all
 	from.offset = c.position * positionBytes
-	to.offset = from.offset
-	if c.part.marks.perStream() {
-		to.offset += (len(c.Streams) - 1) * positionBytes
-	}
+	to.offset = (c.position + c.positions - 1) * positionBytes
 	return from, to.Next()
 }
 

@@ -6,70 +6,83 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
-	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
-// TransactionFile is the one file of a part that changes after it is written.
-const TransactionFile = "txn_version.txt"
-
-// Visibility is what transactions have done with a part.
-type Visibility uint8
-
-// The states of a part. Only the first two belong to the table.
+// TransactionFile is the one file of a part that changes after it is written. Each version is
+// written as TransactionTempFile first, and a part that has only that counts as rolled back.
 const (
-	Untracked   Visibility = iota // no transaction has touched it
-	Committed                     // a later transaction may remove it
-	Uncommitted                   // pending or rolled back, so it covers nothing
-	Removed
+	TransactionFile     = "txn_version.txt"
+	TransactionTempFile = TransactionFile + ".tmp"
 )
 
-// Visibility reads the part's state from disk.
-func (at Location) Visibility() (Visibility, error) {
-	text, err := at.Dir.Join(TransactionFile).ReadFile(maxMetadata)
-	if vfs.IsMissing(err) {
-		return Untracked, nil
-	}
-	var state Visibility
-	if err == nil {
-		state, err = parseTransaction(string(text))
-	}
-	if err != nil {
-		return state, &fileError{at.Table, at.Name, TransactionFile, err}
-	}
-	return state, nil
+// Transactions are those that created and removed a part. The zero value is for a part that none has touched.
+type Transactions struct{ Creation, Removal Transaction }
+
+// A Transaction is what one part records of it.
+type Transaction struct {
+	ID string // empty if there is none
+	// Committed may lag behind the transaction's other parts, since each is told in turn.
+	Committed bool
 }
 
-// parseTransaction reads lines of "key: value", of which later ones override earlier ones.
-// A commit sequence number (csn) is missing or 0 until its transaction commits.
-func parseTransaction(text string) (Visibility, error) {
-	const (
-		rolledBack    = math.MaxUint64
-		noTransaction = "(1, 1, " // how the id begins for work done outside of transactions
-	)
-	if !strings.HasPrefix(text, "version: 1\n") || !strings.Contains(text, "\ncreation_tid: (") {
-		return 0, errs.Corrupt("it begins with %.30q, which is no known format", text)
+// RolledBack stands for any transaction that will never commit.
+var RolledBack = Transaction{ID: "rolled back"}
+
+// Transactions reads the part's TransactionFile.
+func (at Location) Transactions() (Transactions, error) {
+	var found Transactions
+	text, err := at.Dir.Join(TransactionFile).ReadFile(maxMetadata)
+	if err == nil {
+		found, err = parseTransactions(string(text))
 	}
-	var created, removed uint64
-	var outside bool
+	if err != nil {
+		return found, &fileError{at.Table, at.Name, TransactionFile, err}
+	}
+	return found, nil
+}
+
+// parseTransactions reads lines of "key: value", of which later ones override earlier ones.
+// A commit sequence number (csn) is missing or 0 until its transaction commits.
+func parseTransactions(text string) (found Transactions, err error) {
+	if !strings.HasPrefix(text, "version: 1\n") || !strings.Contains(text, "\ncreation_tid: (") {
+		return found, errs.Corrupt("it begins with %.30q, which is no known format", text)
+	}
 	for line := range strings.Lines(text) {
-		var err error
 		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ": "); key {
 		case "creation_tid":
-			outside = strings.HasPrefix(value, noTransaction)
+			found.Creation.setID(value)
+		case "removal_tid":
+			found.Removal.setID(value)
 		case "creation_csn":
-			created, err = strconv.ParseUint(value, 10, 64)
+			err = found.Creation.setSequenceNumber(value)
 		case "removal_csn":
-			removed, err = strconv.ParseUint(value, 10, 64)
+			err = found.Removal.setSequenceNumber(value)
 		}
 		if err != nil {
-			return 0, errs.Corrupt("%.60q is malformed", line)
+			return found, errs.Corrupt("%.60q is malformed", line)
 		}
 	}
-	switch {
-	case created == rolledBack || created == 0 && !outside:
-		return Uncommitted, nil
-	case removed != 0 && removed != rolledBack:
-		return Removed, nil
+	return found, nil
+}
+
+func (t *Transaction) setID(id string) {
+	const none, outside = "(0, 0, ", "(1, 1, " // the second is for work done without a transaction
+	if strings.HasPrefix(id, none) {
+		*t = Transaction{}
+		return
 	}
-	return Committed, nil
+	t.ID, t.Committed = id, t.Committed || strings.HasPrefix(id, outside)
+}
+
+func (t *Transaction) setSequenceNumber(digits string) error {
+	const rolledBack = math.MaxUint64
+	number, err := strconv.ParseUint(digits, 10, 64)
+	switch number {
+	case 0:
+	case rolledBack:
+		*t = RolledBack
+	default:
+		t.Committed = true
+	}
+	return err
 }

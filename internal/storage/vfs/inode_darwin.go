@@ -5,9 +5,9 @@ import (
 	"syscall"
 )
 
-func inodeOf(info fs.FileInfo) (number uint64, changed int64) {
+func inodeOf(info fs.FileInfo) (number uint64, changed int64, linked bool) {
 	if st, ok := info.Sys().(*syscall.Stat_t); ok {
-		return st.Ino, st.Ctimespec.Nano()
+		return st.Ino, st.Ctimespec.Nano(), st.Nlink > 1
 	}
-	return 0, 0
+	return 0, 0, false
 }

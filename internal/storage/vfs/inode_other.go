@@ -4,4 +4,4 @@ package vfs
 
 import "io/fs"
 
-func inodeOf(fs.FileInfo) (number uint64, changed int64) { return 0, 0 }
+func inodeOf(fs.FileInfo) (number uint64, changed int64, linked bool) { return 0, 0, false }

@@ -19,6 +19,7 @@ type Stamp struct {
 	modified int64 // nanoseconds since the epoch, or 0 if unknown
 	changed  int64 // of the inode, which no copying tool can set back
 	settled  bool
+	linked   bool // it has several names
 }
 
 // immutable is the stamp of whatever can never change.
@@ -30,7 +31,7 @@ func stampOf(info fs.FileInfo) Stamp {
 		return s
 	}
 	s.modified = info.ModTime().UnixNano()
-	s.inode, s.changed = inodeOf(info)
+	s.inode, s.changed, s.linked = inodeOf(info)
 	last := s.changed
 	if last == 0 {
 		last = s.modified
@@ -56,6 +57,10 @@ func (s Stamp) Matches(other Stamp) bool {
 
 // Modified returns when the contents last changed, or the start of 1970 if that is unknown.
 func (s Stamp) Modified() time.Time { return time.Unix(0, s.modified) }
+
+// MayBeLinked reports whether a file has, or may have had, another hard link. Losing one leaves
+// only a change of the inode after the last write.
+func (s Stamp) MayBeLinked() bool { return s.linked || s.changed > s.modified }
 
 // Immutable reports whether the file can never change, as in an archive.
 func (s Stamp) Immutable() bool { return s == immutable }

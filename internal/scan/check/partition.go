@@ -1,4 +1,4 @@
-package session
+package check
 
 import (
 	"fmt"
@@ -14,12 +14,12 @@ import (
 
 // otherPartitions returns the ids of the partitions that are known not to have a value.
 // One whose parts are too damaged to tell is not among them, so that its damage shows.
-func (r *run) otherPartitions(table *catalog.Table, value parse.Expr, parts []verdict) (map[string]bool, error) {
-	keyTypes, err := r.binder.KeyTypes(table, catalog.StoredKey(table.PartitionKey.Exprs))
+func (c Checker) otherPartitions(table *catalog.Table, value parse.Expr, parts []partResult) (map[string]bool, error) {
+	keyTypes, err := c.Binder.KeyTypes(table, catalog.StoredKey(table.PartitionKey.Exprs))
 	if err != nil || len(keyTypes) == 0 {
 		return nil, err
 	}
-	given, err := r.binder.Constant(value)
+	given, err := c.Binder.Constant(value)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,7 @@ func (r *run) otherPartitions(table *catalog.Table, value parse.Expr, parts []ve
 	if len(keyTypes) == 1 && given.Type().Kind != types.KindTuple {
 		keyType = keyTypes[0]
 	}
-	converted, err := expr.Cast(r.env, given, keyType)
+	converted, err := expr.Cast(c.Binder.Env, given, keyType)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (r *run) otherPartitions(table *catalog.Table, value parse.Expr, parts []ve
 	if !ok {
 		return nil, fmt.Errorf("%s is no partition of %s", parse.Format(value), table)
 	}
-	write, err := text.NewWriter(keyType, text.Quoted, r.env.Settings.SessionZone)
+	write, err := text.NewWriter(keyType, text.Quoted, c.Binder.Env.Settings.SessionZone)
 	if err != nil {
 		return nil, err
 	}

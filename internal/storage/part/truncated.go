@@ -7,17 +7,17 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
-// A cutFile has the size that it should have. Reading beyond what is left of it fails.
-type cutFile struct {
+// A truncatedFile has the size that it should have. Reading beyond what is left of it fails.
+type truncatedFile struct {
 	vfs.File
 	size int64
 }
 
-func (f cutFile) Size() int64 { return f.size }
+func (f truncatedFile) Size() int64 { return f.size }
 
-// Remains takes the results of OpenStream or OpenCompact, and opens the file after all if its
+// AllowTruncated takes the results of OpenStream or OpenCompact, and opens the file after all if its
 // only fault is that its end is cut off. The frames before the cut have checksums of their own.
-func (p *Part) Remains(stream Stream, refusal error) (Stream, error) {
+func (p *Part) AllowTruncated(stream Stream, refusal error) (Stream, error) {
 	if stream.Name == "" || !errors.Is(refusal, errs.ErrCorrupt) {
 		return stream, refusal
 	}
@@ -34,6 +34,6 @@ func (p *Part) Remains(stream Stream, refusal error) (Stream, error) {
 		vfs.Release(file)
 		return Stream{}, refusal
 	}
-	stream.File = cutFile{file, listed.Stored}
+	stream.File = truncatedFile{file, listed.Stored}
 	return stream, nil
 }

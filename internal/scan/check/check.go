@@ -1,0 +1,163 @@
+// Package check runs CHECK TABLE, which verifies every file of a table's active parts.
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/stats/progress"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/planner/bind"
+	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// A Checker is what CHECK TABLE needs from the query that runs it.
+type Checker struct {
+	Binder   *bind.Binder
+	Parallel func(jobs int, job func(i int) error) error
+	Progress *progress.Meter // may be nil
+}
+
+// A partResult is a row of CHECK TABLE.
+type partResult struct {
+	part.Info
+	opened *catalog.TablePart // nil if it cannot be
+	faults []error            // may hold nils
+}
+
+// Table checks the parts, and returns a query that gives a row for each.
+func (c Checker) Table(statement *parse.CheckTable) (*bind.Query, error) {
+	table, err := c.Binder.Catalog.Table(cmp.Or(statement.Name.Database, c.Binder.Env.Database), statement.Name.Table)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := table.PartialSnapshot()
+	if err != nil {
+		return nil, err
+	}
+	results, err := c.chosen(statement, table, activeParts(snapshot))
+	if err == nil {
+		err = c.verify(table, results)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.query(results)
+}
+
+func (c Checker) query(results []partResult) (*bind.Query, error) {
+	names, messages, passed := vector.OfStrings(), vector.OfStrings(), make([]uint8, len(results))
+	for i, result := range results {
+		fault := errors.Join(result.faults...)
+		if errors.Is(fault, vfs.ErrChanged) {
+			return nil, fault
+		}
+		if names.AddString(result.Name); fault == nil {
+			passed[i] = 1
+			messages.AddString("")
+		} else {
+			messages.AddString(strings.Join(slices.Compact(strings.Split(fault.Error(), "\n")), "; "))
+		}
+	}
+	node := &plan.Values{
+		Output: []*expr.Column{
+			expr.NewColumn("part_path", types.String), expr.NewColumn("is_passed", types.UInt8), expr.NewColumn("message", types.String),
+		},
+		Batches: []vector.Batch{{Columns: []vector.Vector{names, vector.Of(passed...), messages}, Rows: len(results)}},
+	}
+	return &bind.Query{Node: node, Names: []string{"part_path", "is_passed", "message"}, Env: c.Binder.Env}, nil
+}
+
+// activeParts lists the damaged parts, the sound ones and the patches, each once.
+func activeParts(snapshot *catalog.Snapshot) (all []partResult) {
+	for _, damaged := range snapshot.Damaged {
+		all = append(all, partResult{Info: damaged.Info, faults: []error{damaged}})
+	}
+	for _, p := range snapshot.Parts {
+		all = append(all, partResult{Info: p.Info, opened: p})
+		for _, patch := range p.Patches {
+			all = append(all, partResult{Info: patch.Info, opened: patch})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b partResult) int { return a.Compare(b.Info) })
+	return slices.CompactFunc(all, func(a, b partResult) bool { return a.Name == b.Name })
+}
+
+// chosen applies PART or PARTITION.
+func (c Checker) chosen(statement *parse.CheckTable, table *catalog.Table, all []partResult) ([]partResult, error) {
+	switch {
+	case statement.Part != "":
+		if i := slices.IndexFunc(all, func(r partResult) bool { return r.Name == statement.Part }); i >= 0 {
+			return all[i : i+1], nil
+		}
+		return nil, fmt.Errorf("table %s has no active part %s", table, statement.Part)
+	case statement.PartitionID != "":
+		return slices.DeleteFunc(all, func(r partResult) bool { return r.Partition != statement.PartitionID }), nil
+	case statement.Partition != nil:
+		others, err := c.otherPartitions(table, statement.Partition, all)
+		return slices.DeleteFunc(all, func(r partResult) bool { return others[r.DataPartition()] }), err
+	}
+	return all, nil
+}
+
+// verify hashes every file of the parts, a file to a worker, and adds the faults to the results.
+func (c Checker) verify(table *catalog.Table, results []partResult) error {
+	type job struct {
+		check       func() error
+		rows, bytes int64
+		fault       *error
+	}
+	var jobs []job
+	for i := range results {
+		r, p := &results[i], results[i].opened
+		if p == nil {
+			continue
+		}
+		files, err := p.Files()
+		if err != nil {
+			r.faults = []error{err}
+			continue
+		}
+		r.faults = make([]error, len(files)+1)
+		total, rowsLeft := 1.0, int64(p.Rows)
+		for _, file := range files {
+			total += float64(file.Stored)
+		}
+		for n, file := range files { // for progress, a file stands for its share of the rows
+			rows := int64(float64(p.Rows) * float64(file.Stored) / total)
+			jobs, rowsLeft = append(jobs, job{func() error { return p.Verify(file.Name) }, rows, file.Stored, &r.faults[n]}), rowsLeft-rows
+		}
+		jobs = append(jobs, job{func() error { return verifyMetadata(table, p) }, rowsLeft, 0, &r.faults[len(files)]})
+		c.Progress.Expect(int64(p.Rows))
+	}
+	return c.Parallel(len(jobs), func(i int) error {
+		*jobs[i].fault = errs.Guard(jobs[i].check)
+		c.Progress.Advance(jobs[i].rows, jobs[i].bytes)
+		return nil
+	})
+}
+
+// verifyMetadata covers what checksums.txt does not: pending mutations, the list of columns, and
+// how rows fall into granules.
+func verifyMetadata(table *catalog.Table, p *catalog.TablePart) error {
+	if err := cmp.Or(p.DamagedMutation(), p.VerifySchema()); err != nil {
+		return err
+	}
+	for _, column := range table.Columns {
+		if _, err := p.Stored(column.Name); errors.Is(err, errs.ErrCorrupt) {
+			return err
+		}
+	}
+	_, err := p.Granules()
+	return err
+}

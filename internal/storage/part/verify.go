@@ -1,0 +1,108 @@
+package part
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
+)
+
+// Verify reads a whole file and checks it against checksums.txt. A projection is checked file by file.
+func (p *Part) Verify(name string) error {
+	files, err := p.files()
+	if err != nil {
+		return err
+	}
+	listed, ok := files.find(name)
+	switch {
+	case !ok:
+		return p.Blame(name, fs.ErrNotExist)
+	case !files.hashed():
+		return p.Blame(checksumsFile, fs.ErrNotExist)
+	case strings.HasSuffix(name, ".proj"):
+		return p.verifyProjection(name)
+	}
+	file, err := p.open(listed)
+	if err != nil {
+		return err
+	}
+	defer vfs.Release(file)
+	hash, err := filehash.OfFile(file)
+	if err == nil && hash != listed.hash {
+		err = errHash
+	}
+	return p.Blame(name, err)
+}
+
+func (p *Part) verifyProjection(name string) error {
+	at := p.Location
+	at.Dir, at.Name = p.Dir.Join(name), p.Name+"/"+name
+	if _, err := at.Dir.Stat(); err != nil {
+		return p.Blame(name, err)
+	}
+	projection, err := p.cache.Open(at)
+	if err != nil {
+		return err
+	}
+	defer p.cache.Forget([]*Part{projection})
+	return projection.VerifyAll()
+}
+
+// VerifyAll checks the part's list of columns and every file, and returns the first fault.
+func (p *Part) VerifyAll() error {
+	files, err := p.Files()
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := p.Verify(file.Name); err != nil {
+			return err
+		}
+	}
+	_, _, err = p.loadSchema()
+	return err
+}
+
+// VerifySchema reads the part's list of columns anew, and checks it against its files.
+func (p *Part) VerifySchema() error {
+	schema, _, err := p.loadSchema()
+	if err != nil {
+		return err
+	}
+	for _, column := range schema.Columns {
+		if _, err := column.Type(); errors.Is(err, errs.ErrCorrupt) {
+			return err
+		}
+	}
+	return nil
+}
+
+// VerifyMetadata checks what every read of the part depends on: its columns and its granules.
+func (p *Part) VerifyMetadata() error {
+	if _, err := p.Schema(); err != nil {
+		return err
+	}
+	_, err := p.Granules()
+	return err
+}
+
+// VerifySizes checks that each file is there and of the right size, without reading any.
+func (p *Part) VerifySizes() error {
+	files, err := p.Files()
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		info, err := p.Dir.Join(file.Name).Stat()
+		if err == nil && !info.Dir {
+			err = file.checkSize(info.Size)
+		}
+		if err != nil {
+			return p.Blame(file.Name, err)
+		}
+	}
+	return nil
+}
