@@ -72,7 +72,7 @@ func pruneAll(c *candidate, among *roaring.Bitmap, pruners []pruner) (_ *roaring
 }
 
 // bisect finds the granules in which outcomes are possible, given a verdict on any run of them.
-// It halves a run only while that may rule out a part of it. So one range of keys costs a binary
+// It halves a run only while that may rule out some of it. So one range of keys costs a binary
 // search for each of its ends.
 func bisect(among *roaring.Bitmap, wanted condition.Outcomes, judge func(from, to int) condition.Verdict) *roaring.Bitmap {
 	var kept collector

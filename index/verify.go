@@ -54,8 +54,9 @@ func (k Key) VerifySample(request Request, p *catalog.TablePart) (Verification, 
 	return verifier{Key: k, part: p}.verify(request, sampleOf(p.Part, granules))
 }
 
-// VerifyOrder verifies a sorting key on the selected granules of a part, and that their rows ascend by it.
-func (k Key) VerifyOrder(request Request, p *SelectedPart) (Verification, error) {
+// VerifyOrder verifies a sorting key on the selected granules of a part, and that their rows ascend by it:
+// strictly, if a merge has left one row for each key.
+func (k Key) VerifyOrder(request Request, p *SelectedPart, strictly bool) (Verification, error) {
 	// Columns that ALTER has added to the key have one value in the parts that lack them.
 	for len(k.Exprs) > len(k.table.PrimaryKey.Exprs) && !k.storedIn(p.TablePart, k.Exprs[len(k.Exprs)-1]) {
 		k.Exprs = k.Exprs[:len(k.Exprs)-1]
@@ -63,7 +64,7 @@ func (k Key) VerifyOrder(request Request, p *SelectedPart) (Verification, error)
 	if !k.DependsOnZone() {
 		return Verified, nil
 	}
-	return verifier{Key: k, part: p.TablePart, ascending: true}.verify(request, granulesOf(p.Ranges))
+	return verifier{Key: k, part: p.TablePart, ascending: true, strictly: strictly}.verify(request, granulesOf(p.Ranges))
 }
 
 func (k Key) storedIn(p *catalog.TablePart, e expr.Expr) bool {
@@ -78,6 +79,7 @@ type verifier struct {
 	Key
 	part      *catalog.TablePart
 	ascending bool // the order of the rows within a granule is checked too
+	strictly  bool
 }
 
 // verified is what has been found out about a part so far.
@@ -128,7 +130,7 @@ func (v verifier) readNew(request Request, granules *roaring.Bitmap) error {
 }
 
 func (v verifier) known() (*verified, error) {
-	key := part.Key{Kind: "verified granules", Name: fmt.Sprint(v.zone.Name(), " ", len(v.Exprs), v.ascending)}
+	key := part.Key{Kind: "verified granules", Name: fmt.Sprint(v.zone.Name(), " ", len(v.Exprs), v.ascending, v.strictly)}
 	return part.Cached(v.part.Part, key, func() (*verified, int64, error) {
 		entries, err := v.entries()
 		if err != nil {
@@ -136,7 +138,7 @@ func (v verifier) known() (*verified, error) {
 		}
 		// A server that merges parts from another zone leaves their rows, and so the index, out of order.
 		const overhead, mostPerGranule = 256, 2
-		return &verified{refuted: !ascends(v.order(len(entries.Columns)), entries)}, overhead + mostPerGranule*int64(entries.Rows), nil
+		return &verified{refuted: !ascends(v.order(len(entries.Columns)), entries, false)}, overhead + mostPerGranule*int64(entries.Rows), nil
 	})
 }
 
@@ -193,7 +195,7 @@ func (v verifier) read(granules []uint32) error {
 			return errRefuted
 		case !v.ascending:
 			continue
-		case !ascends(order, keys) || previous != nil && order.Compare(previous, 0, keys.Columns, 0) > 0:
+		case !ascends(order, keys, v.strictly) || previous != nil && !inOrder(order.Compare(previous, 0, keys.Columns, 0), v.strictly):
 			return errRefuted
 		}
 		previous = keys.Slice(reader.arena, keys.Rows-1, keys.Rows).Columns
@@ -225,11 +227,15 @@ func (v verifier) fitsEntries(a *vector.Arena, keys, entries vector.Batch, granu
 	return !anyBefore(granule + 1)
 }
 
-func ascends(order sorting.Order, rows vector.Batch) bool {
+func ascends(order sorting.Order, rows vector.Batch, strictly bool) bool {
 	for row := 1; row < rows.Rows; row++ {
-		if order.Compare(rows.Columns, row-1, rows.Columns, row) > 0 {
+		if !inOrder(order.Compare(rows.Columns, row-1, rows.Columns, row), strictly) {
 			return false
 		}
 	}
 	return true
+}
+
+func inOrder(comparison int, strictly bool) bool {
+	return comparison < 0 || comparison == 0 && !strictly
 }

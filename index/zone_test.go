@@ -54,6 +54,11 @@ func TestOneRowInAnotherDay(t *testing.T) {
 	tokyo.expect(query+" SETTINGS session_timezone = 'Asia/Tokyo'", "1023", 1)
 }
 
+func TestFinalMergesInTheGivenZone(t *testing.T) {
+	open(t, "moved", loadZone(t, "Asia/Tokyo")).expect("SELECT count() FROM moved.twins FINAL", "4", -1)
+	open(t, "moved", calendar.UTC).expect("SELECT count() FROM moved.twins FINAL", "3", -1)
+}
+
 // TestAnyZone holds each way of reading less against a query that can use none, whatever zone the parts are said to have.
 func TestAnyZone(t *testing.T) {
 	const rounds = 25

@@ -31,6 +31,10 @@ INSERT INTO moved.monthly SELECT * FROM source WHERE id % 3 > 0;
 CREATE TABLE moved.rare (id UInt32, moment DateTime) ENGINE = MergeTree ORDER BY (toDate(moment), id) SETTINGS index_granularity = 2;
 INSERT INTO moved.rare SELECT number, 1706583600 + intDiv(number, 512) * 86400 - if(number = 1025, 36000, 0) FROM numbers(1536);
 
+-- The two rows in the middle have one key in UTC.
+CREATE TABLE moved.twins (site UInt8, moment DateTime) ENGINE = ReplacingMergeTree ORDER BY (site, toDate(moment));
+INSERT INTO moved.twins VALUES (1, '2024-01-30 12:00:00'), (2, '2024-01-30 23:00:00'), (2, '2024-01-31 01:00:00'), (3, '2024-01-30 12:00:00');
+
 CREATE TABLE moved.stamped (id UInt32, moment DateTime, day Date MATERIALIZED toDate(moment)) ENGINE = MergeTree ORDER BY id;
 INSERT INTO moved.stamped SELECT id, seconds FROM source;
 ALTER TABLE moved.stamped ADD COLUMN hour UInt8 DEFAULT toHour(moment);

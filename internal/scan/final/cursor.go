@@ -14,7 +14,7 @@ import (
 // A cursor holds the next rows that one part has in a slice.
 type cursor struct {
 	*merge
-	source
+	input
 	slice  *slice
 	reader *scan.Reader
 
@@ -23,8 +23,8 @@ type cursor struct {
 	account     memory.Account
 }
 
-func (m *merge) newCursor(w *workers.Worker, s *slice, from source) *cursor {
-	c := &cursor{merge: m, source: source{from.part, slices.Clone(from.ranges)}, slice: s, rows: newRows(m.types)}
+func (m *merge) newCursor(w *workers.Worker, s *slice, from input) *cursor {
+	c := &cursor{merge: m, input: input{from.part, slices.Clone(from.ranges)}, slice: s, rows: newRows(m.types)}
 	c.reader, c.account.Budget = m.merging.NewReader(w, c.add), w.Budget
 	return c
 }

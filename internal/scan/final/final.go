@@ -133,9 +133,9 @@ func (m *merge) placeColumn(name string) int {
 	return m.place(table.ColumnOf(plan.Source{Name: name}, table.Column(name).Type))
 }
 
-// isSettled reports whether the rule would leave a part's rows alone if it met no others,
+// isMerged reports whether the rule would leave a part's rows alone if it met no others,
 // because the merge that made the part has applied it already.
-func (m *merge) isSettled(p *index.SelectedPart) bool {
+func (m *merge) isMerged(p *index.SelectedPart) bool {
 	engine := m.Scan.Table.Engine
 	return p.Level > 0 && engine.IsDeleted == "" && engine.Sign == "" && !m.unsorted[p.Index]
 }

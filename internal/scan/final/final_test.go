@@ -23,7 +23,7 @@ func TestOneWorkerGivesRowsInOrder(t *testing.T) {
 	}
 }
 
-func TestSettledRowsNeedNoKeys(t *testing.T) {
+func TestMergedRowsNeedNoKeys(t *testing.T) {
 	db := sqltest.Open(t, "testdata/replacing.zip")
 	db.Text("SET " + smallSlices)
 	// Only the keys below 134 are in more than one part.

@@ -11,9 +11,9 @@ import (
 
 // run pushes the rows of one slice.
 func (m *merge) run(w *workers.Worker, s slice) error {
-	only := s.sources[0]
-	if len(s.sources) > 1 || !m.isSettled(only.part) {
-		return m.mergeSources(w, &s)
+	only := s.inputs[0]
+	if len(s.inputs) > 1 || !m.isMerged(only.part) {
+		return m.mergeInputs(w, &s)
 	}
 	// Only the granules at the edges can have rows of other slices, so the rest need no keys.
 	inner := part.MarkRange{Begin: only.ranges[0].Begin, End: only.ranges[len(only.ranges)-1].End}
@@ -24,8 +24,8 @@ func (m *merge) run(w *workers.Worker, s slice) error {
 		inner.End = max(inner.Begin, inner.End-1)
 	}
 	edge := func(granules part.MarkRange) error {
-		s.sources = []source{{only.part, intersect(only.ranges, granules)}}
-		return m.mergeSources(w, &s)
+		s.inputs = []input{{only.part, intersect(only.ranges, granules)}}
+		return m.mergeInputs(w, &s)
 	}
 	if err := edge(part.MarkRange{End: inner.Begin}); err != nil {
 		return err
@@ -40,9 +40,9 @@ func (m *merge) run(w *workers.Worker, s slice) error {
 	return edge(part.MarkRange{Begin: inner.End, End: math.MaxInt})
 }
 
-func (m *merge) mergeSources(w *workers.Worker, s *slice) error {
-	cursors := make([]*cursor, len(s.sources))
-	for i, from := range s.sources {
+func (m *merge) mergeInputs(w *workers.Worker, s *slice) error {
+	cursors := make([]*cursor, len(s.inputs))
+	for i, from := range s.inputs {
 		cursors[i] = m.newCursor(w, s, from)
 	}
 	block, account := newRows(m.types), memory.Account{Budget: w.Budget}

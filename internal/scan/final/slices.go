@@ -23,11 +23,11 @@ type key struct {
 // A slice is the rows whose primary keys lie from low up to, but not including, high.
 type slice struct {
 	low, high key
-	sources   []source // oldest first
+	inputs    []input // oldest first
 }
 
-// A source is the granules of one part that may hold rows of a slice.
-type source struct {
+// An input is the granules of one part that may hold rows of a slice.
+type input struct {
 	part   *index.SelectedPart
 	ranges []part.MarkRange
 }
@@ -58,7 +58,7 @@ func (m *merge) split(parts []index.SelectedPart) ([]slice, error) {
 	if indexed == nil {
 		var whole slice
 		for i := range parts {
-			whole.sources = append(whole.sources, source{&parts[i], parts[i].Ranges})
+			whole.inputs = append(whole.inputs, input{&parts[i], parts[i].Ranges})
 		}
 		return []slice{whole}, nil
 	}
@@ -114,11 +114,11 @@ func (m *merge) cut(indexed []indexedPart) ([]slice, error) {
 				break
 			}
 			if ranges := intersect(p.Ranges, within); len(ranges) > 0 {
-				cut[i].sources = append(cut[i].sources, source{p.SelectedPart, ranges})
+				cut[i].inputs = append(cut[i].inputs, input{p.SelectedPart, ranges})
 			}
 		}
 	}
-	return slices.DeleteFunc(cut, func(s slice) bool { return len(s.sources) == 0 }), nil
+	return slices.DeleteFunc(cut, func(s slice) bool { return len(s.inputs) == 0 }), nil
 }
 
 // An indexedPart is a part with its primary index.

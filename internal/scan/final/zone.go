@@ -17,7 +17,7 @@ func (m *merge) findUnsorted(parts []index.SelectedPart) error {
 	}}
 	m.unsorted = map[int]bool{}
 	for i := range parts {
-		switch result, err := m.key.VerifyOrder(request, &parts[i]); {
+		switch result, err := m.key.VerifyOrder(request, &parts[i], m.isMerged(&parts[i])); {
 		case err != nil:
 			return err
 		case result == index.Refuted && m.Env.AssumedZone != nil:
