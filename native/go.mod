@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/ClickHouse/ch-go v0.75.0
 	github.com/ClickHouse/clickhouse-go/v2 v2.51.0
-	github.com/mergetree/mergetree v0.0.0
+	github.com/mergetree/mergetree v0.0.0-00010101000000-000000000000
 )
 
 require (
@@ -35,4 +35,5 @@ require (
 	golang.org/x/text v0.45.0 // indirect
 )
 
+// This module uses the driver's internal packages, so a program must get both at one version.
 replace github.com/mergetree/mergetree => ../
