@@ -4,8 +4,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/mergetree/mergetree/internal/base/errs"
 )
 
 // A Family is functions that belong together.
@@ -61,7 +59,7 @@ func (d *Def) Name() string {
 func (e *Env) Call(name string, args ...Arg) (*Func, error) {
 	def := e.Functions.Find(name)
 	if def == nil {
-		return nil, errs.Unsupported("%w", errs.Unknown("function", name, e.Functions.Names()))
+		return nil, NotFound("function", name, e.Functions.Names())
 	}
 	return def.Resolve(e, args)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
 )
@@ -28,7 +27,7 @@ func Resolve(env *function.Env, name string, params []function.Arg, args []*type
 func resolve(name string, b binding) (*Func, error) {
 	s := parseName(name)
 	if s.def == nil {
-		return nil, errs.Unsupported("%w", errs.Unknown("aggregate function", name, Names()))
+		return nil, function.NotFound("aggregate function", name, Names())
 	}
 	args := b.args
 	b.args = mapTypes(args, (*types.Type).WithoutLowCardinality)

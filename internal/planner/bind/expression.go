@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/parse"
@@ -192,7 +192,7 @@ func (s *scope) call(call *parse.Call) (expr.Expr, error) {
 		return s.aggregateCall(call)
 	case def == nil:
 		known := append(s.env.Functions.Names(), aggregate.Names()...)
-		return nil, errs.Unsupported("%w", errs.Unknown("function", call.Name, known))
+		return nil, function.NotFound("function", call.Name, known)
 	case call.Params != nil || call.Distinct:
 		return nil, fmt.Errorf("%s is not an aggregate function", call.Name)
 	case len(call.Args) > 0 && s.lambda(call.Args[0]) != nil:
