@@ -113,7 +113,7 @@ func bindBitNot(b *function.Binding) (*function.Impl, error) {
 func bindShift(left bool) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		if b.Type(0).IsString() {
-			return nil, errs.Unsupported("shifting the bits of a string")
+			return bindStringShift(b, left)
 		}
 		result, from, by := bitsType(b), b.Type(0), b.Type(1)
 		size := uint64(8 * from.Width())

@@ -27,6 +27,20 @@ func bindContainers(b *function.Binding) (*function.Impl, error) {
 	return nil, function.ErrTypes
 }
 
+// ofTuples defines a function that applies an operator to any number of tuples, from the left.
+func ofTuples(names, operator, doc string) function.Def {
+	return function.Def{Names: names, Doc: doc, Arity: function.Arity{2, function.Many}, Bind: func(b *function.Binding) (*function.Impl, error) {
+		if len(b.Args) == 2 {
+			return fieldwise(operator)(b)
+		}
+		result := b.Term(0)
+		for _, next := range b.Terms()[1:] {
+			result = b.Apply(b.Name, result, next)
+		}
+		return result.Impl(), nil
+	}}
+}
+
 func fieldwise(name string) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
 		first := slices.IndexFunc(b.Types(), func(t *types.Type) bool { return t.Kind == types.KindTuple })

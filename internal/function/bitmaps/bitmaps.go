@@ -43,7 +43,7 @@ func Family() function.Family {
 			define(operation.name+"Cardinality", "The number of "+operation.values, 2, 0, toCount,
 				func(r row) answer { return count(operation.apply(r.x, r.y)) }))
 	}
-	return function.Family{Name: "Bitmaps", Defs: defs}
+	return function.Family{Name: "Bitmaps", Defs: append(defs, subsetDefs()...)}
 }
 
 // A row is the arguments of one call: one or two bitmaps, and then up to two numbers.

@@ -29,7 +29,7 @@ func Family() function.Family {
 	return function.Family{Name: "Arrays, maps and tuples", Defs: slices.Concat(
 		buildingFunctions(), accessFunctions(), searchFunctions(), reshapingFunctions(), setFunctions(),
 		rankedFunctions(), lambdaFunctions(), totallingFunctions(), distanceFunctions(), similarityFunctions(),
-		mapFunctions(), mapSumFunctions(), tupleFunctions(),
+		mapFunctions(), mapSumFunctions(), tupleFunctions(), selectionFunctions(), nestingFunctions(),
 	)}
 }
 

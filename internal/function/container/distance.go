@@ -20,9 +20,10 @@ type metric struct {
 func distanceFunctions() []function.Def {
 	defs := []function.Def{
 		define("dotProduct scalarProduct arrayDotProduct", 2, 2, 0, bindDotProduct, "The sum of the products of two arrays or tuples."),
-		define("cosineDistance", 2, 2, 0, bindCosine, "1 minus the cosine of the angle between two arrays or tuples."),
+		define("cosineDistance distanceCosine", 2, 2, function.AnyCase, bindCosine, "1 minus the cosine of the angle between two arrays or tuples."),
 		define("LpNorm normLp", 2, 2, function.AnyCase, bindMinkowski, "The p-norm of an array or tuple."),
 		define("LpDistance distanceLp", 3, 3, function.AnyCase, bindMinkowski, "The p-norm of the difference of two arrays or tuples."),
+		define("LpNormalize normalizeLp", 2, 2, function.AnyCase, bindNormalize("LpNorm"), "A tuple divided by its p-norm."),
 		define("L1Normalize normalizeL1", 1, 1, function.AnyCase, bindNormalize("L1Norm"), "A tuple divided by that norm."),
 		define("L2Normalize normalizeL2", 1, 1, function.AnyCase, bindNormalize("L2Norm"), "A tuple divided by that norm."),
 		define("LinfNormalize normalizeLinf", 1, 1, function.AnyCase, bindNormalize("LinfNorm"), "A tuple divided by that norm."),
@@ -165,7 +166,7 @@ func bindDotProduct(b *function.Binding) (*function.Impl, error) {
 
 func bindNormalize(norm string) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
-		return b.Apply("tupleDivideByNumber", b.Term(0), b.Apply(norm, b.Term(0))).Impl(), nil
+		return b.Apply("tupleDivideByNumber", b.Term(0), b.Apply(norm, b.Terms()...)).Impl(), nil
 	}
 }
 

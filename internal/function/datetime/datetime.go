@@ -18,7 +18,7 @@ func Family() function.Family {
 		Defs: slices.Concat(
 			parts(), weeks(), counts(), starts(), intervals(), shifts(), differences(),
 			clocks(), zones(), timestamps(), makers(), changes(), julianDays(), formatters(), parsers(),
-			[]function.Def{sqlTimestamp()},
+			windows(), grids(), identifiers(), intervalTuples(), []function.Def{sqlTimestamp()},
 		),
 	}
 }

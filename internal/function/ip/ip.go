@@ -19,7 +19,7 @@ const ipv6Bytes = 16
 
 // Family returns the functions on IP addresses.
 func Family() function.Family {
-	return function.Family{Name: "IP addresses", Defs: slices.Concat(parserDefs(), networkDefs(), []function.Def{
+	return function.Family{Name: "IP addresses", Defs: slices.Concat(parserDefs(), networkDefs(), macDefs(), []function.Def{
 		ofIPv4("IPv4NumToString INET_NTOA", "An IPv4 address as text.", text.AppendIPv4),
 		ofIPv4("IPv4NumToStringClassC", "An IPv4 address as text, with xxx for its last byte.", func(dst []byte, address uint32) []byte {
 			dst = text.AppendIPv4(dst, address&^0xff)

@@ -6,6 +6,7 @@ package maths
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -23,7 +24,7 @@ const standard = function.AnyCase | function.Total
 
 // Family returns the mathematical and rounding functions.
 func Family() function.Family {
-	return function.Family{Name: "Mathematics", Defs: append([]function.Def{
+	return function.Family{Name: "Mathematics", Defs: slices.Concat(integerDefs(), midpointDefs(), decimalDefs(), []function.Def{
 		define("e", 0, 0, function.Total, constant(math.E), "The base of natural logarithms."),
 		define("pi", 0, 0, standard, constant(math.Pi), "π."),
 		unary("exp", math.Exp, "e to a power."),
@@ -64,7 +65,7 @@ func Family() function.Family {
 		define("isInfinite", 1, 1, function.Total, test(func(x float64) bool { return math.IsInf(x, 0) }), "Whether a number is infinite."),
 		define("isFinite", 1, 1, function.Total, test(isFinite), "Whether a number is neither infinite nor NaN."),
 		define("ifNotFinite", 2, 2, 0, bindIfNotFinite, "A number if it is finite, else another."),
-	}, roundingFunctions()...)}
+	}, roundingFunctions())}
 }
 
 func constant(value float64) binder {

@@ -19,6 +19,10 @@ func Family() function.Family {
 			Arity: function.Arity{2, function.Many}, Bind: bindReduce,
 		},
 		{
+			Names: "arrayReduceInRanges", Doc: "Applies the named aggregate function to each of several slices of arrays.",
+			Arity: function.Arity{3, function.Many}, Bind: bindReduceInRanges,
+		},
+		{
 			Names: "initializeAggregation", Doc: "Applies the named aggregate function to one row.",
 			Arity: function.Arity{2, function.Many}, Flags: function.OwnNulls, Bind: bindInitialize,
 		},
