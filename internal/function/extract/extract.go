@@ -17,7 +17,7 @@ import (
 
 // Family returns the functions that extract, split and replace.
 func Family() function.Family {
-	return function.Family{Name: "Extracting, splitting and replacing", Defs: slices.Concat(groupDefs(), splitDefs(), replaceDefs())}
+	return function.Family{Name: "Extracting, splitting and replacing", Defs: slices.Concat(groupDefs(), splitDefs(), replaceDefs(), []function.Def{keyValuePairs})}
 }
 
 func groupDefs() []function.Def {

@@ -46,7 +46,11 @@ func (h algorithm) def(name, what string, result *types.Type) function.Def {
 			}
 			return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {
 				run := hasher{algorithm: h, arena: in.Arena}
-				return h.result(in.Arena, run.fold(nil, all, &vector.Tuple{Fields: in.Args, Rows: in.Rows})), nil
+				sums := run.fold(nil, all, &vector.Tuple{Fields: in.Args, Rows: in.Rows})
+				if result.Kind == types.KindUInt128 {
+					return vector.Of(sums...), nil
+				}
+				return h.result(in.Arena, sums), nil
 			}}, nil
 		}}
 }

@@ -13,11 +13,17 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/textual"
+	"golang.org/x/crypto/md4"
+	"golang.org/x/crypto/ripemd160"
+	"golang.org/x/crypto/sha3"
 )
 
 func digestDefs() []function.Def {
 	return []function.Def{
+		digest("MD4", md4.Size, md4.New),
 		digest("MD5", md5.Size, md5.New),
+		digest("RIPEMD160", ripemd160.Size, ripemd160.New),
+		digest("keccak256", 32, sha3.NewLegacyKeccak256),
 		digest("SHA1", sha1.Size, sha1.New),
 		digest("SHA224", sha256.Size224, sha256.New224),
 		digest("SHA256", sha256.Size, sha256.New),

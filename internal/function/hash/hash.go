@@ -22,7 +22,7 @@ import (
 
 // Family returns the hash functions.
 func Family() function.Family {
-	return function.Family{Name: "Hashes", Defs: slices.Concat(combiningDefs(), digestDefs(), []function.Def{
+	return function.Family{Name: "Hashes", Defs: slices.Concat(combiningDefs(), digestDefs(), keyedDefs(), bucketDefs(), icebergDefs(), foreignDefs(), []function.Def{
 		ofInteger("intHash32", "A 32-bit hash of an integer.", types.UInt32, function.Map(func(x int64) uint32 { return mix32(uint64(x)) })),
 		ofInteger("intHash64", "A 64-bit hash of an integer.", types.UInt64, function.Map(func(x int64) uint64 { return mix64(uint64(x)) })),
 		{Names: "javaHash", Doc: "Java's hashCode of a string or signed integer.", Arity: function.Arity{1, 1}, Flags: function.Total, Bind: bindJava},
@@ -36,6 +36,13 @@ func combiningDefs() []function.Def {
 		algorithm{bytes: low(farm.Fingerprint64), combine: fingerprintPair, mixesNumbers: true}.def("farmFingerprint64", "FarmHash's Fingerprint64", types.UInt64),
 		algorithm{bytes: low(siphash.Sum64)}.def("sipHash64", "SipHash-2-4", types.UInt64),
 		algorithm{bytes: both(siphash.Sum128)}.def("sipHash128", "ClickHouse's 128-bit SipHash", types.FixedString(16)),
+		algorithm{bytes: both(siphash.Key{}.Reference128)}.def("sipHash128Reference", "The standard 128-bit SipHash", types.FixedString(16)),
+		farmDef(),
+		algorithm{bytes: low(metro64), combine: mixPair, mixesNumbers: true}.def("metroHash64", "MetroHash", types.UInt64),
+		algorithm{bytes: low(wyhash)}.def("wyHash64", "wyhash", types.UInt64),
+		algorithm{bytes: low(gccMurmur), combine: xorMixed64}.def("gccMurmurHash", "GCC's 64-bit MurmurHash2", types.UInt64),
+		algorithm{bytes: low(kafkaMurmur), combine: xorMixed32}.def("kafkaMurmurHash", "Kafka's 31-bit MurmurHash2", types.UInt32),
+		algorithm{bytes: xxh3Of128}.def("xxh3_128", "128-bit XXH3", types.UInt128),
 		algorithm{bytes: low(halfMD5)}.def("halfMD5", "The first half of the MD5", types.UInt64),
 		algorithm{bytes: low(xxHash32), combine: xorMixed32}.def("xxHash32", "XXH32", types.UInt32),
 		algorithm{bytes: low(xxhash.Sum64), combine: mixPair}.def("xxHash64", "XXH64", types.UInt64),
@@ -61,6 +68,11 @@ func both(f func([]byte) (uint64, uint64)) func([]byte) sum {
 
 func xorMixed32(first, second uint64) uint64 { return uint64(mix32(first)) ^ second }
 func xorMixed64(first, second uint64) uint64 { return mix64(first) ^ second }
+
+func xxh3Of128(s []byte) sum {
+	h := xxh3.Hash128(s)
+	return sum{h.Lo, h.Hi}
+}
 
 func halfMD5(s []byte) uint64 {
 	digest := md5.Sum(s)

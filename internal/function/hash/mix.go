@@ -2,6 +2,7 @@ package hash
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 )
 
@@ -50,10 +51,16 @@ func fingerprintPair(first, second uint64) uint64 {
 	return (x ^ x>>41) * cityMultiplier
 }
 
-// murmur2Of32 is MurmurHash2 with the seed 0.
-func murmur2Of32(s []byte) uint32 {
+func murmur2Of32(s []byte) uint32 { return seededMurmur32(s, 0) }
+func murmur2Of64(s []byte) uint64 { return seededMurmur64(s, 0) }
+
+func kafkaMurmur(s []byte) uint32 { return seededMurmur32(s, 0x9747b28c) & math.MaxInt32 }
+func gccMurmur(s []byte) uint64   { return seededMurmur64(s, 0xc70f6907) }
+
+// seededMurmur32 is MurmurHash2.
+func seededMurmur32(s []byte, seed uint32) uint32 {
 	const multiplier = 0x5bd1e995
-	h := uint32(len(s))
+	h := seed ^ uint32(len(s))
 	for ; len(s) >= 4; s = s[4:] {
 		k := binary.LittleEndian.Uint32(s) * multiplier
 		h = h*multiplier ^ (k^k>>24)*multiplier
@@ -65,10 +72,10 @@ func murmur2Of32(s []byte) uint32 {
 	return h ^ h>>15
 }
 
-// murmur2Of64 is MurmurHash64A with the seed 0.
-func murmur2Of64(s []byte) uint64 {
+// seededMurmur64 is MurmurHash64A.
+func seededMurmur64(s []byte, seed uint64) uint64 {
 	const multiplier = 0xc6a4a7935bd1e995
-	h := uint64(len(s)) * multiplier
+	h := seed ^ uint64(len(s))*multiplier
 	for ; len(s) >= 8; s = s[8:] {
 		k := binary.LittleEndian.Uint64(s) * multiplier
 		h = (h ^ (k^k>>47)*multiplier) * multiplier

@@ -16,7 +16,7 @@ import (
 
 // Family returns the functions on JSON text.
 func Family() function.Family {
-	return function.Family{Name: "JSON text", Defs: slices.Concat(simpleDefs(), pathDefs(), []function.Def{
+	return function.Family{Name: "JSON text", Defs: slices.Concat(simpleDefs(), pathDefs(), rewriteDefs(), withAnyCase([]function.Def{
 		textual.Total("isValidJSON", "Whether a string is JSON.", 1, types.UInt8, textual.Test(func(s []byte) bool { return jsonscan.Parse(s) != nil })),
 		textual.Total("JSONArrayLength JSON_ARRAY_LENGTH", "The length of a JSON array, or else NULL.", 1, types.Nullable(types.UInt64), arrayLength),
 		atPath("JSONHas", "Whether there is a value at a path of keys and positions.", types.UInt8, func(dst vector.Builder, _, v jsonscan.Value) {
@@ -43,7 +43,7 @@ func Family() function.Family {
 		}),
 		typed("JSONExtractKeysAndValues", "The keys at a path, each with its value as the type that the last argument names.",
 			func(t *types.Type, read reader) (*types.Type, action) { return pairsOf(t), pairs(read) }),
-	})}
+	}))}
 }
 
 const pathFlags = function.Total | function.OwnLowCardinality
@@ -97,7 +97,7 @@ func bindPath(b *function.Binding, n int, result *types.Type, act action) (*func
 		return bindTyped(b, n, result)
 	}
 	b.Require(b.Type(0).Plain().Kind == types.KindString)
-	isKey := make([]bool, n)
+	isKey, member := make([]bool, n), memberFinder(b)
 	for i := 1; i < n; i++ {
 		if isKey[i] = b.Type(i).Plain().Kind == types.KindString; !isKey[i] && b.Require(b.Type(i).Plain().IsInteger()) {
 			b.Cast(i, types.Int64)
@@ -109,7 +109,7 @@ func bindPath(b *function.Binding, n int, result *types.Type, act action) (*func
 			key, v := jsonscan.Value(nil), jsonscan.Parse(documents.At(row))
 			for i := 1; i < n; i++ {
 				if isKey[i] {
-					key, v = v.Member(vector.StringAt(in.Args[i], row))
+					key, v = member(v, vector.StringAt(in.Args[i], row))
 				} else {
 					key, v = v.Nth(vector.At[int64](in.Args[i], row))
 				}

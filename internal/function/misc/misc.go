@@ -46,9 +46,12 @@ func Family() function.Family {
 		define("currentUser user current_user", 0, 0, anyCase, constantText(func(*function.Binding) string { return "default" }), "The word default, as there are no users."),
 		define("hostName hostname", 0, 0, 0, bindHostName, "The name of this machine."),
 		getSubcolumn,
+		define("errorCodeToName", 1, 1, function.OwnLowCardinality|function.Total, bindErrorName, "The name of one of ClickHouse's errors."),
+		define("formatRow", 2, function.Many, untouched, bindFormatRow, "Values as a row of a named format."),
+		define("formatRowNoNewline", 2, function.Many, untouched, bindFormatRow, "As formatRow, without the last newline."),
 		define("getSetting", 1, 1, 0, bindGetSetting, "The value of a setting."),
 		define("getSettingOrDefault", 2, 2, function.OwnNulls, bindGetSetting, "The value of a setting, or a default if there is no such setting."),
-	}, randomFunctions(), readableFunctions(), digitFunctions())}
+	}, randomFunctions(), distributionFunctions(), randomStringFunctions(), unitFunctions(), sizeFunctions(), readableFunctions(), digitFunctions())}
 }
 
 func bindMaterialize(b *function.Binding) (*function.Impl, error) {

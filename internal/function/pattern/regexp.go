@@ -97,6 +97,14 @@ func (m *Matcher) Find(s []byte, from int) bool {
 // Bounds returns the start and end of the latest match.
 func (m *Matcher) Bounds() (start, end int) { return m.bounds[0], m.bounds[1] }
 
+// GroupBounds is Bounds for a group. Both are -1 if it took no part in the match.
+func (m *Matcher) GroupBounds(n int) (start, end int) {
+	if m.bounds[2*n] < 0 {
+		return -1, -1
+	}
+	return m.bounds[2*n], m.bounds[2*n+1]
+}
+
 // Group returns what a group of the latest match captured. Group 0 is the whole match.
 func (m *Matcher) Group(n int) []byte {
 	if m.bounds[2*n] < 0 {

@@ -9,5 +9,6 @@ import (
 
 // Family returns the string functions.
 func Family() function.Family {
-	return function.Family{Name: "Strings", Defs: slices.Concat(caseDefs(), concatDefs(), substringDefs(), trimDefs(), padDefs(), characterDefs(), distanceDefs())}
+	return function.Family{Name: "Strings", Defs: slices.Concat(caseDefs(), concatDefs(), substringDefs(), trimDefs(), padDefs(), characterDefs(), distanceDefs(),
+		orderDefs(), byteDefs(), []function.Def{printf})}
 }

@@ -85,8 +85,10 @@ func domain(s []byte) []byte {
 
 func domainWithoutWWW(s []byte) []byte { return bytes.TrimPrefix(domain(s), []byte("www.")) }
 
-func topLevelDomain(s []byte) []byte {
-	host := domain(s)
+func topLevelDomain(s []byte) []byte { return lastLabel(domain(s)) }
+
+// lastLabel is empty for an IPv4 address.
+func lastLabel(host []byte) []byte {
 	if dot := bytes.LastIndexByte(host, '.'); dot >= 0 && !textual.IsDigit(host[dot+1]) {
 		return host[dot+1:]
 	}
@@ -139,20 +141,22 @@ func netloc(s []byte) []byte {
 	return s[:min(slash, question, sign)]
 }
 
-func bindPort(b *function.Binding) (*function.Impl, error) {
-	textual.RequireStrings(b, 0)
-	var otherwise uint16
-	if len(b.Args) == 2 && b.Require(b.Type(1).Kind == types.KindUInt16) {
-		otherwise = uint16(b.ConstInt(1))
-	}
-	return &function.Impl{Type: types.UInt16, Kernel: textual.Measure(func(s []byte) uint16 {
-		if start, end := hostBounds(s); start < end && end < len(s) && s[end] == ':' {
-			if port, err := strconv.ParseUint(view.String(before(s[end+1:], "/?#")), 10, 16); err == nil {
-				return uint16(port)
-			}
+func bindPort(hostBounds func(s []byte) (start, end int)) func(*function.Binding) (*function.Impl, error) {
+	return func(b *function.Binding) (*function.Impl, error) {
+		textual.RequireStrings(b, 0)
+		var otherwise uint16
+		if len(b.Args) == 2 && b.Require(b.Type(1).Kind == types.KindUInt16) {
+			otherwise = uint16(b.ConstInt(1))
 		}
-		return otherwise
-	})}, nil
+		return &function.Impl{Type: types.UInt16, Kernel: textual.Measure(func(s []byte) uint16 {
+			if start, end := hostBounds(s); start < end && end < len(s) && s[end] == ':' {
+				if port, err := strconv.ParseUint(view.String(before(s[end+1:], "/")), 10, 16); err == nil {
+					return uint16(port)
+				}
+			}
+			return otherwise
+		})}, nil
+	}
 }
 
 func appendWithoutWWW(dst, s []byte) []byte {

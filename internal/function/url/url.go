@@ -15,7 +15,8 @@ import (
 
 // Family returns the URL functions.
 func Family() function.Family {
-	return function.Family{Name: "URLs", Defs: []function.Def{
+	return function.Family{Name: "URLs", Defs: append(rfcDefs(), []function.Def{
+		{Names: "URLHash", Doc: "cityHash64 of a URL, or of a level of URLHierarchy, without a last /, ? or #.", Arity: function.Arity{1, 2}, Flags: function.Total, Bind: bindHash},
 		part("protocol", "The scheme of a URL.", protocol),
 		part("domain", "The host of a URL.", domain),
 		part("domainWithoutWWW", "The host without a leading www.", domainWithoutWWW),
@@ -24,7 +25,7 @@ func Family() function.Family {
 		part("cutToFirstSignificantSubdomain", "The host from its first significant subdomain on.", func(s []byte) []byte { return registered(domainWithoutWWW(s)) }),
 		part("cutToFirstSignificantSubdomainWithWWW", "As cutToFirstSignificantSubdomain, where www may be significant.", func(s []byte) []byte { return registered(domain(s)) }),
 		part("netloc", "The user, password, host and port of a URL.", netloc),
-		{Names: "port", Doc: "The port of a URL, or else a default or 0.", Arity: function.Arity{1, 2}, Flags: function.Total, Bind: bindPort},
+		{Names: "port", Doc: "The port of a URL, or else a default or 0.", Arity: function.Arity{1, 2}, Flags: function.Total, Bind: bindPort(hostBounds)},
 		part("path", "The path of a URL.", func(s []byte) []byte { return before(pathFull(s), "?#") }),
 		part("pathFull", "The path with the query string and fragment.", pathFull),
 		part("queryString", "What stands between ? and #.", func(s []byte) []byte { return before(after(s, '?'), "#") }),
@@ -44,7 +45,7 @@ func Family() function.Family {
 		rewrite("encodeURLFormComponent", "Percent-encodes a string, with + for a space.", encoder("+")),
 		rewrite("decodeURLComponent", "Decodes percent-encoding.", decoder('+')),
 		rewrite("decodeURLFormComponent", "Decodes percent-encoding, and + as a space.", decoder(' ')),
-	}}
+	}...)}
 }
 
 func part(name, doc string, f func([]byte) []byte) function.Def {
