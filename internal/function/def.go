@@ -60,6 +60,8 @@ const (
 	// Volatile marks a result that does not follow from the arguments' values alone, as
 	// with rand and materialize. Such a call is never folded or moved.
 	Volatile
+	// Secret marks a function that takes a key, so that plans and messages hide its arguments.
+	Secret
 )
 
 // An Impl is a function for particular argument types. It is shared by all workers.

@@ -26,6 +26,9 @@ func (c *Const) String() string { return text.Excerpt(c.typ, c.Value, 0, calenda
 func (l *Lambda) String() string { return "(" + Join(l.Params) + ") -> " + l.Body.String() }
 
 func (c *Call) String() string {
+	if c.Func.Secret {
+		return c.Func.Name + "('[HIDDEN]')"
+	}
 	operator, ok := operators[c.Func.Name]
 	if !ok {
 		return c.Func.Name + "(" + Join(c.Args) + ")"
