@@ -7,20 +7,29 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/arithmetic"
 	"github.com/mergetree/mergetree/internal/function/bitmaps"
+	"github.com/mergetree/mergetree/internal/function/charset"
+	"github.com/mergetree/mergetree/internal/function/color"
 	"github.com/mergetree/mergetree/internal/function/compare"
 	"github.com/mergetree/mergetree/internal/function/container"
 	"github.com/mergetree/mergetree/internal/function/convert"
 	"github.com/mergetree/mergetree/internal/function/datetime"
 	"github.com/mergetree/mergetree/internal/function/encoding"
+	"github.com/mergetree/mergetree/internal/function/encryption"
 	"github.com/mergetree/mergetree/internal/function/extract"
+	"github.com/mergetree/mergetree/internal/function/geo"
+	"github.com/mergetree/mergetree/internal/function/geometry"
 	"github.com/mergetree/mergetree/internal/function/hash"
 	"github.com/mergetree/mergetree/internal/function/ip"
 	"github.com/mergetree/mergetree/internal/function/json"
 	"github.com/mergetree/mergetree/internal/function/logic"
+	"github.com/mergetree/mergetree/internal/function/markup"
 	"github.com/mergetree/mergetree/internal/function/maths"
 	"github.com/mergetree/mergetree/internal/function/misc"
 	"github.com/mergetree/mergetree/internal/function/reduce"
 	"github.com/mergetree/mergetree/internal/function/search"
+	"github.com/mergetree/mergetree/internal/function/similarity"
+	"github.com/mergetree/mergetree/internal/function/sqltext"
+	"github.com/mergetree/mergetree/internal/function/statistics"
 	"github.com/mergetree/mergetree/internal/function/str"
 	"github.com/mergetree/mergetree/internal/function/url"
 )
@@ -48,5 +57,14 @@ var registry = sync.OnceValue(func() *function.Registry {
 		misc.Family(),
 		reduce.Family(),
 		bitmaps.Family(),
+		statistics.Family(),
+		color.Family(),
+		markup.Family(),
+		similarity.Family(),
+		encryption.Family(),
+		charset.Family(),
+		sqltext.Family(),
+		geo.Family(),
+		geometry.Family(),
 	)
 })

@@ -2,10 +2,14 @@ package system_test
 
 import (
 	"flag"
+	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 )
 
@@ -16,7 +20,7 @@ const (
 	introduction  = `# Functions
 
 Generated from the registry by ` + "`go test ./internal/planner/system -update`; `system.functions`" + ` has the same list.
-Arguments and result types are ClickHouse's. [sql.md](sql.md) lists the known differences.
+What ClickHouse has besides is [at the end](#missing). Arguments and result types are ClickHouse's. [sql.md](sql.md) lists the known differences.
 `
 	functionRows = `
 SELECT concat('\n## ', categories, '\n\n| Function | Description |\n|---|---|\n', arrayStringConcat(arraySort(groupArray(line)), '\n'))
@@ -29,8 +33,35 @@ FROM (
 GROUP BY categories ORDER BY categories SETTINGS max_threads = 1`
 )
 
+// syntax holds the functions that the planner treats as syntax, and so are in no registry.
+var syntax = []string{
+	"arrayJoin", "exists", "grouping", "in", "notIn", "globalIn", "globalNotIn", "nullIn", "notNullIn", "globalNullIn", "globalNotNullIn",
+}
+
+// missing lists the functions of ClickHouse that are not among ours, without those that only its planner calls.
+func missing(ours []string) string {
+	byCategory := map[string][]string{}
+	for known := range function.AllKnown {
+		isKnown := func(name string) bool {
+			return name == known.Name || known.AnyCase && strings.EqualFold(name, known.Name)
+		}
+		if !slices.ContainsFunc(ours, isKnown) && !strings.HasPrefix(known.Name, "__") {
+			byCategory[known.Category] = append(byCategory[known.Category], "`"+known.Name+"`")
+		}
+	}
+	var section strings.Builder
+	section.WriteString("\n## Missing\n\nEach of these is `ErrUnsupported`. Many need a server, a network or a model file. The categories are ClickHouse's.\n\n")
+	section.WriteString("| Category | Functions |\n|---|---|\n")
+	for _, category := range slices.Sorted(maps.Keys(byCategory)) {
+		fmt.Fprintf(&section, "| %s | %s |\n", category, strings.Join(byCategory[category], ", "))
+	}
+	return section.String()
+}
+
 func TestFunctionListIsCurrent(t *testing.T) {
-	want := introduction + sqltest.Open(t, "").Text(functionRows) + "\n"
+	db := sqltest.Open(t, "")
+	ours := append(strings.Fields(db.Text("SELECT name FROM system.functions")), syntax...)
+	want := introduction + db.Text(functionRows) + "\n" + missing(ours)
 	if *update {
 		if err := os.WriteFile(functionsPath, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
