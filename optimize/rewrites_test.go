@@ -17,6 +17,8 @@ func TestRewritesShowInThePlan(t *testing.T) {
 		"SELECT code - 1, count() FROM wide GROUP BY code, code - 1":         "by code\n    Scan default.wide\n",
 		"SELECT toString(code) AS c FROM wide GROUP BY c":                    "Aggregate by code\n",
 		"SELECT sum(code + 1), sum(code - 2) FROM wide":                      "Aggregate sum(code), count()\n",
+		"SELECT sum(key + 2 * code), sum(code - key), sum(code) FROM wide":   "Aggregate sum(code), sum(key)\n",
+		"SELECT concat('#', hex(code + 1)) AS c FROM wide GROUP BY c":        "Aggregate by code\n",
 		"SELECT flag, uniqExact(code) FROM wide GROUP BY flag":               "Aggregate by flag, code\n",
 		"SELECT flag, avg(key) FROM wide GROUP BY ROLLUP(flag, code)":        "Aggregate avgState(key) by flag, code\n",
 		"SELECT code FROM wide GROUP BY code ORDER BY count() LIMIT 2, 3":    "by code, keeping 5\n",

@@ -3,6 +3,7 @@ package bind
 import (
 	"fmt"
 
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
@@ -27,12 +28,13 @@ func (s *scope) inSubquery(kind inKind, left expr.Expr, syntax parse.Query) (exp
 	if err != nil {
 		return nil, err
 	}
-	member, err := s.rowOf(query.Query)
-	if t := left.Type().Bare(); err == nil && t.Kind == types.KindTuple && len(t.Elems) == 1 && member.Type().Bare().Kind != types.KindTuple {
-		member, err = s.apply("tuple", member)
-	}
+	member, err := s.memberOf(query.Query, left.Type().Bare())
 	if err != nil {
 		return nil, err
+	}
+	// One column of tuples is compared whole, and NULL in it is a value like any other.
+	if len(query.Names) == 1 && query.Node.Columns()[0].Type().Kind == types.KindTuple && !left.Type().IsNullable() {
+		kind.matchesNull = true
 	}
 	c := &comparison{scope: s, matchesNull: kind.matchesNull}
 	sought, alike, err := c.align(left, member)
@@ -60,9 +62,26 @@ func (s *scope) inSubquery(kind inKind, left expr.Expr, syntax parse.Query) (exp
 	return c.result(kind, left, found)
 }
 
+// memberOf returns what each row of a query adds to the set: its values, or the elements of its one array.
+func (s *scope) memberOf(query *Query, sought *types.Type) (expr.Expr, error) {
+	columns := query.Node.Columns()
+	if t := columns[0].Type(); len(columns) == 1 && t.Kind == types.KindArray && nesting(t) > nesting(sought) {
+		elements := []*expr.Column{expr.NewColumn("member", t.Elem())}
+		query.Node = &plan.ArrayJoin{Unary: plan.Unary{Input: query.Node}, Arrays: columns, Elements: elements, Output: elements}
+	}
+	member, err := s.rowOf(query)
+	if err == nil && sought.Kind == types.KindTuple && len(sought.Elems) == 1 && member.Type().Bare().Kind != types.KindTuple {
+		return s.apply("tuple", member)
+	}
+	return member, err
+}
+
 // align returns a value and a member in types that differ at most in Nullable and LowCardinality.
 func (c *comparison) align(left, member expr.Expr) (_, _ expr.Expr, err error) {
 	from, to := left.Type().Plain().Bare(), member.Type().Plain().Bare()
+	if isErratic(from, to) || c.matchesNull && member.Type().IsNullable() && from.IsString() && !to.IsString() && to.Kind != types.KindNothing {
+		return nil, nil, errs.Unsupported("a search for %s among %s; cast one to the other", from, member.Type())
+	}
 	if member.Type().IsNullable() && (!c.matchesNull || !left.Type().IsNullable()) {
 		if member, err = c.present(&c.usable, member, nil); err != nil {
 			return nil, nil, err
@@ -82,6 +101,14 @@ func (c *comparison) align(left, member expr.Expr) (_, _ expr.Expr, err error) {
 	}
 	left, err = c.convert(&c.converted, left, to)
 	return left, member, err
+}
+
+// isErratic reports whether what ClickHouse finds for a pair of types follows no rule that it states.
+func isErratic(from, to *types.Type) bool {
+	return from.IsNumber() && (to.Kind == types.KindIPv4 || to.IsEnum() && from.Width() > to.Width()) ||
+		to.Kind == types.KindBool && !from.IsNumber() ||
+		from.Kind == types.KindDateTime64 && to.IsNumber() ||
+		from.IsInteger() && from.Width() > 8 && to.Kind == types.KindDecimal
 }
 
 // comparesExactly reports whether values of two types meet in the same way in either of them.
