@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
-	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/place"
 )
 
 // unread returns a line for each thing that is in the directory, but in no list of its tables.
@@ -20,7 +20,7 @@ func (db *database) unread(ctx context.Context) (string, error) {
 		return "", err
 	}
 	for _, row := range databases {
-		if name, engine := row[0], row[1]; !catalog.KeepsFiles(engine) {
+		if name, engine := row[0], row[1]; !place.KeepsFiles(engine) {
 			note("database %s, whose engine %s keeps its tables elsewhere", name, engine)
 		}
 	}

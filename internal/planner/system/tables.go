@@ -8,6 +8,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/place"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -26,7 +27,7 @@ func (t Tables) list() (tables []*table, err error) {
 			continue
 		}
 		names, err := t.Catalog.Tables(database)
-		if err != nil && !errors.Is(err, catalog.ErrForeignDatabase) && !errors.Is(err, catalog.ErrNotFound) {
+		if err != nil && !errors.Is(err, place.ErrForeignDatabase) && !errors.Is(err, catalog.ErrNotFound) {
 			return nil, err
 		}
 		for _, name := range names {
@@ -146,11 +147,11 @@ func (t Tables) tables() *bind.Generated {
 // the directory by which each table can be opened.
 func (t Tables) detachedTables() *bind.Generated {
 	return generate(t.Catalog.DetachedTables,
-		str("database", func(d catalog.DetachedTable) string { return d.Database }),
-		str("table", func(d catalog.DetachedTable) string { return d.Name }),
-		uuid(func(d catalog.DetachedTable) string { return d.UUID }),
-		str("metadata_path", func(d catalog.DetachedTable) string { return d.Definition }),
-		flag("is_permanently", func(catalog.DetachedTable) bool { return true }),
-		str("data_path", func(d catalog.DetachedTable) string { return d.Directory }),
+		str("database", func(d place.DetachedTable) string { return d.Database }),
+		str("table", func(d place.DetachedTable) string { return d.Name }),
+		uuid(func(d place.DetachedTable) string { return d.UUID }),
+		str("metadata_path", func(d place.DetachedTable) string { return d.Definition }),
+		flag("is_permanently", func(place.DetachedTable) bool { return true }),
+		str("data_path", func(d place.DetachedTable) string { return d.Directory }),
 	)
 }

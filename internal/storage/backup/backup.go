@@ -31,6 +31,9 @@ import (
 // ListFile is the file that makes a directory a backup.
 const ListFile = ".backup"
 
+// MutationsFolder is where in a table's directory a backup keeps its mutations.
+const MutationsFolder = "mutations"
+
 const (
 	maxList  = 1 << 30
 	maxChain = 1000 // of bases, to end a cycle

@@ -72,15 +72,15 @@ func (l *listing) add(opened []openedPart, committed map[string]bool) {
 }
 
 func (s *storage) openPart(m member, known map[vfs.Path]placedPart, l *listing) (p openedPart) {
-	at := part.Location{Info: m.info, Dir: m.path, Table: s.label, Granularity: s.granularity}
-	if !s.source.lonePart {
-		at.Dir = m.path.Join(m.name)
+	at := part.Location{Info: m.info, Dir: m.Path, Table: s.label, Granularity: s.granularity}
+	if !s.source.LonePart {
+		at.Dir = m.Path.Join(m.name)
 	}
 	last, current := known[at.Dir]
 	current = current && last.Current()
 	var err error
 	// A lone part is read whatever became of it. A backup holds only visible parts.
-	if (!current || last.tracked) && !s.source.lonePart && !s.source.inBackup {
+	if (!current || last.tracked) && !s.source.LonePart && !s.source.InBackup {
 		if p.transactions, err = l.readTransactions(at); err != nil {
 			return openedPart{damage: &DamagedPart{Info: m.info, Err: err}}
 		}
@@ -103,7 +103,7 @@ func (l *listing) readTransactions(at part.Location) (part.Transactions, error) 
 	info, err := file.Stat()
 	switch {
 	case !vfs.IsMissing(err):
-		l.watch = append(l.watch, watchedPath{path: file, stamp: info.Stamp})
+		l.watch.Add(file, info.Stamp)
 		found, err := at.Transactions()
 		if vfs.IsMissing(err) {
 			err = vfs.ErrChanged
@@ -114,7 +114,7 @@ func (l *listing) readTransactions(at part.Location) (part.Transactions, error) 
 	case noTemporary != nil:
 		return part.Transactions{}, fmt.Errorf("table %s: %w", at.Table, noTemporary)
 	}
-	l.watch = append(l.watch, watchedPath{path: temporary, stamp: unfinished.Stamp})
+	l.watch.Add(temporary, unfinished.Stamp)
 	if l.changedLately(unfinished) {
 		l.await(commitStall, temporary.String())
 	}

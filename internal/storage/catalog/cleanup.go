@@ -23,7 +23,7 @@ func isBeingRemoved(name string) bool { return strings.HasPrefix(name, removalPr
 // noteUnfinishedCleanup adds to l.awaited if a part may have lost its cover. last may be nil.
 func (l *listing) noteUnfinishedCleanup(last *listing, temporary []string, dated bool) {
 	for _, name := range temporary {
-		removed, ok := parsePartName(vfs.Entry{Name: strings.TrimPrefix(name, removalPrefix), Dir: true}, dated)
+		removed, ok := part.ParseEntry(vfs.Entry{Name: strings.TrimPrefix(name, removalPrefix), Dir: true}, dated)
 		if !ok {
 			continue
 		}

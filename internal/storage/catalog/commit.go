@@ -112,8 +112,8 @@ func (l *listing) justRenamed(dir vfs.Path) (bool, error) {
 func (l *listing) mayHaveServer() bool {
 	var dirs []vfs.Path
 	for _, p := range l.parts {
-		if !slices.Contains(dirs, p.path) {
-			dirs = append(dirs, p.path)
+		if !slices.Contains(dirs, p.Path) {
+			dirs = append(dirs, p.Path)
 		}
 	}
 	return slices.ContainsFunc(dirs, func(dir vfs.Path) bool {
@@ -149,7 +149,7 @@ func (l *listing) justSkippedBlocks(parts []member) (skipped []int64, err error)
 		reach = max(reach, m.info.MaxBlock)
 	}
 	for _, m := range slices.Backward(successors) {
-		if recent, err := l.justRenamed(m.path.Join(m.name)); !recent {
+		if recent, err := l.justRenamed(m.Path.Join(m.name)); !recent {
 			return skipped, err
 		}
 		skipped = append(skipped, m.info.MinBlock-1)

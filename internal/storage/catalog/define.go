@@ -11,23 +11,9 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/place"
 	"github.com/mergetree/mergetree/parse"
 )
-
-func parseDefinition(src source) (parse.Statement, error) {
-	if src.supplied > 0 {
-		tables, err := parseSchema(src.definition)
-		if err != nil {
-			return nil, err
-		}
-		return tables[src.supplied-1], nil
-	}
-	parsed, err := parse.Parse(src.definition)
-	if err != nil {
-		return nil, badMetadata(err)
-	}
-	return parsed.Statement, nil
-}
 
 // badMetadata makes a parser's complaint ErrCorrupt, unless it is about a feature or a limit.
 func badMetadata(err error) error {
@@ -38,23 +24,25 @@ func badMetadata(err error) error {
 }
 
 // defineTable builds a table from its definition.
-func (c *Catalog) defineTable(src source) (t *Table, err error) {
-	t = &Table{Database: src.key.database, Name: src.key.name}
-	if t.Definition, err = parseDefinition(src); err == nil {
+func (c *Catalog) defineTable(src place.Source) (t *Table, err error) {
+	t = &Table{Database: src.Key.Database, Name: src.Key.Name}
+	if t.Definition, err = src.Parse(); err == nil {
 		err = c.define(t, src)
+	} else {
+		err = badMetadata(err)
 	}
-	if engine := otherEngine(src.definition); err != nil && engine != "" && src.supplied == 0 {
-		other := &Table{Database: t.Database, Name: t.Name, UUID: uuidOf(src.definition), EngineName: engine}
+	if engine := otherEngine(src.Definition); err != nil && engine != "" && !src.IsSupplied() {
+		other := &Table{Database: t.Database, Name: t.Name, UUID: src.UUID(), EngineName: engine}
 		other.unreadable = unsupportedEngine(other, engine)
 		return other, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("table %s, file %s: %w", t, src.file, err)
+		return nil, fmt.Errorf("table %s, file %s: %w", t, src.File, err)
 	}
 	return t, nil
 }
 
-func (c *Catalog) define(t *Table, src source) error {
+func (c *Catalog) define(t *Table, src place.Source) error {
 	switch create := t.Definition.(type) {
 	case *parse.CreateTable:
 		t.UUID, t.Comment = create.UUID, create.Comment
@@ -84,7 +72,7 @@ func (c *Catalog) define(t *Table, src source) error {
 	return errs.Corrupt("it does not define a table")
 }
 
-func (c *Catalog) defineView(t *Table, src source, view *parse.CreateView) error {
+func (c *Catalog) defineView(t *Table, src place.Source, view *parse.CreateView) error {
 	if !view.Materialized {
 		t.Kind, t.EngineName, t.Query = View, "View", view.Query
 		return nil
@@ -93,12 +81,12 @@ func (c *Catalog) defineView(t *Table, src source, view *parse.CreateView) error
 	switch {
 	case view.To.Table != "":
 		t.Target = parse.TableName{Database: cmp.Or(view.To.Database, t.Database), Table: view.To.Table}
-	case src.inBackup: // which keeps the inner table's parts under the view's name
+	case src.InBackup: // which keeps the inner table's parts under the view's name
 		return c.defineStorage(t, src, view.Storage, view.Indexes, view.Attach)
 	case view.UUID != "":
 		t.Target = parse.TableName{Database: t.Database, Table: ".inner_id." + view.UUID}
 	default:
-		t.Target = parse.TableName{Database: t.Database, Table: ".inner." + src.stored.name}
+		t.Target = parse.TableName{Database: t.Database, Table: ".inner." + src.Stored.Name}
 	}
 	return nil
 }
@@ -124,7 +112,7 @@ func (t *Table) setColumns(definitions []parse.ColumnDef) error {
 	return nil
 }
 
-func (c *Catalog) defineStorage(t *Table, src source, clauses parse.Storage, indexes []parse.IndexDef, attach bool) error {
+func (c *Catalog) defineStorage(t *Table, src place.Source, clauses parse.Storage, indexes []parse.IndexDef, attach bool) error {
 	if clauses.Engine == nil {
 		t.unreadable = errs.Unsupported("table %s has no engine of its own; only the MergeTree family can be read", t)
 		return nil
@@ -134,7 +122,7 @@ func (c *Catalog) defineStorage(t *Table, src source, clauses parse.Storage, ind
 		t.unreadable = unsupportedEngine(t, clauses.Engine.Name)
 		return nil
 	}
-	t.Kind, t.Engine, t.Settings = MergeTree, Engine{Family: family, Replicated: replicated}, src.server.TableDefaults(replicated)
+	t.Kind, t.Engine, t.Settings = MergeTree, Engine{Family: family, Replicated: replicated}, src.Server.TableDefaults(replicated)
 	for _, setting := range clauses.Settings {
 		switch value := setting.Value.(type) {
 		case *parse.Literal:

@@ -18,25 +18,25 @@ type DetachedPart struct {
 
 // DetachedParts lists the parts that are set aside, and so are no part of the table.
 func (t *Table) DetachedParts() ([]DetachedPart, error) {
-	if t.storage == nil || t.storage.source.lonePart {
+	if t.storage == nil || t.storage.source.LonePart {
 		return nil, nil
 	}
-	dirs, err := t.storage.directories(new(watch))
+	dirs, err := t.storage.directories(new(vfs.Watch))
 	if err != nil {
 		return nil, err
 	}
 	var parts []DetachedPart
 	for _, dir := range dirs {
-		if dir.skipParts {
+		if dir.SkipParts {
 			continue
 		}
-		folders, err := foldersOf(dir.path.Join("detached"))
+		folders, err := dir.Path.Join("detached").Folders()
 		if err != nil {
 			return nil, err
 		}
 		for _, folder := range folders {
 			detached := parseDetachedName(folder.Base(), t.storage.dated)
-			detached.Path, detached.Disk = folder, dir.disk
+			detached.Path, detached.Disk = folder, dir.Disk
 			parts = append(parts, detached)
 		}
 	}
@@ -48,11 +48,11 @@ func parseDetachedName(directory string, dated bool) DetachedPart {
 	detached := DetachedPart{Directory: directory}
 	name, _, _ := strings.Cut(directory, "_try")
 	var ok bool
-	if detached.Info, ok = parsePartName(vfs.Entry{Name: name, Dir: true}, dated); ok {
+	if detached.Info, ok = part.ParseEntry(vfs.Entry{Name: name, Dir: true}, dated); ok {
 		return detached
 	}
 	reason, name, _ := strings.Cut(name, "_")
-	if info, ok := parsePartName(vfs.Entry{Name: name, Dir: true}, dated); ok {
+	if info, ok := part.ParseEntry(vfs.Entry{Name: name, Dir: true}, dated); ok {
 		detached.Info, detached.Reason = info, reason
 	}
 	return detached

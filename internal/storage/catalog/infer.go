@@ -7,13 +7,14 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/parse"
 )
 
 // inferTable builds a table that has no definition from its parts. It returns previous if that still fits.
-func (c *Catalog) inferTable(cached *cachedTable, previous *Table, w *watch) (*Table, error) {
+func (c *Catalog) inferTable(cached *cachedTable, previous *Table, w *vfs.Watch) (*Table, error) {
 	src := cached.source
-	t := &Table{Database: src.key.database, Name: src.key.name, Kind: MergeTree, EngineName: "MergeTree"}
+	t := &Table{Database: src.Key.Database, Name: src.Key.Name, Kind: MergeTree, EngineName: "MergeTree"}
 	if cached.storage == nil {
 		var err error
 		if cached.storage, err = c.storageOf(t, src, nil, false); err != nil {
@@ -25,7 +26,7 @@ func (c *Catalog) inferTable(cached *cachedTable, previous *Table, w *watch) (*T
 	if err != nil {
 		return nil, err
 	}
-	w.merge(l.watch)
+	w.Merge(l.watch)
 	columns, err := l.columns()
 	switch {
 	case len(columns) > 0:

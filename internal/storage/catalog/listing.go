@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mergetree/mergetree/internal/storage/backup"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
@@ -16,7 +17,7 @@ const maxAttempts = 64
 
 // A listing is a table's directories at one moment.
 type listing struct {
-	watch     watch
+	watch     vfs.Watch
 	members   []member
 	parts     []placedPart   // the active ones, with those that are empty and the patches
 	damaged   []*DamagedPart // the active ones that cannot be opened
@@ -83,7 +84,7 @@ func (s *storage) current() (*listing, error) {
 
 // holds is false for a damaged table, since it may be mended without a trace in what is watched.
 func (l *listing) holds() bool {
-	return len(l.damaged) == 0 && !slices.ContainsFunc(l.mutations, (*mutation).isDamaged) && l.watch.holds()
+	return len(l.damaged) == 0 && !slices.ContainsFunc(l.mutations, (*mutation).isDamaged) && l.watch.Holds()
 }
 
 func retired(last, next *listing) []*part.Part {
@@ -113,8 +114,8 @@ func (s *storage) listOnce(known map[vfs.Path]placedPart) (l *listing, err error
 	}
 	// A scan can miss both a new part and, later in the directory, the ones that it replaced.
 	// A second scan then differs, because the new part is there throughout it.
-	if !l.watch.holds() {
-		again, later, err := s.scan(new(watch))
+	if !l.watch.Holds() {
+		again, later, err := s.scan(new(vfs.Watch))
 		if err != nil {
 			return nil, err
 		}
@@ -132,12 +133,12 @@ func (s *storage) listOnce(known map[vfs.Path]placedPart) (l *listing, err error
 	if err := s.readMutations(l); err != nil {
 		return nil, err
 	}
-	if s.source.freeze != "" {
+	if s.source.IsFrozen() {
 		l.forgetLaterClears()
 	}
 	if len(l.parts) > 0 { // a copy made over the old files leaves the directories' stamps alone
 		newest := l.parts[len(l.parts)-1]
-		if _, err := l.watch.stat(newest.StampedFile()); err != nil {
+		if _, err := l.watch.Stat(newest.StampedFile()); err != nil {
 			return nil, newest.Blame(newest.StampedFile().Base(), err)
 		}
 	}
@@ -149,44 +150,33 @@ func (s *storage) listOnce(known map[vfs.Path]placedPart) (l *listing, err error
 }
 
 // scan returns the table's members, and the names of the parts that are staged for a commit or being removed.
-func (s *storage) scan(w *watch) (members []member, temporary []string, err error) {
-	if dir := s.source.dir; s.source.lonePart {
-		_, err := w.stat(dir)
-		return []member{{directory{path: dir}, dir.Base(), loneInfo(dir.Base())}}, nil, err
+func (s *storage) scan(w *vfs.Watch) (members []member, temporary []string, err error) {
+	if dir := s.source.Dir; s.source.LonePart {
+		_, err := w.Stat(dir)
+		return []member{{directory{Path: dir}, dir.Base(), loneInfo(dir.Base())}}, nil, err
 	}
 	dirs, err := s.directories(w)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, dir := range dirs {
-		entries, err := w.list(dir.path)
+		entries, err := w.List(dir.Path)
 		if err != nil {
 			return nil, nil, fmt.Errorf("table %s: %w", s.label, err)
 		}
 		for _, entry := range entries {
-			if info, ok := parsePartName(entry, s.dated); ok && !dir.skipParts {
+			if info, ok := part.ParseEntry(entry, s.dated); ok && !dir.SkipParts {
 				members = append(members, member{dir, entry.Name, info})
-			} else if _, ok := mutationNumber(entry.Name); (ok || entry.Name == backupMutations) && !dir.skipMutations {
+			} else if _, ok := mutationNumber(entry.Name); (ok || entry.Name == backup.MutationsFolder) && !dir.SkipMutations {
 				members = append(members, member{directory: dir, name: entry.Name})
-			} else if part.IsLog(entry.Name) && !dir.skipParts {
+			} else if part.IsLog(entry.Name) && !dir.SkipParts {
 				members = append(members, member{directory: dir, name: entry.Name})
-			} else if (isStaged(entry.Name) || isBeingRemoved(entry.Name)) && !dir.skipParts {
+			} else if (isStaged(entry.Name) || isBeingRemoved(entry.Name)) && !dir.SkipParts {
 				temporary = append(temporary, entry.Name)
 			}
 		}
 	}
 	return members, temporary, nil
-}
-
-// parsePartName tries both forms of name. Few fit both, and for those the table's own comes first.
-func parsePartName(entry vfs.Entry, dated bool) (part.Info, bool) {
-	if !entry.Dir && !entry.Link {
-		return part.Info{}, false
-	}
-	if info, ok := part.ParseName(entry.Name, dated); ok {
-		return info, true
-	}
-	return part.ParseName(entry.Name, !dated)
 }
 
 // loneInfo makes the best of the name of a part's directory, which may have been changed.

@@ -12,6 +12,7 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/mergetree/mergetree/internal/storage/place"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/internal/testkit/faultfs"
 	"github.com/mergetree/mergetree/internal/testkit/fixture"
@@ -147,7 +148,7 @@ func TestWarmLookUpOpensNothing(t *testing.T) {
 	counter := faultfs.New(os.DirFS(dir), faultfs.None, 0)
 	c := open(t, Config{FS: counter})
 	settle()
-	if info := must(c.path.Join(eventsDir).Stat()); !info.Stamp.Proves(info.Stamp) {
+	if info := must(must(c.Locate(place.Key{Database: "default", Name: "events"}, new(vfs.Watch))).File.Parent().Stat()); !info.Stamp.Proves(info.Stamp) {
 		t.Skip("this file system's times are too coarse")
 	}
 	first, before := snapshotOf(c), counter.Operations()

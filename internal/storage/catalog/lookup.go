@@ -2,21 +2,20 @@ package catalog
 
 import (
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/place"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // maxViewChain ends a cycle of materialized views that write to each other.
 const maxViewChain = 16
 
-type tableKey struct{ database, name string }
-
 type cachedTable struct {
-	source  source
+	source  place.Source
 	storage *storage // nil unless the table has parts of its own
-	latest  atomic.Pointer[watched[*Table]]
+	latest  atomic.Pointer[vfs.Watched[*Table]]
 }
 
 func (t *cachedTable) release() {
@@ -33,53 +32,46 @@ func (c *Catalog) Table(database, name string) (table *Table, err error) {
 			return nil, err
 		}
 	}
-	key := tableKey{database, name}
+	key := place.Key{Database: database, Name: name}
 	if cached, ok := c.tables.Get(key); ok {
-		if latest := cached.latest.Load(); latest.watch.holds() {
-			return latest.value, nil
+		if latest := cached.latest.Load(); latest.Watch.Holds() {
+			return latest.Value, nil
 		}
 	}
 	c.loading.Lock()
 	defer c.loading.Unlock()
 	loaded, err := c.load(key, 0)
 	if err != nil {
-		c.tables.DeleteFunc(func(k tableKey, _ *cachedTable) bool { return k == key })
+		c.tables.DeleteFunc(func(k place.Key, _ *cachedTable) bool { return k == key })
 		return nil, err
 	}
-	return loaded.value, nil
+	return loaded.Value, nil
 }
 
 // load reads a table's definition anew, and keeps what it can of the cached table.
-func (c *Catalog) load(key tableKey, depth int) (*watched[*Table], error) {
-	var w watch
-	place, err := c.detect(&w)
+func (c *Catalog) load(key place.Key, depth int) (*vfs.Watched[*Table], error) {
+	var w vfs.Watch
+	src, err := c.Locate(key, &w)
 	if err != nil {
 		return nil, err
-	}
-	src, found, err := place.locate(key, &w)
-	if err != nil {
-		return nil, err
-	}
-	if !found {
-		return nil, unknownTable(place, key)
 	}
 
 	cached, ok := c.tables.Get(key)
 	var table, previous *Table
 	if ok = ok && cached.source == src; ok {
-		previous = cached.latest.Load().value
+		previous = cached.latest.Load().Value
 	} else {
 		cached = &cachedTable{source: src}
 	}
 	switch {
-	case !src.defined():
+	case !src.Defined():
 		table, err = c.inferTable(cached, previous, &w)
 	case previous != nil && previous.Target.Table == "":
 		table = previous
 	default:
 		table, err = c.defineTable(src)
 		if err == nil && table.Target.Table != "" {
-			table = c.resolveView(table, &w, depth)
+			table = c.resolveView(table, src.File, &w, depth)
 		} else if err == nil {
 			cached.storage = table.storage
 		}
@@ -87,7 +79,7 @@ func (c *Catalog) load(key tableKey, depth int) (*watched[*Table], error) {
 	if err != nil {
 		return nil, err
 	}
-	latest := &watched[*Table]{table, w}
+	latest := &vfs.Watched[*Table]{Value: table, Watch: w}
 	cached.latest.Store(latest)
 	if !ok {
 		c.tables.Put(key, cached, 1)
@@ -96,38 +88,16 @@ func (c *Catalog) load(key tableKey, depth int) (*watched[*Table], error) {
 }
 
 // resolveView joins a materialized view to its target. Without one it can be listed, but not read.
-func (c *Catalog) resolveView(view *Table, w *watch, depth int) *Table {
+func (c *Catalog) resolveView(view *Table, file vfs.Path, w *vfs.Watch, depth int) *Table {
 	err := errs.Limit("materialized views lead through more than %d others", maxViewChain)
 	if depth < maxViewChain {
-		var target *watched[*Table]
-		if target, err = c.load(tableKey{view.Target.Database, view.Target.Table}, depth+1); err == nil {
-			*w = append(*w, target.watch...)
-			return view.over(target.value)
+		var target *vfs.Watched[*Table]
+		if target, err = c.load(place.Key{Database: view.Target.Database, Name: view.Target.Table}, depth+1); err == nil {
+			*w = append(*w, target.Watch...)
+			return view.over(target.Value)
 		}
 	}
-	*w = append(*w, watchedPath{path: c.path}) // has no stamp, so the next look-up tries again
+	w.Add(file, vfs.Stamp{}) // has no stamp, so the next look-up tries again
 	view.unreadable = fmt.Errorf("the target of materialized view %s: %w", view, err)
 	return view
-}
-
-func unknownTable(place place, key tableKey) error {
-	if err := checkDatabase(place, key.database); err != nil {
-		return err
-	}
-	var w watch
-	known, err := place.tables(key.database, &w)
-	if err != nil {
-		return err
-	}
-	err = errs.Unknown("table", key.name, known)
-	if hint := place.hint(key); hint != "" {
-		return notFound{fmt.Errorf("%w (%s)", err, hint)}
-	}
-	databases, _ := place.databases(&w) // checkDatabase has reported any failure
-	for _, database := range databases {
-		if tables, _ := place.tables(database, &w); slices.Contains(tables, key.name) {
-			return notFound{fmt.Errorf("unknown table %q in database %q; database %q has one", key.name, key.database, database)}
-		}
-	}
-	return notFound{err}
 }

@@ -18,9 +18,9 @@ func (s *storage) readLogs(l *listing) error {
 		if !part.IsLog(m.name) {
 			continue
 		}
-		file, blame := m.path.Join(m.name), func(err error) error { return fmt.Errorf("table %s, file %s: %w", s.label, m.name, err) }
+		file, blame := m.Path.Join(m.name), func(err error) error { return fmt.Errorf("table %s, file %s: %w", s.label, m.name, err) }
 		var records []part.LogRecord
-		_, err := l.watch.stat(file)
+		_, err := l.watch.Stat(file)
 		if err == nil {
 			records, err = part.ReadLog(file)
 		}
@@ -35,7 +35,7 @@ func (s *storage) readLogs(l *listing) error {
 				dropped[record.Part] = true
 				continue
 			}
-			info, _ := parsePartName(vfs.Entry{Name: record.Part, Dir: true}, s.dated)
+			info, _ := part.ParseEntry(vfs.Entry{Name: record.Part, Dir: true}, s.dated)
 			info.Name = record.Part
 			added = append(added, &DamagedPart{Info: info, Rows: record.Rows, inLog: true, Err: blame(errs.Unsupported(
 				"in-memory parts, such as %.80q; have the server that wrote them run OPTIMIZE TABLE with FINAL and "+

@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/backup"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/parse"
 )
 
-// backupMutations is the folder in which a backup keeps a table's mutations.
-const backupMutations = "mutations"
+const maxMutationFile = 16 << 20
 
 // A mutation is an ALTER that rewrites parts one by one, after the table's definition has changed.
 // Its file outlasts the work:
@@ -75,7 +75,7 @@ func (s *storage) readMutations(l *listing) error {
 		var text []byte
 		info, err := file.Stat()
 		if err == nil {
-			text, err = file.ReadFile(maxDefinition)
+			text, err = file.ReadFile(maxMutationFile)
 		}
 		if vfs.IsMissing(err) {
 			return vfs.ErrChanged
@@ -96,20 +96,20 @@ func (s *storage) readMutations(l *listing) error {
 		return nil
 	}
 	for _, m := range l.members {
-		path := m.path.Join(m.name)
+		path := m.Path.Join(m.name)
 		if number, ok := mutationNumber(m.name); ok && number > oldest {
 			if err := add(path, number); err != nil {
 				return err
 			}
 		}
-		if m.name != backupMutations || m.isPart() {
+		if m.name != backup.MutationsFolder || m.isPart() {
 			continue
 		}
 		entries, err := path.List()
 		if err != nil {
 			return err
 		}
-		for _, entry := range slices.DeleteFunc(entries, isLitter) {
+		for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsLitter) {
 			if err := add(path.Join(entry.Name), 0); err != nil {
 				return err
 			}
@@ -201,4 +201,14 @@ func partitionField(value parse.Expr) (string, bool) {
 	}
 	number, err := strconv.ParseInt(literal.Text, 10, 64)
 	return strconv.FormatInt(number, 10), err == nil
+}
+
+// forgetLaterClears keeps a CLEAR COLUMN from hiding what was frozen before it. Only a part with a
+// later number proves that it came before the FREEZE.
+func (l *listing) forgetLaterClears() {
+	for _, m := range l.mutations {
+		if !slices.ContainsFunc(l.parts, func(p placedPart) bool { return max(p.MaxBlock, p.Mutation) >= m.number }) {
+			m.commands = slices.DeleteFunc(m.commands, func(command parse.Mutation) bool { return command.Kind == parse.MutateClearColumn })
+		}
+	}
 }

@@ -20,7 +20,7 @@ type Snapshot struct {
 
 	table      *Table
 	listing    *listing
-	definition watch
+	definition vfs.Watch
 }
 
 // A TablePart is a part as its table sees it.
@@ -73,12 +73,12 @@ func (t *Table) PartialSnapshot() (*Snapshot, error) {
 	for {
 		l, err := t.storage.current()
 		if err != nil {
-			if _, changed := t.confirmDefinition(new(watch)); changed != nil {
+			if _, changed := t.confirmDefinition(new(vfs.Watch)); changed != nil {
 				return nil, changed
 			}
 			return nil, err
 		}
-		if known := l.snapshot.Load(); known != nil && known.table == t && known.definition.holds() {
+		if known := l.snapshot.Load(); known != nil && known.table == t && known.definition.Holds() {
 			return known, nil
 		}
 		snapshot := t.assemble(l)
@@ -86,7 +86,7 @@ func (t *Table) PartialSnapshot() (*Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !t.storage.source.defined() && len(l.damaged) == 0 && !t.fits(l) {
+		if !t.storage.source.Defined() && len(l.damaged) == 0 && !t.fits(l) {
 			return nil, fmt.Errorf("table %s: %w", t, vfs.ErrChanged)
 		}
 		wait, err := t.midAlter(l, snapshot, altered)
@@ -103,17 +103,17 @@ func (t *Table) PartialSnapshot() (*Snapshot, error) {
 
 // confirmDefinition checks, after the parts were listed, that they are those of this definition.
 // It returns when that was written.
-func (t *Table) confirmDefinition(w *watch) (time.Time, error) {
+func (t *Table) confirmDefinition(w *vfs.Watch) (time.Time, error) {
 	src := t.storage.source
-	if !src.defined() {
+	if !src.Defined() {
 		return time.Time{}, nil
 	}
-	info, err := w.stat(src.file)
+	info, err := w.Stat(src.File)
 	var definition string
 	if err == nil {
-		definition, err = readDefinition(src.file)
+		definition, err = src.Reread()
 	}
-	if vfs.IsMissing(err) || err == nil && definition != src.definition {
+	if vfs.IsMissing(err) || err == nil && definition != src.Definition {
 		err = fmt.Errorf("table %s was altered or dropped: %w", t, vfs.ErrChanged)
 	}
 	return info.Stamp.Modified(), err
@@ -148,7 +148,7 @@ func (t *Table) assemble(l *listing) *Snapshot {
 }
 
 func (l *listing) present(placed placedPart, t *Table) *TablePart {
-	p := &TablePart{Part: placed.Part, Disk: placed.disk, table: t}
+	p := &TablePart{Part: placed.Part, Disk: placed.Disk, table: t}
 	for _, m := range l.mutations {
 		if m.pendingFor(p.Info) {
 			p.pending = append(p.pending, m)

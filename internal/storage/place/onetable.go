@@ -1,4 +1,4 @@
-package catalog
+package place
 
 import (
 	"cmp"
@@ -9,9 +9,9 @@ import (
 
 // narrowTo returns the place for a directory three levels down: that of a database or of a table.
 // It returns nil if no readable definition claims the directory.
-func (d *dataDirectory) narrowTo(dir vfs.Path, branch, alias string) (place, error) {
-	var w watch
-	key := tableKey{unescape(dir.Parent()), unescape(dir)}
+func (d *dataDirectory) narrowTo(dir vfs.Path, branch, alias string) (layout, error) {
+	var w vfs.Watch
+	key := Key{unescape(dir.Parent()), unescape(dir)}
 	if branch == "store" {
 		databases, _ := d.definedDatabases(&w) // a table's directory is of use even if the metadata is not
 		for _, database := range databases {
@@ -30,45 +30,45 @@ func (d *dataDirectory) narrowTo(dir vfs.Path, branch, alias string) (place, err
 }
 
 // only narrows a place to one of its tables, which must have a readable definition.
-func only(within place, key tableKey, alias string) (place, error) {
-	src, found, err := within.locate(key, new(watch))
-	if err == nil && (!found || !src.defined()) {
-		err = errs.Corrupt("nothing defines the table %s.%s, whose directory was opened", key.database, key.name)
+func only(within layout, key Key, alias string) (layout, error) {
+	src, found, err := within.locate(key, new(vfs.Watch))
+	if err == nil && (!found || !src.Defined()) {
+		err = errs.Corrupt("nothing defines the table %s.%s, whose directory was opened", key.Database, key.Name)
 	}
 	if err == nil {
-		_, err = parseDefinition(src)
+		_, err = src.Parse()
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &oneTable{within, key, cmp.Or(alias, key.name)}, nil
+	return &oneTable{within, key, cmp.Or(alias, key.Name)}, nil
 }
 
 // A oneTable is a table's directory that still lies within its data directory, whose definition
 // and disks give better answers than the parts alone could.
 type oneTable struct {
-	within place
-	key    tableKey
+	within layout
+	key    Key
 	name   string
 }
 
-func (o *oneTable) databases(*watch) ([]string, error) { return []string{o.key.database}, nil }
-func (o *oneTable) preferred() string                  { return o.key.database }
-func (o *oneTable) home() vfs.Path                     { return o.within.home() }
-func (o *oneTable) hint(tableKey) string               { return loneHint(o.name) }
+func (o *oneTable) databases(*vfs.Watch) ([]string, error) { return []string{o.key.Database}, nil }
+func (o *oneTable) preferred() string                      { return o.key.Database }
+func (o *oneTable) home() vfs.Path                         { return o.within.home() }
+func (o *oneTable) hint(Key) string                        { return loneHint(o.name) }
 
-func (o *oneTable) tables(database string, _ *watch) ([]string, error) {
-	if database != o.key.database {
+func (o *oneTable) tables(database string, _ *vfs.Watch) ([]string, error) {
+	if database != o.key.Database {
 		return nil, nil
 	}
 	return []string{o.name}, nil
 }
 
-func (o *oneTable) locate(key tableKey, w *watch) (source, bool, error) {
-	if key != (tableKey{o.key.database, o.name}) {
-		return source{}, false, nil
+func (o *oneTable) locate(key Key, w *vfs.Watch) (Source, bool, error) {
+	if key != (Key{o.key.Database, o.name}) {
+		return Source{}, false, nil
 	}
 	src, found, err := o.within.locate(o.key, w)
-	src.key = key
+	src.Key = key
 	return src, found, err
 }

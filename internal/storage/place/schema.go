@@ -1,4 +1,4 @@
-package catalog
+package place
 
 import (
 	"fmt"
@@ -20,12 +20,12 @@ type schema struct {
 }
 
 // readSchema returns an empty schema if the user gave none.
-func (c *Catalog) readSchema(w *watch) (*schema, error) {
-	s := &schema{file: c.schema}
+func (p *Place) readSchema(w *vfs.Watch) (*schema, error) {
+	s := &schema{file: p.schema}
 	if s.file == (vfs.Path{}) {
 		return s, nil
 	}
-	_, err := w.stat(s.file)
+	_, err := w.Stat(s.file)
 	if err == nil {
 		s.text, err = readDefinition(s.file)
 	}
@@ -69,23 +69,23 @@ func parseSchema(text string) (tables []*parse.CreateTable, err error) {
 
 // define gives a table the definition that has its UUID, or else one of its names, and returns
 // that. The only definition also serves the only table. It returns nil if there is none.
-func (s *schema) define(src *source, id string, isOnlyTable bool) *parse.CreateTable {
-	named := func(key tableKey) func(*parse.CreateTable) bool {
+func (s *schema) define(src *Source, id string, isOnlyTable bool) *parse.CreateTable {
+	named := func(key Key) func(*parse.CreateTable) bool {
 		return func(create *parse.CreateTable) bool {
-			return create.Name.Table == key.name && (create.Name.Database == "" || create.Name.Database == key.database)
+			return create.Name.Table == key.Name && (create.Name.Database == "" || create.Name.Database == key.Database)
 		}
 	}
 	for _, matches := range []func(*parse.CreateTable) bool{
 		func(create *parse.CreateTable) bool { return id != "" && strings.EqualFold(create.UUID, id) },
-		named(src.stored),
+		named(src.Stored),
 		func(create *parse.CreateTable) bool {
-			return src.key.database == defaultDatabase && create.Name.Table == src.key.name
+			return src.Key.Database == defaultDatabase && create.Name.Table == src.Key.Name
 		},
 		func(*parse.CreateTable) bool { return isOnlyTable && len(s.tables) == 1 },
 	} {
 		for i, create := range s.tables {
 			if matches(create) {
-				src.file, src.definition, src.supplied = s.file, s.text, i+1
+				src.File, src.Definition, src.supplied = s.file, s.text, i+1
 				return create
 			}
 		}

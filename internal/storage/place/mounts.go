@@ -1,4 +1,4 @@
-package catalog
+package place
 
 import (
 	"fmt"
@@ -49,8 +49,8 @@ func (m *mount) close() {
 }
 
 // get returns the mount of file, which load fills unless it is known.
-func (m *mounts) get(file vfs.Path, w *watch, load func(*mount) error) (*mount, error) {
-	info, err := w.stat(file)
+func (m *mounts) get(file vfs.Path, w *vfs.Watch, load func(*mount) error) (*mount, error) {
+	info, err := w.Stat(file)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +103,7 @@ func hashFile(path vfs.Path) (filehash.Hash, error) {
 }
 
 // archive returns the top directory of an archive.
-func (m *mounts) archive(file vfs.Path, w *watch) (vfs.Path, error) {
+func (m *mounts) archive(file vfs.Path, w *vfs.Watch) (vfs.Path, error) {
 	mounted, err := m.get(file, w, func(mounted *mount) (err error) {
 		mounted.archive, err = archive.Open(m.system, file)
 		return err
@@ -115,7 +115,7 @@ func (m *mounts) archive(file vfs.Path, w *watch) (vfs.Path, error) {
 }
 
 // backup returns the directory that the backup in dir stands for. opened is the path that led to it.
-func (m *mounts) backup(dir, opened vfs.Path, w *watch) (vfs.Path, error) {
+func (m *mounts) backup(dir, opened vfs.Path, w *vfs.Watch) (vfs.Path, error) {
 	b, err := m.openBackup(dir, opened, w)
 	if err != nil {
 		return vfs.Path{}, err
@@ -123,7 +123,7 @@ func (m *mounts) backup(dir, opened vfs.Path, w *watch) (vfs.Path, error) {
 	return b.Root(), nil
 }
 
-func (m *mounts) openBackup(dir, opened vfs.Path, w *watch) (*backup.Backup, error) {
+func (m *mounts) openBackup(dir, opened vfs.Path, w *vfs.Watch) (*backup.Backup, error) {
 	mounted, err := m.get(dir.Join(backup.ListFile), w, func(mounted *mount) (err error) {
 		mounted.backup, err = backup.Open(dir, func(b *backup.Backup) (*backup.Backup, error) {
 			return m.findBase(b, dir, opened)
@@ -150,7 +150,7 @@ func (m *mounts) findBase(b *backup.Backup, dir, opened vfs.Path) (*backup.Backu
 	var others []vfs.Path
 	for _, folder := range slices.Compact(folders) {
 		entries, _ := folder.List() // a folder that cannot be listed offers no candidates
-		for _, entry := range slices.DeleteFunc(entries, isLitter) {
+		for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsLitter) {
 			switch path := folder.Join(entry.Name); {
 			case strings.Contains(b.Base, "/"+entry.Name+"'") || strings.Contains(b.Base, "'"+entry.Name+"'"):
 				candidates = append(candidates, path)
@@ -176,14 +176,14 @@ func hasArchiveName(name string) bool {
 
 // backupAt returns the backup in a folder or an archive, or nil if there is no readable one.
 func (m *mounts) backupAt(path vfs.Path) *backup.Backup {
-	var w watch
+	var w vfs.Watch
 	dir := path
 	if path.IsFile() {
 		var err error
 		if dir, err = m.archive(path, &w); err != nil {
 			return nil
 		}
-		if top, _ := foldersOf(dir); len(top) == 1 && !dir.Join(backup.ListFile).IsFile() {
+		if top, _ := dir.Folders(); len(top) == 1 && !dir.Join(backup.ListFile).IsFile() {
 			dir = top[0]
 		}
 	}

@@ -1,10 +1,11 @@
-package catalog
+package place
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // A DetachedTable is a table directory that no query reads. Database is empty, and Name is the UUID,
@@ -16,10 +17,10 @@ type DetachedTable struct {
 }
 
 // DetachedTables lists the tables that are detached for good, and the parts in store that belong to no table.
-func (c *Catalog) DetachedTables() ([]DetachedTable, error) {
-	var w watch
-	place, err := c.detect(&w)
-	d, ok := place.(*dataDirectory)
+func (p *Place) DetachedTables() ([]DetachedTable, error) {
+	var w vfs.Watch
+	layout, err := p.detect(&w)
+	d, ok := layout.(*dataDirectory)
 	if err != nil || !ok || d.inBackup {
 		return nil, err
 	}
@@ -35,7 +36,7 @@ func (c *Catalog) DetachedTables() ([]DetachedTable, error) {
 		}
 		defined, _ := d.definedTables(database, &w)
 		for _, name := range d.undefinedTables(database, defined, &w) {
-			listed[d.root.Join(d.undefinedFolder(tableKey{database, name}, &w)).String()] = true
+			listed[d.root.Join(d.undefinedFolder(Key{database, name}, &w)).String()] = true
 		}
 	}
 	folders, err := storeFolders(d.root)
@@ -51,7 +52,7 @@ func (c *Catalog) DetachedTables() ([]DetachedTable, error) {
 }
 
 func (d *dataDirectory) detachedIn(database string) (detached []DetachedTable) {
-	dir, err := d.databaseDir(database, new(watch))
+	dir, err := d.databaseDir(database, new(vfs.Watch))
 	if err != nil {
 		return nil
 	}
@@ -61,13 +62,13 @@ func (d *dataDirectory) detachedIn(database string) (detached []DetachedTable) {
 		if !ok {
 			continue
 		}
-		key, file := tableKey{database, part.Unescape(escaped)}, dir.Join(escaped+sqlSuffix)
+		key, file := Key{database, part.Unescape(escaped)}, dir.Join(escaped+sqlSuffix)
 		definition, _ := readDefinition(file) // without it the table is still listed
 		id, folder := uuidOf(definition), namedFolder(key)
 		if id != "" {
 			folder = storeName(id)
 		}
-		detached = append(detached, DetachedTable{database, key.name, id, file.String(), d.root.Join(folder).String()})
+		detached = append(detached, DetachedTable{database, key.Name, id, file.String(), d.root.Join(folder).String()})
 	}
 	return detached
 }

@@ -1,4 +1,4 @@
-package catalog
+package place
 
 import (
 	"errors"
@@ -34,7 +34,7 @@ const (
 // symbolic links in the Ordinary places. Copies lose them or leave them pointing at the original,
 // so they are never followed, and are read only where nothing else gives a database's UUID.
 type dataDirectory struct {
-	catalog  *Catalog
+	place    *Place
 	root     vfs.Path
 	server   *serverconfig.Config
 	inBackup bool
@@ -43,8 +43,8 @@ type dataDirectory struct {
 	indexed *definitionIndex // once this look-up has needed it
 }
 
-func (c *Catalog) dataDirectoryAt(root vfs.Path, w *watch) *dataDirectory {
-	return &dataDirectory{catalog: c, root: root, server: c.recordIn(root, w)}
+func (p *Place) dataDirectoryAt(root vfs.Path, w *vfs.Watch) *dataDirectory {
+	return &dataDirectory{place: p, root: root, server: p.recordIn(root, w)}
 }
 
 func (d *dataDirectory) preferred() string { return d.entered }
@@ -88,13 +88,13 @@ func uuidOf(definition string) string {
 }
 
 // databases adds to the defined ones those that have nothing but tables without definitions.
-func (d *dataDirectory) databases(w *watch) ([]string, error) {
+func (d *dataDirectory) databases(w *vfs.Watch) ([]string, error) {
 	names, err := d.definedDatabases(w)
 	if err != nil {
 		return nil, err
 	}
-	entries, _ := w.list(d.root.Join("data")) // copies often lose it
-	for _, entry := range slices.DeleteFunc(entries, isLitter) {
+	entries, _ := w.List(d.root.Join("data")) // copies often lose it
+	for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsLitter) {
 		if name := part.Unescape(entry.Name); !slices.Contains(names, name) && d.undefinedTables(name, nil, w) != nil {
 			names = append(names, name)
 		}
@@ -103,7 +103,7 @@ func (d *dataDirectory) databases(w *watch) ([]string, error) {
 	return names, nil
 }
 
-func (d *dataDirectory) definedDatabases(w *watch) ([]string, error) {
+func (d *dataDirectory) definedDatabases(w *vfs.Watch) ([]string, error) {
 	names, err := d.declaredDatabases(w)
 	if err != nil || d.inBackup || slices.Contains(names, defaultDatabase) {
 		return names, err
@@ -115,20 +115,20 @@ func (d *dataDirectory) definedDatabases(w *watch) ([]string, error) {
 	return names, nil
 }
 
-func (d *dataDirectory) declaredDatabases(w *watch) ([]string, error) {
+func (d *dataDirectory) declaredDatabases(w *vfs.Watch) ([]string, error) {
 	root, err := d.metadataRoot(w)
 	if err != nil {
 		return nil, err
 	}
 	metadata := root.Join("metadata")
-	entries, err := w.list(metadata)
+	entries, err := w.List(metadata)
 	if err != nil && !vfs.IsMissing(err) {
 		return nil, err
 	}
 	var names []string
 	for _, entry := range entries {
 		name, defined := strings.CutSuffix(entry.Name, sqlSuffix)
-		if !isLitter(entry) && (defined || entry.Dir || entry.Link || linkedUUID(metadata.Join(name)) != "") {
+		if !entry.IsLitter() && (defined || entry.Dir || entry.Link || linkedUUID(metadata.Join(name)) != "") {
 			names = append(names, part.Unescape(name))
 		}
 	}
@@ -150,7 +150,7 @@ func linkedUUID(link vfs.Path) string {
 }
 
 // declaredDir returns the directory of a database's table definitions, which may be missing.
-func (d *dataDirectory) declaredDir(database string, w *watch) (dir vfs.Path, declared bool, err error) {
+func (d *dataDirectory) declaredDir(database string, w *vfs.Watch) (dir vfs.Path, declared bool, err error) {
 	definition, declared, err := d.readDatabase(database, w)
 	if err != nil {
 		return dir, false, err
@@ -167,7 +167,7 @@ func (d *dataDirectory) declaredDir(database string, w *watch) (dir vfs.Path, de
 	id, linked := uuidOf(definition), linkedUUID(link)
 	if id == "" {
 		id = linked
-		_, _ = w.stat(metadata) // notices a link that is pointed elsewhere
+		_, _ = w.Stat(metadata) // notices a link that is pointed elsewhere
 	}
 	if id == "" {
 		return link, declared, nil
@@ -180,7 +180,7 @@ func (d *dataDirectory) declaredDir(database string, w *watch) (dir vfs.Path, de
 
 // databaseDir is declaredDir with a last resort for the default database, which clickhouse-local
 // and chDB declare by nothing but a link.
-func (d *dataDirectory) databaseDir(database string, w *watch) (vfs.Path, error) {
+func (d *dataDirectory) databaseDir(database string, w *vfs.Watch) (vfs.Path, error) {
 	dir, declared, err := d.declaredDir(database, w)
 	if err != nil || declared || database != defaultDatabase || holdsDefinitions(dir) {
 		return dir, err
@@ -203,7 +203,7 @@ func (d *dataDirectory) unclaimedDatabase() (dir vfs.Path, found bool, err error
 	if err != nil {
 		return dir, false, err
 	}
-	var w watch
+	var w vfs.Watch
 	names, err := d.declaredDatabases(&w)
 	if err != nil {
 		return dir, false, err
@@ -232,7 +232,7 @@ func (d *dataDirectory) unclaimedDatabase() (dir vfs.Path, found bool, err error
 func definedNames(entries []vfs.Entry) []string {
 	var names []string
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name, sqlSuffix); ok && !entry.Dir && !isLitter(entry) {
+		if name, ok := strings.CutSuffix(entry.Name, sqlSuffix); ok && !entry.Dir && !entry.IsLitter() {
 			names = append(names, part.Unescape(name))
 		} else if name, ok := strings.CutSuffix(entry.Name, detachedSuffix); ok {
 			names = slices.DeleteFunc(names, func(listed string) bool { return listed == part.Unescape(name) })
@@ -242,7 +242,7 @@ func definedNames(entries []vfs.Entry) []string {
 	return names
 }
 
-func (d *dataDirectory) tables(database string, w *watch) ([]string, error) {
+func (d *dataDirectory) tables(database string, w *vfs.Watch) ([]string, error) {
 	names, err := d.definedTables(database, w)
 	if err != nil {
 		return nil, err
@@ -252,19 +252,19 @@ func (d *dataDirectory) tables(database string, w *watch) ([]string, error) {
 	return names, nil
 }
 
-func (d *dataDirectory) definedTables(database string, w *watch) ([]string, error) {
+func (d *dataDirectory) definedTables(database string, w *vfs.Watch) ([]string, error) {
 	dir, err := d.databaseDir(database, w)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := w.list(dir)
+	entries, err := w.List(dir)
 	if err != nil && !vfs.IsMissing(err) { // copies drop empty folders
 		return nil, err
 	}
 	return definedNames(entries), nil
 }
 
-func (d *dataDirectory) locate(key tableKey, w *watch) (source, bool, error) {
+func (d *dataDirectory) locate(key Key, w *vfs.Watch) (Source, bool, error) {
 	src, found, err := d.locateDefined(key, w)
 	if found && d.inBackup && !d.root.Join(namedFolder(key)).IsDir() {
 		src.refreshedBy = d.index(w).refreshedBy[key]
@@ -274,50 +274,50 @@ func (d *dataDirectory) locate(key tableKey, w *watch) (source, bool, error) {
 	}
 	src = d.sourceOf(key)
 	if src.folder = d.undefinedFolder(key, w); src.folder == "" {
-		return source{}, false, nil
+		return Source{}, false, nil
 	}
-	supplied, err := d.catalog.readSchema(w)
+	supplied, err := d.place.readSchema(w)
 	if err != nil {
-		return source{}, false, err
+		return Source{}, false, err
 	}
 	supplied.define(&src, path.Base(src.folder), false)
 	return src, true, nil
 }
 
-func (d *dataDirectory) sourceOf(key tableKey) source {
-	return source{key: key, stored: key, root: d.root, server: d.server, inBackup: d.inBackup}
+func (d *dataDirectory) sourceOf(key Key) Source {
+	return Source{Key: key, Stored: key, root: d.root, Server: d.server, InBackup: d.inBackup}
 }
 
-func (d *dataDirectory) locateDefined(key tableKey, w *watch) (source, bool, error) {
+func (d *dataDirectory) locateDefined(key Key, w *vfs.Watch) (Source, bool, error) {
 	const maxFileName = 255
-	name := part.Escape(key.name)
-	if key.database == "" || max(len(name), len(part.Escape(key.database)))+len(sqlSuffix) > maxFileName {
-		return source{}, false, nil
+	name := part.Escape(key.Name)
+	if key.Database == "" || max(len(name), len(part.Escape(key.Database)))+len(sqlSuffix) > maxFileName {
+		return Source{}, false, nil
 	}
-	dir, err := d.databaseDir(key.database, w)
+	dir, err := d.databaseDir(key.Database, w)
 	if err != nil {
-		return source{}, false, err
+		return Source{}, false, err
 	}
 	src := d.sourceOf(key)
-	src.file = dir.Join(name + sqlSuffix)
-	if _, err := w.stat(dir.Join(name + detachedSuffix)); err == nil {
-		return source{}, false, nil
+	src.File = dir.Join(name + sqlSuffix)
+	if _, err := w.Stat(dir.Join(name + detachedSuffix)); err == nil {
+		return Source{}, false, nil
 	}
-	if _, err = w.stat(src.file); err == nil {
-		src.definition, err = readDefinition(src.file)
+	if _, err = w.Stat(src.File); err == nil {
+		src.Definition, err = readDefinition(src.File)
 	}
 	if vfs.IsMissing(err) {
-		return source{}, false, nil
+		return Source{}, false, nil
 	}
 	return src, err == nil, err
 }
 
-func (d *dataDirectory) hint(key tableKey) string {
-	dir, err := d.databaseDir(key.database, new(watch))
+func (d *dataDirectory) hint(key Key) string {
+	dir, err := d.databaseDir(key.Database, new(vfs.Watch))
 	switch {
 	case err != nil:
 		return ""
-	case dir.Join(part.Escape(key.name) + detachedSuffix).IsFile():
+	case dir.Join(part.Escape(key.Name) + detachedSuffix).IsFile():
 		return "it is detached; its directory can be opened by its path"
 	case !dir.IsDir() && isUUID(dir.Base()):
 		return fmt.Sprintf("the database's definitions belong in %s, which is missing", dir)

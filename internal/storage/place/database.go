@@ -1,4 +1,4 @@
-package catalog
+package place
 
 import (
 	"errors"
@@ -17,24 +17,24 @@ import (
 var ErrForeignDatabase = errors.New("its tables are not in these files")
 
 // DatabaseDefinition returns the statement that made a database, or nil if there is no readable one.
-func (c *Catalog) DatabaseDefinition(name string) *parse.CreateDatabase {
-	place, _ := c.detect(new(watch))
-	d, ok := place.(*dataDirectory)
+func (p *Place) DatabaseDefinition(name string) *parse.CreateDatabase {
+	layout, _ := p.detect(new(vfs.Watch))
+	d, ok := layout.(*dataDirectory)
 	if !ok {
 		return nil
 	}
-	text, _, _ := d.readDatabase(name, new(watch))
+	text, _, _ := d.readDatabase(name, new(vfs.Watch))
 	return parseDatabase(text)
 }
 
 // readDatabase returns the text of a database's definition, if it has one.
-func (d *dataDirectory) readDatabase(name string, w *watch) (text string, found bool, err error) {
+func (d *dataDirectory) readDatabase(name string, w *vfs.Watch) (text string, found bool, err error) {
 	root, err := d.metadataRoot(w)
 	if err != nil {
 		return "", false, err
 	}
 	file := root.Join("metadata/" + part.Escape(name) + sqlSuffix)
-	if _, err = w.stat(file); err == nil {
+	if _, err = w.Stat(file); err == nil {
 		text, err = readDefinition(file)
 	}
 	if vfs.IsMissing(err) {
@@ -60,7 +60,7 @@ func KeepsFiles(engine string) bool {
 }
 
 // metadataRoot returns the root of the disk that has the metadata folder.
-func (d *dataDirectory) metadataRoot(w *watch) (vfs.Path, error) {
+func (d *dataDirectory) metadataRoot(w *vfs.Watch) (vfs.Path, error) {
 	if d.server.DatabaseDisk == "" {
 		return d.root, nil
 	}
@@ -72,7 +72,7 @@ func (d *dataDirectory) metadataRoot(w *watch) (vfs.Path, error) {
 }
 
 // definitionsRoot returns the root of the disk that has the definitions of a database's tables.
-func (d *dataDirectory) definitionsRoot(name, definition string, w *watch) (root vfs.Path, err error) {
+func (d *dataDirectory) definitionsRoot(name, definition string, w *vfs.Watch) (root vfs.Path, err error) {
 	create, folder := parseDatabase(definition), "metadata/"+part.Escape(name)
 	switch {
 	case create == nil || create.Engine == nil:
@@ -92,10 +92,10 @@ func (d *dataDirectory) definitionsRoot(name, definition string, w *watch) (root
 }
 
 // diskWith returns the root of a policy's one disk, which is known by a folder.
-func (d *dataDirectory) diskWith(policy disks.Policy, folder string, w *watch) (vfs.Path, error) {
-	finder := d.catalog.finder(d.root, d.server)
-	holding := slices.DeleteFunc(finder.Roots(policy, w.list), func(root disks.Root) bool {
-		_, err := w.stat(root.Path.Join(folder))
+func (d *dataDirectory) diskWith(policy disks.Policy, folder string, w *vfs.Watch) (vfs.Path, error) {
+	finder := d.place.finder(d.root, d.server)
+	holding := slices.DeleteFunc(finder.Roots(policy, w.List), func(root disks.Root) bool {
+		_, err := w.Stat(root.Path.Join(folder))
 		return err != nil
 	})
 	if err := finder.Check(policy, holding, false); err != nil || len(holding) == 0 {

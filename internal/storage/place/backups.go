@@ -1,4 +1,4 @@
-package catalog
+package place
 
 import (
 	"bytes"
@@ -6,25 +6,26 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/backup"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // openBackup returns the place of the backup in dir.
-func (c *Catalog) openBackup(dir vfs.Path, w *watch) (place, error) {
-	root, err := c.mounts.backup(dir, c.path, w)
+func (p *Place) openBackup(dir vfs.Path, w *vfs.Watch) (layout, error) {
+	root, err := p.mounts.backup(dir, p.path, w)
 	switch {
 	case err != nil:
 		return nil, err
 	case root.Join(shardsFolder).IsDir():
-		return c.openCluster(root, "", "")
+		return p.openCluster(root, "", "")
 	case root.Join("metadata").IsDir() || root.Join("data").IsDir():
-		return c.backupAt(root), nil
+		return p.backupAt(root), nil
 	}
 	return nil, errs.Unsupported("%s is a backup that holds no database or table", dir)
 }
 
-func (c *Catalog) backupAt(root vfs.Path) *dataDirectory {
-	return &dataDirectory{catalog: c, root: root, server: unrecorded, inBackup: true}
+func (p *Place) backupAt(root vfs.Path) *dataDirectory {
+	return &dataDirectory{place: p, root: root, server: unrecorded, inBackup: true}
 }
 
 // checkNotToolBackup refuses what Altinity's clickhouse-backup writes, which has a metadata folder too.
@@ -33,7 +34,7 @@ func checkNotToolBackup(dir vfs.Path) error {
 		return nil
 	}
 	isJSON := func(entry vfs.Entry) bool { return strings.HasSuffix(entry.Name, ".json") }
-	databases, _ := foldersOf(dir.Join("metadata")) // listing the databases will report any failure
+	databases, _ := dir.Join("metadata").Folders() // listing the databases will report any failure
 	describesTables := slices.ContainsFunc(databases, func(database vfs.Path) bool {
 		entries, _ := database.List()
 		return slices.ContainsFunc(entries, isJSON)
@@ -52,50 +53,50 @@ func toolBackup(dir vfs.Path) error {
 }
 
 // directoriesInBackup returns none for an empty table. A backup gathers the parts of all disks.
-func (s *storage) directoriesInBackup(w *watch) (dirs []directory, err error) {
-	if s.source.sharded {
+func (f *Folders) directoriesInBackup(w *vfs.Watch) (dirs []Directory, err error) {
+	if f.source.sharded {
 		return nil, errs.Unsupported("its rows are spread over the shards of a BACKUP ON CLUSTER; open the folder of one, in %s",
-			s.source.replicas.Parent().Parent())
+			f.source.replicas.Parent().Parent())
 	}
-	hosts := []vfs.Path{s.source.root}
-	if s.source.replicas != (vfs.Path{}) && (s.replicated || !s.source.oneReplica) {
-		if hosts, err = foldersOf(s.source.replicas); err != nil {
+	hosts := []vfs.Path{f.source.root}
+	if f.source.replicas != (vfs.Path{}) && (f.traits.Replicated || !f.source.oneReplica) {
+		if hosts, err = f.source.replicas.Folders(); err != nil {
 			return nil, err
 		}
 	}
 	hasMutations := false // which every replica may list
 	for _, host := range hosts {
-		dir := host.Join(s.folder)
-		if _, err := w.stat(dir); err == nil {
-			dirs = append(dirs, directory{path: dir, skipMutations: hasMutations})
-			hasMutations = hasMutations || dir.Join(backupMutations).IsDir()
+		dir := host.Join(f.folder)
+		if _, err := w.Stat(dir); err == nil {
+			dirs = append(dirs, Directory{Path: dir, SkipMutations: hasMutations})
+			hasMutations = hasMutations || dir.Join(backup.MutationsFolder).IsDir()
 		}
 	}
-	if view := s.source.refreshedBy; len(dirs) == 0 && view.name != "" { // nothing else tells it from an empty table
+	if view := f.source.refreshedBy; len(dirs) == 0 && view.Name != "" { // nothing else tells it from an empty table
 		return nil, errs.Unsupported("the backup leaves out its rows, since the refreshable view %s.%s replaces them; "+
-			"make one with backup_data_from_refreshable_materialized_view_targets = 1", view.database, view.name)
+			"make one with backup_data_from_refreshable_materialized_view_targets = 1", view.Database, view.Name)
 	}
-	return dirs, s.checkReplicasAgree(dirs)
+	return dirs, f.checkReplicasAgree(dirs)
 }
 
 // checkReplicasAgree makes sure that a part's name stands for the same rows on every replica, so
 // that each is counted once. Unless the table is replicated, they must also have the same parts.
-func (s *storage) checkReplicasAgree(dirs []directory) error {
+func (f *Folders) checkReplicasAgree(dirs []Directory) error {
 	if len(dirs) < 2 {
 		return nil
 	}
 	const maxChecksums = 16 << 20
-	differ := errs.Unsupported("its rows differ from replica to replica; open the folder of one, in %s", s.source.replicas)
+	differ := errs.Unsupported("its rows differ from replica to replica; open the folder of one, in %s", f.source.replicas)
 	checksums := map[string][]byte{}
 	var counts []int
 	for _, dir := range dirs {
-		entries, err := dir.path.List()
+		entries, err := dir.Path.List()
 		if err != nil {
 			return err
 		}
 		entries = slices.DeleteFunc(entries, func(entry vfs.Entry) bool { return !isPart(entry) })
 		for _, entry := range entries {
-			own, err := dir.path.Join(entry.Name + "/checksums.txt").ReadFile(maxChecksums)
+			own, err := dir.Path.Join(entry.Name + "/checksums.txt").ReadFile(maxChecksums)
 			if err != nil {
 				return err
 			}
@@ -106,7 +107,7 @@ func (s *storage) checkReplicasAgree(dirs []directory) error {
 		}
 		counts = append(counts, len(entries))
 	}
-	if !s.replicated && slices.Min(counts) < len(checksums) {
+	if !f.traits.Replicated && slices.Min(counts) < len(checksums) {
 		return differ
 	}
 	return nil

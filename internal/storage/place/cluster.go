@@ -1,4 +1,4 @@
-package catalog
+package place
 
 import (
 	"fmt"
@@ -21,25 +21,25 @@ type cluster struct {
 }
 
 // openCluster opens the hosts of a backup. The opened path may name a shard, and a replica of it.
-func (c *Catalog) openCluster(root vfs.Path, shard, replica string) (place, error) {
+func (p *Place) openCluster(root vfs.Path, shard, replica string) (layout, error) {
 	found := &cluster{oneReplica: replica != ""}
-	shards, err := foldersOf(root.Join(shardsFolder))
+	shards, err := root.Join(shardsFolder).Folders()
 	if err != nil {
 		return nil, err
 	}
 	for _, folder := range shards {
-		hosts, err := foldersOf(folder.Join("replicas"))
+		hosts, err := folder.Join("replicas").Folders()
 		if err != nil {
 			return nil, err
 		}
 		for _, host := range hosts {
 			if (shard == "" || shard == folder.Base()) && (replica == "" || replica == host.Base()) {
-				found.hosts = append(found.hosts, c.backupAt(host))
+				found.hosts = append(found.hosts, p.backupAt(host))
 			}
 		}
 	}
 	if len(found.hosts) == 0 {
-		return nil, fmt.Errorf("%s: the backup lists no such shard or replica: %w", c.path, fs.ErrNotExist)
+		return nil, fmt.Errorf("%s: the backup lists no such shard or replica: %w", p.path, fs.ErrNotExist)
 	}
 	return found, nil
 }
@@ -49,37 +49,37 @@ var hostPath = regexp.MustCompile(`^(?:/(\d+)(?:/replicas(?:/(\d+)(/[^/]+(?:/[^/
 
 // withinCluster recognises a path below the shards folder of a backup. It need not exist, since a
 // backup stores equal files only once.
-func (c *Catalog) withinCluster(w *watch) (place, error) {
+func (p *Place) withinCluster(w *vfs.Watch) (layout, error) {
 	const deepest = 7 // shards/<shard>/replicas/<replica>/data/<database>/<table>
-	dir, below := c.path, ""
+	dir, below := p.path, ""
 	for range deepest {
 		match := hostPath.FindStringSubmatch(below)
 		if dir.Base() != shardsFolder || match == nil || !dir.Parent().Join(backup.ListFile).IsFile() {
 			dir, below = dir.Parent(), "/"+dir.Base()+below
 			continue
 		}
-		root, err := c.mounts.backup(dir.Parent(), c.path, w)
+		root, err := p.mounts.backup(dir.Parent(), p.path, w)
 		if err != nil {
 			return nil, err
 		}
-		found, err := c.openCluster(root, match[1], match[2])
+		found, err := p.openCluster(root, match[1], match[2])
 		if inHost := strings.Split(match[3], "/"); err == nil && len(inHost) == 4 {
-			return only(found, tableKey{unescape(c.path.Parent()), unescape(c.path)}, c.loneTable)
+			return only(found, Key{unescape(p.path.Parent()), unescape(p.path)}, p.loneTable)
 		}
 		return found, err
 	}
 	return nil, nil
 }
 
-func (*cluster) preferred() string    { return "" }
-func (*cluster) home() vfs.Path       { return vfs.Path{} }
-func (*cluster) hint(tableKey) string { return "" }
+func (*cluster) preferred() string { return "" }
+func (*cluster) home() vfs.Path    { return vfs.Path{} }
+func (*cluster) hint(Key) string   { return "" }
 
-func (c *cluster) databases(w *watch) ([]string, error) {
+func (c *cluster) databases(w *vfs.Watch) ([]string, error) {
 	return c.union(func(host *dataDirectory) ([]string, error) { return host.databases(w) })
 }
 
-func (c *cluster) tables(database string, w *watch) ([]string, error) {
+func (c *cluster) tables(database string, w *vfs.Watch) ([]string, error) {
 	return c.union(func(host *dataDirectory) ([]string, error) { return host.tables(database, w) })
 }
 
@@ -96,18 +96,18 @@ func (c *cluster) union(list func(*dataDirectory) ([]string, error)) (all []stri
 }
 
 // locate takes the definition of the first host that has one.
-func (c *cluster) locate(key tableKey, w *watch) (first source, found bool, err error) {
+func (c *cluster) locate(key Key, w *vfs.Watch) (first Source, found bool, err error) {
 	for _, host := range c.hosts {
 		src, has, err := host.locate(key, w)
 		if err != nil {
-			return source{}, false, err
+			return Source{}, false, err
 		}
 		src.replicas, src.oneReplica = host.root.Parent(), c.oneReplica
 		switch {
 		case !has:
 		case found && src.replicas != first.replicas:
 			first.sharded = true
-		case !found || src.defined() && !first.defined():
+		case !found || src.Defined() && !first.Defined():
 			src.sharded = first.sharded
 			first, found = src, true
 		}

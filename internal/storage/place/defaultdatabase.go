@@ -1,4 +1,4 @@
-package catalog
+package place
 
 import (
 	"errors"
@@ -10,37 +10,37 @@ import (
 
 // DefaultDatabase returns the one that the server was given, or else the only database that has
 // tables, not counting ClickHouse's own, or else "default".
-func (c *Catalog) DefaultDatabase() (string, error) {
-	if known := c.fallback.Load(); known != nil && known.watch.holds() && !c.closed.Load() {
-		return known.value, nil
+func (p *Place) DefaultDatabase() (string, error) {
+	if known := p.fallback.Load(); known != nil && known.Watch.Holds() && !p.closed.Load() {
+		return known.Value, nil
 	}
-	var w watch
-	place, err := c.detect(&w)
+	var w vfs.Watch
+	layout, err := p.detect(&w)
 	if err != nil {
 		return "", err
 	}
-	name, err := c.chooseDatabase(place, &w)
+	name, err := p.chooseDatabase(layout, &w)
 	if err == nil {
-		c.fallback.Store(&watched[string]{name, w})
+		p.fallback.Store(&vfs.Watched[string]{Value: name, Watch: w})
 	}
 	return name, err
 }
 
-func (c *Catalog) chooseDatabase(place place, w *watch) (string, error) {
-	if name := place.preferred(); name != "" {
+func (p *Place) chooseDatabase(layout layout, w *vfs.Watch) (string, error) {
+	if name := layout.preferred(); name != "" {
 		return name, nil
 	}
-	databases, tables := place.databases, place.tables
-	if d, ok := place.(*dataDirectory); ok { // parts that were left without a definition do not count
+	databases, tables := layout.databases, layout.tables
+	if d, ok := layout.(*dataDirectory); ok { // parts that were left without a definition do not count
 		databases, tables = d.definedDatabases, d.definedTables
 	}
 	names, err := databases(w)
 	if err != nil {
 		return "", err
 	}
-	if home := place.home(); home != (vfs.Path{}) {
+	if home := layout.home(); home != (vfs.Path{}) {
 		// The stock configuration states "default", which says nothing about where the tables are.
-		if name := c.recordIn(home, w).DefaultDatabase; name != defaultDatabase && slices.Contains(names, name) {
+		if name := p.recordIn(home, w).DefaultDatabase; name != defaultDatabase && slices.Contains(names, name) {
 			return name, nil
 		}
 	}

@@ -1,4 +1,4 @@
-package catalog
+package place
 
 import (
 	"cmp"
@@ -10,30 +10,30 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
-// A loose place is table directories, or one part, with no definitions among them. Those of a
+// A loose layout is table directories, or one part, with no definitions among them. Those of a
 // FREEZE may be in the data directory around it, and the user may supply any.
 type loose struct {
-	sources map[tableKey]source
+	sources map[Key]Source
 	around  vfs.Path // the data directory that they lie in, if any
 }
 
 // A looseTable is a directory of parts, and the name that its path gives it.
 type looseTable struct {
-	key tableKey
+	key Key
 	dir vfs.Path
 }
 
 // undeclared recognises a part, a table's directory, and a data directory without its metadata.
-func (c *Catalog) undeclared(dir vfs.Path, entries []vfs.Entry, w *watch) (place, error) {
+func (p *Place) undeclared(dir vfs.Path, entries []vfs.Entry, w *vfs.Watch) (layout, error) {
 	has := func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry vfs.Entry) bool { return entry.Name == name })
 	}
 	lonePart := has("columns.txt") || has("checksums.txt")
 	switch {
 	case lonePart || holdsParts(entries):
-		return c.openLoose([]looseTable{{tableKey{defaultDatabase, unescape(dir)}, dir}}, lonePart, w)
+		return p.openLoose([]looseTable{{Key{defaultDatabase, unescape(dir)}, dir}}, lonePart, w)
 	case has("store") || has("data"):
-		return c.withoutMetadata(dir, w)
+		return p.withoutMetadata(dir, w)
 	case has("metadata.json") && has(freezeFolder):
 		return nil, toolBackup(dir)
 	}
@@ -51,14 +51,14 @@ func isTableDir(dir vfs.Path) bool {
 
 // withoutMetadata opens a tree of store and data folders, such as FREEZE leaves. It returns nil if
 // there are no tables.
-func (c *Catalog) withoutMetadata(root vfs.Path, w *watch) (place, error) {
+func (p *Place) withoutMetadata(root vfs.Path, w *vfs.Watch) (layout, error) {
 	if root.Join("data/metadata").IsDir() || root.Join("data/store").IsDir() {
 		return nil, nil // data is itself the name of a data directory
 	}
 	// A metadata folder that held only a link is dropped by copies that keep neither.
-	data := &dataDirectory{catalog: c, root: root, server: unrecorded}
+	data := &dataDirectory{place: p, root: root, server: unrecorded}
 	if _, found, _ := data.unclaimedDatabase(); found {
-		return c.dataDirectoryAt(root, w), nil
+		return p.dataDirectoryAt(root, w), nil
 	}
 	tables, err := tablesUnder(root, root)
 	if err != nil {
@@ -66,7 +66,7 @@ func (c *Catalog) withoutMetadata(root vfs.Path, w *watch) (place, error) {
 	}
 	if dataDir, freeze := splitFreeze(root); freeze != "" { // a table may have been frozen wholly on other disks
 		dataDir = disks.DataDirAround(dataDir)
-		for _, disk := range c.finder(dataDir, c.recordIn(dataDir, w)).Roots(disks.Policy{}, w.list) {
+		for _, disk := range p.finder(dataDir, p.recordIn(dataDir, w)).Roots(disks.Policy{}, w.List) {
 			others, err := tablesUnder(disk.Path.Join(freeze), root)
 			if err != nil && !disk.Unrelated {
 				return nil, err
@@ -74,7 +74,7 @@ func (c *Catalog) withoutMetadata(root vfs.Path, w *watch) (place, error) {
 			tables = append(tables, slices.DeleteFunc(others, func(other looseTable) bool { return slices.Contains(tables, other) })...)
 		}
 	}
-	return c.openLoose(tables, false, w)
+	return p.openLoose(tables, false, w)
 }
 
 // tablesUnder finds the table directories in the store and data folders of root. It gives their
@@ -84,11 +84,11 @@ func tablesUnder(root, onto vfs.Path) (tables []looseTable, err error) {
 	if err != nil {
 		return nil, err
 	}
-	databases, err := foldersOf(root.Join("data"))
+	databases, err := root.Join("data").Folders()
 	if err != nil {
 		return nil, err
 	}
-	add := func(key tableKey, dir vfs.Path) {
+	add := func(key Key, dir vfs.Path) {
 		if isTableDir(dir) {
 			tables = append(tables, looseTable{key, onto.Join(tableFolder(dir))})
 		}
@@ -98,18 +98,18 @@ func tablesUnder(root, onto vfs.Path) (tables []looseTable, err error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range slices.DeleteFunc(entries, isLitter) {
+		for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsLitter) {
 			link := database.Join(entry.Name)
 			dir := link
 			if id := linkedUUID(link); id != "" {
 				dir = root.Join(storeName(id))
 				stored = slices.DeleteFunc(stored, func(folder vfs.Path) bool { return folder == dir })
 			}
-			add(tableKey{unescape(database), unescape(link)}, dir)
+			add(Key{unescape(database), unescape(link)}, dir)
 		}
 	}
 	for _, dir := range stored {
-		add(tableKey{defaultDatabase, unescape(dir)}, dir)
+		add(Key{defaultDatabase, unescape(dir)}, dir)
 	}
 	return tables, nil
 }
@@ -120,99 +120,99 @@ func tableFolder(dir vfs.Path) string {
 }
 
 // tableDirectories opens those of folders that hold parts as the tables of one database.
-func (c *Catalog) tableDirectories(folders []vfs.Path, w *watch) (place, error) {
+func (p *Place) tableDirectories(folders []vfs.Path, w *vfs.Watch) (layout, error) {
 	var tables []looseTable
 	for _, dir := range folders {
 		if isTableDir(dir) {
-			tables = append(tables, looseTable{tableKey{defaultDatabase, unescape(dir)}, dir})
+			tables = append(tables, looseTable{Key{defaultDatabase, unescape(dir)}, dir})
 		}
 	}
-	return c.openLoose(tables, false, w)
+	return p.openLoose(tables, false, w)
 }
 
 // openLoose finds what definitions there are for some tables. It returns nil if there are no tables.
-func (c *Catalog) openLoose(tables []looseTable, lonePart bool, w *watch) (place, error) {
+func (p *Place) openLoose(tables []looseTable, lonePart bool, w *vfs.Watch) (layout, error) {
 	if len(tables) == 0 {
 		return nil, nil
 	}
-	supplied, err := c.readSchema(w)
+	supplied, err := p.readSchema(w)
 	if err != nil {
 		return nil, err
 	}
-	l := &loose{map[tableKey]source{}, homeAround(tables[0].dir)}
+	l := &loose{map[Key]Source{}, homeAround(tables[0].dir)}
 	var around *dataDirectory
 	for _, table := range tables {
-		src := c.looseSource(table, lonePart, w)
+		src := p.looseSource(table, lonePart, w)
 		if src.freeze != "" {
 			if around == nil {
-				around = c.dataDirectoryAt(src.root, w)
+				around = p.dataDirectoryAt(src.root, w)
 			}
 			src = around.defineFrozen(src, table.dir, w)
 		}
 		if len(tables) == 1 {
-			src.key.name = cmp.Or(c.loneTable, src.key.name)
+			src.Key.Name = cmp.Or(p.loneTable, src.Key.Name)
 		}
 		create := supplied.define(&src, table.dir.Base(), len(tables) == 1)
-		if create != nil && isUUID(src.key.name) && create.Name.Table != "_" {
-			src.key = tableKey{cmp.Or(create.Name.Database, defaultDatabase), create.Name.Table}
+		if create != nil && isUUID(src.Key.Name) && create.Name.Table != "_" {
+			src.Key = Key{cmp.Or(create.Name.Database, defaultDatabase), create.Name.Table}
 		}
-		if _, taken := l.sources[src.key]; taken {
-			src.key = table.key
+		if _, taken := l.sources[src.Key]; taken {
+			src.Key = table.key
 		}
-		l.sources[src.key] = src
+		l.sources[src.Key] = src
 	}
 	return l, nil
 }
 
 // looseSource describes a table without a definition. One whose path shows it to be on a server's
 // disk may have more parts on the others.
-func (c *Catalog) looseSource(table looseTable, lonePart bool, w *watch) source {
-	src := source{key: table.key, stored: table.key, server: unrecorded}
+func (p *Place) looseSource(table looseTable, lonePart bool, w *vfs.Watch) Source {
+	src := Source{Key: table.key, Stored: table.key, Server: unrecorded}
 	branch := table.dir.Parent().Parent()
 	if lonePart || branch.Base() != "store" && branch.Base() != "data" {
-		src.dir, src.lonePart = table.dir, lonePart
+		src.Dir, src.LonePart = table.dir, lonePart
 		return src
 	}
 	src.root, src.freeze = splitFreeze(branch.Parent())
 	src.root = disks.DataDirAround(src.root)
-	src.folder, src.server = tableFolder(table.dir), c.recordIn(src.root, w)
+	src.folder, src.Server = tableFolder(table.dir), p.recordIn(src.root, w)
 	return src
 }
 
 func (l *loose) preferred() string { return "" }
 func (l *loose) home() vfs.Path    { return l.around }
 
-func (l *loose) databases(*watch) ([]string, error) {
+func (l *loose) databases(*vfs.Watch) ([]string, error) {
 	var names []string
 	for key := range l.sources {
-		names = append(names, key.database)
+		names = append(names, key.Database)
 	}
 	slices.Sort(names)
 	return slices.Compact(names), nil
 }
 
-func (l *loose) tables(database string, _ *watch) ([]string, error) {
+func (l *loose) tables(database string, _ *vfs.Watch) ([]string, error) {
 	var names []string
 	for key := range l.sources {
-		if key.database == database {
-			names = append(names, key.name)
+		if key.Database == database {
+			names = append(names, key.Name)
 		}
 	}
 	slices.Sort(names)
 	return names, nil
 }
 
-func (l *loose) locate(key tableKey, _ *watch) (source, bool, error) {
+func (l *loose) locate(key Key, _ *vfs.Watch) (Source, bool, error) {
 	src, found := l.sources[key]
 	return src, found, nil
 }
 
-func (l *loose) hint(tableKey) string {
+func (l *loose) hint(Key) string {
 	keys := slices.Collect(maps.Keys(l.sources))
 	switch {
 	case len(keys) == 1:
-		return loneHint(keys[0].name)
-	case slices.ContainsFunc(keys, func(key tableKey) bool { return !l.sources[key].defined() }):
+		return loneHint(keys[0].Name)
+	case slices.ContainsFunc(keys, func(key Key) bool { return !l.sources[key].Defined() }):
 		return "tables without a definition are named after their folders"
 	}
 	return ""

@@ -1,0 +1,89 @@
+package place
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/mergetree/mergetree/internal/storage/disks"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+// Config says what to open. If FS is set, all paths are within it.
+type Config struct {
+	FS         fs.FS
+	Path       string
+	Table      string            // the name for a lone table or part directory
+	Disks      []string          // the roots of the server's other disks
+	NamedDisks map[string]string // the same by name; an empty path leaves the disk out
+	Schema     string            // a file of definitions for parts that have none
+	BaseBackup string            // the base of an incremental backup, if it does not lie beside it
+
+	CacheBytes     int64 // for the catalog's marks, keys and the like; 0 means part.DefaultCacheBytes
+	ResidentBytes  int64 // of mapped files; 0 means no limit
+	TemporaryBytes int64 // for unpacked copies of compressed archives; 0 means 16 GiB
+}
+
+func (p *Place) resolvePaths(config Config) (err error) {
+	resolve := p.system.Path
+	switch {
+	case config.FS != nil:
+		p.path, err = p.system.PathIn(config.FS, config.Path)
+		resolve = p.path.Resolve
+	case config.Path == "":
+		err = errors.New("the path is empty: name a ClickHouse data directory, such as /var/lib/clickhouse")
+	default:
+		p.path, err = resolve(config.Path)
+	}
+	if err != nil {
+		return err
+	}
+	if p.disks, err = resolveDisks(config, resolve); err != nil {
+		return fmt.Errorf("disk: %w", err)
+	}
+	if config.Schema != "" {
+		if p.schema, err = resolve(config.Schema); err != nil {
+			return fmt.Errorf("schema: %w", err)
+		}
+		if _, err := p.readSchema(new(vfs.Watch)); err != nil {
+			return err
+		}
+	}
+	if config.BaseBackup != "" {
+		base, err := resolve(config.BaseBackup)
+		if err != nil {
+			return fmt.Errorf("base_backup: %w", err)
+		}
+		p.mounts.base = &base
+	}
+	return nil
+}
+
+func resolveDisks(config Config, resolve func(string) (vfs.Path, error)) (given disks.Given, err error) {
+	rootOf := func(name string) (vfs.Path, error) {
+		if name == "" {
+			return vfs.Path{}, errors.New("the path is empty")
+		}
+		dir, err := resolve(name)
+		if err != nil {
+			return dir, err
+		}
+		_, err = dir.List()
+		root, _ := splitFreeze(dir)
+		return root, err
+	}
+	given = disks.Given{Unnamed: make([]vfs.Path, len(config.Disks)), Named: map[string]vfs.Path{}}
+	for i, name := range config.Disks {
+		if given.Unnamed[i], err = rootOf(name); err != nil {
+			return given, err
+		}
+	}
+	for disk, name := range config.NamedDisks {
+		if name == "" {
+			given.Named[disk] = vfs.Path{}
+		} else if given.Named[disk], err = rootOf(name); err != nil {
+			return given, err
+		}
+	}
+	return given, nil
+}

@@ -1,0 +1,173 @@
+package place
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/backup"
+	"github.com/mergetree/mergetree/internal/storage/disks"
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// formatFile is in every table directory that a server made.
+const formatFile = "format_version.txt"
+
+// Traits are what a table's definition says about where its parts are.
+type Traits struct {
+	UUID       string
+	Settings   []parse.Setting
+	Replicated bool
+	Attached   bool // it begins with ATTACH, as a server's do
+}
+
+// Folders finds the directories of one version of a table.
+type Folders struct {
+	source Source
+	traits Traits
+	folder string // the table's directory, relative to a disk's root
+	link   string // the same by its name, if it goes by its UUID
+	finder disks.Finder
+	policy disks.Policy
+}
+
+// Folders returns the finder of a table's directories.
+func (p *Place) Folders(src Source, traits Traits) (*Folders, error) {
+	f := &Folders{
+		source: src, traits: traits, folder: src.folder,
+		finder: p.finder(src.root, src.Server), policy: disks.Choose(src.Server, traits.Settings, traits.Replicated),
+	}
+	if f.folder != "" || src.Dir != (vfs.Path{}) {
+		return f, nil
+	}
+	f.folder = namedFolder(src.Stored)
+	if traits.UUID != "" && !src.InBackup {
+		if !isUUID(traits.UUID) {
+			return nil, errs.Corrupt("%q is no UUID", traits.UUID)
+		}
+		f.folder, f.link = storeName(traits.UUID), f.folder
+	}
+	return f, nil
+}
+
+func namedFolder(key Key) string {
+	return "data/" + part.Escape(key.Database) + "/" + part.Escape(key.Name)
+}
+
+// A Directory holds a table's parts on one disk. Disk 0 is that of the opened path.
+type Directory struct {
+	Path vfs.Path
+	Disk int
+	// In these only the mutations count, or only the parts.
+	SkipParts, SkipMutations bool
+}
+
+// Directories finds the table's directory on every disk that has one.
+func (f *Folders) Directories(w *vfs.Watch) ([]Directory, error) {
+	switch {
+	case f.source.Dir != vfs.Path{}:
+		return []Directory{{Path: f.source.Dir}}, nil
+	case f.source.InBackup:
+		return f.directoriesInBackup(w)
+	}
+	return f.directoriesOnDisks(w)
+}
+
+func (f *Folders) directoriesOnDisks(w *vfs.Watch) (dirs []Directory, err error) {
+	var holding []disks.Root
+	keptEmptyFolders := false
+	for disk, root := range f.finder.Roots(f.policy, w.List) {
+		if root.Unrelated && !f.hasUUIDOn(root.Path, w) {
+			continue
+		}
+		found, err := f.directoriesOn(root, disk, w)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) > 0 {
+			holding = append(holding, root)
+			keptEmptyFolders = keptEmptyFolders || found[0].Path.Join("detached").IsDir()
+		} else if _, err := root.Path.Stat(); err != nil && slices.Contains(f.finder.Given.Unnamed, root.Path) {
+			return nil, fmt.Errorf("disk: %w", err)
+		}
+		dirs = append(dirs, found...)
+	}
+	if err := f.finder.Check(f.policy, holding, !keptEmptyFolders); err != nil {
+		return nil, err
+	}
+	switch {
+	case f.source.folder == "" && !f.traits.Attached && (len(dirs) == 0 || !dirs[0].Path.Join(formatFile).IsFile()):
+		return nil, errs.Corrupt("this looks like a backup without its %s file; %s", backup.ListFile, vfs.EmbedHint)
+	case len(dirs) == 0:
+		return nil, errs.Corrupt("its directory %s is missing", f.source.root.Join(f.folder))
+	}
+	return dirs, nil
+}
+
+// hasUUIDOn reports whether a disk has a directory with the table's UUID. Only that proves parts on
+// an unrelated disk to be the table's, as they are if the recorded policy is out of date.
+func (f *Folders) hasUUIDOn(root vfs.Path, w *vfs.Watch) bool {
+	if f.source.freeze != "" {
+		root = root.Join(f.source.freeze)
+	}
+	_, err := w.Stat(root.Join(f.folder))
+	return err == nil && strings.HasPrefix(f.folder, "store/")
+}
+
+// directoriesOn returns the table's directory on one disk, if there is one. A FREEZE has a
+// directory of its own, but leaves the mutations in the table's.
+func (f *Folders) directoriesOn(root disks.Root, disk int, w *vfs.Watch) (dirs []Directory, err error) {
+	frozen := f.source.freeze != ""
+	live, found, err := f.directoryIn(root.Path, w)
+	if err != nil {
+		return nil, err
+	}
+	if found {
+		dirs = append(dirs, Directory{Path: live, Disk: disk, SkipParts: frozen, SkipMutations: frozen && !f.source.followsTable()})
+	}
+	if frozen {
+		copied := root.Path.Join(f.source.freeze).Join(f.folder)
+		if _, err := w.Stat(copied); err == nil {
+			dirs = append(dirs, Directory{Path: copied, Disk: disk})
+		} else if !vfs.IsMissing(err) {
+			return nil, err
+		}
+	}
+	for _, dir := range dirs {
+		if root.Opaque != "" && dir.holdsData(w) {
+			return nil, errs.Unsupported("it has parts on disk %s, which is %s; open a BACKUP of the table", root.Name, root.Opaque)
+		}
+	}
+	return dirs, nil
+}
+
+// holdsData reports whether the directory has parts that count, or may have.
+func (d Directory) holdsData(w *vfs.Watch) bool {
+	entries, err := w.List(d.Path)
+	return !d.SkipParts && (err != nil || slices.ContainsFunc(entries, isPart))
+}
+
+func isPart(entry vfs.Entry) bool {
+	_, ok := part.ParseEntry(entry, false)
+	return ok
+}
+
+func (f *Folders) directoryIn(root vfs.Path, w *vfs.Watch) (path vfs.Path, found bool, err error) {
+	path = root.Join(f.folder)
+	info, err := w.Stat(path)
+	if vfs.IsMissing(err) && f.link != "" {
+		// The copy may have followed the links and left store behind. A link itself may lead anywhere.
+		path = root.Join(f.link)
+		if _, notLink := path.ReadLink(); notLink != nil {
+			info, err = w.Stat(path)
+			info.Dir = info.Dir && isTableDir(path)
+		}
+	}
+	if vfs.IsMissing(err) {
+		return path, false, nil
+	}
+	return path, info.Dir, err
+}

@@ -1,0 +1,55 @@
+package place
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// A definitionIndex answers what takes every definition of a data directory or backup to know.
+type definitionIndex struct {
+	root        vfs.Path
+	byUUID      map[string]Key
+	refreshedBy map[Key]Key // the views that replace a table's rows at each refresh
+}
+
+// index passes over the definitions that cannot be read.
+func (d *dataDirectory) index(w *vfs.Watch) *definitionIndex {
+	if d.indexed != nil {
+		return d.indexed
+	}
+	known := d.place.index.Load()
+	if known == nil || known.Value.root != d.root || !known.Watch.Holds() {
+		known = &vfs.Watched[*definitionIndex]{Value: &definitionIndex{d.root, map[string]Key{}, map[Key]Key{}}}
+		databases, _ := d.definedDatabases(&known.Watch)
+		for _, database := range databases {
+			names, _ := d.definedTables(database, &known.Watch)
+			for _, name := range names {
+				if src, found, _ := d.locateDefined(Key{database, name}, new(vfs.Watch)); found {
+					known.Value.add(src)
+				}
+			}
+		}
+		d.place.index.Store(known)
+	}
+	w.Merge(known.Watch)
+	d.indexed = known.Value
+	return d.indexed
+}
+
+func (x *definitionIndex) add(src Source) {
+	if id := uuidOf(src.Definition); id != "" {
+		x.byUUID[id] = src.Key
+	}
+	if !src.InBackup {
+		return
+	}
+	statement, _ := src.Parse()
+	view, ok := statement.(*parse.CreateView)
+	if ok && view.Refresh != "" && !slices.Contains(strings.Fields(strings.ToUpper(view.Refresh)), "APPEND") {
+		x.refreshedBy[Key{cmp.Or(view.To.Database, src.Key.Database), cmp.Or(view.To.Table, src.Key.Name)}] = src.Key
+	}
+}

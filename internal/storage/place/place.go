@@ -1,0 +1,142 @@
+// Package place finds the databases, definitions and table directories where ClickHouse left data.
+//
+// A place is a data directory, a backup, an archive of either, or table and part directories that
+// have lost their metadata; docs/storage.md lists them all. The tests of package catalog and of the
+// root package open each kind.
+package place
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/disks"
+	"github.com/mergetree/mergetree/internal/storage/serverconfig"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+const defaultDatabase = "default"
+
+// ErrNotFound is matched by the errors for an unknown table or database.
+var ErrNotFound = errors.New("no such table or database")
+
+type notFound struct{ error }
+
+func (notFound) Is(target error) bool { return target == ErrNotFound }
+
+// A Place is an opened path. It is safe for concurrent use.
+type Place struct {
+	path      vfs.Path
+	disks     disks.Given
+	schema    vfs.Path
+	loneTable string
+
+	system *vfs.System
+	mounts *mounts
+
+	fallback atomic.Pointer[vfs.Watched[string]]
+	server   atomic.Pointer[vfs.Watched[*serverconfig.Config]]
+	record   atomic.Pointer[vfs.Watched[record]]
+	index    atomic.Pointer[vfs.Watched[*definitionIndex]]
+	closed   atomic.Bool
+}
+
+// Open finds out what kind of place config names.
+func Open(config Config) (*Place, error) {
+	p := &Place{
+		loneTable: config.Table,
+		system:    vfs.NewSystem(config.TemporaryBytes),
+	}
+	p.system.LimitResident(config.ResidentBytes)
+	p.mounts = newMounts(p.system)
+	err := p.resolvePaths(config)
+	if err == nil {
+		_, err = p.detect(new(vfs.Watch))
+	}
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+// Close lets go of the archives and backups.
+func (p *Place) Close() {
+	p.closed.Store(true)
+	p.mounts.close()
+	p.system.Close()
+}
+
+// Databases returns the names of the databases, sorted.
+func (p *Place) Databases() ([]string, error) {
+	var w vfs.Watch
+	layout, err := p.detect(&w)
+	if err != nil {
+		return nil, err
+	}
+	return layout.databases(&w)
+}
+
+// Tables returns the sorted names of a database's tables and views, without reading their
+// definitions. An empty name stands for the default database.
+func (p *Place) Tables(database string) (names []string, err error) {
+	if database == "" {
+		if database, err = p.DefaultDatabase(); err != nil {
+			return nil, err
+		}
+	}
+	var w vfs.Watch
+	layout, err := p.detect(&w)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkDatabase(layout, database); err != nil {
+		return nil, err
+	}
+	return layout.tables(database, &w)
+}
+
+func checkDatabase(layout layout, database string) error {
+	known, err := layout.databases(new(vfs.Watch))
+	if err == nil && !slices.Contains(known, database) && database != defaultDatabase {
+		return notFound{errs.Unknown("database", database, known)}
+	}
+	return err
+}
+
+// Locate returns what a table is built from, and adds to w the files that this depends on.
+func (p *Place) Locate(key Key, w *vfs.Watch) (Source, error) {
+	layout, err := p.detect(w)
+	if err != nil {
+		return Source{}, err
+	}
+	src, found, err := layout.locate(key, w)
+	if err == nil && !found {
+		err = unknownTable(layout, key)
+	}
+	return src, err
+}
+
+func unknownTable(layout layout, key Key) error {
+	if err := checkDatabase(layout, key.Database); err != nil {
+		return err
+	}
+	var w vfs.Watch
+	known, err := layout.tables(key.Database, &w)
+	if err != nil {
+		return err
+	}
+	err = errs.Unknown("table", key.Name, known)
+	if hint := layout.hint(key); hint != "" {
+		return notFound{fmt.Errorf("%w (%s)", err, hint)}
+	}
+	databases, _ := layout.databases(&w) // checkDatabase has reported any failure
+	for _, database := range databases {
+		if tables, _ := layout.tables(database, &w); slices.Contains(tables, key.Name) {
+			return notFound{fmt.Errorf("unknown table %q in database %q; database %q has one", key.Name, key.Database, database)}
+		}
+	}
+	return notFound{err}
+}

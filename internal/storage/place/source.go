@@ -1,0 +1,72 @@
+package place
+
+import (
+	"github.com/mergetree/mergetree/internal/storage/serverconfig"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// A Key names a table.
+type Key struct{ Database, Name string }
+
+// A Source is all that a table is built from: equal sources give equal tables.
+type Source struct {
+	Key    Key // as the user knows it
+	Stored Key // as its directories are named
+
+	File       vfs.Path // of the definition, if there is one
+	Definition string   // the whole of that file
+	supplied   int      // if the user gave the file, which of its tables this is, from 1
+
+	// The parts are under root, unless Dir is set.
+	root   vfs.Path // of the data directory or backup
+	Server *serverconfig.Config
+	folder string // the table's directory below each disk's root; empty if the definition says
+	freeze string // shadow/<name>, for the parts that a FREEZE put there
+
+	InBackup    bool
+	refreshedBy Key      // the view that is the reason why a backup has none of the table's parts
+	replicas    vfs.Path // in a BACKUP ON CLUSTER, the folder of root and the shard's other hosts
+	oneReplica  bool     // the user chose root among those
+	sharded     bool     // other shards have the table too
+
+	Dir      vfs.Path // of a table or part on its own
+	LonePart bool
+}
+
+// Defined reports whether the table has a definition.
+func (s Source) Defined() bool { return s.File != vfs.Path{} }
+
+// IsSupplied reports whether the user gave the definition.
+func (s Source) IsSupplied() bool { return s.supplied > 0 }
+
+// IsFrozen reports whether the parts are those of a FREEZE.
+func (s Source) IsFrozen() bool { return s.freeze != "" }
+
+// MayLackMutations reports whether the parts and the definition may have been apart for any length of time.
+func (s Source) MayLackMutations() bool { return s.IsFrozen() || s.IsSupplied() }
+
+// followsTable reports whether the definition is the one that the table's mutations lead to.
+func (s Source) followsTable() bool { return s.Defined() && !s.IsSupplied() }
+
+// UUID returns that of the definition, even if it cannot be parsed.
+func (s Source) UUID() string { return uuidOf(s.Definition) }
+
+// Parse returns the table's definition.
+func (s Source) Parse() (parse.Statement, error) {
+	if s.IsSupplied() {
+		tables, err := parseSchema(s.Definition)
+		if err != nil {
+			return nil, err
+		}
+		return tables[s.supplied-1], nil
+	}
+	parsed, err := parse.Parse(s.Definition)
+	if err != nil {
+		return nil, err
+	}
+	return parsed.Statement, nil
+}
+
+// Reread returns what the definition's file now holds.
+func (s Source) Reread() (string, error) { return readDefinition(s.File) }

@@ -1,0 +1,28 @@
+package vfs
+
+import "strings"
+
+// IsLitter reports what file managers, archivers and file systems add to folders.
+func (e Entry) IsLitter() bool {
+	return strings.HasPrefix(e.Name, ".") || e.Name == "lost+found" || e.Name == "__MACOSX"
+}
+
+// Folders returns the directories in p, which need not exist, less the litter.
+func (p Path) Folders() ([]Path, error) {
+	entries, err := p.List()
+	if err != nil && !IsMissing(err) && !p.IsFile() {
+		return nil, err
+	}
+	return p.FoldersAmong(entries), nil
+}
+
+// FoldersAmong is Folders for a directory that has been listed.
+func (p Path) FoldersAmong(entries []Entry) []Path {
+	var folders []Path
+	for _, entry := range entries {
+		if path := p.Join(entry.Name); !entry.IsLitter() && (entry.Dir || entry.Link && path.IsDir()) {
+			folders = append(folders, path)
+		}
+	}
+	return folders
+}
