@@ -58,7 +58,7 @@ type connector struct {
 	widenIntegers bool
 
 	mu     sync.Mutex
-	source *session.Source // nil until it has been opened
+	source *session.Instance // nil until it has been opened
 	closed bool
 }
 

@@ -38,7 +38,7 @@ type round struct {
 	reference *reference
 	database  string
 	script    []string
-	source    *session.Source
+	source    *session.Instance
 }
 
 func startRound(r *reference, seed uint64) (*round, error) {

@@ -31,5 +31,5 @@ func (r *run) explain(statement *parse.Explain) (*bind.Query, error) {
 		}
 	}
 	lines, err := explain.Plan(node, facts)
-	return r.result([]string{"explain"}, []*types.Type{types.String}, vector.OfStrings(lines...)), err
+	return r.binder.Result([]string{"explain"}, []*types.Type{types.String}, vector.OfStrings(lines...)), err
 }

@@ -7,7 +7,7 @@ import (
 )
 
 func (r *run) createIndex(statement *parse.CreateIndex) error {
-	table, err := r.session.source.catalog.Table(cmp.Or(statement.Table.Database, r.env.Database), statement.Table.Table)
+	table, err := r.session.instance.catalog.Table(cmp.Or(statement.Table.Database, r.env.Database), statement.Table.Table)
 	if err != nil {
 		return err
 	}
@@ -16,5 +16,5 @@ func (r *run) createIndex(statement *parse.CreateIndex) error {
 
 func (r *run) dropIndex(statement parse.DropIndex) error {
 	statement.Table.Database = cmp.Or(statement.Table.Database, r.env.Database)
-	return r.session.source.engine.Temporary.Drop(&statement)
+	return r.session.instance.engine.Temporary.Drop(&statement)
 }

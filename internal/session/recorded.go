@@ -8,7 +8,7 @@ import (
 )
 
 // initialSettings returns the user's settings, with the server's recorded ones where they are silent.
-func (s *Source) initialSettings() (settings.Settings, error) {
+func (s *Instance) initialSettings() (settings.Settings, error) {
 	initial, server := s.options.Settings, s.catalog.Server()
 	if initial.WriterZone == nil && server.Timezone != "" {
 		// A server records its configuration before it checks it, and does not start in an unknown zone.

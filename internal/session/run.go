@@ -34,19 +34,19 @@ func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err 
 	if s.refusal != nil {
 		return nil, s.refusal
 	}
-	source, options := s.source, s.settings
+	instance, options := s.instance, s.settings
 	env := &function.Env{Settings: &options, Database: s.database, Now: time.Now(), Functions: builtin.Registry()}
 	if env.Database == "" {
-		if env.Database, err = source.catalog.DefaultDatabase(); err != nil {
+		if env.Database, err = instance.catalog.DefaultDatabase(); err != nil {
 			return nil, err
 		}
 	}
 	r := &run{session: s, env: env}
 	r.binder = &bind.Binder{
-		Context: ctx, Env: env, Catalog: source.catalog, Run: r.collect, Argument: statement.Argument,
+		Context: ctx, Env: env, Catalog: instance.catalog, Run: r.collect, Argument: statement.Argument,
 	}
 	r.binder.Generated = system.Tables{Binder: r.binder}.Find
-	env.Budget = memory.NewBudget(source.budget, "max_memory_usage", options.MaxMemoryUsage)
+	env.Budget = memory.NewBudget(instance.budget, "max_memory_usage", options.MaxMemoryUsage)
 	defer env.Budget.Close() // it serves only to evaluate the settings
 	// Limits and threads are the whole statement's, so its outermost SETTINGS come first.
 	for _, list := range [][]parse.Setting{bind.OutermostSettings(statement.Statement), statement.Settings} {
@@ -56,8 +56,8 @@ func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err 
 	}
 	options.PrepareSalvage()
 	assumeUTC(env)
-	r.budget = memory.NewBudget(source.budget, "max_memory_usage", options.MaxMemoryUsage)
-	r.query = source.engine.NewQuery(ctx, env, r.budget, source.temporary)
+	r.budget = memory.NewBudget(instance.budget, "max_memory_usage", options.MaxMemoryUsage)
+	r.query = instance.engine.NewQuery(ctx, env, r.budget, instance.temporary)
 	r.query.Progress = progress.Start(ctx)
 	if env.Budget = r.budget; options.MaxExecutionTime > 0 {
 		r.binder.Context, r.cancel = r.query.Context()
@@ -69,7 +69,7 @@ func (r *run) optimize(node plan.Node) (plan.Node, error) {
 	return optimize.Plan(r.env, r.query.Statistics(), node)
 }
 
-// collect runs a subquery.
+// collect runs a plan whose rows are needed before the statement's own can start.
 func (r *run) collect(node plan.Node) ([]vector.Batch, error) {
 	node, err := r.optimize(node)
 	if err != nil {

@@ -5,7 +5,9 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/planner/bind"
+	"github.com/mergetree/mergetree/internal/planner/describe"
 	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/scan/check"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -13,23 +15,24 @@ import (
 // plan returns the query that gives a statement's rows. A statement without rows is carried out here.
 func (r *run) plan(statement parse.Statement) (*bind.Query, error) {
 	s, nothing := r.session, &bind.Query{Node: &plan.Values{}, Env: r.env}
+	describer := describe.Describer{Binder: r.binder}
 	switch statement := statement.(type) {
 	case parse.Query:
 		return r.binder.Query(statement)
 	case *parse.Explain:
 		return r.explain(statement)
 	case *parse.Show:
-		return r.show(statement)
+		return describer.Show(statement)
 	case *parse.ShowCreate:
-		return r.showCreate(statement)
+		return describer.ShowCreate(statement)
 	case *parse.Describe:
-		return r.describe(statement.Table)
+		return describer.Describe(statement.Table)
 	case *parse.Exists:
-		return r.exists(statement)
+		return describer.Exists(statement)
 	case *parse.CheckTable:
 		return check.Checker{Binder: r.binder, Parallel: r.query.Each, Progress: r.query.Progress}.Table(statement)
 	case *parse.Use:
-		err := s.source.checkDatabase(statement.Database)
+		err := system.CheckDatabase(s.instance.catalog, statement.Database)
 		if err == nil {
 			s.database = statement.Database
 		}

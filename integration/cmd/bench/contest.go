@@ -16,6 +16,7 @@ type side func(query string) (rows int, err error)
 
 // A contest has both engines open on one directory.
 type contest struct {
+	dir    string
 	db     *sql.DB
 	server *clickhouse.Session
 	runs   int

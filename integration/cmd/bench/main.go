@@ -18,6 +18,9 @@ import (
 //go:embed data.sql
 var dataScript string
 
+//go:embed star.sql
+var starScript string
+
 func main() {
 	log.SetFlags(0)
 	cache, _ := os.UserCacheDir()
@@ -54,6 +57,9 @@ func makeData(dir string) error {
 		if err == nil {
 			_, err = server.Query(strings.NewReplacer("{table}", table, "{rows}", fmt.Sprint(rows)).Replace(dataScript), "Null")
 		}
+	}
+	if err == nil {
+		_, err = server.Query(starScript, "Null")
 	}
 	if server.Close(); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -16,7 +17,7 @@ func report(dir string, runs int, chart string) (err error) {
 	if err := reportMemory(dir); err != nil {
 		return err
 	}
-	c := &contest{runs: runs}
+	c := &contest{dir: dir, runs: runs}
 	if c.db, err = openOurs(dir); err != nil {
 		return err
 	}
@@ -25,11 +26,11 @@ func report(dir string, runs int, chart string) (err error) {
 		return err
 	}
 	defer c.server.Close()
-	ratios, err := c.reportTimes()
+	ratios, err := c.reportTimes(queries)
 	if err == nil && chart != "" {
 		err = writeChart(chart, ratios)
 	}
-	for _, section := range []func() error{c.reportScaling, c.reportLookUps} {
+	for _, section := range []func() error{c.reportJoins, c.reportScaling, c.reportLookUps} {
 		if err == nil {
 			err = section()
 		}
@@ -41,7 +42,7 @@ func heading(columns ...string) {
 	fmt.Printf("\n| %s |\n|---%s|\n", strings.Join(columns, " | "), strings.Repeat("|--:", len(columns)-1))
 }
 
-func (c *contest) reportTimes() (ratios []float64, err error) {
+func (c *contest) reportTimes(queries []query) (ratios []float64, err error) {
 	heading("Query", "mergetree, ms", "ClickHouse, ms", "Ratio")
 	for _, q := range queries {
 		best, err := c.race(true, entry{c.ours, q.sql}, entry{c.theirs, q.sql})
@@ -124,12 +125,36 @@ func (c *contest) reportLookUps() error {
 	if err != nil {
 		return err
 	}
+	first, err := c.firstLookUp()
+	if err != nil {
+		return err
+	}
 	heading("Look-up", "Time")
+	fmt.Printf("| by primary key, the first after sql.Open, in 10M rows in four parts | %.1f ms |\n", milliseconds(first))
 	fmt.Printf("| by primary key, prepared, in 1M rows in one part | %d µs |\n", inOne.Microseconds())
 	fmt.Printf("| the same in 10M rows in four parts | %d µs |\n", inFour.Microseconds())
 	fmt.Printf("| by another column, scanning | %.1f ms |\n", milliseconds(scanned[0]))
 	fmt.Printf("| the same with a temporary index | %.2f ms, %.0f times faster |\n", milliseconds(indexed[0]), ratio(scanned[0], indexed[0]))
 	return nil
+}
+
+// firstLookUp returns the median time from opening the directory to the first row, with no metadata cached.
+func (c *contest) firstLookUp() (time.Duration, error) {
+	times := make([]time.Duration, c.runs)
+	for i := range times {
+		start := time.Now()
+		db, err := openOurs(c.dir)
+		if err != nil {
+			return 0, err
+		}
+		_, err = (&contest{db: db}).ours("SELECT status FROM requests WHERE tenant = 42 AND at = '2025-03-10 12:00:00'")
+		times[i] = time.Since(start)
+		if err := errors.Join(err, db.Close()); err != nil {
+			return 0, err
+		}
+	}
+	slices.Sort(times)
+	return times[len(times)/2], nil
 }
 
 // preparedLookUp returns the median time over random keys.

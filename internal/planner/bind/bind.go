@@ -11,6 +11,7 @@ import (
 	"context"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
@@ -67,6 +68,15 @@ func (b *Binder) Query(query parse.Query) (*Query, error) {
 		b.outermost = firstSelect(query)
 	}
 	return b.declaring(func() (*Query, error) { return b.root().query(query) })
+}
+
+// Result returns a query that gives the vectors.
+func (b *Binder) Result(names []string, columnTypes []*types.Type, columns ...vector.Vector) *Query {
+	node := &plan.Values{Batches: []vector.Batch{{Columns: columns, Rows: columns[0].Len()}}}
+	for i, name := range names {
+		node.Output = append(node.Output, expr.NewColumn(name, columnTypes[i]))
+	}
+	return &Query{Node: node, Names: names, Env: b.Env}
 }
 
 // Constant binds and evaluates an expression that uses no table.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/planner/bind"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -62,4 +63,13 @@ func (t Tables) macros() *bind.Generated {
 		str("macro", func(name string) string { return name }),
 		str("substitution", func(name string) string { return recorded[name] }),
 	)
+}
+
+// CheckDatabase fails unless a database is one of these, or one whose tables can be listed.
+func CheckDatabase(c *catalog.Catalog, name string) error {
+	if IsDatabase(name) {
+		return nil
+	}
+	_, err := c.Tables(name)
+	return err
 }

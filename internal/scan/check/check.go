@@ -13,8 +13,6 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/bind"
-	"github.com/mergetree/mergetree/internal/planner/expr"
-	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
@@ -69,13 +67,8 @@ func (c Checker) query(results []partResult) (*bind.Query, error) {
 			messages.AddString(strings.Join(slices.Compact(strings.Split(fault.Error(), "\n")), "; "))
 		}
 	}
-	node := &plan.Values{
-		Output: []*expr.Column{
-			expr.NewColumn("part_path", types.String), expr.NewColumn("is_passed", types.UInt8), expr.NewColumn("message", types.String),
-		},
-		Batches: []vector.Batch{{Columns: []vector.Vector{names, vector.Of(passed...), messages}, Rows: len(results)}},
-	}
-	return &bind.Query{Node: node, Names: []string{"part_path", "is_passed", "message"}, Env: c.Binder.Env}, nil
+	header, columnTypes := []string{"part_path", "is_passed", "message"}, []*types.Type{types.String, types.UInt8, types.String}
+	return c.Binder.Result(header, columnTypes, names, vector.Of(passed...), messages), nil
 }
 
 // activeParts lists the damaged parts, the sound ones and the patches, each once.

@@ -1,5 +1,5 @@
 // Package session takes statements from their syntax tree to their rows. It holds what
-// lasts longer than a query: a Source for each sql.DB, and a Session for each connection.
+// lasts longer than a query: an Instance for each sql.DB, and a Session for each connection.
 //
 // It may use every stage of a query, but not the root package, which adapts it to database/sql.
 package session
@@ -44,8 +44,8 @@ const (
 	mappedShare = 16
 )
 
-// A Source is one opened place, with its workers and caches. It is safe for concurrent use.
-type Source struct {
+// An Instance is one opened place, with its workers and caches. It is safe for concurrent use.
+type Instance struct {
 	options   Options
 	catalog   *catalog.Catalog
 	engine    *engine.Engine
@@ -56,7 +56,7 @@ type Source struct {
 }
 
 // Open finds out what kind of place the options name.
-func Open(options Options) (*Source, error) {
+func Open(options Options) (*Instance, error) {
 	if options.Parse == nil {
 		options.Parse = parse.Parse
 	}
@@ -65,7 +65,7 @@ func Open(options Options) (*Source, error) {
 		options.Catalog.CacheBytes = min(limit/cacheShare, part.DefaultCacheBytes)
 	}
 	options.Catalog.ResidentBytes = options.MaxMemory / mappedShare
-	s := &Source{
+	s := &Instance{
 		options: options,
 		engine:  engine.New(),
 		budget:  memory.NewServerBudget(limit, options.Catalog.CacheBytes),
@@ -78,7 +78,7 @@ func Open(options Options) (*Source, error) {
 	s.engine.Temporary = index.NewTemporary(s.budget)
 	err := errs.Guard(func() (err error) {
 		if s.catalog, err = catalog.Open(options.Catalog); err == nil && options.Database != "" {
-			if err = s.checkDatabase(options.Database); err != nil {
+			if err = system.CheckDatabase(s.catalog, options.Database); err != nil {
 				s.catalog.Close()
 			}
 		}
@@ -90,16 +90,8 @@ func Open(options Options) (*Source, error) {
 	return s, nil
 }
 
-func (s *Source) checkDatabase(name string) error {
-	if system.IsDatabase(name) {
-		return nil
-	}
-	_, err := s.catalog.Tables(name)
-	return err
-}
-
 // Close stops the running queries and lets go of every file.
-func (s *Source) Close() {
+func (s *Instance) Close() {
 	s.closing.Do(func() {
 		s.engine.Close()
 		s.engine.Temporary.Close()
@@ -110,44 +102,44 @@ func (s *Source) Close() {
 
 // A Session is the state that USE and SET change. One goroutine uses it at a time.
 type Session struct {
-	source   *Source
+	instance *Instance
 	database string
 	settings settings.Settings
 	refusal  error // of the server's profile, for every statement
 }
 
 // NewSession returns a session in the state that the options give.
-func (s *Source) NewSession() *Session {
-	session := &Session{source: s}
+func (s *Instance) NewSession() *Session {
+	session := &Session{instance: s}
 	session.Reset()
 	return session
 }
 
 // Reset undoes USE and SET.
 func (s *Session) Reset() {
-	s.database = s.source.options.Database
-	s.settings, s.refusal = s.source.initialSettings()
+	s.database = s.instance.options.Database
+	s.settings, s.refusal = s.instance.initialSettings()
 }
 
 // Ping checks that the place can still be read.
 func (s *Session) Ping() error {
 	return errs.Guard(func() error {
-		_, err := s.source.catalog.Databases()
+		_, err := s.instance.catalog.Databases()
 		return err
 	})
 }
 
 // Parse reads one statement.
 func (s *Session) Parse(sql string) (parsed *parse.Parsed, err error) {
-	if parsed, ok := s.source.parsed.Get(sql); ok {
+	if parsed, ok := s.instance.parsed.Get(sql); ok {
 		return parsed, nil
 	}
 	err = errs.Guard(func() (err error) {
-		parsed, err = s.source.options.Parse(sql)
+		parsed, err = s.instance.options.Parse(sql)
 		return err
 	})
 	if err == nil {
-		s.source.parsed.Put(sql, parsed, int64(len(sql)))
+		s.instance.parsed.Put(sql, parsed, int64(len(sql)))
 	}
 	return parsed, err
 }

@@ -1,4 +1,5 @@
-package session
+// Package describe answers SHOW, DESCRIBE and EXISTS.
+package describe
 
 import (
 	"cmp"
@@ -12,23 +13,16 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/expr"
-	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/parse"
 )
 
-// result returns a query that gives the vectors.
-func (r *run) result(names []string, columnTypes []*types.Type, columns ...vector.Vector) *bind.Query {
-	node := &plan.Values{Batches: []vector.Batch{{Columns: columns, Rows: columns[0].Len()}}}
-	for i, name := range names {
-		node.Output = append(node.Output, expr.NewColumn(name, columnTypes[i]))
-	}
-	return &bind.Query{Node: node, Names: names, Env: r.env}
-}
+// A Describer turns such statements into queries.
+type Describer struct{ *bind.Binder }
 
 // textRows returns a query that gives rows of strings.
-func (r *run) textRows(names []string, rows ...[]string) *bind.Query {
+func (d Describer) textRows(names []string, rows ...[]string) *bind.Query {
 	columns := make([]vector.Vector, len(names))
 	for i := range columns {
 		column := vector.OfStrings()
@@ -37,24 +31,24 @@ func (r *run) textRows(names []string, rows ...[]string) *bind.Query {
 		}
 		columns[i] = column
 	}
-	return r.result(names, slices.Repeat([]*types.Type{types.String}, len(names)), columns...)
+	return d.Result(names, slices.Repeat([]*types.Type{types.String}, len(names)), columns...)
 }
 
-// show answers SHOW with a query on the system tables.
-func (r *run) show(statement *parse.Show) (*bind.Query, error) {
-	database := cmp.Or(statement.From.Database, r.env.Database)
+// Show answers SHOW with a query on the system tables.
+func (d Describer) Show(statement *parse.Show) (*bind.Query, error) {
+	database := cmp.Or(statement.From.Database, d.Env.Database)
 	if statement.Kind != parse.ShowDatabases {
-		if err := r.session.source.checkDatabase(database); err != nil {
+		if err := system.CheckDatabase(d.Catalog, database); err != nil {
 			return nil, err
 		}
 	}
 	if statement.Where == nil { // which could ask about other databases
-		r.binder.Generated = system.Tables{Binder: r.binder, Only: database}.Find
+		d.Generated = system.Tables{Binder: d.Binder, Only: database}.Find
 	}
 	sql := "SELECT name FROM system.databases WHERE 1 ORDER BY name"
 	switch {
 	case statement.Kind == parse.ShowColumns:
-		if _, err := r.describe(&parse.Table{Name: statement.From}); err != nil {
+		if _, err := d.Describe(&parse.Table{Name: statement.From}); err != nil {
 			return nil, err
 		}
 		sql = fmt.Sprintf(`SELECT name AS field, type, if(type LIKE '%%Nullable%%', 'YES', 'NO') AS "null",
@@ -77,40 +71,42 @@ func (r *run) show(statement *parse.Show) (*bind.Query, error) {
 		}
 	}
 	query.Limit = statement.Limit
-	return r.binder.Query(query)
+	return d.Query(query)
 }
 
-func (r *run) table(name parse.TableName) (*catalog.Table, error) {
-	return r.binder.Catalog.Table(cmp.Or(name.Database, r.env.Database), name.Table)
+func (d Describer) table(name parse.TableName) (*catalog.Table, error) {
+	return d.Catalog.Table(cmp.Or(name.Database, d.Env.Database), name.Table)
 }
 
-func (r *run) showCreate(statement *parse.ShowCreate) (*bind.Query, error) {
+// ShowCreate gives a definition, without its secrets.
+func (d Describer) ShowCreate(statement *parse.ShowCreate) (*bind.Query, error) {
 	header := []string{"statement"}
 	if statement.Kind == parse.DatabaseObject {
 		name := statement.Name.Database
-		return r.textRows(header, []string{system.DatabaseQuery(r.binder.Catalog, name, parse.Indented)}), r.session.source.findDatabase(name)
+		return d.textRows(header, []string{system.DatabaseQuery(d.Catalog, name, parse.Indented)}), d.findDatabase(name)
 	}
-	table, err := r.table(statement.Name)
+	table, err := d.table(statement.Name)
 	if err != nil {
 		return nil, err
 	}
-	return r.textRows(header, []string{system.CreateQuery(table, parse.Indented)}), nil
+	return d.textRows(header, []string{system.CreateQuery(table, parse.Indented)}), nil
 }
 
-func (r *run) describe(source *parse.Table) (*bind.Query, error) {
+// Describe lists the columns of a table or a subquery.
+func (d Describer) Describe(source *parse.Table) (*bind.Query, error) {
 	header := []string{"name", "type", "default_type", "default_expression", "comment", "codec_expression", "ttl_expression"}
 	var rows [][]string
-	if source.Name.Table == "" || system.IsDatabase(cmp.Or(source.Name.Database, r.env.Database)) {
-		query, err := r.binder.Query(&parse.Select{Columns: []parse.Expr{&parse.Star{}}, From: source})
+	if source.Name.Table == "" || system.IsDatabase(cmp.Or(source.Name.Database, d.Env.Database)) {
+		query, err := d.Query(&parse.Select{Columns: []parse.Expr{&parse.Star{}}, From: source})
 		if err != nil {
 			return nil, err
 		}
 		for i, column := range query.Node.Columns() {
 			rows = append(rows, []string{query.Names[i], column.Type().String(), "", "", "", "", ""})
 		}
-		return r.textRows(header, rows...), nil
+		return d.textRows(header, rows...), nil
 	}
-	table, err := r.table(source.Name)
+	table, err := d.table(source.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -120,27 +116,28 @@ func (r *run) describe(source *parse.Table) (*bind.Query, error) {
 			parse.FormatEngines(c.Codecs...), secret.Hide(parse.Format(c.TTL)),
 		})
 	}
-	return r.textRows(header, rows...), nil
+	return d.textRows(header, rows...), nil
 }
 
-func (r *run) exists(statement *parse.Exists) (*bind.Query, error) {
-	found, err := r.isThere(statement)
+// Exists says whether there is such a database, table, view or dictionary.
+func (d Describer) Exists(statement *parse.Exists) (*bind.Query, error) {
+	found, err := d.isThere(statement)
 	if errors.Is(err, catalog.ErrNotFound) {
 		found, err = false, nil
 	}
-	return r.result([]string{"result"}, []*types.Type{types.UInt8}, expr.Bool(found).Value), err
+	return d.Result([]string{"result"}, []*types.Type{types.UInt8}, expr.Bool(found).Value), err
 }
 
-func (r *run) isThere(statement *parse.Exists) (bool, error) {
+func (d Describer) isThere(statement *parse.Exists) (bool, error) {
 	name := statement.Name
 	if statement.Kind == parse.DatabaseObject {
-		return true, r.session.source.findDatabase(name.Database)
+		return true, d.findDatabase(name.Database)
 	}
-	if name.Database = cmp.Or(name.Database, r.env.Database); system.IsDatabase(name.Database) {
-		generated, _ := r.binder.Generated(name)
+	if name.Database = cmp.Or(name.Database, d.Env.Database); system.IsDatabase(name.Database) {
+		generated, _ := d.Generated(name)
 		return generated != nil, nil
 	}
-	table, err := r.table(name)
+	table, err := d.table(name)
 	switch {
 	case err != nil:
 		return false, err
@@ -152,10 +149,10 @@ func (r *run) isThere(statement *parse.Exists) (bool, error) {
 	return true, nil
 }
 
-// findDatabase is checkDatabase for statements that need none of the database's tables.
-func (s *Source) findDatabase(name string) error {
-	if s.catalog.DatabaseDefinition(name) != nil {
+// findDatabase is system.CheckDatabase for statements that need none of the database's tables.
+func (d Describer) findDatabase(name string) error {
+	if d.Catalog.DatabaseDefinition(name) != nil {
 		return nil
 	}
-	return s.checkDatabase(name)
+	return system.CheckDatabase(d.Catalog, name)
 }
