@@ -153,11 +153,13 @@ func (s *Schema) recoverKinds(files *fileList) {
 		for _, file := range column.dataFiles(files) {
 			streams = append(streams, strings.TrimSuffix(file.Name, dataExtension))
 		}
-		outermost := map[string]bool{} // the column and the fields of its Tuples
-		column.Kind = kindOf(typ, Escape(column.Name), func(stream string) bool {
-			outermost[stream] = true
-			if column.hasStream(files, stream+stringSizes) { // its file's name may be a hash
-				streams = append(streams, stream+stringSizes)
+		outermost := map[string]bool{} // the strings and maps that only Tuples enclose
+		column.Kind = kindOf(typ, Escape(column.Name), func(t *types.Type, stream string) bool {
+			outermost[stream] = t.Kind == types.KindString || t.Kind == types.KindMap
+			for _, suffix := range []string{stringSizes, mapBuckets} {
+				if column.hasStream(files, stream+suffix) { // its file's name may be a hash
+					streams = append(streams, stream+suffix)
+				}
 			}
 			return column.hasStream(files, stream+".sparse.idx")
 		})
@@ -172,9 +174,9 @@ func (s *Schema) recoverKinds(files *fileList) {
 }
 
 // kindOf asks about the stream of a column, or about that of each field of a Tuple.
-func kindOf(t *types.Type, stream string, isSparse func(stream string) bool) (kind serialization.Kind) {
+func kindOf(t *types.Type, stream string, isSparse func(t *types.Type, stream string) bool) (kind serialization.Kind) {
 	if t.Kind != types.KindTuple {
-		return serialization.Kind{Sparse: isSparse(stream)}
+		return serialization.Kind{Sparse: isSparse(t, stream)}
 	}
 	for i, field := range t.Elems {
 		kind.Fields = append(kind.Fields, kindOf(field, stream+Escape("."+subcolumn.FieldName(t, i)), isSparse))

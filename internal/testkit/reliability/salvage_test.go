@@ -151,6 +151,7 @@ func TestSalvageTakesOnlyWhatIsProved(t *testing.T) {
 		"a mask without its list":      {deleted.with(emptied, "*/columns*.txt"), "id, v", "2 20", ""},
 		"an empty cover":               {replaced.with(emptied, "all_1_3_1/*"), "id, v", "2 20", "all_1_3_1"},
 		"a cover without its count":    {replaced.with(emptied, "all_1_3_1/count.txt"), "id, v", "2 20", ""},
+		"strings only in an array":     {newCrash(t, "listed").with(emptied, "*/serialization.json"), "id, v", "1 [a b]", ""},
 		"an order that is listed":      {reordered.with(emptied, "*/columns.txt"), "id, v", "1 10,2 20", ""},
 		"an order that has changed":    {reordered.with(emptied, "all_1_1_0/columns*.txt"), "id, v", "2 20", "all_1_1_0"},
 		"a type that is changing":      {retyped.with(emptied, "*/columns.txt"), "id, v", "", "all_1_1_0"},

@@ -36,6 +36,9 @@ INSERT INTO compact_old SELECT * FROM source WHERE id >= 2;
 INSERT INTO wide_old SELECT id, twin, name, rare, words, total FROM source WHERE id < 2;
 INSERT INTO wide_old SELECT id, twin, name, rare, words, total FROM source WHERE id >= 2;
 
+CREATE TABLE listed (id UInt32, v Array(String)) ENGINE = MergeTree ORDER BY id;
+INSERT INTO listed VALUES (1, ['a', 'b']);
+
 -- Tables with a past. Each keeps the parts that were replaced.
 CREATE TABLE merged (id UInt32, v UInt32) ENGINE = MergeTree PARTITION BY id < 100 ORDER BY id;
 INSERT INTO merged VALUES (1, 10);
