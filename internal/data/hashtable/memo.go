@@ -81,6 +81,7 @@ func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) 
 	m.next = append(m.next[:0], 0)
 	for i, key := range keys {
 		d, kind, id := &m.digits[i], byte(0), uint64(0)
+		key, form := plainest(key)
 		switch key := key.(type) {
 		case *vector.Const:
 			*d, kind = digit{size: 1}, 'c'
@@ -99,7 +100,7 @@ func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) 
 		if codes *= d.size; codes > mostCodes {
 			return false
 		}
-		m.next = binary.AppendUvarint(binary.AppendUvarint(append(m.next, kind), id), d.size)
+		m.next = binary.AppendUvarint(binary.AppendUvarint(append(m.next, kind, form), id), d.size)
 		if kind == 'c' {
 			m.next = vector.AppendKey(m.next, key, 0)
 		}
@@ -114,6 +115,19 @@ func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) 
 	m.meaning, m.next = m.next, m.meaning
 	m.numbers = memory.Resized(account, m.numbers[:0], int(codes))
 	return true
+}
+
+// plainest returns a column as numbers where its values in this batch allow, and for strings the width of those.
+func plainest(column vector.Vector) (_ vector.Vector, width byte) {
+	if nullable, ok := column.(*vector.Nullable); ok && simd.Count(nullable.Nulls) == 0 {
+		column = nullable.Values
+	}
+	if texts, ok := column.(*vector.Strings); ok {
+		if numbers := texts.AsNumbers(); numbers != nil {
+			return numbers, byte(numbers.Width())
+		}
+	}
+	return column, 0
 }
 
 // cover fits the digit's window, of at most limit codes, around a column's bits. It keeps what

@@ -59,6 +59,11 @@ func (b Batch) Filter(a *Arena, mask []uint8) Batch {
 func keep(a *Arena, v Vector, rows []uint32) Vector {
 	switch v := v.(type) {
 	case *Strings:
+		if len(rows) > v.Len()/8 { // enough to pay for a look at every offset
+			if numbers := v.AsNumbers(); numbers != nil {
+				return &Strings{Offsets: v.Offsets[: len(rows)+1 : len(rows)+1], Data: numbers.Take(a, rows).(Raw).Data()}
+			}
+		}
 		if adjacent := v.takeAdjacent(a, rows); adjacent != nil {
 			return adjacent
 		}

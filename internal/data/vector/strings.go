@@ -3,10 +3,12 @@ package vector
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // Strings holds byte strings back to back. Row i is Data[Offsets[i]:Offsets[i+1]].
@@ -135,6 +137,34 @@ func Cuts(a *Arena, data []byte, bounds []int) *Strings {
 		evens[i] = uint32(2 * i)
 	}
 	return (&Strings{Offsets: bounds, Data: data}).Take(a, evens).(*Strings)
+}
+
+// AsNumbers returns the bytes of the strings as numbers if all have the same length of 1, 2, 4 or 8,
+// as flags and codes do. Otherwise it returns nil.
+func (v *Strings) AsNumbers() Raw {
+	rows := v.Len()
+	if rows == 0 {
+		return nil
+	}
+	width := v.Offsets[1]
+	if width > 8 || bits.OnesCount(uint(width)) != 1 || len(v.Data) != rows*width {
+		return nil
+	}
+	uneven := 0
+	for i, offset := range v.Offsets {
+		uneven |= offset ^ i*width
+	}
+	switch {
+	case uneven != 0:
+		return nil
+	case width == 1:
+		return Of(v.Data...)
+	case width == 2:
+		return Of(view.Values[uint16](v.Data)...)
+	case width == 4:
+		return Of(view.Values[uint32](v.Data)...)
+	}
+	return Of(view.Values[uint64](v.Data)...)
 }
 
 // takeAdjacent copies no bytes if those of the rows follow each other, as when only empty

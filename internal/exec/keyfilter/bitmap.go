@@ -69,16 +69,10 @@ func (b *bitmap) test(_ *vector.Arena, mask []uint8, values vector.Vector) {
 }
 
 func testBits[T vector.Integer](b *bitmap, mask []uint8, values []T) {
-	least, size, words := b.least, b.size, b.words
+	least, size := b.least, b.size
 	if lo, hi := T(least), T(least+size-1); b.full && uint64(lo) == least && uint64(hi) == least+size-1 {
 		simd.Between(mask, values, lo, hi)
 		return
 	}
-	mask = mask[:len(values)]
-	for i, value := range values {
-		at := uint64(value) - least
-		_, inside := bits.Sub64(at, size, 0)
-		at = size ^ (at^size)&-inside // min, which the compiler would make a branch of
-		mask[i] = uint8(words[at/32] >> (at % 32) & 1)
-	}
+	simd.LookUpBits(mask, values, least, uint32(size), b.words)
 }

@@ -15,7 +15,7 @@ const (
 	// pieceRows is how many values are added at a time.
 	pieceRows = 8192
 	// sparseRows: below one live row in so many, only those are tested.
-	sparseRows = 3
+	sparseRows = 6
 )
 
 // A Filter passes all values that it was made from, and few others. It is safe for concurrent use.

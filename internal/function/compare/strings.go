@@ -2,6 +2,7 @@ package compare
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -34,6 +35,9 @@ func unpadded(text []byte) []byte { return bytes.TrimRight(text, "\x00") }
 
 func compareStrings(a *vector.Arena, mask []uint8, op simd.Op, left, right vector.Vector) {
 	_, constant := right.(*vector.Const)
+	if constant {
+		left = vector.Unwrap(a, left)
+	}
 	column, flat := left.(*vector.Strings)
 	switch {
 	case !constant || !flat:
@@ -41,7 +45,7 @@ func compareStrings(a *vector.Arena, mask []uint8, op simd.Op, left, right vecto
 			mask[i] = holds(op, bytes.Compare(vector.StringAt(left, i), vector.StringAt(right, i)))
 		}
 	case op == simd.Equal || op == simd.NotEqual:
-		markDifferent(mask, column, vector.StringAt(right, 0))
+		markDifferent(a, mask, column, vector.StringAt(right, 0))
 		if op == simd.Equal {
 			simd.Not(mask, mask)
 		}
@@ -53,15 +57,31 @@ func compareStrings(a *vector.Arena, mask []uint8, op simd.Op, left, right vecto
 	}
 }
 
-// markDifferent reads the bytes of only those rows that have the right length and last byte.
-func markDifferent(mask []uint8, column *vector.Strings, text []byte) {
+// markDifferent compares lengths and the last eight bytes without a branch, and only then the rest of the rows that agree.
+func markDifferent(a *vector.Arena, mask []uint8, column *vector.Strings, text []byte) {
 	if len(text) == 0 {
 		simd.NonEmpty(mask, column.Offsets)
 		return
 	}
-	start, data, last := 0, column.Data, text[len(text)-1]
-	for i, end := range column.Offsets[1:][:len(mask)] {
-		mask[i] = numeric.Flag(end-start != len(text) || data[end-1] != last || !bytes.Equal(data[start:end], text))
+	first, data, ends := 0, column.Data, column.Offsets[1:][:len(mask)]
+	for ; first < len(mask) && ends[first] < 8; first++ {
+		mask[first] = numeric.Flag(!bytes.Equal(column.At(first), text))
+	}
+	var last, kept [8]byte
+	for i := range min(len(text), 8) {
+		last[7-i], kept[7-i] = text[len(text)-1-i], 0xff
+	}
+	tail, inTail := binary.LittleEndian.Uint64(last[:]), binary.LittleEndian.Uint64(kept[:])
+	for i, start := first, column.Offsets[first]; i < len(mask); i++ {
+		end := ends[i]
+		mask[i] = numeric.Flag(binary.LittleEndian.Uint64(data[end-8:end])&inTail^tail|uint64(end-start-len(text)) != 0)
 		start = end
+	}
+	if len(text) > 8 {
+		alike := vector.Alloc[uint8](a, len(mask))
+		simd.Not(alike, mask)
+		for _, row := range vector.Select(a, alike) {
+			mask[row] = numeric.Flag(!bytes.Equal(column.At(int(row)), text))
+		}
 	}
 }
