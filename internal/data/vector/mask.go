@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // Mask returns a byte for each row of a vector of numbers, which is not 0 where the
@@ -52,16 +53,28 @@ func (b Batch) Filter(a *Arena, mask []uint8) Batch {
 		return b
 	}
 	rows := Select(a, mask)
-	return Batch{mapAll(b.Columns, func(v Vector) Vector { return keep(a, v, rows) }), len(rows)}
+	return Batch{mapAll(b.Columns, func(v Vector) Vector { return keep(a, v, mask, rows) }), len(rows)}
 }
 
-// keep is Take that copies nothing where a filter has dropped just the empty strings or the defaults.
-func keep(a *Arena, v Vector, rows []uint32) Vector {
+// keep is Take for the rows that are true in a mask. It copies nothing where a filter has dropped just
+// the empty strings or the defaults.
+func keep(a *Arena, v Vector, mask []uint8, rows []uint32) Vector {
+	many := len(rows) > len(mask)/4 // so that a quick pass over all rows beats fetching these
 	switch v := v.(type) {
+	case Raw:
+		if many && v.Width() <= 8 && view.Shared {
+			mark, size := a.Mark(), len(rows)*v.Width()
+			if kept := Alloc[byte](a, size+simd.Slack); simd.Compress(kept, v.Data(), v.Width(), mask) {
+				return v.FromData(kept[:size])
+			}
+			a.Rewind(mark)
+		}
+	case *Nullable:
+		return &Nullable{Nulls: keep(a, Of(v.Nulls...), mask, rows).(*Fixed[uint8]).Values, Values: keep(a, v.Values, mask, rows)}
 	case *Strings:
-		if len(rows) > v.Len()/8 { // enough to pay for a look at every offset
+		if many {
 			if numbers := v.AsNumbers(); numbers != nil {
-				return &Strings{Offsets: v.Offsets[: len(rows)+1 : len(rows)+1], Data: numbers.Take(a, rows).(Raw).Data()}
+				return &Strings{Offsets: v.Offsets[: len(rows)+1 : len(rows)+1], Data: keep(a, numbers, mask, rows).(Raw).Data()}
 			}
 		}
 		if adjacent := v.takeAdjacent(a, rows); adjacent != nil {
