@@ -73,14 +73,14 @@ func (l *listing) add(opened []openedPart, committed map[string]bool) {
 
 func (s *storage) openPart(m member, known map[vfs.Path]placedPart, l *listing) (p openedPart) {
 	at := part.Location{Info: m.info, Dir: m.Path, Table: s.label, Granularity: s.granularity}
-	if !s.source.LonePart {
+	if !s.spec.LonePart {
 		at.Dir = m.Path.Join(m.name)
 	}
 	last, current := known[at.Dir]
 	current = current && last.Current()
 	var err error
 	// A lone part is read whatever became of it. A backup holds only visible parts.
-	if (!current || last.tracked) && !s.source.LonePart && !s.source.InBackup {
+	if (!current || last.tracked) && !s.spec.LonePart && !s.spec.InBackup {
 		if p.transactions, err = l.readTransactions(at); err != nil {
 			return openedPart{damage: &DamagedPart{Info: m.info, Err: err}}
 		}

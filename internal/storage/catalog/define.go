@@ -24,25 +24,25 @@ func badMetadata(err error) error {
 }
 
 // defineTable builds a table from its definition.
-func (c *Catalog) defineTable(src place.Source) (t *Table, err error) {
-	t = &Table{Database: src.Key.Database, Name: src.Key.Name}
-	if t.Definition, err = src.Parse(); err == nil {
-		err = c.define(t, src)
+func (c *Catalog) defineTable(spec place.TableSpec) (t *Table, err error) {
+	t = &Table{Database: spec.Key.Database, Name: spec.Key.Name}
+	if t.Definition, err = spec.Parse(); err == nil {
+		err = c.define(t, spec)
 	} else {
 		err = badMetadata(err)
 	}
-	if engine := otherEngine(src.Definition); err != nil && engine != "" && !src.IsSupplied() {
-		other := &Table{Database: t.Database, Name: t.Name, UUID: src.UUID(), EngineName: engine}
+	if engine := otherEngine(spec.Definition); err != nil && engine != "" && !spec.IsSupplied() {
+		other := &Table{Database: t.Database, Name: t.Name, UUID: spec.UUID(), EngineName: engine}
 		other.unreadable = unsupportedEngine(other, engine)
 		return other, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("table %s, file %s: %w", t, src.File, err)
+		return nil, fmt.Errorf("table %s, file %s: %w", t, spec.File, err)
 	}
 	return t, nil
 }
 
-func (c *Catalog) define(t *Table, src place.Source) error {
+func (c *Catalog) define(t *Table, spec place.TableSpec) error {
 	switch create := t.Definition.(type) {
 	case *parse.CreateTable:
 		t.UUID, t.Comment = create.UUID, create.Comment
@@ -57,13 +57,13 @@ func (c *Catalog) define(t *Table, src place.Source) error {
 			t.Query = &parse.Select{Columns: []parse.Expr{&parse.Star{}}, From: &parse.Table{Function: create.AsFunction}}
 			return nil
 		}
-		return c.defineStorage(t, src, create.Storage, create.Indexes, create.Attach)
+		return c.defineStorage(t, spec, create.Storage, create.Indexes, create.Attach)
 	case *parse.CreateView:
 		t.UUID, t.Comment = create.UUID, create.Comment
 		if err := t.setColumns(create.Columns); err != nil {
 			return err
 		}
-		return c.defineView(t, src, create)
+		return c.defineView(t, spec, create)
 	case *parse.CreateDictionary:
 		t.UUID, t.Comment, t.EngineName = create.UUID, create.Comment, "Dictionary"
 		t.unreadable = errs.Unsupported("%s is a dictionary", t)
@@ -72,7 +72,7 @@ func (c *Catalog) define(t *Table, src place.Source) error {
 	return errs.Corrupt("it does not define a table")
 }
 
-func (c *Catalog) defineView(t *Table, src place.Source, view *parse.CreateView) error {
+func (c *Catalog) defineView(t *Table, spec place.TableSpec, view *parse.CreateView) error {
 	if !view.Materialized {
 		t.Kind, t.EngineName, t.Query = View, "View", view.Query
 		return nil
@@ -81,12 +81,12 @@ func (c *Catalog) defineView(t *Table, src place.Source, view *parse.CreateView)
 	switch {
 	case view.To.Table != "":
 		t.Target = parse.TableName{Database: cmp.Or(view.To.Database, t.Database), Table: view.To.Table}
-	case src.InBackup: // which keeps the inner table's parts under the view's name
-		return c.defineStorage(t, src, view.Storage, view.Indexes, view.Attach)
+	case spec.InBackup: // which keeps the inner table's parts under the view's name
+		return c.defineStorage(t, spec, view.Storage, view.Indexes, view.Attach)
 	case view.UUID != "":
 		t.Target = parse.TableName{Database: t.Database, Table: ".inner_id." + view.UUID}
 	default:
-		t.Target = parse.TableName{Database: t.Database, Table: ".inner." + src.Stored.Name}
+		t.Target = parse.TableName{Database: t.Database, Table: ".inner." + spec.Stored.Name}
 	}
 	return nil
 }
@@ -112,7 +112,7 @@ func (t *Table) setColumns(definitions []parse.ColumnDef) error {
 	return nil
 }
 
-func (c *Catalog) defineStorage(t *Table, src place.Source, clauses parse.Storage, indexes []parse.IndexDef, attach bool) error {
+func (c *Catalog) defineStorage(t *Table, spec place.TableSpec, clauses parse.Storage, indexes []parse.IndexDef, attach bool) error {
 	if clauses.Engine == nil {
 		t.unreadable = errs.Unsupported("table %s has no engine of its own; only the MergeTree family can be read", t)
 		return nil
@@ -122,7 +122,7 @@ func (c *Catalog) defineStorage(t *Table, src place.Source, clauses parse.Storag
 		t.unreadable = unsupportedEngine(t, clauses.Engine.Name)
 		return nil
 	}
-	t.Kind, t.Engine, t.Settings = MergeTree, Engine{Family: family, Replicated: replicated}, src.Server.TableDefaults(replicated)
+	t.Kind, t.Engine, t.Settings = MergeTree, Engine{Family: family, Replicated: replicated}, spec.Server.TableDefaults(replicated)
 	for _, setting := range clauses.Settings {
 		switch value := setting.Value.(type) {
 		case *parse.Literal:
@@ -144,7 +144,7 @@ func (c *Catalog) defineStorage(t *Table, src place.Source, clauses parse.Storag
 		t.Indexes = append(t.Indexes, &Index{IndexDef: index, Key: t.key(index.Expr, nil)})
 	}
 	t.addImplicitIndexes()
-	t.storage, err = c.storageOf(t, src, clauses.Settings, attach)
+	t.storage, err = c.storageOf(t, spec, clauses.Settings, attach)
 	return err
 }
 

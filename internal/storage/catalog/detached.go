@@ -18,7 +18,7 @@ type DetachedPart struct {
 
 // DetachedParts lists the parts that are set aside, and so are no part of the table.
 func (t *Table) DetachedParts() ([]DetachedPart, error) {
-	if t.storage == nil || t.storage.source.LonePart {
+	if t.storage == nil || t.storage.spec.LonePart {
 		return nil, nil
 	}
 	dirs, err := t.storage.directories(new(vfs.Watch))

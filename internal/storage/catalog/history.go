@@ -146,7 +146,7 @@ func (p *TablePart) checkAbsence(column *Column, name string, schema *part.Schem
 			return errs.Unsupported("the definition has one column %q, but the part has its members, such as %q; define those instead", name, other.Name)
 		case p.table.Engine.Replicated && other.TypeName == column.ColumnDef.Type:
 			return errs.Unsupported("the part lacks column %q but has %q, and only Keeper knows whether a replicated table is renaming it", name, other.Name)
-		case p.table.storage.source.MayLackMutations() && other.TypeName == column.ColumnDef.Type:
+		case p.table.storage.spec.MayLackMutations() && other.TypeName == column.ColumnDef.Type:
 			return errs.Unsupported("the part lacks column %q but has %q, and nothing shows whether that is its old name; "+
 				"to read it as it is, give a definition with both in the DSN key schema", name, other.Name)
 		}

@@ -13,11 +13,11 @@ import (
 
 // inferTable builds a table that has no definition from its parts. It returns previous if that still fits.
 func (c *Catalog) inferTable(cached *cachedTable, previous *Table, w *vfs.Watch) (*Table, error) {
-	src := cached.source
-	t := &Table{Database: src.Key.Database, Name: src.Key.Name, Kind: MergeTree, EngineName: "MergeTree"}
+	spec := cached.spec
+	t := &Table{Database: spec.Key.Database, Name: spec.Key.Name, Kind: MergeTree, EngineName: "MergeTree"}
 	if cached.storage == nil {
 		var err error
-		if cached.storage, err = c.storageOf(t, src, nil, false); err != nil {
+		if cached.storage, err = c.storageOf(t, spec, nil, false); err != nil {
 			return nil, err
 		}
 	}

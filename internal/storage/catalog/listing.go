@@ -133,7 +133,7 @@ func (s *storage) listOnce(known map[vfs.Path]placedPart) (l *listing, err error
 	if err := s.readMutations(l); err != nil {
 		return nil, err
 	}
-	if s.source.IsFrozen() {
+	if s.spec.IsFrozen() {
 		l.forgetLaterClears()
 	}
 	if len(l.parts) > 0 { // a copy made over the old files leaves the directories' stamps alone
@@ -151,7 +151,7 @@ func (s *storage) listOnce(known map[vfs.Path]placedPart) (l *listing, err error
 
 // scan returns the table's members, and the names of the parts that are staged for a commit or being removed.
 func (s *storage) scan(w *vfs.Watch) (members []member, temporary []string, err error) {
-	if dir := s.source.Dir; s.source.LonePart {
+	if dir := s.spec.Dir; s.spec.LonePart {
 		_, err := w.Stat(dir)
 		return []member{{directory{Path: dir}, dir.Base(), loneInfo(dir.Base())}}, nil, err
 	}

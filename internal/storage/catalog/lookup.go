@@ -13,7 +13,7 @@ import (
 const maxViewChain = 16
 
 type cachedTable struct {
-	source  place.Source
+	spec    place.TableSpec
 	storage *storage // nil unless the table has parts of its own
 	latest  atomic.Pointer[vfs.Watched[*Table]]
 }
@@ -51,27 +51,27 @@ func (c *Catalog) Table(database, name string) (table *Table, err error) {
 // load reads a table's definition anew, and keeps what it can of the cached table.
 func (c *Catalog) load(key place.Key, depth int) (*vfs.Watched[*Table], error) {
 	var w vfs.Watch
-	src, err := c.Locate(key, &w)
+	spec, err := c.Locate(key, &w)
 	if err != nil {
 		return nil, err
 	}
 
 	cached, ok := c.tables.Get(key)
 	var table, previous *Table
-	if ok = ok && cached.source == src; ok {
+	if ok = ok && cached.spec == spec; ok {
 		previous = cached.latest.Load().Value
 	} else {
-		cached = &cachedTable{source: src}
+		cached = &cachedTable{spec: spec}
 	}
 	switch {
-	case !src.Defined():
+	case !spec.Defined():
 		table, err = c.inferTable(cached, previous, &w)
 	case previous != nil && previous.Target.Table == "":
 		table = previous
 	default:
-		table, err = c.defineTable(src)
+		table, err = c.defineTable(spec)
 		if err == nil && table.Target.Table != "" {
-			table = c.resolveView(table, src.File, &w, depth)
+			table = c.resolveView(table, spec.File, &w, depth)
 		} else if err == nil {
 			cached.storage = table.storage
 		}

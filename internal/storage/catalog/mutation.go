@@ -109,7 +109,7 @@ func (s *storage) readMutations(l *listing) error {
 		if err != nil {
 			return err
 		}
-		for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsLitter) {
+		for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsJunk) {
 			if err := add(path.Join(entry.Name), 0); err != nil {
 				return err
 			}

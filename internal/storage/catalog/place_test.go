@@ -40,7 +40,7 @@ func TestPlaces(t *testing.T) {
 	}{
 		{"data directory", nil, Config{}, "events", eventsParts},
 		{"old syntax", nil, Config{}, "old-db/t.é", oldParts},
-		{"litter and unfinished writes", func(f files) {
+		{"junk and unfinished writes", func(f files) {
 			for _, name := range []string{
 				".DS_Store", "metadata/._default.sql", defaultDir + "/._events.sql", "lost+found/x", eventsDir + "/._202401_9_9_0",
 				eventsDir + "/tmp_merge_202401_1_9_2/x", eventsDir + "/delete_tmp_202401_8_8_0/x", eventsDir + "/202401_1_1_0/x",

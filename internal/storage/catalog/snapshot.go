@@ -86,7 +86,7 @@ func (t *Table) PartialSnapshot() (*Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !t.storage.source.Defined() && len(l.damaged) == 0 && !t.fits(l) {
+		if !t.storage.spec.Defined() && len(l.damaged) == 0 && !t.fits(l) {
 			return nil, fmt.Errorf("table %s: %w", t, vfs.ErrChanged)
 		}
 		wait, err := t.midAlter(l, snapshot, altered)
@@ -104,16 +104,16 @@ func (t *Table) PartialSnapshot() (*Snapshot, error) {
 // confirmDefinition checks, after the parts were listed, that they are those of this definition.
 // It returns when that was written.
 func (t *Table) confirmDefinition(w *vfs.Watch) (time.Time, error) {
-	src := t.storage.source
-	if !src.Defined() {
+	spec := t.storage.spec
+	if !spec.Defined() {
 		return time.Time{}, nil
 	}
-	info, err := w.Stat(src.File)
+	info, err := w.Stat(spec.File)
 	var definition string
 	if err == nil {
-		definition, err = src.Reread()
+		definition, err = spec.Reread()
 	}
-	if vfs.IsMissing(err) || err == nil && definition != src.Definition {
+	if vfs.IsMissing(err) || err == nil && definition != spec.Definition {
 		err = fmt.Errorf("table %s was altered or dropped: %w", t, vfs.ErrChanged)
 	}
 	return info.Stamp.Modified(), err

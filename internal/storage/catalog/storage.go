@@ -13,7 +13,7 @@ import (
 
 // A storage is where the parts of one version of a table lie, and the last listing of them.
 type storage struct {
-	source      place.Source
+	spec        place.TableSpec
 	cache       *part.Cache
 	label       string // the table's name in messages
 	granularity int
@@ -26,13 +26,13 @@ type storage struct {
 }
 
 // storageOf returns the storage of a table whose definition, if it has one, states the settings.
-func (c *Catalog) storageOf(t *Table, src place.Source, settings []parse.Setting, attached bool) (*storage, error) {
-	folders, err := c.Folders(src, place.Traits{UUID: t.UUID, Settings: settings, Replicated: t.Engine.Replicated, Attached: attached})
+func (c *Catalog) storageOf(t *Table, spec place.TableSpec, settings []parse.Setting, attached bool) (*storage, error) {
+	folders, err := c.Folders(spec, place.Traits{UUID: t.UUID, Settings: settings, Replicated: t.Engine.Replicated, Attached: attached})
 	if err != nil {
 		return nil, err
 	}
 	return &storage{
-		source: src, folders: folders, cache: c.parts, label: t.String(),
+		spec: spec, folders: folders, cache: c.parts, label: t.String(),
 		granularity: t.Granularity, dated: t.Engine.OldSyntax, replicated: t.Engine.Replicated,
 	}, nil
 }

@@ -54,13 +54,13 @@ func toolBackup(dir vfs.Path) error {
 
 // directoriesInBackup returns none for an empty table. A backup gathers the parts of all disks.
 func (f *Folders) directoriesInBackup(w *vfs.Watch) (dirs []Directory, err error) {
-	if f.source.sharded {
+	if f.spec.sharded {
 		return nil, errs.Unsupported("its rows are spread over the shards of a BACKUP ON CLUSTER; open the folder of one, in %s",
-			f.source.replicas.Parent().Parent())
+			f.spec.replicas.Parent().Parent())
 	}
-	hosts := []vfs.Path{f.source.root}
-	if f.source.replicas != (vfs.Path{}) && (f.traits.Replicated || !f.source.oneReplica) {
-		if hosts, err = f.source.replicas.Folders(); err != nil {
+	hosts := []vfs.Path{f.spec.root}
+	if f.spec.replicas != (vfs.Path{}) && (f.traits.Replicated || !f.spec.oneReplica) {
+		if hosts, err = f.spec.replicas.Folders(); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +72,7 @@ func (f *Folders) directoriesInBackup(w *vfs.Watch) (dirs []Directory, err error
 			hasMutations = hasMutations || dir.Join(backup.MutationsFolder).IsDir()
 		}
 	}
-	if view := f.source.refreshedBy; len(dirs) == 0 && view.Name != "" { // nothing else tells it from an empty table
+	if view := f.spec.refreshedBy; len(dirs) == 0 && view.Name != "" { // nothing else tells it from an empty table
 		return nil, errs.Unsupported("the backup leaves out its rows, since the refreshable view %s.%s replaces them; "+
 			"make one with backup_data_from_refreshable_materialized_view_targets = 1", view.Database, view.Name)
 	}
@@ -86,7 +86,7 @@ func (f *Folders) checkReplicasAgree(dirs []Directory) error {
 		return nil
 	}
 	const maxChecksums = 16 << 20
-	differ := errs.Unsupported("its rows differ from replica to replica; open the folder of one, in %s", f.source.replicas)
+	differ := errs.Unsupported("its rows differ from replica to replica; open the folder of one, in %s", f.spec.replicas)
 	checksums := map[string][]byte{}
 	var counts []int
 	for _, dir := range dirs {

@@ -96,20 +96,20 @@ func (c *cluster) union(list func(*dataDirectory) ([]string, error)) (all []stri
 }
 
 // locate takes the definition of the first host that has one.
-func (c *cluster) locate(key Key, w *vfs.Watch) (first Source, found bool, err error) {
+func (c *cluster) locate(key Key, w *vfs.Watch) (first TableSpec, found bool, err error) {
 	for _, host := range c.hosts {
-		src, has, err := host.locate(key, w)
+		spec, has, err := host.locate(key, w)
 		if err != nil {
-			return Source{}, false, err
+			return TableSpec{}, false, err
 		}
-		src.replicas, src.oneReplica = host.root.Parent(), c.oneReplica
+		spec.replicas, spec.oneReplica = host.root.Parent(), c.oneReplica
 		switch {
 		case !has:
-		case found && src.replicas != first.replicas:
+		case found && spec.replicas != first.replicas:
 			first.sharded = true
-		case !found || src.Defined() && !first.Defined():
-			src.sharded = first.sharded
-			first, found = src, true
+		case !found || spec.Defined() && !first.Defined():
+			spec.sharded = first.sharded
+			first, found = spec, true
 		}
 	}
 	return first, found, nil

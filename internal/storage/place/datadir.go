@@ -94,7 +94,7 @@ func (d *dataDirectory) databases(w *vfs.Watch) ([]string, error) {
 		return nil, err
 	}
 	entries, _ := w.List(d.root.Join("data")) // copies often lose it
-	for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsLitter) {
+	for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsJunk) {
 		if name := part.Unescape(entry.Name); !slices.Contains(names, name) && d.undefinedTables(name, nil, w) != nil {
 			names = append(names, name)
 		}
@@ -128,7 +128,7 @@ func (d *dataDirectory) declaredDatabases(w *vfs.Watch) ([]string, error) {
 	var names []string
 	for _, entry := range entries {
 		name, defined := strings.CutSuffix(entry.Name, sqlSuffix)
-		if !entry.IsLitter() && (defined || entry.Dir || entry.Link || linkedUUID(metadata.Join(name)) != "") {
+		if !entry.IsJunk() && (defined || entry.Dir || entry.Link || linkedUUID(metadata.Join(name)) != "") {
 			names = append(names, part.Unescape(name))
 		}
 	}
@@ -232,7 +232,7 @@ func (d *dataDirectory) unclaimedDatabase() (dir vfs.Path, found bool, err error
 func definedNames(entries []vfs.Entry) []string {
 	var names []string
 	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name, sqlSuffix); ok && !entry.Dir && !entry.IsLitter() {
+		if name, ok := strings.CutSuffix(entry.Name, sqlSuffix); ok && !entry.Dir && !entry.IsJunk() {
 			names = append(names, part.Unescape(name))
 		} else if name, ok := strings.CutSuffix(entry.Name, detachedSuffix); ok {
 			names = slices.DeleteFunc(names, func(listed string) bool { return listed == part.Unescape(name) })
@@ -264,52 +264,52 @@ func (d *dataDirectory) definedTables(database string, w *vfs.Watch) ([]string, 
 	return definedNames(entries), nil
 }
 
-func (d *dataDirectory) locate(key Key, w *vfs.Watch) (Source, bool, error) {
-	src, found, err := d.locateDefined(key, w)
+func (d *dataDirectory) locate(key Key, w *vfs.Watch) (TableSpec, bool, error) {
+	spec, found, err := d.locateDefined(key, w)
 	if found && d.inBackup && !d.root.Join(namedFolder(key)).IsDir() {
-		src.refreshedBy = d.index(w).refreshedBy[key]
+		spec.refreshedBy = d.index(w).refreshedBy[key]
 	}
 	if found || err != nil {
-		return src, found, err
+		return spec, found, err
 	}
-	src = d.sourceOf(key)
-	if src.folder = d.undefinedFolder(key, w); src.folder == "" {
-		return Source{}, false, nil
+	spec = d.sourceOf(key)
+	if spec.folder = d.undefinedFolder(key, w); spec.folder == "" {
+		return TableSpec{}, false, nil
 	}
 	supplied, err := d.place.readSchema(w)
 	if err != nil {
-		return Source{}, false, err
+		return TableSpec{}, false, err
 	}
-	supplied.define(&src, path.Base(src.folder), false)
-	return src, true, nil
+	supplied.define(&spec, path.Base(spec.folder), false)
+	return spec, true, nil
 }
 
-func (d *dataDirectory) sourceOf(key Key) Source {
-	return Source{Key: key, Stored: key, root: d.root, Server: d.server, InBackup: d.inBackup}
+func (d *dataDirectory) sourceOf(key Key) TableSpec {
+	return TableSpec{Key: key, Stored: key, root: d.root, Server: d.server, InBackup: d.inBackup}
 }
 
-func (d *dataDirectory) locateDefined(key Key, w *vfs.Watch) (Source, bool, error) {
+func (d *dataDirectory) locateDefined(key Key, w *vfs.Watch) (TableSpec, bool, error) {
 	const maxFileName = 255
 	name := part.Escape(key.Name)
 	if key.Database == "" || max(len(name), len(part.Escape(key.Database)))+len(sqlSuffix) > maxFileName {
-		return Source{}, false, nil
+		return TableSpec{}, false, nil
 	}
 	dir, err := d.databaseDir(key.Database, w)
 	if err != nil {
-		return Source{}, false, err
+		return TableSpec{}, false, err
 	}
-	src := d.sourceOf(key)
-	src.File = dir.Join(name + sqlSuffix)
+	spec := d.sourceOf(key)
+	spec.File = dir.Join(name + sqlSuffix)
 	if _, err := w.Stat(dir.Join(name + detachedSuffix)); err == nil {
-		return Source{}, false, nil
+		return TableSpec{}, false, nil
 	}
-	if _, err = w.Stat(src.File); err == nil {
-		src.Definition, err = readDefinition(src.File)
+	if _, err = w.Stat(spec.File); err == nil {
+		spec.Definition, err = readDefinition(spec.File)
 	}
 	if vfs.IsMissing(err) {
-		return Source{}, false, nil
+		return TableSpec{}, false, nil
 	}
-	return src, err == nil, err
+	return spec, err == nil, err
 }
 
 func (d *dataDirectory) hint(key Key) string {

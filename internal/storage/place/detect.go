@@ -16,7 +16,7 @@ import (
 type layout interface {
 	databases(w *vfs.Watch) ([]string, error)
 	tables(database string, w *vfs.Watch) ([]string, error)
-	locate(key Key, w *vfs.Watch) (src Source, found bool, err error)
+	locate(key Key, w *vfs.Watch) (spec TableSpec, found bool, err error)
 	// preferred returns the database that the opened path points into, if any.
 	preferred() string
 	// home returns the data directory of the server that wrote the place, if there is one.
@@ -90,7 +90,7 @@ func (p *Place) search(top vfs.Path, w *vfs.Watch) (layout, error) {
 		if err != nil {
 			return nil, err
 		}
-		entries = slices.DeleteFunc(entries, vfs.Entry.IsLitter)
+		entries = slices.DeleteFunc(entries, vfs.Entry.IsJunk)
 		if found, err := p.undeclared(dir, entries, w); found != nil || err != nil {
 			return found, err
 		}

@@ -26,7 +26,7 @@ type Traits struct {
 
 // Folders finds the directories of one version of a table.
 type Folders struct {
-	source Source
+	spec   TableSpec
 	traits Traits
 	folder string // the table's directory, relative to a disk's root
 	link   string // the same by its name, if it goes by its UUID
@@ -35,16 +35,16 @@ type Folders struct {
 }
 
 // Folders returns the finder of a table's directories.
-func (p *Place) Folders(src Source, traits Traits) (*Folders, error) {
+func (p *Place) Folders(spec TableSpec, traits Traits) (*Folders, error) {
 	f := &Folders{
-		source: src, traits: traits, folder: src.folder,
-		finder: p.finder(src.root, src.Server), policy: disks.Choose(src.Server, traits.Settings, traits.Replicated),
+		spec: spec, traits: traits, folder: spec.folder,
+		finder: p.finder(spec.root, spec.Server), policy: disks.Choose(spec.Server, traits.Settings, traits.Replicated),
 	}
-	if f.folder != "" || src.Dir != (vfs.Path{}) {
+	if f.folder != "" || spec.Dir != (vfs.Path{}) {
 		return f, nil
 	}
-	f.folder = namedFolder(src.Stored)
-	if traits.UUID != "" && !src.InBackup {
+	f.folder = namedFolder(spec.Stored)
+	if traits.UUID != "" && !spec.InBackup {
 		if !isUUID(traits.UUID) {
 			return nil, errs.Corrupt("%q is no UUID", traits.UUID)
 		}
@@ -68,9 +68,9 @@ type Directory struct {
 // Directories finds the table's directory on every disk that has one.
 func (f *Folders) Directories(w *vfs.Watch) ([]Directory, error) {
 	switch {
-	case f.source.Dir != vfs.Path{}:
-		return []Directory{{Path: f.source.Dir}}, nil
-	case f.source.InBackup:
+	case f.spec.Dir != vfs.Path{}:
+		return []Directory{{Path: f.spec.Dir}}, nil
+	case f.spec.InBackup:
 		return f.directoriesInBackup(w)
 	}
 	return f.directoriesOnDisks(w)
@@ -99,10 +99,10 @@ func (f *Folders) directoriesOnDisks(w *vfs.Watch) (dirs []Directory, err error)
 		return nil, err
 	}
 	switch {
-	case f.source.folder == "" && !f.traits.Attached && (len(dirs) == 0 || !dirs[0].Path.Join(formatFile).IsFile()):
+	case f.spec.folder == "" && !f.traits.Attached && (len(dirs) == 0 || !dirs[0].Path.Join(formatFile).IsFile()):
 		return nil, errs.Corrupt("this looks like a backup without its %s file; %s", backup.ListFile, vfs.EmbedHint)
 	case len(dirs) == 0:
-		return nil, errs.Corrupt("its directory %s is missing", f.source.root.Join(f.folder))
+		return nil, errs.Corrupt("its directory %s is missing", f.spec.root.Join(f.folder))
 	}
 	return dirs, nil
 }
@@ -110,8 +110,8 @@ func (f *Folders) directoriesOnDisks(w *vfs.Watch) (dirs []Directory, err error)
 // hasUUIDOn reports whether a disk has a directory with the table's UUID. Only that proves parts on
 // an unrelated disk to be the table's, as they are if the recorded policy is out of date.
 func (f *Folders) hasUUIDOn(root vfs.Path, w *vfs.Watch) bool {
-	if f.source.freeze != "" {
-		root = root.Join(f.source.freeze)
+	if f.spec.freeze != "" {
+		root = root.Join(f.spec.freeze)
 	}
 	_, err := w.Stat(root.Join(f.folder))
 	return err == nil && strings.HasPrefix(f.folder, "store/")
@@ -120,16 +120,16 @@ func (f *Folders) hasUUIDOn(root vfs.Path, w *vfs.Watch) bool {
 // directoriesOn returns the table's directory on one disk, if there is one. A FREEZE has a
 // directory of its own, but leaves the mutations in the table's.
 func (f *Folders) directoriesOn(root disks.Root, disk int, w *vfs.Watch) (dirs []Directory, err error) {
-	frozen := f.source.freeze != ""
+	frozen := f.spec.freeze != ""
 	live, found, err := f.directoryIn(root.Path, w)
 	if err != nil {
 		return nil, err
 	}
 	if found {
-		dirs = append(dirs, Directory{Path: live, Disk: disk, SkipParts: frozen, SkipMutations: frozen && !f.source.followsTable()})
+		dirs = append(dirs, Directory{Path: live, Disk: disk, SkipParts: frozen, SkipMutations: frozen && !f.spec.followsTable()})
 	}
 	if frozen {
-		copied := root.Path.Join(f.source.freeze).Join(f.folder)
+		copied := root.Path.Join(f.spec.freeze).Join(f.folder)
 		if _, err := w.Stat(copied); err == nil {
 			dirs = append(dirs, Directory{Path: copied, Disk: disk})
 		} else if !vfs.IsMissing(err) {

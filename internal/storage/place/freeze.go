@@ -16,19 +16,19 @@ func splitFreeze(dir vfs.Path) (root vfs.Path, freeze string) {
 }
 
 // defineFrozen gives a frozen table the name and the definition that it now has in the data directory.
-func (d *dataDirectory) defineFrozen(frozen Source, dir vfs.Path, w *vfs.Watch) Source {
+func (d *dataDirectory) defineFrozen(frozen TableSpec, dir vfs.Path, w *vfs.Watch) TableSpec {
 	key, id := Key{unescape(dir.Parent()), unescape(dir)}, ""
 	if dir.Parent().Parent().Base() == "store" {
 		id = dir.Base()
 		key = d.index(w).byUUID[id]
 	}
-	src, found, _ := d.locateDefined(key, w) // the parts are of use even if the definition is not
-	if !found || uuidOf(src.Definition) != id {
+	spec, found, _ := d.locateDefined(key, w) // the parts are of use even if the definition is not
+	if !found || uuidOf(spec.Definition) != id {
 		return frozen
 	}
-	if _, err := src.Parse(); err != nil {
+	if _, err := spec.Parse(); err != nil {
 		return frozen
 	}
-	src.freeze, src.folder = frozen.freeze, frozen.folder
-	return src
+	spec.freeze, spec.folder = frozen.freeze, frozen.folder
+	return spec
 }

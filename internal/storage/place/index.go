@@ -28,8 +28,8 @@ func (d *dataDirectory) index(w *vfs.Watch) *definitionIndex {
 		for _, database := range databases {
 			names, _ := d.definedTables(database, &known.Watch)
 			for _, name := range names {
-				if src, found, _ := d.locateDefined(Key{database, name}, new(vfs.Watch)); found {
-					known.Value.add(src)
+				if spec, found, _ := d.locateDefined(Key{database, name}, new(vfs.Watch)); found {
+					known.Value.add(spec)
 				}
 			}
 		}
@@ -40,16 +40,16 @@ func (d *dataDirectory) index(w *vfs.Watch) *definitionIndex {
 	return d.indexed
 }
 
-func (x *definitionIndex) add(src Source) {
-	if id := uuidOf(src.Definition); id != "" {
-		x.byUUID[id] = src.Key
+func (x *definitionIndex) add(spec TableSpec) {
+	if id := uuidOf(spec.Definition); id != "" {
+		x.byUUID[id] = spec.Key
 	}
-	if !src.InBackup {
+	if !spec.InBackup {
 		return
 	}
-	statement, _ := src.Parse()
+	statement, _ := spec.Parse()
 	view, ok := statement.(*parse.CreateView)
 	if ok && view.Refresh != "" && !slices.Contains(strings.Fields(strings.ToUpper(view.Refresh)), "APPEND") {
-		x.refreshedBy[Key{cmp.Or(view.To.Database, src.Key.Database), cmp.Or(view.To.Table, src.Key.Name)}] = src.Key
+		x.refreshedBy[Key{cmp.Or(view.To.Database, spec.Key.Database), cmp.Or(view.To.Table, spec.Key.Name)}] = spec.Key
 	}
 }

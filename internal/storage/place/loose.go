@@ -13,7 +13,7 @@ import (
 // A loose layout is table directories, or one part, with no definitions among them. Those of a
 // FREEZE may be in the data directory around it, and the user may supply any.
 type loose struct {
-	sources map[Key]Source
+	sources map[Key]TableSpec
 	around  vfs.Path // the data directory that they lie in, if any
 }
 
@@ -98,7 +98,7 @@ func tablesUnder(root, onto vfs.Path) (tables []looseTable, err error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsLitter) {
+		for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsJunk) {
 			link := database.Join(entry.Name)
 			dir := link
 			if id := linkedUUID(link); id != "" {
@@ -139,44 +139,44 @@ func (p *Place) openLoose(tables []looseTable, lonePart bool, w *vfs.Watch) (lay
 	if err != nil {
 		return nil, err
 	}
-	l := &loose{map[Key]Source{}, homeAround(tables[0].dir)}
+	l := &loose{map[Key]TableSpec{}, homeAround(tables[0].dir)}
 	var around *dataDirectory
 	for _, table := range tables {
-		src := p.looseSource(table, lonePart, w)
-		if src.freeze != "" {
+		spec := p.looseSource(table, lonePart, w)
+		if spec.freeze != "" {
 			if around == nil {
-				around = p.dataDirectoryAt(src.root, w)
+				around = p.dataDirectoryAt(spec.root, w)
 			}
-			src = around.defineFrozen(src, table.dir, w)
+			spec = around.defineFrozen(spec, table.dir, w)
 		}
 		if len(tables) == 1 {
-			src.Key.Name = cmp.Or(p.loneTable, src.Key.Name)
+			spec.Key.Name = cmp.Or(p.loneTable, spec.Key.Name)
 		}
-		create := supplied.define(&src, table.dir.Base(), len(tables) == 1)
-		if create != nil && isUUID(src.Key.Name) && create.Name.Table != "_" {
-			src.Key = Key{cmp.Or(create.Name.Database, defaultDatabase), create.Name.Table}
+		create := supplied.define(&spec, table.dir.Base(), len(tables) == 1)
+		if create != nil && isUUID(spec.Key.Name) && create.Name.Table != "_" {
+			spec.Key = Key{cmp.Or(create.Name.Database, defaultDatabase), create.Name.Table}
 		}
-		if _, taken := l.sources[src.Key]; taken {
-			src.Key = table.key
+		if _, taken := l.sources[spec.Key]; taken {
+			spec.Key = table.key
 		}
-		l.sources[src.Key] = src
+		l.sources[spec.Key] = spec
 	}
 	return l, nil
 }
 
 // looseSource describes a table without a definition. One whose path shows it to be on a server's
 // disk may have more parts on the others.
-func (p *Place) looseSource(table looseTable, lonePart bool, w *vfs.Watch) Source {
-	src := Source{Key: table.key, Stored: table.key, Server: unrecorded}
+func (p *Place) looseSource(table looseTable, lonePart bool, w *vfs.Watch) TableSpec {
+	spec := TableSpec{Key: table.key, Stored: table.key, Server: unrecorded}
 	branch := table.dir.Parent().Parent()
 	if lonePart || branch.Base() != "store" && branch.Base() != "data" {
-		src.Dir, src.LonePart = table.dir, lonePart
-		return src
+		spec.Dir, spec.LonePart = table.dir, lonePart
+		return spec
 	}
-	src.root, src.freeze = splitFreeze(branch.Parent())
-	src.root = disks.DataDirAround(src.root)
-	src.folder, src.Server = tableFolder(table.dir), p.recordIn(src.root, w)
-	return src
+	spec.root, spec.freeze = splitFreeze(branch.Parent())
+	spec.root = disks.DataDirAround(spec.root)
+	spec.folder, spec.Server = tableFolder(table.dir), p.recordIn(spec.root, w)
+	return spec
 }
 
 func (l *loose) preferred() string { return "" }
@@ -202,9 +202,9 @@ func (l *loose) tables(database string, _ *vfs.Watch) ([]string, error) {
 	return names, nil
 }
 
-func (l *loose) locate(key Key, _ *vfs.Watch) (Source, bool, error) {
-	src, found := l.sources[key]
-	return src, found, nil
+func (l *loose) locate(key Key, _ *vfs.Watch) (TableSpec, bool, error) {
+	spec, found := l.sources[key]
+	return spec, found, nil
 }
 
 func (l *loose) hint(Key) string {

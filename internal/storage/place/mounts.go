@@ -150,7 +150,7 @@ func (m *mounts) findBase(b *backup.Backup, dir, opened vfs.Path) (*backup.Backu
 	var others []vfs.Path
 	for _, folder := range slices.Compact(folders) {
 		entries, _ := folder.List() // a folder that cannot be listed offers no candidates
-		for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsLitter) {
+		for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsJunk) {
 			switch path := folder.Join(entry.Name); {
 			case strings.Contains(b.Base, "/"+entry.Name+"'") || strings.Contains(b.Base, "'"+entry.Name+"'"):
 				candidates = append(candidates, path)

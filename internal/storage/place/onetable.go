@@ -31,12 +31,12 @@ func (d *dataDirectory) narrowTo(dir vfs.Path, branch, alias string) (layout, er
 
 // only narrows a place to one of its tables, which must have a readable definition.
 func only(within layout, key Key, alias string) (layout, error) {
-	src, found, err := within.locate(key, new(vfs.Watch))
-	if err == nil && (!found || !src.Defined()) {
+	spec, found, err := within.locate(key, new(vfs.Watch))
+	if err == nil && (!found || !spec.Defined()) {
 		err = errs.Corrupt("nothing defines the table %s.%s, whose directory was opened", key.Database, key.Name)
 	}
 	if err == nil {
-		_, err = src.Parse()
+		_, err = spec.Parse()
 	}
 	if err != nil {
 		return nil, err
@@ -64,11 +64,11 @@ func (o *oneTable) tables(database string, _ *vfs.Watch) ([]string, error) {
 	return []string{o.name}, nil
 }
 
-func (o *oneTable) locate(key Key, w *vfs.Watch) (Source, bool, error) {
+func (o *oneTable) locate(key Key, w *vfs.Watch) (TableSpec, bool, error) {
 	if key != (Key{o.key.Database, o.name}) {
-		return Source{}, false, nil
+		return TableSpec{}, false, nil
 	}
-	src, found, err := o.within.locate(o.key, w)
-	src.Key = key
-	return src, found, err
+	spec, found, err := o.within.locate(o.key, w)
+	spec.Key = key
+	return spec, found, err
 }

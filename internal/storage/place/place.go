@@ -107,16 +107,16 @@ func checkDatabase(layout layout, database string) error {
 }
 
 // Locate returns what a table is built from, and adds to w the files that this depends on.
-func (p *Place) Locate(key Key, w *vfs.Watch) (Source, error) {
+func (p *Place) Locate(key Key, w *vfs.Watch) (TableSpec, error) {
 	layout, err := p.detect(w)
 	if err != nil {
-		return Source{}, err
+		return TableSpec{}, err
 	}
-	src, found, err := layout.locate(key, w)
+	spec, found, err := layout.locate(key, w)
 	if err == nil && !found {
 		err = unknownTable(layout, key)
 	}
-	return src, err
+	return spec, err
 }
 
 func unknownTable(layout layout, key Key) error {

@@ -69,7 +69,7 @@ func parseSchema(text string) (tables []*parse.CreateTable, err error) {
 
 // define gives a table the definition that has its UUID, or else one of its names, and returns
 // that. The only definition also serves the only table. It returns nil if there is none.
-func (s *schema) define(src *Source, id string, isOnlyTable bool) *parse.CreateTable {
+func (s *schema) define(spec *TableSpec, id string, isOnlyTable bool) *parse.CreateTable {
 	named := func(key Key) func(*parse.CreateTable) bool {
 		return func(create *parse.CreateTable) bool {
 			return create.Name.Table == key.Name && (create.Name.Database == "" || create.Name.Database == key.Database)
@@ -77,15 +77,15 @@ func (s *schema) define(src *Source, id string, isOnlyTable bool) *parse.CreateT
 	}
 	for _, matches := range []func(*parse.CreateTable) bool{
 		func(create *parse.CreateTable) bool { return id != "" && strings.EqualFold(create.UUID, id) },
-		named(src.Stored),
+		named(spec.Stored),
 		func(create *parse.CreateTable) bool {
-			return src.Key.Database == defaultDatabase && create.Name.Table == src.Key.Name
+			return spec.Key.Database == defaultDatabase && create.Name.Table == spec.Key.Name
 		},
 		func(*parse.CreateTable) bool { return isOnlyTable && len(s.tables) == 1 },
 	} {
 		for i, create := range s.tables {
 			if matches(create) {
-				src.File, src.Definition, src.supplied = s.file, s.text, i+1
+				spec.File, spec.Definition, spec.supplied = s.file, s.text, i+1
 				return create
 			}
 		}

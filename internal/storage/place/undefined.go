@@ -49,7 +49,7 @@ func (d *dataDirectory) undefinedTables(database string, defined []string, w *vf
 	entries, _ := w.List(d.root.Join("data/" + part.Escape(database))) // copies often lose the links
 	for _, entry := range entries {
 		name := part.Unescape(entry.Name)
-		if _, has := slices.BinarySearch(defined, name); !has && !entry.IsLitter() && d.undefinedFolder(Key{database, name}, w) != "" {
+		if _, has := slices.BinarySearch(defined, name); !has && !entry.IsJunk() && d.undefinedFolder(Key{database, name}, w) != "" {
 			names = append(names, name)
 		}
 	}

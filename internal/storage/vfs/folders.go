@@ -2,8 +2,8 @@ package vfs
 
 import "strings"
 
-// IsLitter reports what file managers, archivers and file systems add to folders.
-func (e Entry) IsLitter() bool {
+// IsJunk reports what file managers, archivers and file systems add to folders.
+func (e Entry) IsJunk() bool {
 	return strings.HasPrefix(e.Name, ".") || e.Name == "lost+found" || e.Name == "__MACOSX"
 }
 
@@ -20,7 +20,7 @@ func (p Path) Folders() ([]Path, error) {
 func (p Path) FoldersAmong(entries []Entry) []Path {
 	var folders []Path
 	for _, entry := range entries {
-		if path := p.Join(entry.Name); !entry.IsLitter() && (entry.Dir || entry.Link && path.IsDir()) {
+		if path := p.Join(entry.Name); !entry.IsJunk() && (entry.Dir || entry.Link && path.IsDir()) {
 			folders = append(folders, path)
 		}
 	}

@@ -9,8 +9,8 @@ import (
 // A Key names a table.
 type Key struct{ Database, Name string }
 
-// A Source is all that a table is built from: equal sources give equal tables.
-type Source struct {
+// A TableSpec is all that a table is built from: equal specs give equal tables.
+type TableSpec struct {
 	Key    Key // as the user knows it
 	Stored Key // as its directories are named
 
@@ -35,25 +35,25 @@ type Source struct {
 }
 
 // Defined reports whether the table has a definition.
-func (s Source) Defined() bool { return s.File != vfs.Path{} }
+func (s TableSpec) Defined() bool { return s.File != vfs.Path{} }
 
 // IsSupplied reports whether the user gave the definition.
-func (s Source) IsSupplied() bool { return s.supplied > 0 }
+func (s TableSpec) IsSupplied() bool { return s.supplied > 0 }
 
 // IsFrozen reports whether the parts are those of a FREEZE.
-func (s Source) IsFrozen() bool { return s.freeze != "" }
+func (s TableSpec) IsFrozen() bool { return s.freeze != "" }
 
 // MayLackMutations reports whether the parts and the definition may have been apart for any length of time.
-func (s Source) MayLackMutations() bool { return s.IsFrozen() || s.IsSupplied() }
+func (s TableSpec) MayLackMutations() bool { return s.IsFrozen() || s.IsSupplied() }
 
 // followsTable reports whether the definition is the one that the table's mutations lead to.
-func (s Source) followsTable() bool { return s.Defined() && !s.IsSupplied() }
+func (s TableSpec) followsTable() bool { return s.Defined() && !s.IsSupplied() }
 
 // UUID returns that of the definition, even if it cannot be parsed.
-func (s Source) UUID() string { return uuidOf(s.Definition) }
+func (s TableSpec) UUID() string { return uuidOf(s.Definition) }
 
 // Parse returns the table's definition.
-func (s Source) Parse() (parse.Statement, error) {
+func (s TableSpec) Parse() (parse.Statement, error) {
 	if s.IsSupplied() {
 		tables, err := parseSchema(s.Definition)
 		if err != nil {
@@ -69,4 +69,4 @@ func (s Source) Parse() (parse.Statement, error) {
 }
 
 // Reread returns what the definition's file now holds.
-func (s Source) Reread() (string, error) { return readDefinition(s.File) }
+func (s TableSpec) Reread() (string, error) { return readDefinition(s.File) }
