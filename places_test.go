@@ -277,15 +277,15 @@ func clusterOf(t *testing.T, replicated bool, lacking map[string]string) place {
 	if replicated {
 		replicate(p)
 	}
-	var files string
+	var files strings.Builder
 	for host, part := range lacking {
 		for _, match := range regexp.MustCompile(`<file><name>(.*?)</name>(.*?)</file>`).FindAllStringSubmatch(p.read("backups/plain/.backup"), -1) {
 			if name, rest := match[1], match[2]; part == "" || !strings.Contains(name, part) {
-				files += fmt.Sprintf("<file><name>shards/%s/%s</name>%s<data_file>%[2]s</data_file></file>", host, name, rest)
+				fmt.Fprintf(&files, "<file><name>shards/%s/%s</name>%s<data_file>%[2]s</data_file></file>", host, name, rest)
 			}
 		}
 	}
-	p.write("backups/plain/.backup", "<config><version>1</version><contents>"+files+"</contents></config>")
+	p.write("backups/plain/.backup", "<config><version>1</version><contents>"+files.String()+"</contents></config>")
 	p.move("backups/plain", "b")
 	return p
 }
