@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/scan"
 	"github.com/mergetree/mergetree/internal/scan/sample"
 )
 
@@ -35,12 +36,20 @@ func (s statistics) SelectedRows(node *plan.Scan) (rows int) {
 	return rows
 }
 
-func (s statistics) Column(table *plan.Table, column *expr.Column) (described *plan.ColumnStatistics) {
-	_ = s.query.do(func(x *execution) (err error) {
+func (s statistics) Column(table *plan.Table, column *expr.Column) *plan.ColumnStatistics {
+	return describe(s.query, table, column, sample.Column)
+}
+
+func (s statistics) Sample(table *plan.Table, column *expr.Column) *plan.Sample {
+	return describe(s.query, table, column, sample.Rows)
+}
+
+func describe[T any](q *Query, table *plan.Table, column *expr.Column, read func(scan.Request) (*T, error)) (found *T) {
+	_ = q.do(func(x *execution) (err error) {
 		request := x.scanRequest(&plan.Scan{Table: table, Output: []*expr.Column{column}})
 		request.Progress = nil
-		described, err = sample.Column(request)
+		found, err = read(request)
 		return err
 	})
-	return described
+	return found
 }

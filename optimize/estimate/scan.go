@@ -14,7 +14,7 @@ type Scans map[*plan.Scan]*scanEstimate
 type scanEstimate struct {
 	selected, rows float64
 	passed         []uint32 // the rows of the sample that satisfy the conditions, if any were tried
-	columns        map[*expr.Column]*plan.ColumnStatistics
+	spread         bool     // the sample comes from every granule
 	values         map[*expr.Column]Values
 }
 
@@ -26,7 +26,7 @@ func (e *Estimator) scan(node *plan.Scan) *scanEstimate {
 		return known
 	}
 	total := float64(node.Table.Rows())
-	s := &scanEstimate{selected: total, columns: map[*expr.Column]*plan.ColumnStatistics{}, values: map[*expr.Column]Values{}}
+	s := &scanEstimate{selected: total, values: map[*expr.Column]Values{}}
 	e.scans[node] = s
 	if len(node.Conditions) == 0 {
 		s.rows = total
@@ -44,10 +44,13 @@ func (e *Estimator) scan(node *plan.Scan) *scanEstimate {
 		guessed = node.Conditions
 	}
 	describe := func(value expr.Expr) Values {
-		if column, ok := value.(*expr.Column); ok && e.described(node, column) != nil {
-			return unknown(e.described(node, column).Distinct)
+		if column, ok := value.(*expr.Column); ok {
+			return e.tableColumn(node, column)
 		}
-		return unknown(map[bool]float64{true: 1, false: 1 / someEqual}[len(expr.Columns(value)) == 0])
+		if len(expr.Columns(value)) == 0 {
+			return unknown(1)
+		}
+		return unknown(1 / someEqual)
 	}
 	share := 1.0
 	for _, condition := range guessed {
@@ -61,16 +64,35 @@ func (e *Estimator) scan(node *plan.Scan) *scanEstimate {
 	return s
 }
 
-func (e *Estimator) described(node *plan.Scan, column *expr.Column) *plan.ColumnStatistics {
-	s := e.scan(node)
-	described, asked := s.columns[column]
-	if !asked {
-		if source, ok := node.Table.SourceOf(column); ok && !source.Virtual && column.Type().Bare().CanBeNullable() {
-			described = e.statistics.Column(node.Table, column)
-		}
-		s.columns[column] = described
+// isDescribed reports whether there may be statistics of a column.
+func isDescribed(node *plan.Scan, column *expr.Column) bool {
+	source, ok := node.Table.SourceOf(column)
+	return ok && !source.Virtual && column.Type().Bare().CanBeNullable()
+}
+
+// tableColumn describes a column before any condition.
+func (e *Estimator) tableColumn(node *plan.Scan, column *expr.Column) Values {
+	var described *plan.ColumnStatistics
+	if isDescribed(node, column) {
+		described = e.statistics.Column(node.Table, column)
 	}
-	return described
+	if described == nil {
+		return unknown(max(float64(node.Table.Rows())/rowsPerGroup, 1))
+	}
+	v := unknown(max(described.Distinct, 1))
+	if v.Range, v.tableRange = described.Range, described.Range; v.Range.Known {
+		v.Distinct = min(v.Distinct, v.Range.Width())
+		v.tableDistinct = v.Distinct
+	}
+	return v
+}
+
+// sample returns nil if there is none.
+func (e *Estimator) sample(node *plan.Scan, column *expr.Column) *plan.Sample {
+	if !isDescribed(node, column) {
+		return nil
+	}
+	return e.statistics.Sample(node.Table, column)
 }
 
 // trySample runs the scan's conditions on the sample. It returns how many rows that has, or 0
@@ -80,8 +102,8 @@ func (e *Estimator) trySample(node *plan.Scan, s *scanEstimate) (tried float64, 
 		columns := expr.Columns(condition)
 		batch := vector.Batch{}
 		for _, column := range columns {
-			if described := e.described(node, column); described != nil && (tried == 0 || tried == float64(described.Sample.Len())) {
-				batch.Columns, batch.Rows = append(batch.Columns, described.Sample), described.Sample.Len()
+			if sample := e.sample(node, column); sample != nil && (tried == 0 || tried == float64(sample.Values.Len())) {
+				batch.Columns, batch.Rows, s.spread = append(batch.Columns, sample.Values), sample.Values.Len(), sample.Spread
 			}
 		}
 		if len(batch.Columns) < len(columns) || batch.Rows == 0 || expr.HasSlots(condition) || expr.IsVolatile(condition) {
@@ -110,12 +132,10 @@ func (e *Estimator) scanColumn(node *plan.Scan, column *expr.Column) Values {
 	if v, known := s.values[column]; known {
 		return v
 	}
-	v := unknown(max(float64(node.Table.Rows())/rowsPerGroup, 1))
-	if described := e.described(node, column); described != nil {
-		v = unknown(max(described.Distinct, 1))
-		v.Range, v.tableRange = described.Range, described.Range
-		if len(s.passed) >= fewHits && int(s.passed[len(s.passed)-1]) < described.Sample.Len() {
-			narrow(&v, described, s.passed, column)
+	v := e.tableColumn(node, column)
+	if len(s.passed) >= fewHits && s.spread { // elsewhere the rows that are left may all lie between the sampled granules
+		if sample := e.sample(node, column); sample != nil && int(s.passed[len(s.passed)-1]) < sample.Values.Len() {
+			narrow(&v, sample.Values.Take(nil, s.passed), column.Type())
 		}
 	}
 	v.scan, v.column = node, column.Name
@@ -126,20 +146,18 @@ func (e *Estimator) scanColumn(node *plan.Scan, column *expr.Column) Values {
 // mostCounted bounds the sampled values that are hashed for each plan.
 const mostCounted = 1 << 10
 
-// narrow corrects a column's description by the sampled rows that satisfy the conditions.
-func narrow(v *Values, described *plan.ColumnStatistics, passed []uint32, column *expr.Column) {
-	if described.Spread && v.Range.Known {
-		if left := plan.RangeOf(described.Sample.Take(nil, passed)); left.Known {
-			v.Range, v.Distinct = left, min(v.Distinct, left.Width())
-		}
+// narrow corrects a column's description by its values in the sampled rows that satisfy the conditions.
+func narrow(v *Values, passed vector.Vector, t *types.Type) {
+	if left := plan.RangeOf(passed); left.Known && v.Range.Known {
+		v.Range, v.Distinct = left, min(v.Distinct, left.Width())
 	}
-	some := make([]uint32, min(len(passed), mostCounted))
+	some := make([]uint32, min(passed.Len(), mostCounted))
 	for i := range some {
-		some[i] = passed[i*len(passed)/len(some)]
+		some[i] = uint32(i * passed.Len() / len(some))
 	}
-	table := hashtable.New([]*types.Type{column.Type()})
-	table.Insert(nil, []vector.Vector{described.Sample.Take(nil, some)}, len(some), make([]uint32, len(some)))
-	if described.Spread && table.Len()*rowsPerGroup <= len(some) { // they repeat so often that there are hardly others
+	table := hashtable.New([]*types.Type{t})
+	table.Insert(nil, []vector.Vector{passed.Take(nil, some)}, len(some), make([]uint32, len(some)))
+	if table.Len()*rowsPerGroup <= len(some) { // they repeat so often that there are hardly others
 		v.Distinct = float64(table.Len())
 	}
 }

@@ -37,6 +37,8 @@ type block struct {
 	aggregatesByHash map[uint64][]*aggregateCall
 	windows          []*windowCall
 	unfolded         expr.Map[*expr.Column] // the element of each array that arrayJoin is called with
+	elements         []*expr.Column         // the same, in order
+	selectedElements int                    // how many of those the result columns have brought
 	setNumber        *expr.Column
 
 	expanding   []*alias // being bound, outermost first
@@ -144,6 +146,7 @@ func (b *block) resolveResults() (err error) {
 	if b.selected, err = b.results(b.syntax.Columns); err == nil && len(b.selected) == 0 {
 		return errors.New("the query selects no column")
 	}
+	b.selectedElements = len(b.elements)
 	if b.env.Settings.MySQL {
 		b.nameAsMySQL()
 	}
@@ -246,6 +249,9 @@ func (b *block) build() (*Query, error) {
 		return nil, err
 	}
 	results, err := st.compute(exprsOf(b.selected)...)
+	if err == nil {
+		err = st.unfoldRest()
+	}
 	if err == nil {
 		err = b.buildOrderAndLimits(st, results)
 	}

@@ -134,7 +134,10 @@ func (st *stage) filter(condition expr.Expr) error {
 }
 
 // An unfolding is a call of arrayJoin.
-type unfolding struct{ array expr.Expr }
+type unfolding struct {
+	array expr.Expr
+	done  bool
+}
 
 func (s *scope) arrayJoinCall(call *parse.Call) (expr.Expr, error) {
 	array, err := s.expr(call.Args[0])
@@ -149,7 +152,7 @@ func (s *scope) arrayJoinCall(call *parse.Call) (expr.Expr, error) {
 		return nil, err
 	}
 	s.block.unfolded.Put(array, element)
-	s.block.deferred[element] = &unfolding{array}
+	s.block.deferred[element], s.block.elements = &unfolding{array: array}, append(s.block.elements, element)
 	return element, nil
 }
 
@@ -159,6 +162,24 @@ func (u *unfolding) provide(st *stage, element *expr.Column) error {
 		return err
 	}
 	elements := []*expr.Column{element}
+	u.done = true
 	st.push(&plan.ArrayJoin{Unary: st.input(), Arrays: arrays, Elements: elements, Output: slices.Concat(st.node.Columns(), elements)})
 	return nil
+}
+
+// unfoldRest multiplies the rows for each arrayJoin whose value was folded away, as in toTypeName(arrayJoin(a)).
+func (st *stage) unfoldRest() error {
+	for _, element := range st.block.elements[:st.block.selectedElements] {
+		if u := st.block.deferred[element].(*unfolding); !u.done && st.canCompute(u.array) {
+			if err := u.provide(st, element); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// canCompute is false for an array that grouping has left behind.
+func (st *stage) canCompute(e expr.Expr) bool {
+	return !slices.ContainsFunc(expr.Columns(e), func(c *expr.Column) bool { return !st.has[c] && st.block.deferred[c] == nil })
 }

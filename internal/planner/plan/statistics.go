@@ -13,14 +13,18 @@ type Statistics interface {
 	SelectedRows(scan *Scan) int
 	// Column describes a column of a table, or returns nil.
 	Column(table *Table, column *expr.Column) *ColumnStatistics
+	// Sample returns nil if it cannot be read.
+	Sample(table *Table, column *expr.Column) *Sample
+}
+
+// A Sample is a column's values in some rows, which are the same ones for all columns of the table.
+type Sample struct {
+	Values vector.Vector
+	Spread bool // they come from every granule
 }
 
 // ColumnStatistics describes one column of a whole table.
 type ColumnStatistics struct {
-	// Sample holds the values of some rows, which are the same ones for all columns of the table.
-	Sample vector.Vector
-	// Spread says that those come from every granule.
-	Spread   bool
 	Distinct float64 // NULL aside
 	Range    Range
 }
@@ -33,6 +37,17 @@ type Range struct {
 
 // Width returns how many values the range holds.
 func (r Range) Width() float64 { return r.High - r.Low + 1 }
+
+// Hull returns the least range that holds both, or the one that is known.
+func (r Range) Hull(other Range) Range {
+	switch {
+	case !r.Known:
+		return other
+	case !other.Known:
+		return r
+	}
+	return Range{min(r.Low, other.Low), max(r.High, other.High), true}
+}
 
 // RangeOf returns the range of the values that are not NULL.
 func RangeOf(values vector.Vector) Range {

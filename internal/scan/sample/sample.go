@@ -1,4 +1,4 @@
-// Package sample describes the columns of a table from a few of its granules.
+// Package sample describes the columns of a table from its parts' statistics, or from a few of its granules.
 package sample
 
 import (
@@ -7,7 +7,6 @@ import (
 
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/base/memory"
-	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
@@ -21,26 +20,44 @@ const (
 	rows = 1 << 14
 )
 
-// Column describes the one column of a request's scan. What it finds is kept among the parts'
-// metadata, for as long as the table has the same parts.
-func Column(request scan.Request) (*plan.ColumnStatistics, error) {
+// sampled is what the sample says of one column.
+type sampled struct {
+	plan.Sample
+	column plan.ColumnStatistics
+}
+
+// Rows returns the sampled values of the one column of a request's scan.
+func Rows(request scan.Request) (*plan.Sample, error) {
+	s, err := read(request)
+	if err != nil {
+		return nil, err
+	}
+	return &s.Sample, nil
+}
+
+func read(request scan.Request) (*sampled, error) {
+	return cached(request, "sample", func() (*sampled, int64, error) {
+		s, err := describe(request)
+		if err != nil {
+			return nil, 0, err
+		}
+		return s, int64(s.Values.Bytes()), nil
+	})
+}
+
+// cached keeps something about a column among the parts' metadata, for as long as the table has the same parts.
+func cached[T any](request scan.Request, kind string, load func() (T, int64, error)) (T, error) {
 	column, parts := request.Scan.Output[0], request.Scan.Table.Snapshot.Parts
 	if len(parts) == 0 {
-		return &plan.ColumnStatistics{Sample: vector.New(column.Type())}, nil
+		value, _, err := load()
+		return value, err
 	}
 	var names maphash.Hash
 	names.SetSeed(seed)
 	for _, p := range parts {
 		_, _ = names.WriteString(p.Name) // it never fails
 	}
-	key := part.Key{Kind: "sample", Name: fmt.Sprintf("%s %s %x", column.Name, column.Type(), names.Sum64())}
-	return part.Cached(parts[0].Part, key, func() (*plan.ColumnStatistics, int64, error) {
-		described, err := describe(request)
-		if err != nil {
-			return nil, 0, err
-		}
-		return described, int64(described.Sample.Bytes()), nil
-	})
+	return part.Cached(parts[0].Part, part.Key{Kind: kind, Name: fmt.Sprintf("%s %s %x", column.Name, column.Type(), names.Sum64())}, load)
 }
 
 var seed = maphash.MakeSeed()
@@ -71,8 +88,8 @@ func choose(parts []*catalog.TablePart) (chosen []index.SelectedPart, read, tota
 	return chosen, read, total, nil
 }
 
-func describe(request scan.Request) (*plan.ColumnStatistics, error) {
-	chosen, read, total, err := choose(request.Scan.Table.Snapshot.Parts)
+func describe(request scan.Request) (*sampled, error) {
+	chosen, seen, total, err := choose(request.Scan.Table.Snapshot.Parts)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +99,7 @@ func describe(request scan.Request) (*plan.ColumnStatistics, error) {
 	}
 	defer job.Close()
 	t := request.Scan.Output[0].Type()
-	s := newSampler(t, float64(rows)/float64(read), &memory.Account{Budget: request.Team.Budget})
+	s := newSampler(t, float64(rows)/float64(seen), &memory.Account{Budget: request.Team.Budget})
 	defer s.account.Close()
 	reader := job.NewReader(request.Team.Leader(), s.add)
 	defer reader.Close()
@@ -94,9 +111,6 @@ func describe(request scan.Request) (*plan.ColumnStatistics, error) {
 			}
 		}
 	}
-	described := &plan.ColumnStatistics{Sample: s.kept, Spread: read == total, Range: s.extremes}
-	if described.Distinct = s.distinct(float64(read) / float64(total)); s.extremes.Known {
-		described.Distinct = min(described.Distinct, s.extremes.Width())
-	}
-	return described, nil
+	column := plan.ColumnStatistics{Distinct: max(s.distinct(float64(seen)/float64(total)), float64(s.dictionary)), Range: s.extremes}
+	return &sampled{plan.Sample{Values: s.kept, Spread: seen == total}, column}, nil
 }

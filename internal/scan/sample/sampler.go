@@ -18,6 +18,9 @@ type sampler struct {
 	random  *rand.Rand // seeded alike for all columns, which so keep the same rows
 	kept    vector.Builder
 
+	lowCardinality bool
+	dictionary     int // the most entries that one of its dictionaries had
+
 	extremes plan.Range
 	granule  uint8 // the one in hand, counted from 1
 	values   *hashtable.Table
@@ -27,7 +30,10 @@ type sampler struct {
 
 func newSampler(t *types.Type, share float64, account *memory.Account) *sampler {
 	values := hashtable.NewLayout([]*types.Type{t}).NewTableIn(account)
-	return &sampler{account: account, share: share, random: rand.New(rand.NewPCG(1, 2)), kept: vector.New(t), values: values}
+	return &sampler{
+		account: account, share: share, random: rand.New(rand.NewPCG(1, 2)), kept: vector.New(t), values: values,
+		lowCardinality: t.Kind == types.KindLowCardinality,
+	}
 }
 
 func (s *sampler) add(w *workers.Worker, batch vector.Batch) error {
@@ -45,10 +51,9 @@ func (s *sampler) add(w *workers.Worker, batch vector.Batch) error {
 		}
 	}
 	s.kept.AppendRows(batch.Columns[0], kept)
-	if r := plan.RangeOf(batch.Columns[0]); !s.extremes.Known {
-		s.extremes = r
-	} else if r.Known {
-		s.extremes.Low, s.extremes.High = min(s.extremes.Low, r.Low), max(s.extremes.High, r.High)
+	s.extremes = s.extremes.Hull(plan.RangeOf(batch.Columns[0]))
+	if dict, ok := batch.Columns[0].(*vector.Dict); ok && s.lowCardinality {
+		s.dictionary = max(s.dictionary, dict.Values.Len()-1) // less the default, which is always there
 	}
 	return nil
 }
