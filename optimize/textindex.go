@@ -55,7 +55,7 @@ func tokenSearches(conditions []expr.Expr) (searches []*expr.Call) {
 				return false
 			}
 			switch call.Func.Name {
-			case "hasToken", "hasAllTokens", "hasAnyTokens":
+			case "hasToken", "hasAllTokens", "hasAnyTokens", "hasPhrase":
 				if len(call.Args) == 2 && !slices.ContainsFunc(searches, func(seen *expr.Call) bool { return expr.Equal(seen, call) }) {
 					searches = append(searches, call)
 				}
@@ -190,7 +190,7 @@ func (s textSearch) follow(search *expr.Call) (e expr.Expr, err error) {
 	args := []expr.Expr{text, needle}
 	if options.tokenizer != defaultTokenizer {
 		args = append(args, expr.Text(options.tokenizer))
-		if needle.Type().Bare().IsString() { // as a list, which pruning can read
+		if needle.Type().Bare().IsString() && name != "hasPhrase" { // as a list, which pruning can read
 			if args[1], err = expr.NewCall(s.env, "tokens", needle, args[2]); err != nil {
 				return nil, err
 			}

@@ -21,7 +21,7 @@ type Registry struct {
 
 // NewRegistry indexes families. No name may occur twice.
 func NewRegistry(families ...Family) *Registry {
-	r := &Registry{Families: families, exact: make(map[string]*Def, 1024), anyCase: make(map[string]*Def, 256)}
+	r := &Registry{Families: families, exact: make(map[string]*Def, 1536), anyCase: make(map[string]*Def, 256)}
 	for _, family := range families {
 		for i := range family.Defs {
 			def := &family.Defs[i]

@@ -25,6 +25,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function/markup"
 	"github.com/mergetree/mergetree/internal/function/maths"
 	"github.com/mergetree/mergetree/internal/function/misc"
+	"github.com/mergetree/mergetree/internal/function/partition"
 	"github.com/mergetree/mergetree/internal/function/reduce"
 	"github.com/mergetree/mergetree/internal/function/search"
 	"github.com/mergetree/mergetree/internal/function/similarity"
@@ -37,7 +38,9 @@ import (
 // Registry returns every scalar function.
 func Registry() *function.Registry { return registry() }
 
-var registry = sync.OnceValue(func() *function.Registry {
+var registry = sync.OnceValue(newRegistry)
+
+func newRegistry() *function.Registry {
 	return function.NewRegistry(
 		maths.Family(),
 		container.Family(),
@@ -64,7 +67,8 @@ var registry = sync.OnceValue(func() *function.Registry {
 		encryption.Family(),
 		charset.Family(),
 		sqltext.Family(),
+		partition.Family(),
 		geo.Family(),
 		geometry.Family(),
 	)
-})
+}

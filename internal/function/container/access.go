@@ -89,7 +89,7 @@ func measure(a *vector.Arena, v vector.Vector, of func(offsets []int) vector.Vec
 }
 
 func bindLength(b *function.Binding) (*function.Impl, error) {
-	b.Require(hasOffsets(b.Type(0)))
+	b.Require(hasOffsets(b.Type(0)) || b.Type(0).Kind == types.KindQBit)
 	return &function.Impl{Type: types.UInt64, Kernel: func(in *function.Input) (vector.Vector, error) {
 		return measure(in.Arena, in.Args[0], func(offsets []int) vector.Vector {
 			lengths, start := vector.Alloc[uint64](in.Arena, len(offsets)-1), 0

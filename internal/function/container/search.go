@@ -1,6 +1,7 @@
 package container
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
@@ -16,7 +17,7 @@ import (
 func searchFunctions() []function.Def {
 	const flags = function.OwnNulls | function.OwnLowCardinality
 	return []function.Def{
-		define("has", 2, 2, flags, bindHas, "Whether an array has an element, or a map a key."),
+		define("has", 2, 2, flags, bindHas, "Whether an array has an element, a map a key, or a JSON value a path."),
 		define("indexOf indexOfAssumeSorted", 2, 2, flags, bindIndexOf, "The position of the first equal element, or 0."),
 		define("countEqual", 2, 2, flags, bindCountEqual, "How many elements equal a value."),
 		define("arrayRemove array_remove", 2, 2, function.OwnNulls, bindRemove, "An array without the elements that equal a value."),
@@ -152,7 +153,30 @@ func bindHas(b *function.Binding) (*function.Impl, error) {
 	if b.Type(0).Kind == types.KindMap {
 		return throughMap("has", 0)(b)
 	}
+	if b.Type(0).Kind == types.KindJSON {
+		return bindHasPath(b)
+	}
 	return bindPosition(b, types.UInt8, anyOf)
+}
+
+// bindHasPath also finds the objects that a path leads through.
+func bindHasPath(b *function.Binding) (*function.Impl, error) {
+	b.Require(b.Type(1).Plain().Kind == types.KindString)
+	listed := b.Apply("JSONAllPaths", b.Term(0)).Impl()
+	return &function.Impl{Type: types.UInt8, Kernel: func(in *function.Input) (vector.Vector, error) {
+		lists, err := listed.Kernel(in)
+		if err != nil {
+			return nil, err
+		}
+		paths, found := listOf(in.Arena, lists), vector.Zeros[uint8](in.Arena, in.Rows)
+		for row := range found {
+			for at, end := paths.span(row); at < end; at++ {
+				rest, ok := bytes.CutPrefix(vector.StringAt(paths.elems, at), vector.StringAt(in.Args[1], row))
+				found[row] |= numeric.Flag(ok && (len(rest) == 0 || rest[0] == '.'))
+			}
+		}
+		return vector.Of(found...), nil
+	}}, nil
 }
 
 func bindIndexOf(b *function.Binding) (*function.Impl, error) {

@@ -69,6 +69,9 @@ func (c conversion) orDefault(b *function.Binding, mode cast.Mode, position int)
 		return nil, err
 	}
 	given, usual := position < len(b.Args), defaultOf(c.to)
+	if given && c.to.IsDateTime() && b.Type(position).Kind == c.to.Kind && b.Type(position).Scale == c.to.Scale { // the zones may differ
+		b.Cast(position, c.to)
+	}
 	if given && !b.Require(b.Type(position).Equal(c.to)) {
 		return nil, nil
 	}

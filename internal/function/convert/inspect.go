@@ -14,7 +14,7 @@ func inspectors() []function.Def {
 	one := function.Arity{1, 1}
 	return []function.Def{
 		{Names: "toTypeName", Doc: "Returns the name of a value's type.", Arity: one, Flags: always, Bind: func(b *function.Binding) (*function.Impl, error) {
-			return constant(types.String, vector.OfStrings(b.Type(0).String())), nil
+			return constant(types.String, vector.OfStrings(indentedName(b.Type(0), ""))), nil
 		}},
 		{Names: "defaultValueOfArgumentType", Doc: "Returns the default of a value's type.", Arity: one, Flags: always, Bind: func(b *function.Binding) (*function.Impl, error) {
 			return constant(b.Type(0), defaultOf(b.Type(0))), nil

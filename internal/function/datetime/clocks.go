@@ -22,6 +22,9 @@ func clocks() []function.Def {
 		{Names: "nowInBlock", Doc: "Returns the time at which it is evaluated.", Arity: upToOne, Flags: function.Total | function.Volatile, Bind: bindClock(dateTimeAt)},
 		{Names: "nowInBlock64", Doc: "Is nowInBlock, with digits after the point.", Arity: upToTwo, Flags: function.Total | function.Volatile, Bind: bindClock(dateTime64At)},
 		{Names: "today curdate current_date", Doc: "Returns the day on which the query began.", Flags: flags, Bind: bindDay(0)},
+		{Names: "localtime", Doc: "Returns the time of day at which the query began.", Flags: flags, Bind: func(b *function.Binding) (*function.Impl, error) {
+			return b.Convert(b.Apply("now"), types.Time).Impl(), nil
+		}},
 		{Names: "yesterday", Doc: "Returns the day before today.", Flags: function.Total, Bind: bindDay(-1)},
 	}
 }

@@ -28,7 +28,7 @@ func groupDefs() []function.Def {
 		withRegexp("extractGroups", "The groups of the first match.", list, 1, extractGroups),
 		withRegexp("extractAllGroupsVertical extractAllGroups", "The groups of every match, by match.", types.Array(list), 1, groupsByMatch),
 		withRegexp("extractAllGroupsHorizontal", "The groups of every match, by group.", types.Array(list), 1, matchesByGroup),
-		{Names: "regexpExtract REGEXP_EXTRACT", Doc: "A numbered group of the first match.", Arity: function.Arity{2, 3}, Flags: function.AnyCase, Bind: bindNumberedGroup},
+		{Names: "regexpExtract REGEXP_EXTRACT REGEXP_SUBSTR", Doc: "A numbered group of the first match.", Arity: function.Arity{2, 3}, Flags: function.AnyCase, Bind: bindNumberedGroup},
 		countMatches("countMatches", "How often a regular expression matches.", ""),
 		countMatches("countMatchesCaseInsensitive", "As countMatches, ignoring case.", "(?i)"),
 	}

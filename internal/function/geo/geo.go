@@ -1,4 +1,4 @@
-// Package geo holds the functions of positions on the Earth: distances, geohashes, grids and map tiles.
+// Package geo holds the functions of positions on the Earth: distances, geohashes, grids, H3 cells and map tiles.
 package geo
 
 import (
@@ -19,7 +19,7 @@ func define(name string, least, most int, bind binder, doc string) function.Def 
 
 // Family returns the functions.
 func Family() function.Family {
-	return function.Family{Name: "Positions on the Earth", Defs: []function.Def{
+	return function.Family{Name: "Positions on the Earth", Defs: append(h3Defs(), []function.Def{
 		define("greatCircleAngle", 4, 4, bindDistance(sphereDegrees), "The degrees between two longitudes and latitudes."),
 		define("greatCircleDistance", 4, 4, bindDistance(sphereMeters), "The meters between two longitudes and latitudes on a sphere."),
 		define("geoDistance", 4, 4, bindDistance(ellipsoidMeters), "As greatCircleDistance, but on WGS 84 where the longitudes are near."),
@@ -32,7 +32,7 @@ func Family() function.Family {
 		define("MGRSToGeo", 1, 1, bindFromMGRS, "The center of a military grid reference."),
 		define("MVTBoundingBox", 3, 4, bindTile(true), "The degrees that bound a map tile."),
 		define("MVTBoundingBoxMercator", 3, 4, bindTile(false), "The Web Mercator coordinates, of 32 bits, that bound a map tile."),
-	}}
+	}...)}
 }
 
 func positionType() *types.Type { return floats.NamedTuple("longitude", "latitude") }

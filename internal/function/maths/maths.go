@@ -24,7 +24,7 @@ const standard = function.AnyCase | function.Total
 
 // Family returns the mathematical and rounding functions.
 func Family() function.Family {
-	return function.Family{Name: "Mathematics", Defs: slices.Concat(integerDefs(), midpointDefs(), decimalDefs(), []function.Def{
+	return function.Family{Name: "Mathematics", Defs: slices.Concat(integerDefs(), midpointDefs(), decimalDefs(), quantizerDefs(), []function.Def{
 		define("e", 0, 0, function.Total, constant(math.E), "The base of natural logarithms."),
 		define("pi", 0, 0, standard, constant(math.Pi), "π."),
 		unary("exp", math.Exp, "e to a power."),

@@ -88,6 +88,12 @@ var timeUnits = [...]timeUnit{
 const secondsUnit = 5
 
 func bindTimeDelta(b *function.Binding) (*function.Impl, error) {
+	if t := b.Type(0); t.Kind == types.KindInterval && t.Unit < types.Month { // months have no one length
+		seconds := [...]float64{1e-9, 1e-6, 1e-3, 1, 60, 3600, 86400, 7 * 86400}[t.Unit]
+		args := b.Terms()
+		args[0] = b.Apply("multiply", b.Convert(args[0], types.Int64), function.Literal(types.Float64, vector.Of(seconds)))
+		return b.Apply(b.Name, args...).Impl(), nil
+	}
 	bounds := [2]int{0, -1}
 	for i := 1; i < len(b.Args); i++ {
 		if name := b.ConstString(i); name != "" {

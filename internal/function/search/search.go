@@ -14,7 +14,7 @@ import (
 // Family returns the search functions.
 func Family() function.Family {
 	return function.Family{Name: "Searching in strings", Defs: slices.Concat(matchDefs(), positionDefs(), multiDefs(), tokenDefs(),
-		subsequenceDefs(), []function.Def{highlight, regexpPosition})}
+		subsequenceDefs(), phraseDefs(), []function.Def{highlight, regexpPosition})}
 }
 
 // A variant is one of the forms in which most search functions come.
