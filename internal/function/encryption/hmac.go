@@ -16,8 +16,8 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/textual"
 	"github.com/mergetree/mergetree/internal/kernel/view"
-	"golang.org/x/crypto/md4"
-	"golang.org/x/crypto/ripemd160"
+	"golang.org/x/crypto/md4"       //nolint:staticcheck // it is deprecated, but the query chooses the hash
+	"golang.org/x/crypto/ripemd160" //nolint:staticcheck // it is deprecated, but the query chooses the hash
 )
 
 // hashNamed returns the hash with one of OpenSSL's names.

@@ -13,8 +13,8 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/textual"
-	"golang.org/x/crypto/md4"
-	"golang.org/x/crypto/ripemd160"
+	"golang.org/x/crypto/md4"       //nolint:staticcheck // it is deprecated, but the query chooses the hash
+	"golang.org/x/crypto/ripemd160" //nolint:staticcheck // it is deprecated, but the query chooses the hash
 	"golang.org/x/crypto/sha3"
 )
 

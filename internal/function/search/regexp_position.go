@@ -17,20 +17,20 @@ var regexpPosition = function.Def{
 
 // withFlags applies PostgreSQL's flags to an expression. Unlike elsewhere, a dot by default matches no newline.
 func withFlags(expr, flags string) (string, error) {
-	prefix := "(?-s)"
+	prefix := []byte("(?-s)")
 	for _, flag := range flags {
 		switch flag {
 		case 'i', 'm', 's':
-			prefix += "(?" + string(flag) + ")"
+			prefix = append(prefix, '(', '?', byte(flag), ')')
 		case 'n':
-			prefix += "(?m)"
+			prefix = append(prefix, "(?m)"...)
 		case 'c':
-			prefix += "(?-i)"
+			prefix = append(prefix, "(?-i)"...)
 		default:
 			return "", fmt.Errorf("unknown flag %q", flag)
 		}
 	}
-	return prefix + expr, nil
+	return string(prefix) + expr, nil
 }
 
 func bindRegexpPosition(b *function.Binding) (*function.Impl, error) {

@@ -4,7 +4,6 @@ package similarity
 
 import (
 	"hash/crc32"
-	"slices"
 	"sync"
 
 	"github.com/mergetree/mergetree/internal/function"
@@ -15,7 +14,7 @@ import (
 func Family() function.Family {
 	defs := sparseDefs()
 	for _, r := range []reading{{}, {anyCase: true}, {characters: true}, {anyCase: true, characters: true}} {
-		defs = slices.Concat(defs, r.distanceDefs(), r.fingerprintDefs())
+		defs = append(append(defs, r.distanceDefs()...), r.fingerprintDefs()...)
 	}
 	return function.Family{Name: "Similarity of texts", Defs: append(defs, paddedNgrams)}
 }

@@ -74,7 +74,7 @@ func bindTukey(b *function.Binding) (*function.Impl, error) {
 		var sorted []float64
 		return func(dst, values []float64, _ int) ([]float64, error) {
 			if len(values) < 4 {
-				return nil, errors.New("Tukey's fences need at least four values")
+				return nil, errors.New("the series must have at least four values")
 			}
 			sorted = append(sorted[:0], values...)
 			slices.Sort(sorted)

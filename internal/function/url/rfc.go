@@ -59,7 +59,7 @@ func hostBoundsRFC(s []byte) (start, end int) {
 		return 0, 0
 	}
 	// ClickHouse also counts a dot in the user's name.
-	dotted := bytes.IndexByte(host, '.') >= 0 || bytes.IndexByte(name, '.') >= 0 && !(hasPassword && bytes.HasSuffix(name, []byte(".")))
+	dotted := bytes.IndexByte(host, '.') >= 0 || bytes.IndexByte(name, '.') >= 0 && (!hasPassword || !bytes.HasSuffix(name, []byte(".")))
 	if !dotted || bytes.HasSuffix(host, []byte(".")) || slices.ContainsFunc(host, forbidden) {
 		return 0, 0
 	}
