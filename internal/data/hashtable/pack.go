@@ -150,22 +150,29 @@ func spansOf(a *vector.Arena, column vector.Vector) Packed {
 	case *vector.Const:
 		spans = spansOf(a, v.Value).Take(a, vector.Zeros[uint32](a, v.Rows))
 	case *vector.Dict:
-		if v.Values.Len() > len(v.Codes) {
-			if _, nullable := v.Values.(*vector.Nullable); nullable {
-				return spansOf(a, vector.Unwrap(a, v))
-			}
+		if _, nullable := v.Values.(*vector.Nullable); nullable && v.Values.Len() > len(v.Codes) {
+			values, nulls := vector.SplitNulls(a, v)
+			return emptied(a, spansOf(a, values), nulls)
 		}
 		spans = spansOf(a, v.Values).Take(a, v.Codes)
 	case *vector.Nullable:
-		spans = spansOf(a, v.Values)
-		ends := vector.Alloc[int](a, spans.Rows)
-		for i, null := range v.Nulls {
-			ends[i] = spans.Ends[i] - (spans.Ends[i]-spans.Starts[i])*int(null)
-		}
-		spans.Ends = ends
+		spans = emptied(a, spansOf(a, v.Values), v.Nulls)
 	case *vector.Strings:
 		spans = Packed{v.Len(), nil, v.Offsets[:v.Len()], v.Offsets[1:], v.Data}
 	}
+	return spans
+}
+
+// emptied returns spans in which those of the NULLs are empty.
+func emptied(a *vector.Arena, spans Packed, nulls []uint8) Packed {
+	if simd.Count(nulls) == 0 {
+		return spans
+	}
+	ends := vector.Alloc[int](a, spans.Rows)
+	for i, null := range nulls {
+		ends[i] = spans.Ends[i] - (spans.Ends[i]-spans.Starts[i])*int(null)
+	}
+	spans.Ends = ends
 	return spans
 }
 

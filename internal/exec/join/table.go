@@ -8,7 +8,6 @@ import (
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
-	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -21,25 +20,22 @@ type table struct {
 	account memory.Account
 	arena   *vector.Arena // for what is computed from the rows
 
-	columns []payload
+	columns []*payload
 	// missing is the number of rows, and the row of defaults that follows them.
 	missing uint32
 	// indexes has one for the join's keys, or one for each of its alternatives.
 	indexes []*index
 	band    *band    // nil unless it pays
 	used    []uint32 // a bit for each row, if the kind of join asks
-}
 
-// A payload is a column of the build rows.
-type payload struct {
-	vector.Vector
-	id      uint64        // of the Dicts over it; 0 if its values are copied instead
-	present vector.Vector // its bare values, if it is Nullable but will never be asked for a NULL
+	given   workers.Local[int] // how many rows each worker has given
+	encoded atomic.Bool
 }
 
 // newTable takes the batches of some stores, and closes those as soon as it can.
 func (s *spec) newTable(batches []vector.Batch, from stores) (_ *table, err error) {
 	t := &table{spec: s, account: memory.Account{Budget: s.team.Budget}, arena: vector.NewArena(s.team.Budget)}
+	t.given = workers.NewLocal(s.team, func() *int { return new(int) })
 	b := &builder{team: s.team, kept: &t.account, scratch: &memory.Account{Budget: s.team.Budget}, firstOnly: s.firstOnly()}
 	defer b.scratch.Close()
 	for _, batch := range batches {
@@ -67,29 +63,6 @@ func (s *spec) newTable(batches []vector.Batch, from stores) (_ *table, err erro
 		return nil, err
 	}
 	return t, nil
-}
-
-// newPayload leaves strings where they are: many are dropped by a later join or filter, and
-// functions and GROUP BY can work on the codes.
-func (t *table) newPayload(column vector.Vector) payload {
-	p := payload{Vector: column}
-	values, nulls := vector.SplitNulls(nil, column)
-	if _, ok := values.(*vector.Strings); ok {
-		p.id = vector.NewDictID()
-	} else if nulls != nil && !t.keepsLeft && simd.Count(nulls[:t.missing]) == 0 {
-		p.present = values
-	}
-	return p
-}
-
-func (p *payload) take(a *vector.Arena, rows []uint32) vector.Vector {
-	switch {
-	case p.id != 0:
-		return &vector.Dict{Values: p.Vector, Codes: rows, ID: p.id}
-	case p.present != nil:
-		return &vector.Nullable{Nulls: vector.Zeros[uint8](a, len(rows)), Values: p.present.Take(a, rows)}
-	}
-	return p.Take(a, rows)
 }
 
 // index takes the rows with the missing one.
@@ -163,6 +136,15 @@ func (t *table) give(w *workers.Worker, left vector.Batch, rows pairs) error {
 	if len(rows.right) == 0 {
 		return nil
 	}
+	// Encoding costs little beside the result once a worker has given more rows than the table has.
+	given := t.given.Of(w)
+	if *given += len(rows.right); *given > int(t.missing)+batchRows/4 && !t.encoded.Load() && !t.encoded.Swap(true) {
+		for i, column := range t.columns {
+			if slices.Contains(t.output, len(t.leftTypes)+i) {
+				column.encode(w.Arena, t.rightTypes[i])
+			}
+		}
+	}
 	return t.out(w, t.gather(w.Arena, left, rows, t.output))
 }
 
@@ -185,6 +167,9 @@ func (t *table) gather(a *vector.Arena, left vector.Batch, rows pairs, at []int)
 }
 
 func (t *table) close() {
+	for _, column := range t.columns {
+		column.account.Close()
+	}
 	t.account.Close()
 	t.arena.Close()
 }

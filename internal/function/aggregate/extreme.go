@@ -8,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/kernel/view"
+	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 func extremeDefs() []Def {
@@ -53,7 +54,7 @@ func (s side) bind(b *binding) *Func {
 	if !b.require(isOrdered(t) && t.Kind != types.KindNothing) {
 		return nil
 	}
-	f := &Func{Type: t, New: func(account *memory.Account) States { return s.newExtremes(account, t) }, Cumulative: t.Storage() != nil && t.Width() <= 8}
+	f := &Func{Type: t, New: func(account *memory.Account) States { return s.newExtremes(account, t) }, Cumulative: t.Storage() != nil}
 	return b.storedAs(f, optionalForm(b.args, oneHolder))
 }
 
@@ -83,6 +84,14 @@ func (s side) newExtremes(account *memory.Account, t *types.Type) extremes {
 			return newNumberExtremes(account, t, s, bestFloat[float32])
 		case types.KindFloat64:
 			return newNumberExtremes(account, t, s, bestFloat[float64])
+		case types.KindUInt128:
+			return &wideExtremes[wide.Uint128]{account: account, side: s}
+		case types.KindInt128:
+			return &wideExtremes[wide.Int128]{account: account, side: s}
+		case types.KindUInt256:
+			return &wideExtremes[wide.Uint256]{account: account, side: s}
+		case types.KindInt256:
+			return &wideExtremes[wide.Int256]{account: account, side: s}
 		}
 	}
 	return &anyExtremes{newCells(account, t), s}

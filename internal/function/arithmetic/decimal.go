@@ -84,20 +84,11 @@ func (d decimals) kernel(in *function.Input) (vector.Vector, error) {
 	var overflow int64 // negative once there is one
 	switch d.op {
 	case add:
-		for i := range results {
-			sum := x.At(i) + y.At(i)
-			results[i], overflow = sum, overflow|(x.At(i)^sum)&(y.At(i)^sum)
-		}
+		overflow = addAll(results, expanded(in, x), expanded(in, y))
 	case subtract:
-		for i := range results {
-			difference := x.At(i) - y.At(i)
-			results[i], overflow = difference, overflow|(x.At(i)^y.At(i))&(x.At(i)^difference)
-		}
+		overflow = subtractAll(results, expanded(in, x), expanded(in, y))
 	case multiply:
-		for i := range results {
-			product, excess := multiplyChecked(x.At(i), y.At(i))
-			results[i], overflow = product, overflow|excess|-excess
-		}
+		overflow = multiplyAll(results, expanded(in, x), expanded(in, y))
 	case divide:
 		if slices.Contains(y.Values, 0) {
 			return nil, errByZero
@@ -111,6 +102,50 @@ func (d decimals) kernel(in *function.Input) (vector.Vector, error) {
 		return nil, errOverflow
 	}
 	return numeric.Store(in.Arena, d.result, vector.Of(results...)), nil
+}
+
+// expanded returns a value for each row. Filling in a constant is quicker than telling it apart in the loops.
+func expanded(in *function.Input, o numeric.Operand[int64]) []int64 {
+	if o.IsConstant() {
+		return vector.Fill(in.Arena, o.Values[0], in.Rows)
+	}
+	return o.Values
+}
+
+// addAll and its like return a negative number if a result overflowed.
+func addAll(results, xs, ys []int64) (overflow int64) {
+	xs, ys = xs[:len(results)], ys[:len(results)]
+	for i, x := range xs {
+		sum := x + ys[i]
+		results[i], overflow = sum, overflow|(x^sum)&(ys[i]^sum)
+	}
+	return overflow
+}
+
+func subtractAll(results, xs, ys []int64) (overflow int64) {
+	xs, ys = xs[:len(results)], ys[:len(results)]
+	for i, x := range xs {
+		difference := x - ys[i]
+		results[i], overflow = difference, overflow|(x^ys[i])&(x^difference)
+	}
+	return overflow
+}
+
+// multiplyAll looks for an overflow only if a factor is negative, or the factors' lengths allow one.
+func multiplyAll(results, xs, ys []int64) (overflow int64) {
+	xs, ys = xs[:len(results)], ys[:len(results)]
+	var xBits, yBits int64
+	for i, x := range xs {
+		results[i], xBits, yBits = x*ys[i], xBits|x, yBits|ys[i]
+	}
+	if bits.Len64(uint64(xBits))+bits.Len64(uint64(yBits)) < 64 {
+		return 0
+	}
+	for i, x := range xs {
+		_, excess := multiplyChecked(x, ys[i])
+		overflow |= excess | -excess
+	}
+	return overflow
 }
 
 // multiplyChecked returns x*y, and an excess that is 0 unless that overflowed.

@@ -27,6 +27,9 @@ func bindBranches(b *function.Binding) (*function.Impl, error) {
 	}
 	values := append(b.Positions(1, 2), last)
 	result := b.Unify(values...)
+	if otherwise := b.Args[last].Const; last == 2 && result.Kind == types.KindNullable && otherwise != nil && vector.IsNull(otherwise, 0) {
+		return &function.Impl{Type: result, Kernel: valueOrNull}, nil
+	}
 	if last == 2 && result.Storage() != nil && result.Storage().Width() <= 8 {
 		return &function.Impl{Type: result, Kernel: eitherNumber(result)}, nil
 	}
@@ -52,6 +55,15 @@ func bindBranches(b *function.Binding) (*function.Impl, error) {
 		}
 		return vector.Choose(in.Arena, result, sources, choices), nil
 	}}, nil
+}
+
+// valueOrNull is the kernel of if(condition, value, NULL), which need not touch the values.
+func valueOrNull(in *function.Input) (vector.Vector, error) {
+	value := vector.Unwrap(in.Arena, in.Args[1]).(*vector.Nullable)
+	nulls := vector.Alloc[uint8](in.Arena, in.Rows)
+	simd.AndNot(nulls, vector.Mask(in.Arena, in.Args[0]), value.Nulls)
+	simd.Not(nulls, nulls)
+	return &vector.Nullable{Nulls: nulls, Values: value.Values}, nil
 }
 
 // eitherNumber is the kernel of if for values of up to 64 bits.
