@@ -77,6 +77,9 @@ func (s *set) add(t *types.Type, values vector.Vector) error {
 		if converted, err = convert(nil, values); err != nil {
 			return err
 		}
+		if err := s.checkText(s.elem, t, values); err != nil {
+			return err
+		}
 	}
 	source, _ := vector.SplitNulls(nil, converted)
 	if s.elem.Kind == types.KindNullable {
@@ -93,6 +96,27 @@ func (s *set) add(t *types.Type, values vector.Vector) error {
 		}
 	}
 	return nil
+}
+
+// checkText fails for text that spells no value of the wanted type, where a cast to NULL would
+// quietly match nothing. A name that an enum lacks is no error, nor a number out of range.
+func (s *set) checkText(wanted, given *types.Type, members vector.Vector) error {
+	bare := wanted.Bare()
+	if tuples, ok := members.(*vector.Tuple); ok && bare.Kind == types.KindTuple && len(bare.Elems) == len(given.Elems) {
+		for i, field := range tuples.Fields {
+			if err := s.checkText(bare.Elems[i], given.Elems[i], field); err != nil {
+				return err
+			}
+		}
+	}
+	if !given.Bare().IsString() || bare.IsEnum() || bare.IsString() || !bare.CanBeNullable() {
+		return nil
+	}
+	convert, err := cast.New(given.Bare(), bare, cast.Plain, s.scope.env.Settings.SessionZone)
+	if err == nil {
+		_, err = convert(nil, plan.WithoutNulls(nil, members))
+	}
+	return err
 }
 
 func hasNullField(v vector.Vector, i int) bool {
