@@ -10,6 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // A set collects the members of an IN.
