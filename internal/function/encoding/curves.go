@@ -39,6 +39,8 @@ func (c curve) factors(b *function.Binding, n int) ([]uint64, error) {
 	t := b.Type(0)
 	if t.Kind == types.KindTuple {
 		n = len(t.Elems)
+	} else if !t.IsInteger() {
+		return nil, function.ErrTypes
 	}
 	if n < 1 || n > c.dimensions {
 		return nil, fmt.Errorf("the curve has from 1 to %d dimensions", c.dimensions)
