@@ -64,7 +64,7 @@ func Family() function.Family {
 		define("isNaN", 1, 1, function.Total, test(math.IsNaN), "Whether a number is NaN."),
 		define("isInfinite", 1, 1, function.Total, test(func(x float64) bool { return math.IsInf(x, 0) }), "Whether a number is infinite."),
 		define("isFinite", 1, 1, function.Total, test(isFinite), "Whether a number is neither infinite nor NaN."),
-		define("ifNotFinite", 2, 2, 0, bindIfNotFinite, "A number if it is finite, else another."),
+		define("ifNotFinite", 2, 2, function.OwnNulls, bindIfNotFinite, "A number if it is finite, else another."),
 	}, roundingFunctions())}
 }
 
