@@ -1,4 +1,4 @@
-// Package partition computes the id of a partition, with which the names of its parts begin.
+// Package partition holds the functions of the ids of partitions, and of the names of parts, which begin with them.
 package partition
 
 import (
@@ -18,12 +18,12 @@ import (
 	"github.com/mergetree/mergetree/serialization"
 )
 
-// Family returns the function partitionId.
+// Family returns the functions.
 func Family() function.Family {
-	return function.Family{Name: "Miscellaneous", Defs: []function.Def{{
+	return function.Family{Name: "Partitions and parts", Defs: append(nameDefs(), function.Def{
 		Names: "partitionId partitionID", Doc: "The id of the partition with a key, as in _partition_id.",
 		Arity: function.Arity{1, function.Many}, Flags: function.Total, Bind: bindID,
-	}}}
+	})}
 }
 
 func bindID(b *function.Binding) (*function.Impl, error) {
