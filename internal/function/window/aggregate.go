@@ -2,6 +2,7 @@ package window
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -27,11 +28,21 @@ func resolveAggregate(env *function.Env, call Call) (*Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	start := func() evaluator { return &aggregation{of: f} }
-	if pick, respects := strings.CutSuffix(f.Name, respectNulls); (pick == "any" || pick == "anyLast") && (respects || !args[0].IsNullable()) {
-		start = func() evaluator { return frameEnd(f.Type, pick == "anyLast") }
+	return &Func{Name: f.Name, Type: f.Type, frame: frame, start: func() evaluator { return evaluatorOf(f, args) }}, nil
+}
+
+func evaluatorOf(f *aggregate.Func, args []*types.Type) evaluator {
+	if name, respects := strings.CutSuffix(f.Name, respectNulls); (name == "any" || name == "anyLast") && (respects || !args[0].IsNullable()) {
+		return frameEnd(f.Type, name == "anyLast")
 	}
-	return &Func{Name: f.Name, Type: f.Type, frame: frame, start: start}, nil
+	if p := newPicker(f, args); p != nil {
+		return p
+	}
+	g := &aggregation{of: f, narrow: narrowFrame}
+	if slices.ContainsFunc(args, func(t *types.Type) bool { return t.Bare().IsFloat() }) {
+		g.narrow = smallFrame // rows are then added in order, and sums are rounded as ClickHouse's are
+	}
+	return g
 }
 
 const respectNulls = "_respect_nulls"
@@ -46,6 +57,7 @@ func (s span) extends(other span) bool { return s.start == other.start && s.end 
 
 // aggregation applies an aggregate to frames. Small ones become the groups of one
 // batch. Large ones are done in turn, each on top of the last if it extends that.
+// Those that overlap without extending each other are split in two: see slide.
 type aggregation struct {
 	of        *aggregate.Func
 	each      aggregate.States // a group for each small frame
@@ -53,16 +65,23 @@ type aggregation struct {
 	covered   span             // the rows that running has seen
 	collected vector.Builder
 	frames    []span // the distinct frames of the rows in hand
+	pieces    []span // the rows that each group is given
+	narrow    int    // the most rows of a sliding frame that are added anew for each
+	heads     heads
 }
 
 const (
 	// smallFrame is the rows at which gathering them costs as much as a call of their own.
 	smallFrame = 48
+	// narrowFrame is the rows at which adding them costs as much as splitting their frame.
+	narrowFrame = 6
 	// longSlide is the frames in a run at which adding slices of rows beats gathering them.
 	longSlide = 64
 )
 
-func (g *aggregation) bytes() int { return g.each.Bytes() + g.running.Bytes() + g.collected.Bytes() }
+func (g *aggregation) bytes() int {
+	return g.each.Bytes() + g.running.Bytes() + g.collected.Bytes() + g.heads.bytes()
+}
 
 func (g *aggregation) results(a *vector.Arena, c *cursor, args []vector.Vector) (results vector.Vector, err error) {
 	if g.each == nil {
@@ -70,6 +89,7 @@ func (g *aggregation) results(a *vector.Arena, c *cursor, args []vector.Vector) 
 	}
 	if c.from == 0 {
 		g.restart(0)
+		g.heads.restart()
 	}
 	starts, ends := c.frames(a)
 	frames, frameOfRow := g.frames[:0], vector.Alloc[uint32](a, c.rows())
@@ -84,9 +104,18 @@ func (g *aggregation) results(a *vector.Arena, c *cursor, args []vector.Vector) 
 	for _, frame := range frames {
 		work, before = work+g.missing(frame, before).rows(), frame
 	}
-	if work > smallFrame*len(frames) {
-		results, err = g.inTurn(a, c, frames, vector.Batch{Columns: args})
-	} else if results, err = g.together(a, frames, vector.Batch{Columns: args}); err == nil {
+	overlap := work > 2*int(frames[len(frames)-1].end-frames[0].start)
+	switch batch := (vector.Batch{Columns: args}); {
+	case g.of.Cumulative && overlap && work > g.narrow*len(frames):
+		results, err = g.slide(a, c, frames, batch)
+	case work > smallFrame*len(frames):
+		results, err = g.inTurn(a, c, frames, batch)
+	default:
+		if err = g.together(a, c, frames, batch); err == nil {
+			results, err = g.each.Results(a, vector.Sequence(a, len(frames)))
+		}
+	}
+	if err == nil {
 		err = c.check(g.bytes())
 	}
 	if err != nil || len(frames) == c.rows() {
@@ -109,55 +138,17 @@ func (g *aggregation) missing(frame, before span) span {
 	return frame
 }
 
-func (g *aggregation) together(a *vector.Arena, frames []span, args vector.Batch) (vector.Vector, error) {
-	g.each.Resize(0)
-	g.each.Resize(len(frames))
-	rows, groups := vector.Alloc[uint32](a, vector.BatchRows)[:0], vector.Alloc[uint32](a, vector.BatchRows)[:0]
-	flush := func() error {
-		defer a.Rewind(a.Mark())
-		in := &aggregate.Input{Arena: a, Rows: len(rows), Args: args.Take(a, rows).Columns, Groups: groups}
-		if rows, groups = rows[:0], groups[:0]; in.Rows == 0 {
-			return nil
-		}
-		return g.each.Add(in)
+// together leaves the state of each frame in a group of each.
+func (g *aggregation) together(a *vector.Arena, c *cursor, frames []span, args vector.Batch) error {
+	pieces, before := g.pieces[:0], g.covered
+	for _, frame := range frames {
+		pieces, before = append(pieces, g.missing(frame, before)), frame
 	}
-	before, all := g.covered, vector.Sequence(a, len(frames))
-	for group := 0; group < len(frames); {
-		missing, run := g.missing(frames[group], before), 1
-		for ; group+run < len(frames); run++ {
-			if g.missing(frames[group+run], frames[group+run-1]) != (span{missing.start + uint32(run), missing.end + uint32(run)}) {
-				break
-			}
-		}
-		// Each frame of the run needs the rows of the one before, moved on by one.
-		for row := missing.start; row < missing.end; row++ {
-			var err error
-			if run >= longSlide {
-				err = addSlice(a, g.each, args, int(row), run, all[group:group+run])
-			} else {
-				for k := range uint32(run) {
-					rows, groups = append(rows, row+k), append(groups, uint32(group)+k)
-				}
-				if len(rows) > vector.BatchRows-longSlide {
-					err = flush()
-				}
-			}
-			if err != nil {
-				return nil, err
-			}
-		}
-		group += run
-		before = frames[group-1]
+	g.pieces = pieces
+	if err := fill(a, c, g.each, pieces, args); err != nil {
+		return err
 	}
-	if err := errors.Join(flush(), g.accumulate(a, frames)); err != nil {
-		return nil, err
-	}
-	return g.each.Results(a, all)
-}
-
-func addSlice(a *vector.Arena, states aggregate.States, args vector.Batch, from, rows int, groups []uint32) error {
-	defer a.Rewind(a.Mark())
-	return states.Add(&aggregate.Input{Arena: a, Rows: rows, Args: args.Slice(a, from, from+rows).Columns, Groups: groups})
+	return g.accumulate(a, frames)
 }
 
 // accumulate completes the groups that were given only the rows that the frame before lacks.

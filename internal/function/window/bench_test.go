@@ -14,6 +14,9 @@ func BenchmarkWindow(b *testing.B) {
 		"tiny":       "sum(number) OVER (PARTITION BY intDiv(number, 3) ORDER BY number)",
 		"growing":    "sum(number) OVER (ORDER BY number)",
 		"sliding":    "avg(number) OVER (ORDER BY number ROWS 6 PRECEDING)",
+		"wide":       "sum(number) OVER (ORDER BY number ROWS 5000 PRECEDING)",
+		"shrinking":  "min(number) OVER (ORDER BY number ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)",
+		"decimals":   "max(toNullable(toDecimal128(number, 2))) OVER (PARTITION BY intDiv(number, 30) ORDER BY number)",
 		"lag":        "lag(number) OVER (PARTITION BY intDiv(number, 100) ORDER BY number)",
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // A Block is whole partitions of sorted rows.
@@ -44,9 +45,23 @@ func Changes(a *vector.Arena, columns []vector.Vector, from, to int) []uint8 {
 		return mask
 	}
 	for _, column := range columns {
-		vector.MarkChanges(mask[first-from:], column, first)
+		markChanges(a, mask[first-from:], column, first)
 	}
 	return mask
+}
+
+// markChanges is vector.MarkChanges that does not compare Nullable values one by one.
+func markChanges(a *vector.Arena, mask []uint8, column vector.Vector, first int) {
+	nullable, ok := column.(*vector.Nullable)
+	if !ok {
+		vector.MarkChanges(mask, column, first)
+		return
+	}
+	differ := vector.Zeros[uint8](a, len(mask))
+	vector.MarkChanges(differ, nullable.Values, first)
+	simd.AndNot(differ, differ, nullable.Nulls[first:][:len(mask)])
+	simd.Or(mask, mask, differ)
+	vector.MarkUnequal(mask, nullable.Nulls[first-1:], 1)
 }
 
 // A cursor is the rows of a block that are in hand. It only moves forward.
