@@ -63,8 +63,8 @@ func (r filterRoute) descend(node plan.Node, column *expr.Column) bool {
 		return r.passes(node.Condition) && r.descend(node.Input, column)
 	case *plan.Project:
 		return r.passes(node.Exprs...) && r.descend(node.Input, sameValues(node.Exprs[at]))
-	case *plan.ArrayJoin:
-		return r.descend(node.Input, column)
+	case *plan.ArrayJoin, *plan.CTE, *plan.With:
+		return r.descend(*node.Inputs()[0], column)
 	case *plan.Aggregate:
 		return slices.Contains(node.Keys, column) && node.Top.Limit == 0 && r.descend(node.Input, column)
 	case *plan.Distinct:

@@ -21,6 +21,9 @@ func (p *Path) Extract(a *vector.Arena, whole vector.Vector) vector.Vector {
 	case *vector.Const:
 		return vector.Repeat(p.Extract(a, v.Value), v.Rows)
 	case *vector.Dict:
+		if v.Values.Len() > v.Len() {
+			return p.Extract(a, vector.Unwrap(a, v))
+		}
 		return v.Over(vector.Unwrap(a, p.Extract(a, v.Values)))
 	}
 	switch p.Step {

@@ -22,9 +22,9 @@ type array struct {
 // fitsArray reports whether an array for some rows with codes below size is no larger than a hash table.
 func fitsArray(size uint64, rows int) bool { return size < min(1<<18+96*uint64(rows), 1<<34) }
 
-func (b *builder) newArray(codes []uint64, size uint64, sorted bool) (*array, error) {
-	shift := uint(max(bits.Len64(size)-b.partitionBits(), 5))
-	partitions, err := []partition(nil), error(nil)
+func (b *builder) newArray(codes []uint64, size uint64, sorted bool) (_ *array, err error) {
+	shift := uint(max(bits.Len64(size)-b.partitionBits(), 5)) // so that no two partitions share a word of ranks
+	var partitions []partition
 	if count := int(size>>shift) + 1; sorted {
 		partitions = b.cut(codes, shift, count)
 	} else if partitions, err = b.partition(codes, size, shift, count); err != nil {

@@ -80,11 +80,19 @@ func BenchmarkThreads(b *testing.B) {
 
 // BenchmarkSpill has a build side of 256 MiB, with no limit and with one of 64 MiB.
 func BenchmarkSpill(b *testing.B) {
-	for name, k := range map[string]kind{
-		"inner": innerAll, "full": {parse.FullJoin, parse.AllMatches}, "left any": {parse.LeftJoin, parse.AnyMatch}, "right semi": {parse.RightJoin, parse.SemiMatch},
+	for _, c := range []struct {
+		name string
+		kind kind
+		key  func(uint64) uint64
+	}{
+		{"inner", innerAll, scramble},
+		{"dense", innerAll, func(i uint64) uint64 { return i }},
+		{"full", kind{parse.FullJoin, parse.AllMatches}, scramble},
+		{"right semi", kind{parse.RightJoin, parse.SemiMatch}, scramble},
+		{"skewed left any", kind{parse.LeftJoin, parse.AnyMatch}, func(i uint64) uint64 { return scramble(i * (i & 1)) }},
 	} {
 		for _, limit := range []int64{0, 64 << 20} {
-			b.Run(fmt.Sprint(name, "/", limit>>20), func(b *testing.B) { workload{1 << 24, 1 << 23, 3, scramble}.run(b, k, 2, limit) })
+			b.Run(fmt.Sprint(c.name, "/", limit>>20), func(b *testing.B) { workload{1 << 24, 1 << 23, 3, c.key}.run(b, c.kind, 2, limit) })
 		}
 	}
 }

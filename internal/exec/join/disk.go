@@ -64,7 +64,7 @@ func (d *disk) joinAll(left, right *splitter) error {
 		var err error
 		switch lefts, blocks := left.shares[i], d.blocks(rights); {
 		case lefts.pieces == nil && !d.keepsRight, rights.pieces == nil && !d.keepsLeft:
-		case len(blocks) > d.mostBlocks() && rights.size.rows < total/2 && right.level < deepestLevel:
+		case len(blocks) > d.bearableBlocks() && rights.size.rows < total/2 && right.level < deepestLevel:
 			err = d.splitAgain(lefts, rights, right.level+1)
 		case d.node.Asof != nil: // the nearest row may be in any block
 			err = d.joinBlocks(lefts, [][]piece{rights.pieces})
@@ -78,7 +78,7 @@ func (d *disk) joinAll(left, right *splitter) error {
 	return nil
 }
 
-func (d *disk) mostBlocks() int {
+func (d *disk) bearableBlocks() int {
 	if d.node.Asof != nil {
 		return 1
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/workers"
 )
 
 // A hashTable is a directory for any codes. Each partition has a region of its own, with linear probing,
@@ -33,8 +34,14 @@ func scramble(code uint64) uint64 {
 }
 
 func (b *builder) newHashTable(codes []uint64, none uint64) (*hashTable, error) {
-	for i, code := range codes {
-		codes[i] = scramble(code)
+	err := b.eachBatch(func(_ *workers.Worker, from, to int) error {
+		for i, code := range codes[from:to] {
+			codes[from+i] = scramble(code)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	// At least one bit, since a shift by all 64 would need a test of its own.
 	h := &hashTable{bits: uint(max(b.partitionBits(), 1)), missing: uint32(b.rows)}
