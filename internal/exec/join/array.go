@@ -2,6 +2,7 @@ package join
 
 import (
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
@@ -102,9 +103,9 @@ func (x *array) enterFirsts(p partition, own []uint32, missing uint32) (repeats 
 		own[i] = missing
 	}
 	entries, seen := x.entries, uint32(0)
-	for i := len(p.codes) - 1; i >= 0; i-- {
-		seen |= entries[p.codes[i]] ^ missing
-		entries[p.codes[i]] = p.rows[i]
+	for i, group := range slices.Backward(p.codes) {
+		seen |= entries[group] ^ missing
+		entries[group] = p.rows[i]
 	}
 	return seen != 0
 }

@@ -2,6 +2,7 @@ package join
 
 import (
 	"math/bits"
+	"slices"
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
@@ -113,8 +114,8 @@ func (h *hashTable) enterAll(p partition, r region) {
 		end += own[i].count
 		own[i].start = end
 	}
-	for i := len(p.codes) - 1; i >= 0; i-- {
-		s := &h.slots[p.codes[i]]
+	for i, at := range slices.Backward(p.codes) {
+		s := &h.slots[at]
 		s.start--
 		h.members[s.start] = p.rows[i]
 	}
