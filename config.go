@@ -77,8 +77,8 @@ func ParseDSN(dsn string) (Config, error) {
 	}
 	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
 		key, escaped, _ := strings.Cut(pair, "=")
-		value, err := url.PathUnescape(escaped) // which leaves the + of Etc/GMT+3 alone
-		if err == nil {
+		value, err := url.PathUnescape(escaped)                 // which leaves the + of Etc/GMT+3 alone
+		if err == nil || slices.Contains(connectionKeys, key) { // a malformed password stays out of the message
 			err = config.set(key, value)
 		}
 		if err != nil {
@@ -108,6 +108,13 @@ func pathOfURL(text string) (string, error) {
 }
 
 var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "schema", "base_backup", "widen_integers", "max_server_memory_usage", "tmp_path"}
+
+// connectionKeys are clickhouse-go's, for a connection that we do not make. Their values are dropped.
+var connectionKeys = []string{
+	"username", "password", "hosts", "alt_hosts", "connection_open_strategy", "secure", "skip_verify", "tls_server_name", "http_proxy", "http_path",
+	"dial_timeout", "read_timeout", "write_timeout", "compress", "compress_level", "max_compression_buffer", "block_buffer_size",
+	"max_open_conns", "max_idle_conns", "conn_max_lifetime", "client_info_product", "debug",
+}
 
 func (c *Config) set(key, value string) (err error) {
 	if disk, named := strings.CutPrefix(key, "disk."); named && disk != "" {
@@ -139,6 +146,9 @@ func (c *Config) set(key, value string) (err error) {
 	case "tmp_path":
 		c.TempDir = value
 	default:
+		if slices.Contains(connectionKeys, key) {
+			return nil
+		}
 		if !settings.Known(key) {
 			return errs.Unknown("key", key, append(settings.Names(), dsnKeys...))
 		}

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"slices"
+	"sync/atomic"
 
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/grouping"
 	"github.com/mergetree/mergetree/internal/exec/sorting"
@@ -64,13 +66,25 @@ func (g *aggregation) add(w *Worker, batch vector.Batch) error {
 }
 
 func (g *aggregation) finish(out workers.Sink) error {
-	return g.grouper.Finish(inBatches(func(w *Worker, groups *grouping.Groups, numbers []uint32) error {
+	return g.finishGroups(func(w *Worker, groups *grouping.Groups, numbers []uint32) error {
 		batch, err := g.rows(w.Arena, groups, numbers, g.wanted)
 		if err != nil {
 			return err
 		}
 		return out(w, batch)
-	}))
+	})
+}
+
+// finishGroups gives out all groups, unless they are too many.
+func (g *aggregation) finishGroups(out groupSink) error {
+	var count atomic.Int64
+	batches := inBatches(out)
+	return g.grouper.Finish(func(w *Worker, groups *grouping.Groups) error {
+		if limit := g.node.MaxGroups; limit > 0 && count.Add(int64(groups.Len())) > limit {
+			return errs.Limit("GROUP BY makes more groups than max_rows_to_group_by, which is %d", limit)
+		}
+		return batches(w, groups)
+	})
 }
 
 // inBatches cuts sets of groups into batches.
@@ -116,7 +130,7 @@ func (g *aggregation) finishTop(out workers.Sink) error {
 	defer top.Close()
 	first, all := make([]bool, len(columns)), slices.Repeat([]bool{true}, len(columns))
 	first[order[0].Column] = true
-	err := g.grouper.Finish(inBatches(func(w *Worker, groups *grouping.Groups, numbers []uint32) error {
+	err := g.finishGroups(func(w *Worker, groups *grouping.Groups, numbers []uint32) error {
 		if top.Bound() != nil {
 			batch, err := g.rows(w.Arena, groups, numbers, first)
 			if err != nil {
@@ -132,7 +146,7 @@ func (g *aggregation) finishTop(out workers.Sink) error {
 			return err
 		}
 		return top.Add(w, batch)
-	}))
+	})
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/scan"
 )
 
 // workerBytes is the memory that a worker needs for batches and buffers that cannot be spilled.
@@ -38,6 +39,8 @@ type Query struct {
 	budget   *memory.Budget
 	tempDir  spill.Dir
 	deadline time.Time // from max_execution_time; zero if there is none
+	late     error     // the cause at that deadline
+	quota    *scan.Quota
 
 	mu    sync.Mutex
 	stats stats.Stats
@@ -45,9 +48,10 @@ type Query struct {
 
 // NewQuery starts the clock of a statement. The budget may be nil; it is the caller's to close.
 func (e *Engine) NewQuery(ctx context.Context, env *function.Env, budget *memory.Budget, tempDir spill.Dir) *Query {
-	q := &Query{engine: e, ctx: ctx, env: env, budget: budget, tempDir: tempDir}
+	q := &Query{engine: e, ctx: ctx, env: env, budget: budget, tempDir: tempDir, quota: scan.NewQuota(env.Settings)}
 	if limit := env.Settings.MaxExecutionTime; limit > 0 {
 		q.deadline = time.Now().Add(limit)
+		q.late = errs.Limit("the query ran for longer than max_execution_time, which is %s; raise it", limit)
 	}
 	return q
 }
@@ -109,8 +113,7 @@ func (q *Query) Context() (context.Context, context.CancelFunc) {
 	if q.deadline.IsZero() {
 		return context.WithCancel(q.ctx)
 	}
-	late := errs.Limit("the query ran for longer than max_execution_time, which is %s; raise it", q.env.Settings.MaxExecutionTime)
-	return context.WithDeadlineCause(q.ctx, q.deadline, late)
+	return context.WithDeadlineCause(q.ctx, q.deadline, q.late)
 }
 
 // begin returns an execution that the caller must close.

@@ -23,6 +23,7 @@ func (x *execution) scan(node *plan.Scan, want demand, out workers.Sink) error {
 		return err
 	}
 	request := selected.Request
+	request.Quota = x.quota
 	defer x.recordScan(request.Totals)
 	x.holding.track(node, request.Totals)
 	defer x.holding.track(node, nil)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/mergetree/mergetree/index"
@@ -50,11 +51,11 @@ func (x *execution) count(next, count, step uint64, out workers.Sink) error {
 	if count <= math.MaxInt64/2 { // more stands for no end
 		x.Progress.Expect(int64(count))
 	}
-	for left := count; left > 0; left -= min(left, vector.BatchRows) {
-		if err := w.Stopped(); err != nil {
+	for left := count; left > 0 && !x.quota.Stops(int(count-left)); left -= min(left, vector.BatchRows) {
+		values := vector.Alloc[uint64](w.Arena, int(min(left, vector.BatchRows)))
+		if err := cmp.Or(w.Stopped(), x.quota.Charge(len(values), 8*len(values))); err != nil {
 			return err
 		}
-		values := vector.Alloc[uint64](w.Arena, int(min(left, vector.BatchRows)))
 		for i := range values {
 			values[i], next = next, next+step
 		}

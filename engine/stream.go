@@ -66,7 +66,7 @@ func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.
 	go func() {
 		defer r.queue.close()
 		defer x.close()
-		r.outcome = x.execute(node, demand{kept: node.Columns()}, func(w *Worker, batch vector.Batch) error {
+		r.outcome = x.result(node, demand{kept: node.Columns()}, func(w *Worker, batch vector.Batch) error {
 			if err := x.hold(node); err != nil {
 				return err
 			}
@@ -152,7 +152,7 @@ func (r *Results[T]) computeWhole(x *execution, node plan.Node) error {
 		r.ready = append(r.ready, p)
 		return nil
 	}
-	err := x.execute(node, demand{}, func(w *Worker, batch vector.Batch) error { return r.paginate(w, batch, keep) })
+	err := x.result(node, demand{}, func(w *Worker, batch vector.Batch) error { return r.paginate(w, batch, keep) })
 	if errors.Is(err, vfs.ErrChanged) {
 		r.ready = nil // so that the query can start again
 	}

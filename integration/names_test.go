@@ -22,6 +22,9 @@ func TestListsOfNamesAreClickHouses(t *testing.T) {
 			SELECT f.name, multiIf(f.is_aggregate, 'Aggregate Functions', original.categories != '', original.categories, f.categories != '', f.categories, 'Other'), f.case_insensitive
 			FROM system.functions AS f LEFT JOIN system.functions AS original ON f.alias_to = original.name
 			WHERE f.name != 'chdb' ORDER BY f.name`,
+		"../internal/base/settings/clickhouse_settings.tsv": `
+			SELECT name, type, if(default LIKE '%auto(%' OR name = 'max_download_threads', 'auto', default), alias_for, is_obsolete
+			FROM system.settings WHERE NOT match(name, 'chdb|pandas|python') ORDER BY name`,
 		"../internal/function/misc/error_codes.tsv": `
 			SELECT number, errorCodeToName(number) AS name FROM numbers(10000) WHERE name != '' ORDER BY number`,
 	} {

@@ -122,7 +122,7 @@ func (a *app) show(ctx context.Context, db *database, s script.Statement, format
 		}
 		defer a.Status("")
 		figures, err = in.Show(a.withProgress(ctx, ""), session.Statement{Parsed: parsed}, func(h session.Header) (session.Writer, error) {
-			return format.NewOnScreen(screen, name, a.Out, h.Names, h.Types, h.Zone)
+			return format.NewOnScreen(screen, name, a.Out, h.Names, h.Types, h.Options)
 		})
 		return err
 	})

@@ -81,7 +81,7 @@ func (r *round) ask(ctx context.Context, sql string) ([]byte, error) {
 	}
 	var out bytes.Buffer
 	_, err = s.Show(ctx, session.Statement{Parsed: parsed}, func(h session.Header) (session.Writer, error) {
-		return format.New(resultFormat, &out, h.Names, h.Types, h.Zone)
+		return format.New(resultFormat, &out, h.Names, h.Types, h.Options)
 	})
 	return out.Bytes(), err
 }

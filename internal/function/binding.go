@@ -6,6 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
@@ -74,7 +75,7 @@ func (b *Binding) Cast(i int, to *types.Type) {
 	if arg.Type.Equal(to) {
 		return
 	}
-	convert, err := cast.New(arg.Type, to, cast.Plain, b.Settings.SessionZone)
+	convert, err := cast.NewWith(arg.Type, to, cast.Plain, text.OptionsOf(b.Settings))
 	if err != nil {
 		b.fail(err)
 		return
@@ -162,7 +163,7 @@ func (b *Binding) constant(i int, acceptable bool, to *types.Type, what string) 
 		b.fail(fmt.Errorf("argument %d must be a constant %s", i+1, what))
 		return vector.Default(to)
 	}
-	convert, err := cast.New(arg.Type, to, cast.Plain, b.Settings.SessionZone)
+	convert, err := cast.NewWith(arg.Type, to, cast.Plain, text.OptionsOf(b.Settings))
 	if err == nil {
 		arg.Const, err = convert(nil, arg.Const)
 	}

@@ -2,6 +2,7 @@ package function
 
 import (
 	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
@@ -90,7 +91,7 @@ func (b *Binding) Convert(t Term, to *types.Type) Term {
 	if t.Type.Equal(to) {
 		return t
 	}
-	convert, err := cast.New(t.Type, to, cast.Plain, b.Settings.SessionZone)
+	convert, err := cast.NewWith(t.Type, to, cast.Plain, text.OptionsOf(b.Settings))
 	if err != nil {
 		b.fail(err)
 		return t

@@ -131,7 +131,11 @@ func (c *partColumns) stored(stored *part.Column, path string) (loader, error) {
 	c.readers = append(c.readers, reader)
 	return func(seg segment) (vector.Vector, error) {
 		if seg.to > c.counted {
-			c.rowsRead, c.counted = c.rowsRead+c.granules.Rows(max(seg.from, c.counted), seg.to), seg.to
+			rows := c.granules.Rows(max(seg.from, c.counted), seg.to)
+			c.rowsRead, c.counted = c.rowsRead+rows, seg.to
+			if err := c.job.Quota.Charge(rows, 0); err != nil {
+				return nil, err
+			}
 		}
 		if len(c.readers) > maxReadAheadColumns {
 			seg.ahead = seg.to
@@ -159,7 +163,10 @@ func (c *partColumns) read(reader *column.Reader, name string, seg segment) (val
 	if errors.Is(fault, errs.ErrCorrupt) {
 		return nil, c.about(name, fault)
 	}
-	return values, cmp.Or(fault, err)
+	if err = cmp.Or(fault, err); err == nil && c.job.Quota != nil {
+		err = c.job.Quota.Charge(0, vector.Size(values))
+	}
+	return values, err
 }
 
 // extracted takes a subcolumn from the whole column.

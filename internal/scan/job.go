@@ -39,6 +39,7 @@ type Request struct {
 	Totals *Totals
 	// Progress is nil unless somebody watches the query.
 	Progress *progress.Meter
+	Quota    *Quota
 
 	// Threshold, unless nil, says by the values of SortedBy which rows a top-N sort can still use.
 	Threshold *sorting.Threshold

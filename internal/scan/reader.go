@@ -105,6 +105,9 @@ func (r *Reader) pass(depth int, seg segment) error {
 		if err := r.worker.Stopped(); err != nil {
 			return err
 		}
+		if depth == 0 && !r.job.Scan.Final && r.job.Quota.Stops(r.rowsSeen) { // FINAL would show the rows that unread ones replace
+			return nil
+		}
 		r.adapt(depth)
 		s := r.chain[depth]
 		proved, ahead := false, seg.ahead

@@ -6,9 +6,9 @@ import (
 	"io"
 
 	"github.com/mergetree/mergetree/engine"
-	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/bind"
@@ -30,7 +30,7 @@ type Statement struct {
 type Header struct {
 	Names []string
 	Types []*types.Type
-	Zone  *calendar.Zone // for types that name none
+	text.Options
 }
 
 // A Prepare turns a borrowed batch into something that may be kept. Workers call it at the same time.
@@ -82,7 +82,7 @@ func (r *Rows[T]) start(ctx context.Context, s *Session, statement Statement, pr
 		}
 		r.totals = &plan.Values{Output: query.Totals.Columns(), Batches: row}
 	}
-	r.Header = Header{Names: query.Names, Zone: query.Env.Settings.SessionZone}
+	r.Header = Header{Names: query.Names, Options: text.OptionsOf(query.Env.Settings)}
 	for _, column := range query.Node.Columns() {
 		r.Types = append(r.Types, column.Type())
 	}

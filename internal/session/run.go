@@ -58,6 +58,7 @@ func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err 
 	assumeUTC(env)
 	r.budget = memory.NewBudget(instance.budget, "max_memory_usage", options.MaxMemoryUsage)
 	r.query = instance.engine.NewQuery(ctx, env, r.budget, instance.temporary)
+	r.binder.Statistics = r.query.Statistics()
 	r.query.Progress = progress.Start(ctx)
 	if env.Budget = r.budget; options.MaxExecutionTime > 0 {
 		r.binder.Context, r.cancel = r.query.Context()

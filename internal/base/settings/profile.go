@@ -3,6 +3,8 @@ package settings
 import (
 	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 )
@@ -15,27 +17,42 @@ var meaningNames = []string{
 	"prefer_column_name_to_alias", "asterisk_include_alias_columns", "asterisk_include_materialized_columns",
 	"empty_result_for_aggregation_by_empty_set", "aggregate_functions_null_for_empty", "count_distinct_implementation",
 	"optimize_arithmetic_operations_in_aggregate_functions", "transform_null_in", "cast_keep_nullable", "use_variant_as_common_type",
+	"totals_mode", "additional_table_filters", "date_time_output_format", "output_format_decimal_trailing_zeros",
+	"output_format_json_quote_64bit_integers", "output_format_json_quote_64bit_floats", "output_format_json_quote_decimals",
+	"output_format_json_quote_denormals", "output_format_json_escape_forward_slashes", "output_format_json_named_tuples_as_objects",
 }
 
-// releaseSwitches decide which queries a server accepts, as its release does. We answer as 26.7
-// whatever release wrote the data.
-var releaseSwitches = []string{"enable_analyzer", "allow_experimental_analyzer", "joined_subquery_requires_alias"}
-
 // Adopt takes from a server's profile the settings that change answers, except those in stated.
-// It fails if one is a switch in a position that we do not implement.
+// It fails if one has a value that we do not implement.
 func (s *Settings) Adopt(profile map[string]string, stated []string) error {
 	for _, name := range slices.Sorted(maps.Keys(profile)) {
-		if slices.Contains(stated, name) || slices.Contains(releaseSwitches, name) {
+		if slices.Contains(stated, name) {
 			continue
 		}
 		// A value that makes no sense is passed over, as the server will have refused it.
 		if changed := *s; slices.Contains(meaningNames, name) && changed.Set(name, profile[name]) == nil {
 			*s = changed
 		}
-		implemented, fixed := fixedValues[name]
-		if value, err := parseBool(profile[name]); fixed && err == nil && value != implemented {
-			return errs.Unsupported("the server's default profile has %s = %t; to query without that, put %[1]s=%[3]t in the DSN", name, value, implemented)
+		if err := checkFixedMeaning(name, profile[name]); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func checkFixedMeaning(name, text string) error {
+	if !slices.Contains(strings.Fields(fixedMeanings), name) || new(Settings).accept(name, text) == nil {
+		return nil
+	}
+	implemented := Define(name).Default
+	if IsSwitch(name) {
+		on, err := parseBool(text)
+		if err != nil {
+			return nil // the server will have refused it
+		}
+		text, implemented = strconv.FormatBool(on), strconv.FormatBool(!on)
+	} else {
+		text = "another value" // which may be private
+	}
+	return errs.Unsupported("the server's default profile has %s = %s; to query without that, put %[1]s=%[3]s in the DSN", name, text, implemented)
 }

@@ -1,7 +1,7 @@
 // Package settings holds the options of a query, under ClickHouse's names.
 //
-// A setting is honoured (a field of Settings), accepted because it cannot change an
-// answer (ignored.go), or refused.
+// A setting is honoured (a field of Settings), fixed at its default (fixed.go), or accepted
+// without effect because it cannot change an answer.
 package settings
 
 import (
@@ -20,6 +20,19 @@ type Settings struct {
 	JoinSpillBytes    int64         `setting:"max_bytes_before_external_join"`
 	MaxExecutionTime  time.Duration `setting:"max_execution_time"`
 	MaxRecursiveDepth int           `setting:"max_recursive_cte_evaluation_depth"`
+
+	// Limits. Zero is none. Each mode says whether passing one is an error, or ends the work early.
+	MaxRowsToRead  int64  `setting:"max_rows_to_read"`
+	MaxBytesToRead int64  `setting:"max_bytes_to_read"`
+	ReadOverflow   string `setting:"read_overflow_mode,throw,break"`
+	MaxResultRows  int64  `setting:"max_result_rows"`
+	MaxResultBytes int64  `setting:"max_result_bytes"`
+	ResultOverflow string `setting:"result_overflow_mode,throw,break"`
+	MaxGroups      int64  `setting:"max_rows_to_group_by"`
+	GroupOverflow  string `setting:"group_by_overflow_mode,throw,break,any"`
+	TimeOverflow   string `setting:"timeout_overflow_mode,throw,break"`
+	// BlockRows does not size our batches. It is the unit in which ClickHouse breaks off, and so do we.
+	BlockRows int64 `setting:"max_block_size"`
 
 	// Planning.
 	PushFilters       bool `setting:"query_plan_filter_push_down"`
@@ -80,6 +93,10 @@ type Settings struct {
 	TransformNullIn   bool           `setting:"transform_null_in"`
 	CastKeepNullable  bool           `setting:"cast_keep_nullable"`
 	VariantAsCommon   bool           `setting:"use_variant_as_common_type"`
+	TotalsMode        string         `setting:"totals_mode,after_having_exclusive,after_having_inclusive,after_having_auto,before_having"`
+	TableFilters      Text           `setting:"additional_table_filters"` // a map from tables to conditions
+
+	Output
 
 	// Salvage, a setting of our own, leaves out the granules that are damaged and reports them.
 	Salvage bool `setting:"salvage"`
@@ -89,12 +106,22 @@ type Settings struct {
 	WriterZone *calendar.Zone
 	// MySQL has results named, and information_schema spelled, as MySQL's clients expect.
 	MySQL bool
+
+	accepted *accepted
 }
+
+// Values that the engine tests for.
+const (
+	Throw     = "throw" // the overflow mode in which passing a limit is an error
+	NoFilters = "{}"
+)
 
 // Defaults returns ClickHouse's defaults, with a thread for each of GOMAXPROCS.
 func Defaults() Settings {
 	return Settings{
 		MaxRecursiveDepth: 1000,
+
+		ReadOverflow: Throw, ResultOverflow: Throw, GroupOverflow: Throw, TimeOverflow: Throw, BlockRows: 65409,
 
 		PushFilters: true, PushLimits: true, PruneColumns: true, MergeProjects: true, OrderJoins: true,
 		ShareSubqueries: true, JoinLargeSets: true, AggregateEarly: true, InjectiveKeys: true, DerivedKeys: true,
@@ -109,6 +136,7 @@ func Defaults() Settings {
 
 		SessionZone: calendar.Unstated, JoinStrictness: "ALL", IntersectMode: "ALL", ExceptMode: "ALL",
 		PositionalArgs: true, CountDistinct: "uniqExact", VariantAsCommon: true, HoistArithmetic: true,
+		TotalsMode: "after_having_exclusive", TableFilters: NoFilters, Output: *DefaultOutput,
 	}
 }
 

@@ -12,7 +12,7 @@ func TestSetAndGet(t *testing.T) {
 	for _, c := range [][3]string{
 		{"max_threads", "3", "3"}, {"max_memory_usage", "2Gi", "2147483648"}, {"max_memory_usage", "256MB", "256000000"},
 		{"join_use_nulls", "TRUE", "1"}, {"max_execution_time", "0.5", "0.5"}, {"union_default_mode", "distinct", "DISTINCT"},
-		{"session_timezone", "Asia/Tokyo", "Asia/Tokyo"},
+		{"session_timezone", "Asia/Tokyo", "Asia/Tokyo"}, {"max_rows_to_read", "1e9", "1000000000"}, {"use_partition_key", "0", "0"},
 	} {
 		s := Defaults()
 		err := s.Set(c[0], c[1])
@@ -40,9 +40,35 @@ func TestSettingsThatChangeAnswersAreNeverIgnored(t *testing.T) {
 			t.Errorf("%s = %s: got %v, want ErrUnsupported", name, value, err)
 		}
 	}
-	for name, value := range map[string]string{"extremes": "0", "max_block_size": "10", "log_queries": "0"} {
-		if err := s.Set(name, value); err != nil || s != Defaults() {
-			t.Errorf("%s = %s: got %v, want no change", name, value, err)
+	for name, value := range map[string]string{"extremes": "0", "max_ast_elements": "10", "load_balancing": "in_order", "enable_analyzer": "1"} {
+		err := s.Set(name, value)
+		if got, _ := s.Get(name); err != nil || got != value {
+			t.Errorf("%s = %s: got %q, %v", name, value, got, err)
 		}
+	}
+	if s.accepted = nil; s != Defaults() {
+		t.Error("a setting without effect has changed another")
+	}
+}
+
+func TestEveryDefaultOfClickHouseIsAccepted(t *testing.T) {
+	for name, definition := range definitions() {
+		s := Defaults()
+		if err := s.Set(name, definition.Default); err != nil && definition.Default != "auto" && name != "session_timezone" {
+			t.Error(err)
+		}
+		if definition.Fixed && (definition.Type == "" || IsHonoured(name)) {
+			t.Errorf("%s cannot be fixed", name)
+		}
+	}
+}
+
+func TestCopiesKeepTheirOwnAcceptedValues(t *testing.T) {
+	first := Defaults()
+	_ = first.Set("log_comment", "first")
+	second := first
+	_ = second.Set("log_comment", "second")
+	if got, _ := first.Get("log_comment"); got != "first" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -2,13 +2,15 @@ package settings
 
 import "reflect"
 
-// IsSwitch reports whether the named setting is honoured, and either on or off.
+// IsSwitch reports whether the named setting is either on or off.
 func IsSwitch(name string) bool {
-	f, honoured := fields()[name]
-	return honoured && reflect.TypeFor[Settings]().Field(f.index).Type.Kind() == reflect.Bool
+	if f, honoured := fields()[name]; honoured {
+		return reflect.TypeFor[Settings]().FieldByIndex(f.index).Type.Kind() == reflect.Bool
+	}
+	return Define(name).Type == "Bool"
 }
 
-// IsOn returns the position of a switch.
+// IsOn returns the position of a switch that is honoured.
 func (s *Settings) IsOn(name string) bool {
-	return reflect.ValueOf(s).Elem().Field(fields()[name].index).Bool()
+	return reflect.ValueOf(s).Elem().FieldByIndex(fields()[name].index).Bool()
 }

@@ -2,7 +2,7 @@ package settings
 
 import (
 	"fmt"
-	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -11,60 +11,46 @@ import (
 	"time"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
-	"github.com/mergetree/mergetree/internal/base/errs"
 )
 
 type field struct {
-	index   int
+	index   []int
 	choices []string
 }
 
 var fields = sync.OnceValue(func() map[string]field {
 	byName := make(map[string]field)
-	for f := range reflect.TypeFor[Settings]().Fields() {
+	for _, f := range reflect.VisibleFields(reflect.TypeFor[Settings]()) {
 		if words := strings.Split(f.Tag.Get("setting"), ","); words[0] != "" {
-			byName[words[0]] = field{f.Index[0], words[1:]}
+			byName[words[0]] = field{f.Index, words[1:]}
 		}
 	}
 	return byName
 })
 
-// Names returns the names of the honoured settings, sorted.
-func Names() []string { return slices.Sorted(maps.Keys(fields())) }
-
-// Known reports whether Set accepts a name.
-func Known(name string) bool {
-	_, honoured := fields()[name]
-	return honoured || isIgnored(name)
-}
-
 // Set changes a setting to the value that text spells.
 func (s *Settings) Set(name, text string) error {
+	name = withoutAlias(name)
 	f, honoured := fields()[name]
 	if !honoured {
-		if isIgnored(name) {
-			return checkIgnored(name, text)
-		}
-		return errs.Unsupported("%w", errs.Unknown("setting", name, Names()))
+		return s.accept(name, text)
 	}
-	if err := f.set(reflect.ValueOf(s).Elem().Field(f.index), text); err != nil {
+	if err := f.set(reflect.ValueOf(s).Elem().FieldByIndex(f.index), text); err != nil {
 		return fmt.Errorf("setting %s: %w", name, err)
 	}
 	return nil
 }
 
-// Get returns the text of an honoured setting.
-func (s *Settings) Get(name string) (text string, ok bool) {
-	f, ok := fields()[name]
-	if !ok {
-		return "", false
+// Get returns the text of a setting.
+func (s *Settings) Get(name string) (text string, known bool) {
+	name = withoutAlias(name)
+	f, honoured := fields()[name]
+	if !honoured {
+		return s.acceptedText(name)
 	}
-	switch value := reflect.ValueOf(s).Elem().Field(f.index).Interface().(type) {
+	switch value := reflect.ValueOf(s).Elem().FieldByIndex(f.index).Interface().(type) {
 	case bool:
-		if value {
-			return "1", true
-		}
-		return "0", true
+		return boolText(value), true
 	case time.Duration:
 		return strconv.FormatFloat(value.Seconds(), 'f', -1, 64), true
 	case *calendar.Zone:
@@ -78,6 +64,13 @@ func (f field) set(target reflect.Value, text string) (err error) {
 	switch value := target.Addr().Interface().(type) {
 	case *bool:
 		*value, err = parseBool(text)
+	case *Character:
+		if len(text) != 1 {
+			return fmt.Errorf("%q is not one character", text)
+		}
+		*value = Character(text)
+	case *Text:
+		*value = Text(text)
 	case *string:
 		i := slices.IndexFunc(f.choices, func(choice string) bool { return strings.EqualFold(choice, text) })
 		if i < 0 {
@@ -104,6 +97,13 @@ func (f field) set(target reflect.Value, text string) (err error) {
 	return err
 }
 
+func boolText(on bool) string {
+	if on {
+		return "1"
+	}
+	return "0"
+}
+
 func parseBool(text string) (bool, error) {
 	value, err := strconv.ParseBool(strings.ToLower(text))
 	if err != nil {
@@ -126,6 +126,9 @@ func ParseSize(text string) (int64, error) {
 		}
 	}
 	number, err := strconv.ParseInt(digits, 10, 64)
+	if x, floatErr := strconv.ParseFloat(text, 64); err != nil && floatErr == nil && 0 <= x && x <= math.MaxUint64 && x == math.Trunc(x) {
+		return int64(min(x, 1<<62)), nil // 1e9, or the largest UInt64 for no limit
+	}
 	if err != nil || number < 0 || number > (1<<63-1)/scale {
 		return 0, fmt.Errorf("%q is not a count", text)
 	}

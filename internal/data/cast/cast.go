@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -42,8 +43,14 @@ const (
 // New returns the conversion between two types, or an error if ClickHouse has none.
 // Types that name no zone are in the given one.
 func New(from, to *types.Type, mode Mode, zone *calendar.Zone) (Func, error) {
+	return NewWith(from, to, mode, text.In(zone))
+}
+
+// NewWith is New with the options by which a container becomes a string.
+func NewWith(from, to *types.Type, mode Mode, options text.Options) (Func, error) {
+	p := planner{mode, options.Zone, options.Output}
 	if mode >= AccurateOrNull {
-		c, err := planner{mode, zone}.plan(from, types.Nullable(to.Bare()))
+		c, err := p.plan(from, types.Nullable(to.Bare()))
 		if err != nil {
 			return nil, err
 		}
@@ -52,14 +59,14 @@ func New(from, to *types.Type, mode Mode, zone *calendar.Zone) (Func, error) {
 			return vector.Unwrap(a, result), nil
 		}, nil
 	}
-	c, err := planner{mode, zone}.plan(from, to)
+	c, err := p.plan(from, to)
 	if err != nil {
 		return nil, err
 	}
 	return func(a *vector.Arena, v vector.Vector) (vector.Vector, error) {
 		result, bad := c.apply(a, v)
 		if row := slices.Index(bad, 1); row >= 0 {
-			return nil, fmt.Errorf("cannot convert %s from %s to %s", text.Excerpt(from, v, row, zone), from, to)
+			return nil, fmt.Errorf("cannot convert %s from %s to %s", text.Excerpt(from, v, row, p.zone), from, to)
 		}
 		return result, nil
 	}, nil
@@ -67,7 +74,7 @@ func New(from, to *types.Type, mode Mode, zone *calendar.Zone) (Func, error) {
 
 // CanFail reports whether the Plain conversion between two types can fail for some value.
 func CanFail(from, to *types.Type) bool {
-	c, err := planner{Plain, calendar.UTC}.plan(from, to)
+	c, err := planner{Plain, calendar.UTC, settings.DefaultOutput}.plan(from, to)
 	return err != nil || c.partial
 }
 
@@ -77,7 +84,7 @@ type Order func(low, high vector.Vector) bool
 
 // OrderOf returns the Order of the Plain conversion between two types, or nil if it keeps none.
 func OrderOf(from, to *types.Type, zone *calendar.Zone) Order {
-	c, err := planner{Plain, zone}.plan(from.Bare(), to.Bare())
+	c, err := planner{Plain, zone, settings.DefaultOutput}.plan(from.Bare(), to.Bare())
 	if err != nil || c.partial && from.Bare().IsString() {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -57,7 +58,7 @@ func TestPromisesHold(t *testing.T) {
 	for _, from := range list {
 		values := sortedValues(random, from)
 		for _, to := range append(list, types.String) {
-			if c, err := (planner{Plain, calendar.UTC}).plan(from, to); err == nil {
+			if c, err := (planner{Plain, calendar.UTC, settings.DefaultOutput}).plan(from, to); err == nil {
 				checkPromises(t, random, c, values, from, to)
 			}
 		}
@@ -98,7 +99,7 @@ func TestEncodingsAgree(t *testing.T) {
 		"Array(String)", "Tuple(Int8, String)", "Tuple(Array(Int8), Array(Int8))", "Map(Int8, String)", "Variant(Int32, String)", "Dynamic")
 	for _, from := range list {
 		for _, to := range list {
-			c, err := planner{Plain, calendar.UTC}.plan(from, to)
+			c, err := planner{Plain, calendar.UTC, settings.DefaultOutput}.plan(from, to)
 			for round := 0; round < 10 && err == nil; round++ {
 				encoded := vectortest.Random(random, from, 40, 8)
 				got, gotBad := c.apply(nil, encoded)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
@@ -13,6 +14,8 @@ import (
 type planner struct {
 	mode Mode
 	zone *calendar.Zone
+	// output spells what is inside a container.
+	output *settings.Output
 }
 
 func impossible(from, to *types.Type) (conversion, error) {

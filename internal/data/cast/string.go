@@ -42,7 +42,11 @@ func trimPadding(a *vector.Arena, v vector.Vector) vector.Vector {
 }
 
 func (p planner) writing(from *types.Type, style text.Style) (conversion, error) {
-	write, err := text.NewWriter(from, style, p.zone)
+	options := text.In(p.zone)
+	if !from.IsNumber() && !from.IsDateTime() {
+		options.Output = p.output
+	}
+	write, err := options.NewWriter(from, style)
 	return total(func(a *vector.Arena, v vector.Vector) vector.Vector { return Write(a, write, v) }, nil), err
 }
 

@@ -49,20 +49,20 @@ func listWriter(open, closing byte, write Writer) Writer {
 }
 
 func (m *writerMaker) tuple(t *types.Type, style Style) Writer {
-	open, closing, named := "(", ")", style == JSON && t.Names != nil
+	open, between, closing, named := "(", ",", ")", style == JSON && t.Names != nil && m.TuplesAsObjects
 	switch {
 	case named:
 		open, closing = "{", "}"
 	case style == JSON:
 		open, closing = "[", "]"
 	case style == CSV:
-		open, closing = "", ""
+		open, between, closing = "", string(m.CSVDelimiter), ""
 	}
 	fields, gaps := make([]Writer, len(t.Elems)), make([]string, len(t.Elems)+1)
 	gaps[0] = open
 	for i, field := range t.Elems {
 		if fields[i] = m.writer(field, style); i > 0 {
-			gaps[i] = ","
+			gaps[i] = between
 		}
 		if named {
 			gaps[i] += string(AppendString(nil, []byte(t.Names[i]), JSON)) + ":"
@@ -87,7 +87,6 @@ func fieldsWriter(gaps []string, fields ...Writer) Writer {
 // known only from its values, so one in an unknown zone is left to errs.Guard.
 func (m *writerMaker) variant(t *types.Type, style Style) Writer {
 	var members sync.Map // type name -> Writer
-	zone := m.zone
 	for _, member := range t.Elems {
 		members.Store(member.String(), m.writer(member, style))
 	}
@@ -96,12 +95,12 @@ func (m *writerMaker) variant(t *types.Type, style Style) Writer {
 		variant := v.(*vector.Variant)
 		tag := variant.Tags[i]
 		if tag == vector.NullTag {
-			return append(dst, nullTexts[style]...)
+			return append(dst, m.null(style)...)
 		}
 		member := variant.Types[tag]
 		write, ok := members.Load(member.String())
 		if !ok {
-			maker := writerMaker{zone: zone}
+			maker := writerMaker{Options: m.Options}
 			if write = maker.writer(member, style); maker.err != nil {
 				panic(maker.err)
 			}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/wide"
@@ -22,21 +23,44 @@ func writeUnsigned[T vector.Unsigned](dst []byte, v vector.Vector, i int) []byte
 	return appendUnsigned(dst, uint64(vector.At[T](v, i)))
 }
 
-func numberWriter(t *types.Type, style Style) Writer {
+func (m *writerMaker) number(t *types.Type, style Style) Writer {
+	var quoted bool
+	switch {
+	case t.Kind == types.KindDecimal:
+		quoted = m.QuoteDecimals
+	case t.IsFloat():
+		quoted = m.QuoteLargeFloats && t.Width() == 8
+	default:
+		quoted = m.QuoteLargeIntegers && t.Width() >= 8
+	}
+	if style == JSON && quoted {
+		return m.quotedNumber(t)
+	}
+	return m.bareNumber(t, style)
+}
+
+func (m *writerMaker) quotedNumber(t *types.Type) Writer {
+	if m.QuoteDenormals {
+		return inQuotes(m.bareNumber(t, Plain), JSON)
+	}
+	return inQuotes(m.bareNumber(t, JSON), JSON)
+}
+
+func (m *writerMaker) bareNumber(t *types.Type, style Style) Writer {
 	switch {
 	case t.Kind == types.KindBool:
 		return scalarWriter(func(dst []byte, x uint8) []byte { return strconv.AppendBool(dst, x != 0) })
 	case t.Kind == types.KindFloat64:
-		return floatWriter[float64](64, style)
+		return floatWriter[float64](64, style, m.QuoteDenormals)
 	case t.IsFloat():
-		return floatWriter[float32](32, style)
+		return floatWriter[float32](32, style, m.QuoteDenormals)
 	}
 	write := integerWriter(t.Storage())
 	if t.Scale == 0 {
 		return write
 	}
 	return func(dst []byte, v vector.Vector, i int) []byte {
-		return placePoint(write(dst, v, i), len(dst), t.Scale)
+		return placePoint(write(dst, v, i), len(dst), t.Scale, m.TrailingZeros)
 	}
 }
 
@@ -69,8 +93,8 @@ func integerWriter(t *types.Type) Writer {
 	}
 }
 
-// placePoint turns the integer at dst[start:] into a decimal without trailing zeros.
-func placePoint(dst []byte, start, scale int) []byte {
+// placePoint turns the integer at dst[start:] into a decimal.
+func placePoint(dst []byte, start, scale int, trailingZeros bool) []byte {
 	if dst[start] == '-' {
 		start++
 	}
@@ -82,7 +106,7 @@ func placePoint(dst []byte, start, scale int) []byte {
 		}
 	}
 	point := len(dst) - scale
-	for len(dst) > point && dst[len(dst)-1] == '0' {
+	for !trailingZeros && len(dst) > point && dst[len(dst)-1] == '0' {
 		dst = dst[:len(dst)-1]
 	}
 	if len(dst) > point {
@@ -93,10 +117,13 @@ func placePoint(dst []byte, start, scale int) []byte {
 	return dst
 }
 
-func floatWriter[T vector.Float](bits int, style Style) Writer {
+func floatWriter[T vector.Float](bits int, style Style, quoteDenormals bool) Writer {
 	return func(dst []byte, v vector.Vector, i int) []byte {
 		x := float64(vector.At[T](v, i))
 		if style == JSON && (math.IsNaN(x) || math.IsInf(x, 0)) {
+			if quoteDenormals {
+				return append(AppendFloat(append(dst, '"'), x, bits), '"')
+			}
 			return append(dst, "null"...)
 		}
 		return AppendFloat(dst, x, bits)
@@ -142,9 +169,26 @@ func enumWriter[T int8 | int16](enum *types.Enum, style Style) Writer {
 	}
 }
 
+// instant returns the writer of a time as ISO 8601 in UTC, or as seconds since 1970.
+func (m *writerMaker) instant(t *types.Type) Writer {
+	write := func(dst []byte, ticks int64) []byte {
+		start := len(dst)
+		if m.DateTimeFormat == "unix_timestamp" {
+			return placePoint(appendSigned(dst, ticks), start, t.Scale, true)
+		}
+		dst = AppendDateTime(dst, ticks, t.Scale, calendar.UTC)
+		dst[start+len("YYYY-MM-DD")] = 'T'
+		return append(dst, 'Z')
+	}
+	if t.Kind == types.KindDateTime64 {
+		return scalarWriter(write)
+	}
+	return scalarWriter(func(dst []byte, at uint32) []byte { return write(dst, int64(at)) })
+}
+
 // word returns the writer of a date, a time or an address.
 func (m *writerMaker) word(t *types.Type) Writer {
-	zone, err := ZoneOf(t, m.zone)
+	zone, err := ZoneOf(t, m.Zone)
 	if err != nil {
 		m.err = err
 	}

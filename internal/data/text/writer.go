@@ -2,9 +2,11 @@
 package text
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
@@ -22,16 +24,61 @@ const (
 	JSON
 )
 
-var nullTexts = [...]string{Plain: "ᴺᵁᴸᴸ", Raw: `\N`, Escaped: `\N`, Quoted: "NULL", CSV: `\N`, JSON: "null"}
-
 // A Writer appends row i of a vector in any encoding. It is safe for concurrent use.
 type Writer func(dst []byte, v vector.Vector, i int) []byte
 
-// NewWriter returns the writer of a type. Types that name no zone are in the given one.
+// Options are what the spelling of a value depends on, beside its style.
+type Options struct {
+	Zone *calendar.Zone // for types that name none
+	*settings.Output
+}
+
+// OptionsOf returns the options of a query.
+func OptionsOf(s *settings.Settings) Options { return Options{s.SessionZone, &s.Output} }
+
+// In returns the default options, in a zone.
+func In(zone *calendar.Zone) Options { return Options{zone, settings.DefaultOutput} }
+
+// NewWriter returns the writer of a type under the default options.
 func NewWriter(t *types.Type, style Style, zone *calendar.Zone) (Writer, error) {
-	maker := writerMaker{zone: zone}
+	return In(zone).NewWriter(t, style)
+}
+
+// NewWriter returns the writer of a type.
+func (o Options) NewWriter(t *types.Type, style Style) (Writer, error) {
+	maker := writerMaker{Options: o}
 	write := maker.writer(t, style)
+	if style == JSON {
+		write = maker.withSlashes(write)
+	}
 	return write, maker.err
+}
+
+// Delimiters returns what comes between the fields of a line of CSV or TSV, and what ends it.
+func (o Options) Delimiters(style Style) (between, end string) {
+	between, crlf := "\t", o.TSVCRLF
+	if style == CSV {
+		between, crlf = string(o.CSVDelimiter), o.CSVCRLF
+	}
+	if crlf {
+		return between, "\r\n"
+	}
+	return between, "\n"
+}
+
+func (o Options) null(style Style) string {
+	return [...]string{Plain: "ᴺᵁᴸᴸ", Raw: string(o.TSVNull), Escaped: string(o.TSVNull), Quoted: "NULL", CSV: string(o.CSVNull), JSON: "null"}[style]
+}
+
+// withSlashes takes the backslash from each slash of JSON, if the options say so.
+func (o Options) withSlashes(write Writer) Writer {
+	if o.EscapeSlashes {
+		return write
+	}
+	return func(dst []byte, v vector.Vector, i int) []byte {
+		written := write(dst, v, i)
+		return append(written[:len(dst)], bytes.ReplaceAll(written[len(dst):], []byte(`\/`), []byte("/"))...)
+	}
 }
 
 // Excerpt returns row i as a literal for a message, cut short if it is long.
@@ -65,16 +112,16 @@ func ZoneOf(t *types.Type, session *calendar.Zone) (*calendar.Zone, error) {
 
 // A writerMaker keeps the first error, so that writers nest without a check at each level.
 type writerMaker struct {
-	zone *calendar.Zone
-	err  error
+	Options
+	err error
 }
 
 func (m *writerMaker) writer(t *types.Type, style Style) Writer {
 	switch t.Kind {
 	case types.KindNothing:
-		return func(dst []byte, _ vector.Vector, _ int) []byte { return append(dst, nullTexts[style]...) }
+		return func(dst []byte, _ vector.Vector, _ int) []byte { return append(dst, m.null(style)...) }
 	case types.KindNullable:
-		return nullableWriter(m.writer(t.Elem(), style), nullTexts[style])
+		return nullableWriter(m.writer(t.Elem(), style), m.null(style))
 	case types.KindLowCardinality:
 		return m.writer(t.Elem(), style)
 	case types.KindString, types.KindFixedString, types.KindAggregateFunction:
@@ -93,10 +140,13 @@ func (m *writerMaker) writer(t *types.Type, style Style) Writer {
 		if style == JSON {
 			return m.object(t)
 		}
-		return asString(m.object(t), style)
+		return asString(m.withSlashes(m.object(t)), style)
 	}
 	if t.IsNumber() || t.Kind == types.KindInterval {
-		return numberWriter(t, style)
+		return m.number(t, style)
+	}
+	if t.IsDateTime() && m.DateTimeFormat != "simple" {
+		return inQuotes(m.instant(t), style)
 	}
 	return inQuotes(m.word(t), style)
 }

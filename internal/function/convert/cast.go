@@ -28,7 +28,7 @@ func bindExactCast(b *function.Binding) (*function.Impl, error) {
 	if err != nil {
 		return nil, err
 	}
-	return conversion{b.Type(0), to, b.Settings.SessionZone}.impl(cast.Plain)
+	return newConversion(b, to).impl(cast.Plain)
 }
 
 // castOf returns the conversion that a user's cast stands for: a time keeps its zone unless it is given another.
@@ -47,7 +47,7 @@ func castOf(b *function.Binding) (conversion, error) {
 	if b.Settings.CastKeepNullable && from.IsNullable() {
 		to = to.OrNull()
 	}
-	return conversion{from, to, b.Settings.SessionZone}, nil
+	return newConversion(b, to), nil
 }
 
 func bindCast(mode cast.Mode) func(*function.Binding) (*function.Impl, error) {

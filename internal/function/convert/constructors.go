@@ -142,7 +142,7 @@ func (c constructor) def(suffix, doc string, extra int, flags function.Flags, bi
 			if c.name == "String" && len(b.Args) == 2 && b.Args[1].Const == nil {
 				return b.PerString(1, vector.OfStrings("UTC"))
 			}
-			p := &parameters{Binding: b, conversion: conversion{from: b.Type(0), zone: b.Settings.SessionZone}, next: 1}
+			p := &parameters{Binding: b, conversion: newConversion(b, nil), next: 1}
 			if c.target(p); p.err != nil {
 				return nil, p.err
 			}
@@ -190,5 +190,5 @@ func bindInterval(b *function.Binding) (*function.Impl, error) {
 	if !ok {
 		return nil, fmt.Errorf("%q is no unit of time", name)
 	}
-	return conversion{b.Type(0), types.Interval(unit), b.Settings.SessionZone}.impl(cast.Plain)
+	return newConversion(b, types.Interval(unit)).impl(cast.Plain)
 }

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
@@ -27,10 +29,15 @@ const asWritten = function.OwnNulls | function.OwnLowCardinality
 type conversion struct {
 	from, to *types.Type
 	zone     *calendar.Zone // for types that name none
+	output   *settings.Output
+}
+
+func newConversion(b *function.Binding, to *types.Type) conversion {
+	return conversion{b.Type(0), to, b.Settings.SessionZone, &b.Settings.Output}
 }
 
 func (c conversion) impl(mode cast.Mode) (*function.Impl, error) {
-	convert, err := cast.New(c.from, c.to, mode, c.zone)
+	convert, err := cast.NewWith(c.from, c.to, mode, text.Options{Zone: c.zone, Output: c.output})
 	if err != nil {
 		return nil, err
 	}

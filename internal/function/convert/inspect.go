@@ -57,7 +57,7 @@ func bindLowCardinality(b *function.Binding) (*function.Impl, error) {
 
 func bindJSONString(b *function.Binding) (*function.Impl, error) {
 	t := b.Type(0)
-	write, err := text.NewWriter(t, text.JSON, b.Settings.SessionZone)
+	write, err := text.OptionsOf(b.Settings).NewWriter(t, text.JSON)
 	return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
 		v, err := aggregate.FillDefaults(in.Arena, t, in.Args[0])
 		if err != nil {

@@ -17,14 +17,18 @@ type rowFormat struct {
 	start, separator, end string
 }
 
-func rowFormatNamed(name string) (rowFormat, error) {
+func rowFormatNamed(name string, options text.Options) (rowFormat, error) {
+	delimited := func(style text.Style) (rowFormat, error) {
+		separator, end := options.Delimiters(style)
+		return rowFormat{style, "", separator, end}, nil
+	}
 	switch strings.ToLower(name) {
 	case "tsv", "tabseparated":
-		return rowFormat{text.Escaped, "", "\t", "\n"}, nil
+		return delimited(text.Escaped)
 	case "tsvraw", "tabseparatedraw", "raw":
-		return rowFormat{text.Raw, "", "\t", "\n"}, nil
+		return delimited(text.Raw)
 	case "csv":
-		return rowFormat{text.CSV, "", ",", "\n"}, nil
+		return delimited(text.CSV)
 	case "values":
 		return rowFormat{text.Quoted, "(", ",", ")"}, nil
 	case "jsoncompacteachrow":
@@ -34,13 +38,14 @@ func rowFormatNamed(name string) (rowFormat, error) {
 }
 
 func bindFormatRow(b *function.Binding) (*function.Impl, error) {
-	format, err := rowFormatNamed(b.ConstString(0))
+	options := text.OptionsOf(b.Settings)
+	format, err := rowFormatNamed(b.ConstString(0), options)
 	if b.Name == "formatRowNoNewline" {
 		format.end = strings.TrimSuffix(format.end, "\n")
 	}
 	writers := make([]text.Writer, len(b.Args)-1)
 	for i := 0; i < len(writers) && err == nil; i++ {
-		writers[i], err = text.NewWriter(b.Type(i+1), format.style, b.Settings.SessionZone)
+		writers[i], err = options.NewWriter(b.Type(i+1), format.style)
 	}
 	return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
 		return textual.Build(in, 16*len(writers)*in.Rows, func(dst []byte, row int) []byte {

@@ -107,10 +107,10 @@ func bindGetSetting(b *function.Binding) (*function.Impl, error) {
 	name := b.ConstString(0)
 	value, known := b.Settings.Get(name)
 	switch {
-	case !known && len(b.Args) == 2 && !settings.Known(name):
+	case !known && len(b.Args) == 2:
 		return b.Term(1).Impl(), nil
 	case !known:
-		return nil, errs.Unsupported("reading the setting %q", name)
+		return nil, errs.Unknown("setting", name, settings.Names())
 	case name == "max_threads":
 		value = strconv.Itoa(b.Settings.Threads())
 	case settings.IsSwitch(name):

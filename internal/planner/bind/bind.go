@@ -35,6 +35,8 @@ type Binder struct {
 	Catalog *catalog.Catalog
 	// Run optimizes and runs a subquery whose value the binding itself depends on.
 	Run func(node plan.Node) ([]vector.Batch, error)
+	// Statistics sizes a SAMPLE of a number of rows.
+	Statistics plan.Statistics
 	// Argument gives the value of a placeholder.
 	Argument func(*parse.Placeholder) (Argument, error)
 	// Generated finds a table that is not on disk, such as system.parts. It returns nil for other names.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
@@ -160,6 +161,9 @@ func (b *block) group(st *stage) error {
 	}
 	keys, args := columns[:len(b.keys)], columns[len(b.keys):]
 	node := &plan.Aggregate{Unary: st.input(), SkipEmpty: b.env.Settings.EmptyResultForAgg}
+	if b.env.Settings.GroupOverflow == settings.Throw { // the other modes allow any number of groups from the limit on
+		node.MaxGroups = b.env.Settings.MaxGroups
+	}
 	if node.Keys = expr.Columns(expr.List(keys)...); b.sets != nil {
 		keys = b.expand(node, keys)
 	}

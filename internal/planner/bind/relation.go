@@ -36,9 +36,10 @@ type field struct {
 
 // A table is one named source of rows in FROM.
 type table struct {
-	alias string
-	name  parse.TableName
-	rows  rowSource
+	alias  string
+	name   parse.TableName
+	rows   rowSource
+	filter expr.Expr // from additional_table_filters; may be nil
 }
 
 // A rowSource is what a table reads: parts, a subquery or generated rows.
@@ -50,9 +51,16 @@ type rowSource interface {
 	build() (plan.Node, error)
 }
 
-func (t *table) tables() []*table          { return []*table{t} }
-func (t *table) names() []string           { return t.rows.names(true) }
-func (t *table) build() (plan.Node, error) { return t.rows.build() }
+func (t *table) tables() []*table { return []*table{t} }
+func (t *table) names() []string  { return t.rows.names(true) }
+
+func (t *table) build() (plan.Node, error) {
+	node, err := t.rows.build()
+	if err != nil || t.filter == nil {
+		return node, err
+	}
+	return plan.NewFilter(node, t.filter), nil
+}
 
 // qualifier returns the shortest name that the table goes by.
 func (t *table) qualifier() string {

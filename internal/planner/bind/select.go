@@ -203,6 +203,7 @@ func (b *block) positional(e parse.Expr) ([]expr.Expr, error) {
 
 // filtered builds FROM, PREWHERE and WHERE.
 func (b *block) filtered() (*stage, error) {
+	b.tellSamples()
 	node, err := b.from.build()
 	if err != nil {
 		return nil, err

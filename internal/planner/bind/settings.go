@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/mergetree/mergetree/internal/base/settings"
@@ -56,4 +57,46 @@ func (b *Binder) settingText(setting parse.Setting) (string, error) {
 		return "", err
 	}
 	return string(vector.StringAt(text.Value, 0)), nil
+}
+
+// additionalFilter binds the first condition that additional_table_filters has for a table, if any.
+func (s *scope) additionalFilter(t *table) (expr.Expr, error) {
+	if s.env.Settings.TableFilters == settings.NoFilters {
+		return nil, nil
+	}
+	filters, err := tableFilters(string(s.env.Settings.TableFilters))
+	for _, filter := range filters {
+		name, sql := filter[0], filter[1]
+		if name == "" || name != t.alias && name != t.name.Database+"."+t.name.Table && (name != t.name.Table || t.name.Database != s.env.Database) {
+			continue
+		}
+		syntax, err := parse.Expression(sql)
+		if err != nil {
+			return nil, fmt.Errorf("additional_table_filters of %s: %w", name, err)
+		}
+		own := s.binder.root()
+		own.env, own.block.from = s.env, t
+		own.declare(syntax)
+		return own.condition(syntax, "additional_table_filters")
+	}
+	return nil, err
+}
+
+// tableFilters reads {'table': 'condition', ...}.
+func tableFilters(literal string) (filters [][2]string, err error) {
+	malformed := errors.New("additional_table_filters takes a map such as {'table': 'x > 0'}")
+	syntax, _ := parse.Expression(literal)
+	pairs, ok := syntax.(*parse.Call)
+	if !ok || pairs.Name != "map" || len(pairs.Args)%2 != 0 {
+		return nil, malformed
+	}
+	filters = make([][2]string, len(pairs.Args)/2)
+	for i, arg := range pairs.Args {
+		word, ok := arg.(*parse.Literal)
+		if !ok || word.Kind != parse.String {
+			return nil, malformed
+		}
+		filters[i/2][i%2] = word.Text
+	}
+	return filters, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/subcolumn"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -25,9 +26,7 @@ type storedRows struct {
 	listed map[*expr.Column]bool // in scan.Output
 	// seesEphemeral is set for a DEFAULT, in which an EPHEMERAL column stands for its own default.
 	seesEphemeral bool
-	// sampled is the condition of SAMPLE, if there is one, and sampleFactor the inverse of its share.
-	sampled      expr.Expr
-	sampleFactor float64
+	sampling      *sampling // nil without SAMPLE
 }
 
 func (s *scope) storedRows(stored *catalog.Table, final bool) (*storedRows, error) {
@@ -38,7 +37,7 @@ func (s *scope) storedRows(stored *catalog.Table, final bool) (*storedRows, erro
 	table := &plan.Table{Table: stored, Snapshot: snapshot}
 	table.Bind = func(e parse.Expr, zone *calendar.Zone) (expr.Expr, error) {
 		env, options := *s.env, *s.env.Settings
-		env.Settings, options.SessionZone = &options, zone
+		env.Settings, options.SessionZone, options.Output = &options, zone, *settings.DefaultOutput
 		rows := s.binder.newStoredRows(&env, &plan.Scan{Table: table})
 		rows.seesEphemeral = true
 		declared := s.binder.declared
@@ -90,8 +89,8 @@ func (r *storedRows) definition(e parse.Expr) (expr.Expr, error) {
 }
 
 func (r *storedRows) build() (plan.Node, error) {
-	if r.sampled != nil {
-		return plan.NewFilter(r.scan, r.sampled), nil
+	if r.sampling != nil {
+		return r.sampled()
 	}
 	return r.scan, nil
 }
@@ -110,8 +109,8 @@ func (r *storedRows) names(all bool) (names []string) {
 func (r *storedRows) column(name string, path []string) (expr.Expr, error) {
 	stored := r.scan.Table.Column(name)
 	switch {
-	case stored == nil && name == "_sample_factor" && r.sampled != nil:
-		return expr.NewCall(r.env, "materialize", expr.NewConst(types.Float64, vector.Of(r.sampleFactor)))
+	case stored == nil && name == "_sample_factor" && r.sampling != nil:
+		return r.sampling.factorColumn(), nil
 	case stored == nil && plan.VirtualColumns[name] != nil:
 		return member(r.env, r.use(plan.Source{Name: name, Virtual: true}, plan.VirtualColumns[name]), path)
 	case stored == nil && len(path) == 0:

@@ -35,6 +35,9 @@ func (s *scope) table(syntax *parse.Table) (*table, error) {
 	if err == nil && syntax.Sample != nil {
 		err = s.sample(t.rows, syntax.Sample)
 	}
+	if err == nil && (t.name.Database != "" || syntax.Function != nil) {
+		t.filter, err = s.additionalFilter(t)
+	}
 	if err != nil {
 		return nil, err
 	}

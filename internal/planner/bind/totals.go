@@ -13,7 +13,8 @@ import (
 // totals plans the row of WITH TOTALS as a query of its own: the same aggregates over the
 // rows of all groups that pass HAVING, with defaults for the keys.
 func (s *scope) totals(main *block, query *Query) (*Query, error) {
-	if len(main.windows) > 0 || main.having != nil && main.sets != nil {
+	afterHaving := main.having != nil && main.env.Settings.TotalsMode != "before_having"
+	if len(main.windows) > 0 || afterHaving && main.sets != nil {
 		return nil, errs.Unsupported("WITH TOTALS beside a window function, or beside HAVING and several grouping sets")
 	}
 	b, err := s.resolveSelect(main.syntax)
@@ -24,7 +25,7 @@ func (s *scope) totals(main *block, query *Query) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.having != nil {
+	if afterHaving {
 		if err := s.keepPassingGroups(st); err != nil {
 			return nil, err
 		}

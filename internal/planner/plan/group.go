@@ -16,6 +16,7 @@ type Aggregate struct {
 	Keys      []*expr.Column
 	Calls     []AggregateCall
 	SkipEmpty bool
+	MaxGroups int64 // more are an error; 0 is no limit
 
 	// Top, if its Limit is not 0, says that only the first Limit groups in that order of
 	// the node's own columns are wanted, or with no keys any Limit groups. The node

@@ -3,26 +3,11 @@ package system
 import (
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/function/window"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 )
-
-func (t Tables) settings() *bind.Generated {
-	defaults := settings.Defaults()
-	in := func(options *settings.Settings) func(string) string {
-		return func(name string) string { text, _ := options.Get(name); return text }
-	}
-	value, usual := in(t.Env.Settings), in(&defaults)
-	return generate(func() ([]string, error) { return settings.Names(), nil },
-		str("name", func(name string) string { return name }),
-		str("value", value),
-		flag("changed", func(name string) bool { return value(name) != usual(name) }),
-		str("default", usual),
-	)
-}
 
 // A callable is one name of a function.
 type callable struct {

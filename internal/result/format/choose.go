@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
@@ -42,22 +42,21 @@ func Find(name string) (string, error) {
 }
 
 // New returns the writer of a format, whose name may be in any case. It writes nothing yet.
-// Types that name no zone are in the given one.
-func New(name string, out io.Writer, names []string, columnTypes []*types.Type, zone *calendar.Zone) (Result, error) {
-	return NewOnScreen(nil, name, out, names, columnTypes, zone)
+func New(name string, out io.Writer, names []string, columnTypes []*types.Type, options text.Options) (Result, error) {
+	return NewOnScreen(nil, name, out, names, columnTypes, options)
 }
 
 // NewOnScreen is New with tables that are fitted to a screen, unless that is nil.
-func NewOnScreen(screen *Screen, name string, out io.Writer, names []string, columnTypes []*types.Type, zone *calendar.Zone) (Result, error) {
+func NewOnScreen(screen *Screen, name string, out io.Writer, names []string, columnTypes []*types.Type, options text.Options) (Result, error) {
 	name, err := Find(name)
 	if err != nil {
 		return nil, err
 	}
 	var result Result
-	if head := (columns{names, columnTypes}); strings.HasPrefix(name, "Pretty") {
-		result, err = newPretty(out, head, zone, strings.HasPrefix(name, "PrettyCompact"), screen)
+	if head := (columns{names, columnTypes, options}); strings.HasPrefix(name, "Pretty") {
+		result, err = newPretty(out, head, strings.HasPrefix(name, "PrettyCompact"), screen)
 	} else {
-		result, err = newStreaming(layouts()[name](head), out, columnTypes, zone)
+		result, err = newStreaming(layouts()[name](head), out, head)
 	}
 	return fillingStates{result, types.Tuple(columnTypes...)}, err
 }

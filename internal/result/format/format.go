@@ -4,7 +4,6 @@ package format
 import (
 	"io"
 
-	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -21,14 +20,16 @@ type layout struct {
 	// polish, if set, may change the text of a value, which is dst[start:].
 	polish func(dst []byte, start, column int) []byte
 	// totals comes before the row of totals. A format without it leaves that row out.
-	totals string
-	silent bool
+	totals     string
+	silent     bool
+	emptyNulls bool // whatever the settings say
 }
 
 // columns is the head of a result.
 type columns struct {
-	names []string
-	types []*types.Type
+	names   []string
+	types   []*types.Type
+	options text.Options
 }
 
 func layouts() map[string]func(columns) layout {
@@ -57,10 +58,14 @@ type streaming struct {
 	rows    int64
 }
 
-func newStreaming(l layout, out io.Writer, columnTypes []*types.Type, zone *calendar.Zone) (*streaming, error) {
+func newStreaming(l layout, out io.Writer, head columns) (*streaming, error) {
 	w := &streaming{out: out, layout: l, pending: l.header}
-	for _, t := range columnTypes {
-		write, err := text.NewWriter(t, l.style, zone)
+	if l.emptyNulls {
+		output := *head.options.Output
+		output.CSVNull, head.options.Output = "", &output
+	}
+	for _, t := range head.types {
+		write, err := head.options.NewWriter(t, l.style)
 		if err != nil {
 			return nil, err
 		}

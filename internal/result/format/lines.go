@@ -6,6 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 // A delimited format has a line for each row, and may start with lines of names and types.
@@ -15,9 +16,9 @@ type delimited struct {
 }
 
 var (
-	tsv        = delimited{text.Escaped, "", "\t", "\n"}
-	rawTSV     = delimited{text.Raw, "", "\t", "\n"}
-	csv        = delimited{text.CSV, "", ",", "\n"}
+	tsv        = delimited{style: text.Escaped}
+	rawTSV     = delimited{style: text.Raw}
+	csv        = delimited{style: text.CSV}
 	jsonArrays = delimited{text.JSON, "[", ", ", "]\n"}
 )
 
@@ -32,17 +33,19 @@ func (d delimited) gaps(columns int) []string {
 }
 
 func (d delimited) layout(head columns, headerLines int) layout {
-	result := layout{style: d.style, gaps: d.gaps(len(head.names))}
+	result := layout{style: d.style}
 	if d.style != text.JSON {
+		d.between, d.closing = head.options.Delimiters(d.style)
 		result.totals = "\n"
 	}
+	result.gaps = d.gaps(len(head.names))
 	if d.style == text.CSV {
 		head = head.withoutTuples()
 	}
 	var lines [2][]string
 	for i, name := range head.names {
-		lines[0] = append(lines[0], spell(name, d.style))
-		lines[1] = append(lines[1], spell(head.types[i].String(), d.style))
+		lines[0] = append(lines[0], head.spell(name, d.style))
+		lines[1] = append(lines[1], head.spell(head.types[i].String(), d.style))
 	}
 	for _, line := range lines[:headerLines] {
 		result.header = append(result.header, d.open+strings.Join(line, d.between)+d.closing...)
@@ -50,14 +53,16 @@ func (d delimited) layout(head columns, headerLines int) layout {
 	return result
 }
 
-func spell(s string, style text.Style) string {
-	return string(text.AppendString(nil, []byte(s), style))
+func (c columns) spell(s string, style text.Style) string {
+	write, _ := c.options.NewWriter(types.String, style) // only a zone can be unknown
+	return string(write(nil, vector.OfStrings(s), 0))
 }
 
 // withoutTuples gives each field of a tuple a column of its own.
 func (c columns) withoutTuples() (flat columns) {
+	flat.options = c.options
 	for i, t := range c.types {
-		fields := columns{c.names[i : i+1], c.types[i : i+1]}
+		fields := columns{names: c.names[i : i+1], types: c.types[i : i+1]}
 		if t.Kind == types.KindTuple && len(t.Elems) > 0 {
 			fields = columns{types: t.Elems}
 			for position := range t.Elems {
@@ -77,7 +82,7 @@ func (c columns) withoutTuples() (flat columns) {
 func jsonObjects(head columns) layout {
 	gaps := delimited{text.JSON, "{", ",", "}\n"}.gaps(len(head.names))
 	for i, name := range head.names {
-		gaps[i] += spell(name, text.JSON) + ":"
+		gaps[i] += head.spell(name, text.JSON) + ":"
 	}
 	return layout{style: text.JSON, gaps: gaps}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -48,10 +47,10 @@ type pretty struct {
 	vertical  bool // the rows were written a value to a line
 }
 
-func newPretty(out io.Writer, head columns, zone *calendar.Zone, compact bool, screen *Screen) (*pretty, error) {
-	p := &pretty{out: out, head: columns{slices.Clone(head.names), head.types}, compact: compact, screen: screen}
+func newPretty(out io.Writer, head columns, compact bool, screen *Screen) (*pretty, error) {
+	p := &pretty{out: out, head: columns{slices.Clone(head.names), head.types, head.options}, compact: compact, screen: screen}
 	for i, t := range head.types {
-		write, err := cellWriter(t, zone)
+		write, err := cellWriter(t, head.options)
 		if err != nil {
 			return nil, err
 		}
@@ -156,15 +155,15 @@ func (p *pretty) appendVertical(dst []byte, rows [][]string) []byte {
 }
 
 // cellWriter spells named tuples as JSON, and everything else plainly.
-func cellWriter(t *types.Type, zone *calendar.Zone) (text.Writer, error) {
+func cellWriter(t *types.Type, options text.Options) (text.Writer, error) {
 	inner := t.Bare()
 	for inner.Kind == types.KindArray {
 		inner = inner.Elem().Bare()
 	}
 	if inner.Kind != types.KindTuple || inner.Names == nil {
-		return text.NewWriter(t, text.Plain, zone)
+		return options.NewWriter(t, text.Plain)
 	}
-	write, err := text.NewWriter(t, text.JSON, zone)
+	write, err := options.NewWriter(t, text.JSON)
 	return func(dst []byte, v vector.Vector, i int) []byte { return appendIndented(dst, write(nil, v, i)) }, err
 }
 

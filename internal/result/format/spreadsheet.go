@@ -10,6 +10,7 @@ import (
 // byte order mark, without which Excel does not read UTF-8, and leaves the cell of a NULL empty.
 func spreadsheet(head columns) layout {
 	result := csv.layout(head, 1)
+	result.emptyNulls = true
 	result.header = defuse(append([]byte("\ufeff"), result.header...), 0)
 	result.polish = func(dst []byte, start, _ int) []byte { return defuse(dst, start) }
 	return result
@@ -19,15 +20,12 @@ func spreadsheet(head columns) layout {
 func defuse(dst []byte, start int) []byte {
 	quoted := false
 	for i := start; i < len(dst); i++ {
-		switch {
-		case dst[i] == '"':
-			opens := !quoted && (i == start || dst[i-1] != '"')
-			if quoted = !quoted; opens && startsFormula(dst[i+1:]) {
-				dst = slices.Insert(dst, i+1, '\'')
-			}
-		case !quoted && bytes.HasPrefix(dst[i:], []byte(`\N`)):
-			dst = slices.Delete(dst, i, i+2)
-			i--
+		if dst[i] != '"' {
+			continue
+		}
+		opens := !quoted && (i == start || dst[i-1] != '"')
+		if quoted = !quoted; opens && startsFormula(dst[i+1:]) {
+			dst = slices.Insert(dst, i+1, '\'')
 		}
 	}
 	return dst

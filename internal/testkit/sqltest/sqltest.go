@@ -56,7 +56,7 @@ func (db *DB) Run(sql, formatName string) ([]byte, stats.Stats, error) {
 	}
 	var out bytes.Buffer
 	figures, err := db.session.Show(db.t.Context(), session.Statement{Parsed: parsed}, func(h session.Header) (session.Writer, error) {
-		return format.New(formatName, &out, h.Names, h.Types, h.Zone)
+		return format.New(formatName, &out, h.Names, h.Types, h.Options)
 	})
 	return out.Bytes(), figures, err
 }
