@@ -68,9 +68,9 @@ func (x *execution) applyKeyFilters(request *scan.Request) error {
 
 // mayBeIndexed spares the making of a set that no index would look at.
 func (x *execution) mayBeIndexed(table *plan.Table, column *expr.Column) bool {
-	source, _ := table.SourceOf(column)
-	return source.Virtual || len(table.Indexes) > 0 || x.engine.Temporary.Covers(table.Table) ||
-		slices.Contains(table.PrimaryKey.Columns, source.Name) || slices.Contains(table.PartitionKey.Columns, source.Name)
+	origin, _ := table.OriginOf(column)
+	return origin.Virtual || len(table.Indexes) > 0 || x.engine.Temporary.Covers(table.Table) ||
+		slices.Contains(table.PrimaryKey.Columns, origin.Name) || slices.Contains(table.PartitionKey.Columns, origin.Name)
 }
 
 func (x *execution) keyConditions(filter *keyfilter.Filter, column *expr.Column) ([]expr.Expr, error) {

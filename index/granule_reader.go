@@ -30,15 +30,15 @@ func openGranules(table *plan.Table, p *catalog.TablePart, columns []*expr.Colum
 }
 
 func openColumn(table *plan.Table, p *catalog.TablePart, c *expr.Column) (*column.Reader, error) {
-	source, _ := table.SourceOf(c)
-	stored, err := p.Stored(source.Name)
+	origin, _ := table.OriginOf(c)
+	stored, err := p.Stored(origin.Name)
 	if err != nil {
 		return nil, err
 	}
 	if stored == nil {
-		return nil, errs.Corrupt("part %s of %s lacks the column %s", p.Name, table, source.Name)
+		return nil, errs.Corrupt("part %s of %s lacks the column %s", p.Name, table, origin.Name)
 	}
-	return column.Open(p.Part, stored.Name, source.Subcolumn, column.Options{})
+	return column.Open(p.Part, stored.Name, origin.Subcolumn, column.Options{})
 }
 
 // read returns rows that are valid until the next call.

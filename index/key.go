@@ -65,8 +65,8 @@ func typesOf(list []expr.Expr) []*types.Type {
 func namesOf(table *plan.Table, columns []*expr.Column) []string {
 	names := make([]string, len(columns))
 	for i, column := range columns {
-		source, _ := table.SourceOf(column)
-		names[i] = source.Name
+		origin, _ := table.OriginOf(column)
+		names[i] = origin.Name
 	}
 	return names
 }

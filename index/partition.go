@@ -90,13 +90,13 @@ func (p *partitionKey) boxOf(from *part.Part) (partitionBox, error) {
 // domainOf returns the range of a column over all parts, if the partition key has had it recorded.
 func (t *table) domainOf(e expr.Expr) (domain condition.Span) {
 	column, _ := e.(*expr.Column)
-	source, ok := t.SourceOf(column)
-	if !ok || source.Virtual || source.Subcolumn != "" || !slices.Contains(t.PartitionKey.Columns, source.Name) {
+	origin, ok := t.OriginOf(column)
+	if !ok || origin.Virtual || origin.Subcolumn != "" || !slices.Contains(t.PartitionKey.Columns, origin.Name) {
 		return condition.Everything(e.Type())
 	}
 	for _, p := range t.Snapshot.Parts {
 		trusted, _ := p.TrustsKey(t.PartitionKey)
-		extremes, err := Extremes(p.Part, t.Column(source.Name))
+		extremes, err := Extremes(p.Part, t.Column(origin.Name))
 		if !trusted || extremes == nil || err != nil { // any damage is reported by those who need the file
 			return condition.Everything(e.Type())
 		}

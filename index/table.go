@@ -67,8 +67,8 @@ func (t *table) indexes() (indexes []boundIndex) {
 // asks reports whether the conditions use one of some stored columns.
 func (t *table) asks(names []string) bool {
 	return slices.ContainsFunc(t.asked, func(column *expr.Column) bool {
-		source, _ := t.SourceOf(column)
-		return slices.Contains(names, source.Name)
+		origin, _ := t.OriginOf(column)
+		return slices.Contains(names, origin.Name)
 	})
 }
 

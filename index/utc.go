@@ -78,7 +78,7 @@ func (c *utcCheck) bindAll() {
 			continue
 		}
 		if inputs := expr.Columns(bound...); len(inputs) > 0 {
-			stored := c.table.ColumnOf(plan.Source{Name: column.Name}, column.Type)
+			stored := c.table.ColumnOf(plan.Origin{Name: column.Name}, column.Type)
 			c.defaults = append(c.defaults, zonedDefault{syntax, append(inputs, stored)})
 		}
 	}
@@ -116,11 +116,11 @@ func (c *utcCheck) partitionRefutes(p *catalog.TablePart) (bool, error) {
 		if value == nil || !c.partitionZoned[i] || len(columns) != 1 {
 			continue
 		}
-		source, _ := c.table.SourceOf(columns[0])
-		if source.Subcolumn != "" {
+		origin, _ := c.table.OriginOf(columns[0])
+		if origin.Subcolumn != "" {
 			continue
 		}
-		extremes, err := Extremes(p.Part, c.table.Column(source.Name))
+		extremes, err := Extremes(p.Part, c.table.Column(origin.Name))
 		if extremes == nil {
 			return false, err
 		}

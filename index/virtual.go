@@ -40,11 +40,11 @@ func (t *table) virtualColumns() (boundIndex, bool) {
 	var keys []condition.Key
 	var constants []func(*candidate) vector.Vector
 	for _, column := range t.asked {
-		source, _ := t.SourceOf(column)
-		if !source.Virtual || source.Subcolumn != "" || t.request.Scan.Final && !choosesPartsToMerge(source.Name) {
+		origin, _ := t.OriginOf(column)
+		if !origin.Virtual || origin.Subcolumn != "" || t.request.Scan.Final && !choosesPartsToMerge(origin.Name) {
 			continue
 		}
-		if constant := t.constantOf(source.Name); constant != nil {
+		if constant := t.constantOf(origin.Name); constant != nil {
 			keys, constants = append(keys, condition.Key{Expr: column}), append(constants, constant)
 		}
 	}
@@ -71,7 +71,7 @@ func (t *table) virtualColumns() (boundIndex, bool) {
 func (t *table) rowNumbers() (boundIndex, bool) {
 	var keys []condition.Key
 	for _, column := range t.asked {
-		if source, _ := t.SourceOf(column); source.Virtual && source.Name == "_part_offset" && !t.request.Scan.Final {
+		if origin, _ := t.OriginOf(column); origin.Virtual && origin.Name == "_part_offset" && !t.request.Scan.Final {
 			keys = []condition.Key{{Expr: column}}
 		}
 	}

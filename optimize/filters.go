@@ -31,6 +31,19 @@ type pusher struct{ env *function.Env }
 // pushFilters moves each condition as near to its table as it can go. It may run more than once.
 func (o *optimizer) pushFilters(root *plan.Node) error { return pusher{o.env}.push(root, nil) }
 
+// choosesPartsForFinal reports whether a FINAL reads a virtual column. A condition on one must reach the scan
+// whatever the settings, since it decides which parts are merged.
+func choosesPartsForFinal(root *plan.Node) (chooses bool) {
+	_ = rewrite(root, func(_ *plan.Node, scan *plan.Scan) error {
+		for _, column := range scan.Output {
+			origin, _ := scan.Table.OriginOf(column)
+			chooses = chooses || scan.Final && origin.Virtual
+		}
+		return nil
+	})
+	return chooses
+}
+
 // push makes *place give only the rows that satisfy the conditions.
 func (p pusher) push(place *plan.Node, conditions []condition) error {
 	if conditions = withoutRepeats(conditions); slices.ContainsFunc(conditions, func(c condition) bool { return expr.IsFalse(c.Expr) }) {

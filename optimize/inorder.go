@@ -27,7 +27,7 @@ func (o *optimizer) readInOrder(root *plan.Node) error {
 		if len(order) == 0 {
 			return nil
 		}
-		if first, _ := scan.Table.SourceOf(order[0].Column); isIndexed(scan.Table, first.Name) {
+		if first, _ := scan.Table.OriginOf(order[0].Column); isIndexed(scan.Table, first.Name) {
 			scan.Order = order
 		}
 		return nil

@@ -38,13 +38,13 @@ func comesSorted(node plan.Node, column *expr.Column) bool {
 	}
 	switch node := node.(type) {
 	case *plan.Scan:
-		source, _ := node.Table.SourceOf(column)
+		origin, _ := node.Table.OriginOf(column)
 		key := node.Table.SortingKey
-		if len(key.Exprs) == 0 || key.Descending[0] || source.Subcolumn != "" {
+		if len(key.Exprs) == 0 || key.Descending[0] || origin.Subcolumn != "" {
 			return false
 		}
 		_, plain := key.Exprs[0].(*parse.Ident)
-		return plain && slices.Index(key.Columns, source.Name) == 0
+		return plain && slices.Index(key.Columns, origin.Name) == 0
 	case *plan.Numbers:
 		return true
 	case *plan.Sort:

@@ -26,8 +26,8 @@ func (o *optimizer) fetchLate(root *plan.Node) error {
 			early.add(expr.Columns(step.Condition)...)
 		}
 		table, isStored := scan.Table, func(column *expr.Column) bool {
-			source, _ := scan.Table.SourceOf(column)
-			return !source.Virtual
+			origin, _ := scan.Table.OriginOf(column)
+			return !origin.Virtual
 		}
 		fetch := &plan.Fetch{
 			Unary: plan.Unary{Input: sort}, Table: table, FirstRead: true,
@@ -85,5 +85,5 @@ func exchange(columns, without, with []*expr.Column) []*expr.Column {
 }
 
 func virtualColumn(table *plan.Table, name string) *expr.Column {
-	return table.ColumnOf(plan.Source{Name: name, Virtual: true}, plan.VirtualColumns[name])
+	return table.ColumnOf(plan.Origin{Name: name, Virtual: true}, plan.VirtualColumns[name])
 }

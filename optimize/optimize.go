@@ -24,9 +24,11 @@ type pass struct {
 	run     func(o *optimizer, root *plan.Node) error
 }
 
+const pushFilters = "query_plan_filter_push_down"
+
 // passes run in this order.
 var passes = []pass{
-	{"query_plan_filter_push_down", (*optimizer).pushFilters},
+	{pushFilters, (*optimizer).pushFilters},
 	{"optimize_shared_subqueries", (*optimizer).shareCTEs},
 	{"use_skip_indexes", (*optimizer).followTextIndexes},
 	{"optimize_large_sets_to_joins", (*optimizer).joinLargeSets},
@@ -67,7 +69,7 @@ func Plan(env *function.Env, statistics plan.Statistics, root plan.Node) (plan.N
 	o := &optimizer{env: env, statistics: statistics, scans: estimate.Scans{}}
 	inlineLoneCTEs(&root, env.Settings.ShareSubqueries)
 	for _, p := range passes {
-		if !env.Settings.IsOn(p.setting) {
+		if !env.Settings.IsOn(p.setting) && (p.setting != pushFilters || !choosesPartsForFinal(&root)) {
 			continue
 		}
 		if err := p.run(o, &root); err != nil {

@@ -34,12 +34,12 @@ func (s *columnSizes) of(columns []*expr.Column) (total int64) {
 
 // measure passes over errors: a size only ranks, and the scan reports what cannot be read.
 func (s *columnSizes) measure(c *expr.Column) (total int64) {
-	source, _ := s.table.SourceOf(c)
+	origin, _ := s.table.OriginOf(c)
 	parts := s.table.Snapshot.Parts
 	stride := len(parts)/sampledParts + 1
-	for i := 0; i < len(parts) && !source.Virtual; i += stride {
-		if stored, err := parts[i].Stored(source.Name); stored != nil && err == nil {
-			size, _ := column.StoredSize(parts[i].Part, stored.Name, source.Subcolumn)
+	for i := 0; i < len(parts) && !origin.Virtual; i += stride {
+		if stored, err := parts[i].Stored(origin.Name); stored != nil && err == nil {
+			size, _ := column.StoredSize(parts[i].Part, stored.Name, origin.Subcolumn)
 			total += size * int64(stride)
 		}
 	}

@@ -102,7 +102,7 @@ func offer(chain []plan.Node, scan *plan.Scan, columns []*expr.Column) {
 // A piece is a call that one subcolumn can answer.
 type piece struct {
 	column   *expr.Column
-	source   plan.Source
+	origin   plan.Origin
 	function string // of the subcolumn and an operand, or "" for its value
 	operand  expr.Expr
 }
@@ -113,8 +113,8 @@ func pieceOf(scan *plan.Scan, e expr.Expr) piece {
 		return piece{}
 	}
 	column, _ := call.Args[0].(*expr.Column)
-	source, ok := scan.Table.SourceOf(column)
-	if !ok || source.Virtual || source.Subcolumn != "" {
+	origin, ok := scan.Table.OriginOf(column)
+	if !ok || origin.Virtual || origin.Subcolumn != "" {
 		return piece{}
 	}
 	name, kind := call.Func.Name, column.Type().Kind
@@ -125,23 +125,23 @@ func pieceOf(scan *plan.Scan, e expr.Expr) piece {
 	var operand expr.Expr = expr.Unsigned(0)
 	switch {
 	case ok && kind == types.KindString:
-		source.Subcolumn = "size"
+		origin.Subcolumn = "size"
 	case ok && (kind == types.KindArray || kind == types.KindMap):
-		source.Subcolumn = "size0"
+		origin.Subcolumn = "size0"
 	case name == "isNull" && kind == types.KindNullable:
-		source.Subcolumn = "null"
+		origin.Subcolumn = "null"
 	case name == "isNotNull" && kind == types.KindNullable:
-		source.Subcolumn, applied = "null", "equals"
+		origin.Subcolumn, applied = "null", "equals"
 	case name == "mapKeys" && kind == types.KindMap:
-		source.Subcolumn = "keys"
+		origin.Subcolumn = "keys"
 	case name == "mapValues" && kind == types.KindMap:
-		source.Subcolumn = "values"
+		origin.Subcolumn = "values"
 	case name == "mapContainsKey" && kind == types.KindMap && len(expr.Columns(call.Args[1])) == 0:
-		source.Subcolumn, applied, operand = "keys", "has", call.Args[1]
+		origin.Subcolumn, applied, operand = "keys", "has", call.Args[1]
 	default:
 		return piece{}
 	}
-	return piece{column, source, applied, operand}
+	return piece{column, origin, applied, operand}
 }
 
 func isEmptyString(e expr.Expr) bool {
@@ -150,8 +150,8 @@ func isEmptyString(e expr.Expr) bool {
 }
 
 func (p piece) restate(env *function.Env, scan *plan.Scan, t *types.Type) (e expr.Expr, err error) {
-	path, _ := subcolumn.Resolve(p.column.Type(), p.source.Subcolumn)
-	e = scan.Table.ColumnOf(p.source, path.Type)
+	path, _ := subcolumn.Resolve(p.column.Type(), p.origin.Subcolumn)
+	e = scan.Table.ColumnOf(p.origin, path.Type)
 	if p.function != "" {
 		if e, err = expr.NewCall(env, p.function, e, p.operand); err != nil {
 			return nil, err

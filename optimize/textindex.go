@@ -155,8 +155,8 @@ func asIndexed(env *function.Env, table *plan.Table, search *expr.Call) (expr.Ex
 
 func usesAny(table *plan.Table, e expr.Expr, names []string) bool {
 	return slices.ContainsFunc(expr.Columns(e), func(column *expr.Column) bool {
-		source, _ := table.SourceOf(column)
-		return slices.Contains(names, source.Name)
+		origin, _ := table.OriginOf(column)
+		return slices.Contains(names, origin.Name)
 	})
 }
 

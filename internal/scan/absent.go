@@ -62,7 +62,7 @@ func (c *partColumns) absent(defined *catalog.Column) (loader, error) {
 	if sibling == nil || err != nil {
 		return repeated(TypeDefault(defined.Type)), err
 	}
-	sizes, err := c.field(input{plan.Source{Name: sibling.Name, Subcolumn: "size0"}, types.UInt64})
+	sizes, err := c.field(input{plan.Origin{Name: sibling.Name, Subcolumn: "size0"}, types.UInt64})
 	if err != nil {
 		return nil, err
 	}

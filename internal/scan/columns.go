@@ -33,7 +33,7 @@ type partColumns struct {
 	granules *part.Granules
 	report   readReport // may be nil
 
-	fields   map[plan.Source]*field
+	fields   map[plan.Origin]*field
 	readers  []*column.Reader
 	fallible bool // computing some field can fail
 
@@ -47,7 +47,7 @@ func (j *Job) openPart(a *vector.Arena, p *catalog.TablePart, index int) (*partC
 	if err != nil {
 		return nil, err
 	}
-	fields := make(map[plan.Source]*field, len(j.outputs))
+	fields := make(map[plan.Origin]*field, len(j.outputs))
 	return &partColumns{job: j, arena: a, part: p, index: index, granules: granules, fields: fields}, nil
 }
 
@@ -70,14 +70,14 @@ func (c *partColumns) close() {
 }
 
 func (c *partColumns) field(in input) (*field, error) {
-	if f := c.fields[in.Source]; f != nil {
+	if f := c.fields[in.Origin]; f != nil {
 		if f.load == nil {
 			return nil, errs.Corrupt("table %s: the default of column %s depends on itself", c.part.Table, in.Name)
 		}
 		return f, nil
 	}
 	f := &field{input: in, columns: c}
-	c.fields[in.Source] = f
+	c.fields[in.Origin] = f
 	var err error
 	f.load, err = c.loader(in)
 	return f, err
@@ -175,7 +175,7 @@ func (c *partColumns) extracted(defined *catalog.Column, name string) (loader, e
 	if !ok {
 		return nil, fmt.Errorf("column %s has no subcolumn %s", defined.Name, name)
 	}
-	whole, err := c.field(input{plan.Source{Name: defined.Name}, defined.Type})
+	whole, err := c.field(input{plan.Origin{Name: defined.Name}, defined.Type})
 	if err != nil {
 		return nil, err
 	}

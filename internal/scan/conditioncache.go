@@ -136,8 +136,8 @@ func (j *Job) describe(digest hash.Hash, e expr.Expr, params []*expr.Column) {
 	text := fmt.Appendf(nil, "%q", e.Type().String())
 	switch e := e.(type) {
 	case *expr.Column:
-		source, _ := j.Scan.Table.SourceOf(e)
-		digest.Write(fmt.Appendf(text, "column %d %q %q", slices.Index(params, e), source.Name, source.Subcolumn))
+		origin, _ := j.Scan.Table.OriginOf(e)
+		digest.Write(fmt.Appendf(text, "column %d %q %q", slices.Index(params, e), origin.Name, origin.Subcolumn))
 	case *expr.Const:
 		digest.Write(vector.AppendKey(append(text, "constant"...), e.Value, 0))
 	case *expr.Lambda:

@@ -14,7 +14,7 @@ import (
 )
 
 // rowExists is the column in which a lightweight DELETE marks rows with 0.
-var rowExists = input{plan.Source{Name: "_row_exists", Virtual: true}, types.UInt8}
+var rowExists = input{plan.Origin{Name: "_row_exists", Virtual: true}, types.UInt8}
 
 func deletionStage() *stage {
 	test := func(a *vector.Arena, fields []*field, seg segment) ([]uint8, error) {

@@ -96,7 +96,7 @@ func (j *Job) keyExtremes(p *index.SelectedPart, in input) (vector.Vector, error
 		return nil, nil
 	}
 	key, err := index.BindKey(table, table.PrimaryKey, j.Env.WriterZone())
-	if err != nil || key.Exprs[0] != table.ColumnOf(in.Source, in.typ) {
+	if err != nil || key.Exprs[0] != table.ColumnOf(in.Origin, in.typ) {
 		return nil, err
 	}
 	granules, err := p.Granules()

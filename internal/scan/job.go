@@ -61,7 +61,7 @@ type Totals struct {
 
 // An input is a column of the table.
 type input struct {
-	plan.Source
+	plan.Origin
 	typ *types.Type
 }
 
@@ -85,11 +85,11 @@ func newComputation(table *plan.Table, list ...expr.Expr) *computation {
 func inputsOf(table *plan.Table, columns []*expr.Column) []input {
 	inputs := make([]input, len(columns))
 	for i, c := range columns {
-		source, ok := table.SourceOf(c)
+		origin, ok := table.OriginOf(c)
 		if !ok {
 			panic("scan: " + c.String() + " is no column of " + table.String())
 		}
-		inputs[i] = input{source, c.Type()}
+		inputs[i] = input{origin, c.Type()}
 	}
 	return inputs
 }

@@ -92,7 +92,7 @@ func (c *partColumns) eachGranule(p *catalog.TablePart, names []string, visit fu
 	defer columns.closeUncounted()
 	fields := make([]*field, len(names))
 	for i, name := range names {
-		fields[i] = &field{input: input{plan.Source{Name: name, Virtual: true}, plan.VirtualColumns[name]}, columns: columns}
+		fields[i] = &field{input: input{plan.Origin{Name: name, Virtual: true}, plan.VirtualColumns[name]}, columns: columns}
 		if fields[i].load, err = columns.internalColumn(fields[i].input); err != nil {
 			return err
 		}

@@ -41,14 +41,14 @@ func selectReadable(request index.Request, totals *Totals) (*index.Selection, er
 
 // excludesByName reports whether a condition on _part and _partition_id rules out all rows of a part.
 func excludesByName(s *plan.Scan, p part.Info) bool {
-	known := map[plan.Source]string{{Name: "_part", Virtual: true}: p.Name, {Name: "_partition_id", Virtual: true}: p.Partition}
+	known := map[plan.Origin]string{{Name: "_part", Virtual: true}: p.Name, {Name: "_partition_id", Virtual: true}: p.Partition}
 	return slices.ContainsFunc(s.Conditions, func(condition expr.Expr) bool {
 		test, row := newComputation(s.Table, condition), vector.Batch{Rows: 1}
 		for _, in := range test.inputs {
-			if known[in.Source] == "" {
+			if known[in.Origin] == "" {
 				return false
 			}
-			row.Columns = append(row.Columns, vector.OfStrings(known[in.Source]))
+			row.Columns = append(row.Columns, vector.OfStrings(known[in.Origin]))
 		}
 		mask, err := test.program.Mask(nil, row)
 		return err == nil && mask[0] == 0 && !expr.IsVolatile(condition)

@@ -67,7 +67,7 @@ func (b *block) find(name string) (expr.Expr, error) {
 	case known == nil:
 		return nil, circular(name)
 	}
-	return b.table.ColumnOf(plan.Source{Name: name}, column.Type), nil
+	return b.table.ColumnOf(plan.Origin{Name: name}, column.Type), nil
 }
 
 func (b *block) compute(column *catalog.Column) (vector.Vector, error) {

@@ -56,7 +56,7 @@ func (r *run) storePartition(w *workers.Worker, b *block, rows vector.Batch, ord
 	if family := table.Engine.Family; r.options.mergeOnInsert && family != catalog.Plain && family != catalog.Graphite {
 		whole := &plan.Scan{Table: table}
 		for _, name := range storedNames(table.Table) {
-			whole.Output = append(whole.Output, table.ColumnOf(plan.Source{Name: name}, table.Column(name).Type))
+			whole.Output = append(whole.Output, table.ColumnOf(plan.Origin{Name: name}, table.Column(name).Type))
 		}
 		merged, err := final.Inserted(w, b.binder.Env, whole, rows, order)
 		if err != nil || merged.Rows == 0 {
@@ -74,8 +74,8 @@ func (r *run) storePartition(w *workers.Worker, b *block, rows vector.Batch, ord
 }
 
 // part computes all that a part holds of a block, whose rows are sorted and of one partition.
-func (b *block) part() (p *pack.Part, err error) {
-	table, p := b.table, new(pack.Part)
+func (b *block) part() (p *pack.Contents, err error) {
+	table, p := b.table, new(pack.Contents)
 	if p.Layout, err = pack.LayoutOf(table.Table); err != nil {
 		return nil, err
 	}

@@ -66,8 +66,8 @@ func (e *Estimator) scan(node *plan.Scan) *scanEstimate {
 
 // isDescribed reports whether there may be statistics of a column.
 func isDescribed(node *plan.Scan, column *expr.Column) bool {
-	source, ok := node.Table.SourceOf(column)
-	return ok && !source.Virtual && column.Type().Bare().CanBeNullable()
+	origin, ok := node.Table.OriginOf(column)
+	return ok && !origin.Virtual && column.Type().Bare().CanBeNullable()
 }
 
 // tableColumn describes a column before any condition.

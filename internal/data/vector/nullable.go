@@ -1,6 +1,9 @@
 package vector
 
-import "github.com/mergetree/mergetree/internal/base/memory"
+import (
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
+)
 
 // Nullable holds values that may be NULL.
 type Nullable struct {
@@ -96,4 +99,15 @@ func SplitNulls(a *Arena, v Vector) (values Vector, nulls []uint8) {
 		}
 	}
 	return v, nil
+}
+
+// WithoutNulls returns the values of the rows that are not NULL.
+func WithoutNulls(a *Arena, v Vector) Vector {
+	values, nulls := SplitNulls(a, v)
+	if nulls == nil {
+		return values
+	}
+	present := Alloc[uint8](a, len(nulls))
+	simd.Not(present, nulls)
+	return values.Take(a, Select(a, present))
 }

@@ -36,7 +36,7 @@ func (g *Grouper) Finish(emit func(*workers.Worker, *Groups) error) error {
 		err := g.team.Each(helpers, len(locals)/2, func(w *workers.Worker, i int) error {
 			from := locals[i+(len(locals)+1)/2].hot
 			defer from.close()
-			return locals[i].hot.absorb(w.Arena, newSource(from), vector.Sequence(w.Arena, from.Len()))
+			return locals[i].hot.absorb(w.Arena, newWorkerTable(from), vector.Sequence(w.Arena, from.Len()))
 		})
 		if err != nil {
 			return err

@@ -62,9 +62,9 @@ type Grouper struct {
 // local is one worker's state.
 type local struct {
 	hot        *Groups
-	full       bool    // hot takes no new key
-	byRuns     bool    // from then on, rows are collapsed
-	retired    *source // hot, once it takes no row at all
+	full       bool         // hot takes no new key
+	byRuns     bool         // from then on, rows are collapsed
+	retired    *workerTable // hot, once it takes no row at all
 	rows, hits int
 	buffer     *buffer
 	rounds     int

@@ -108,8 +108,8 @@ func (g *Groups) add(a *vector.Arena, groups []uint32, args vector.Batch) error 
 	return g.charge()
 }
 
-// absorb takes in the given groups of a source, which other workers may be drawing on too.
-func (g *Groups) absorb(a *vector.Arena, from *source, groups []uint32) error {
+// absorb takes in the given groups of a workerTable, which other workers may be drawing on too.
+func (g *Groups) absorb(a *vector.Arena, from *workerTable, groups []uint32) error {
 	defer a.Rewind(a.Mark())
 	into := vector.Zeros[uint32](a, len(groups))
 	if g.table != nil {

@@ -31,21 +31,23 @@ type partition struct {
 	size    atomic.Int64 // groups.Len, for readers without the lock
 }
 
-// A source is a worker's table that is being merged into others.
-type source struct {
+// A workerTable is a worker's table that is being merged into others.
+type workerTable struct {
 	*Groups
 	locks []sync.Mutex // for each call, since one goroutine at a time may use its states
 }
 
-// A share is the groups of a source that belong to one partition.
+// A share is the groups of a workerTable that belong to one partition.
 type share struct {
-	source *source
+	table  *workerTable
 	groups []uint32
 }
 
-func newSource(g *Groups) *source { return &source{g, make([]sync.Mutex, len(g.states))} }
+func newWorkerTable(g *Groups) *workerTable {
+	return &workerTable{g, make([]sync.Mutex, len(g.states))}
+}
 
-func (s *source) mergeInto(states aggregate.States, call int, into, from []uint32) error {
+func (s *workerTable) mergeInto(states aggregate.States, call int, into, from []uint32) error {
 	s.locks[call].Lock()
 	defer s.locks[call].Unlock()
 	return states.Merge(into, s.states[call], from)
@@ -53,7 +55,7 @@ func (s *source) mergeInto(states aggregate.States, call int, into, from []uint3
 
 // retire deals a worker's own groups out to the partitions.
 func (g *Grouper) retire(a *vector.Arena, l *local) {
-	l.retired = newSource(l.hot)
+	l.retired = newWorkerTable(l.hot)
 	owners := g.keys.Partitions(a, l.hot.table.Packed())
 	var counts [partitions]int
 	for _, p := range owners {
@@ -79,12 +81,12 @@ func (g *Grouper) retire(a *vector.Arena, l *local) {
 // settle merges the pending shares into the given groups.
 func (p *partition) settle(w *workers.Worker, into *Groups) error {
 	for i := range p.pending {
-		// Workers start at different sources, so as not to queue for one lock.
+		// Workers start at different tables, so as not to queue for one lock.
 		next := p.pending[(i+w.Index)%len(p.pending)]
 		if err := w.Err(); err != nil {
 			return err
 		}
-		if err := into.absorb(w.Arena, next.source, next.groups); err != nil {
+		if err := into.absorb(w.Arena, next.table, next.groups); err != nil {
 			return err
 		}
 	}

@@ -18,7 +18,7 @@ func (p probe) runAlternatives() (err error) {
 	}
 	for from, to, mark := 0, 0, a.Mark(); from < p.batch.Rows; from = to {
 		total := 0
-		for ; to < p.batch.Rows && total < 4*batchRows; to++ {
+		for ; to < p.batch.Rows && total < 4*vector.BatchRows; to++ {
 			for _, each := range found {
 				total += len(each.of(to, p.missing))
 			}

@@ -22,10 +22,10 @@ type workload struct {
 }
 
 func (l workload) source(rows, payload int, scatter uint64) source {
-	return source{rows / batchRows, func(a *vector.Arena, i int) vector.Batch {
-		keys, batch := vector.Alloc[uint64](a, batchRows), vector.Batch{Rows: batchRows}
+	return source{rows / vector.BatchRows, func(a *vector.Arena, i int) vector.Batch {
+		keys, batch := vector.Alloc[uint64](a, vector.BatchRows), vector.Batch{Rows: vector.BatchRows}
 		for k := range keys {
-			keys[k] = l.key(uint64(i*batchRows+k) * scatter & uint64(l.rights-1))
+			keys[k] = l.key(uint64(i*vector.BatchRows+k) * scatter & uint64(l.rights-1))
 		}
 		for range 1 + payload {
 			batch.Columns = append(batch.Columns, vector.Of(keys...))

@@ -55,7 +55,7 @@ func (c candidates) list(buffer pairs, rows []uint32, done, most uint32) (n uint
 	const short = 4
 	for i, row := range rows {
 		members, count := c.members[c.starts[row]+done:], min(c.counts[row], most)-done
-		if count <= short && len(members) >= short && n+short <= batchRows {
+		if count <= short && len(members) >= short && n+short <= vector.BatchRows {
 			// Writing too many is quicker than a loop whose end cannot be predicted.
 			*(*[short]uint32)(buffer.left[n:]) = [short]uint32{row, row, row, row}
 			*(*[short]uint32)(buffer.right[n:]) = [short]uint32(members)

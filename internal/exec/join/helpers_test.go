@@ -31,7 +31,7 @@ type setup struct {
 }
 
 // run runs a join as the engine does, and returns it closed.
-func (s setup) run(tb testing.TB, node *plan.Join, left, right source, out Sink) *Join {
+func (s setup) run(tb testing.TB, node *plan.Join, left, right source, out workers.Sink) *Join {
 	tb.Helper()
 	team := workers.NewPool(s.threads).NewTeam(context.Background(), s.threads, s.budget)
 	defer team.Close()
@@ -40,7 +40,7 @@ func (s setup) run(tb testing.TB, node *plan.Join, left, right source, out Sink)
 		tb.Fatal(err)
 	}
 	defer j.Close()
-	feed := func(from source, to Sink) func() error {
+	feed := func(from source, to workers.Sink) func() error {
 		return func() error {
 			return team.Each(s.threads, from.batches, func(w *workers.Worker, i int) error { return to(w, from.batch(w.Arena, i)) })
 		}

@@ -21,15 +21,8 @@ import (
 	"github.com/mergetree/mergetree/parse"
 )
 
-const (
-	// batchRows is the most pairs that are looked at, or given out, at a time.
-	batchRows = 8192
-	// tallyBytes is how much a worker's rows may need before it adds that to the shared count.
-	tallyBytes = 256 << 10
-)
-
-// A Sink takes the joined rows, from several workers at once.
-type Sink = func(w *workers.Worker, batch vector.Batch) error
+// tallyBytes is how much a worker's rows may need before it adds that to the shared count.
+const tallyBytes = 256 << 10
 
 // Options says when and where a join spills.
 type Options struct {
@@ -55,7 +48,7 @@ type Join struct {
 }
 
 // New prepares a join.
-func New(node *plan.Join, team *workers.Team, options Options, out Sink) (*Join, error) {
+func New(node *plan.Join, team *workers.Team, options Options, out workers.Sink) (*Join, error) {
 	if node.Kind == parse.FullJoin && node.Strictness != parse.AllMatches || node.Asof != nil && node.KeepsRight() {
 		return nil, errs.Unsupported("a FULL join that is not ALL, or an ASOF join that is RIGHT")
 	}

@@ -305,7 +305,7 @@ func TestPartitionedBuild(t *testing.T) {
 		}
 		c.plan(k)
 		c.sortForMerge()
-		c.check(setup{threads: 3, budget: memory.NewBudget(nil, "", 0)}, batchRows)
+		c.check(setup{threads: 3, budget: memory.NewBudget(nil, "", 0)}, vector.BatchRows)
 	})
 }
 

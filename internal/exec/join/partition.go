@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
 )
 
@@ -38,8 +39,8 @@ func (b *builder) each(tasks int, work func(task int)) error {
 
 // eachBatch calls work for consecutive ranges of the rows.
 func (b *builder) eachBatch(work func(w *workers.Worker, from, to int) error) error {
-	return b.team.Each(b.workers(), (b.rows+batchRows-1)/batchRows, func(w *workers.Worker, task int) error {
-		return work(w, task*batchRows, min((task+1)*batchRows, b.rows))
+	return b.team.Each(b.workers(), (b.rows+vector.BatchRows-1)/vector.BatchRows, func(w *workers.Worker, task int) error {
+		return work(w, task*vector.BatchRows, min((task+1)*vector.BatchRows, b.rows))
 	})
 }
 

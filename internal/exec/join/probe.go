@@ -97,7 +97,7 @@ func (p probe) firstPassing(found candidates) ([]uint32, error) {
 			n += int(flag(rights[row] == p.missing) & flag(found.counts[row] > tried))
 			found.starts[row], found.counts[row] = found.starts[row]+tried, found.counts[row]-tried
 		}
-		if pending, tried = pending[:n], min(4*tried, batchRows); n == 0 {
+		if pending, tried = pending[:n], min(4*tried, vector.BatchRows); n == 0 {
 			return rights, nil
 		}
 		if err := p.eachPairs(found, pending, tried, choose); err != nil {
@@ -220,7 +220,7 @@ func (s *spec) giveUnmatched(w *workers.Worker, batch vector.Batch, matched []ui
 func (p probe) eachPairs(found candidates, rows []uint32, most uint32, use func(pairs) error) error {
 	a := p.worker.Arena
 	defer a.Rewind(a.Mark())
-	buffer := pairs{vector.Alloc[uint32](a, batchRows), vector.Alloc[uint32](a, batchRows)}
+	buffer := pairs{vector.Alloc[uint32](a, vector.BatchRows), vector.Alloc[uint32](a, vector.BatchRows)}
 	for mark, done := a.Mark(), uint32(0); len(rows) > 0; a.Rewind(mark) {
 		var n uint32
 		n, rows, done = found.list(buffer, rows, done, most)

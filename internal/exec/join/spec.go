@@ -15,7 +15,7 @@ import (
 type spec struct {
 	node *plan.Join
 	team *workers.Team
-	out  Sink
+	out  workers.Sink
 
 	keepsLeft, keepsRight bool // rows without a match are in the result
 	takesFirst            bool // a probe row is done after one match
@@ -37,7 +37,7 @@ type keySet struct {
 	nullSafe    []bool
 }
 
-func newSpec(node *plan.Join, team *workers.Team, out Sink) *spec {
+func newSpec(node *plan.Join, team *workers.Team, out workers.Sink) *spec {
 	all := node.Strictness == parse.AllMatches
 	s := &spec{
 		node: node, team: team, out: out, keepsLeft: node.KeepsLeft(), keepsRight: node.KeepsRight(),

@@ -71,7 +71,7 @@ func (s *splitter) add(w *workers.Worker, batch vector.Batch) error {
 			continue
 		}
 		out.append(a, i, batch.Take(a, rows[start:end]))
-		if start = end; len(out.buffers[i]) >= out.pieceBytes || out.rows[i] >= batchRows {
+		if start = end; len(out.buffers[i]) >= out.pieceBytes || out.rows[i] >= vector.BatchRows {
 			if err := out.write(&s.disk.file, i); err != nil {
 				return err
 			}

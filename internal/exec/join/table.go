@@ -138,7 +138,7 @@ func (t *table) give(w *workers.Worker, left vector.Batch, rows pairs) error {
 	}
 	// Encoding costs little beside the result once a worker has given more rows than the table has.
 	given := t.given.Of(w)
-	if *given += len(rows.right); *given > int(t.missing)+batchRows/4 && !t.encoded.Load() && !t.encoded.Swap(true) {
+	if *given += len(rows.right); *given > int(t.missing)+vector.BatchRows/4 && !t.encoded.Load() && !t.encoded.Swap(true) {
 		for i, column := range t.columns {
 			if slices.Contains(t.output, len(t.leftTypes)+i) {
 				column.encode(w.Arena, t.rightTypes[i])

@@ -25,7 +25,7 @@ func changes() (defs []function.Def) {
 
 func bindChange(position int) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
-		s := sourceOf(b, 0, 2)
+		s := timeArgOf(b, 0, 2)
 		b.Require(b.Type(1).IsNumber())
 		b.Cast(1, types.Int64)
 		result := s.Type

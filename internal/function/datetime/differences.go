@@ -31,7 +31,7 @@ func bindDifference(whole bool) binder {
 
 // difference compares the argument at a position with the next one.
 func difference(b *function.Binding, at int, unit types.Unit, whole bool) *function.Impl {
-	start, end := sourceOf(b, at, at+2), sourceOf(b, at+1, at+2)
+	start, end := timeArgOf(b, at, at+2), timeArgOf(b, at+1, at+2)
 	anyZone := start.countsIn(unit) && end.countsIn(unit) && unit != types.Hour // some zones' hours begin at half past
 	return &function.Impl{Type: types.Int64, AnyZone: anyZone, Kernel: func(in *function.Input) (vector.Vector, error) {
 		from, fromRests := start.split(in.Arena, in.Args[at], unit, whole)
@@ -49,7 +49,7 @@ func difference(b *function.Binding, at int, unit types.Unit, whole bool) *funct
 }
 
 // split numbers the unit that each value is in. The rests grow with the place inside it, and are right only if they are wanted.
-func (s source) split(a *vector.Arena, v vector.Vector, unit types.Unit, wantRests bool) (numbers, rests []int64) {
+func (s timeArg) split(a *vector.Arena, v vector.Vector, unit types.Unit, wantRests bool) (numbers, rests []int64) {
 	const nano = 1e9
 	numbers, rests = cast.Int64s(a, v), vector.Zeros[int64](a, v.Len())
 	if s.Scale > 0 && (wantRests || unit < types.Second) {

@@ -17,7 +17,7 @@ const margin = 2 * day
 
 // fastKernel uses the rule's tight loop for each batch that meets no change of offset, which is
 // nearly every one of a table sorted by time, and the general kernel for the others.
-func (r rule) fastKernel(s source, general function.Kernel) function.Kernel {
+func (r rule) fastKernel(s timeArg, general function.Kernel) function.Kernel {
 	if offset, fixed := s.zone.Fixed(); fixed && s.Kind == types.KindDateTime {
 		return r.fast(offset)
 	}
@@ -38,7 +38,7 @@ func (r rule) fastKernel(s source, general function.Kernel) function.Kernel {
 }
 
 // asDateTimes returns the first argument in whole seconds, which are right if the first and last are in a DateTime's range.
-func (s source) asDateTimes(in *function.Input) (instants []uint32, first, last int64) {
+func (s timeArg) asDateTimes(in *function.Input) (instants []uint32, first, last int64) {
 	if s.Kind == types.KindDateTime {
 		instants = function.Values[uint32](in, 0)
 		least, greatest := simd.MinMax(instants)

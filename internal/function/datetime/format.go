@@ -24,7 +24,7 @@ func formatters() []function.Def {
 		{Names: "fromUnixTimestampInJodaSyntax", Doc: "Is fromUnixTimestamp with a pattern as in Joda.", Arity: stamped, Bind: bindFromUnix(jodaSyntax)},
 		{Names: "dateName", Doc: "Spells the named part of a time.", Arity: patterned, Flags: function.AnyCase, Bind: bindDateName},
 		{Names: "monthName", Doc: "Returns the month's English name.", Arity: function.Arity{1, 1}, Flags: function.AnyCase, Bind: func(b *function.Binding) (*function.Impl, error) {
-			return spelling(sourceOf(b, 0, 1), 0, percentPieces['M']), nil
+			return spelling(timeArgOf(b, 0, 1), 0, percentPieces['M']), nil
 		}},
 	}
 }
@@ -37,7 +37,7 @@ func bindFormat(read syntax) binder {
 		if len(b.Args) == 3 && b.Args[2].Const == nil {
 			return b.PerString(2, vector.OfStrings("UTC"))
 		}
-		s := sourceOf(b, 0, 2)
+		s := timeArgOf(b, 0, 2)
 		pieces, err := read(b.ConstString(1))
 		b.Require(s.IsDateTime() || !slices.ContainsFunc(pieces, func(p piece) bool { return p.field == fieldOffset }))
 		return spelling(s, 0, pieces...), err
@@ -67,7 +67,7 @@ func bindDateName(b *function.Binding) (*function.Impl, error) {
 	if !ok {
 		return nil, errUnit(name)
 	}
-	s, p := sourceOf(b, 1, 2), piece{field: f, width: 4}
+	s, p := timeArgOf(b, 1, 2), piece{field: f, width: 4}
 	if p.isNumber() {
 		p.width = 1
 		b.Require(s.IsDateTime() || f < fieldHour)
@@ -82,7 +82,7 @@ type moment struct {
 	zone                               *calendar.Zone
 }
 
-func momentOf(s source, stored int64) moment {
+func momentOf(s timeArg, stored int64) moment {
 	local := s.seeOne(stored, asClock)
 	m := onClock(s.zone, local)
 	if m.nanoseconds = s.nanoseconds(stored); s.IsDateTime() {

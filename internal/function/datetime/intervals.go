@@ -25,7 +25,7 @@ func intervals() []function.Def {
 }
 
 // floorInterval rounds down to a multiple of count units.
-func floorInterval(b *function.Binding, s source, unit types.Unit, count int64) rule {
+func floorInterval(b *function.Binding, s timeArg, unit types.Unit, count int64) rule {
 	var f func(days int64) int64
 	switch {
 	case unit < types.Second:
@@ -60,16 +60,16 @@ func bindStartOfInterval(b *function.Binding) (*function.Impl, error) {
 		return nil, errors.New("the interval must be positive, and below 2^31 units")
 	}
 	if len(b.Args) > 2 && !b.Type(2).IsString() {
-		return fromOrigin(b, sourceOf(b, 0, 3), unit, count)
+		return fromOrigin(b, timeArgOf(b, 0, 3), unit, count)
 	}
 	b.Require(len(b.Args) < 4)
-	s := sourceOf(b, 0, 2)
+	s := timeArgOf(b, 0, 2)
 	s.towardsZero = true
 	return floorInterval(b, s, unit, count).impl(s), nil
 }
 
 // fromOrigin rounds down to the origin plus a multiple of count units.
-func fromOrigin(b *function.Binding, s source, unit types.Unit, count int64) (*function.Impl, error) {
+func fromOrigin(b *function.Binding, s timeArg, unit types.Unit, count int64) (*function.Impl, error) {
 	if b.Type(2).Kind != s.Kind || s.IsDate() && unit < types.Day || unit < types.Second && s.Kind != types.KindDateTime64 {
 		return nil, function.ErrTypes
 	}
@@ -107,7 +107,7 @@ func bindTruncate(b *function.Binding) (*function.Impl, error) {
 	if !ok {
 		return nil, errUnit(name)
 	}
-	s := sourceOf(b, 1, 2)
+	s := timeArgOf(b, 1, 2)
 	s.towardsZero = true
 	r := floorInterval(b, s, unit, 1)
 	switch {

@@ -12,12 +12,12 @@ func same(x int64) int64 { return x }
 
 // ofDay returns a function of the day alone.
 func ofDay(names, doc string, result *types.Type, f, period func(days int64) int64) function.Def {
-	return ruleDef(names, doc, func(*function.Binding, source) rule { return rule{result: result, as: asDay, f: f, period: period} })
+	return ruleDef(names, doc, func(*function.Binding, timeArg) rule { return rule{result: result, as: asDay, f: f, period: period} })
 }
 
 // hand returns the function of a clock's hand that goes round in count steps of some seconds.
 func hand(names, doc string, step, count int64) function.Def {
-	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
+	return ruleDef(names, doc, func(b *function.Binding, s timeArg) rule {
 		b.Require(s.IsDateTime())
 		return rule{
 			result: types.UInt8, as: asClock,
@@ -29,7 +29,7 @@ func hand(names, doc string, step, count int64) function.Def {
 }
 
 func fraction(names, doc string, result *types.Type, scale int) function.Def {
-	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
+	return ruleDef(names, doc, func(b *function.Binding, s timeArg) rule {
 		b.Require(s.IsDateTime())
 		f := func(ticks int64) int64 { return s.nanoseconds(ticks) / calendar.TicksPerSecond(9-scale) }
 		return rule{result: result, anyZone: true, f: f, period: func(ticks int64) int64 { return calendar.FloorDiv(ticks, s.perSecond) }}
@@ -43,7 +43,7 @@ func parts() []function.Def {
 		ofDay("toDaysInMonth", "Returns the length of the month.", types.UInt8, func(days int64) int64 {
 			return firstOfMonth(monthsOf(days)+1) - firstOfMonth(monthsOf(days))
 		}, monthsOf),
-		ruleDef("toYYYYMMDDhhmmss", "Returns the date and time as one number.", func(*function.Binding, source) rule {
+		ruleDef("toYYYYMMDDhhmmss", "Returns the date and time as one number.", func(*function.Binding, timeArg) rule {
 			return rule{result: types.UInt64, as: asClock, f: func(local int64) int64 {
 				seconds := calendar.FloorMod(local, day)
 				return yyyymmdd(calendar.FloorDiv(local, day))*1e6 + seconds/hour*1e4 + seconds/minute%60*100 + seconds%60
@@ -72,7 +72,7 @@ func parts() []function.Def {
 // yearZero is the day of 0000-01-01.
 const yearZero = calendar.MinDateTime64 / day
 
-func daysSinceYearZero(_ *function.Binding, s source) rule {
+func daysSinceYearZero(_ *function.Binding, s timeArg) rule {
 	if s.IsDate() {
 		return rule{result: types.UInt32, f: func(days int64) int64 { return days - yearZero }}
 	}
@@ -80,8 +80,8 @@ func daysSinceYearZero(_ *function.Binding, s source) rule {
 }
 
 // count returns a function that counts units from some fixed time.
-func count(names, doc string, makeRule func(s source) rule) function.Def {
-	return ruleDef(names, doc, func(_ *function.Binding, s source) rule {
+func count(names, doc string, makeRule func(s timeArg) rule) function.Def {
+	return ruleDef(names, doc, func(_ *function.Binding, s timeArg) rule {
 		r := makeRule(s)
 		if s.Kind == types.KindDate32 {
 			return r.within(0, math.MaxInt64)
@@ -91,14 +91,14 @@ func count(names, doc string, makeRule func(s source) rule) function.Def {
 }
 
 func counts() []function.Def {
-	days := func(result *types.Type, f func(int64) int64) func(source) rule {
-		return func(source) rule { return rule{result: result, as: asDay, f: f} }
+	days := func(result *types.Type, f func(int64) int64) func(timeArg) rule {
+		return func(timeArg) rule { return rule{result: result, as: asDay, f: f} }
 	}
-	narrow := func(f func(int64) int64) func(source) rule {
-		return func(source) rule { return rule{result: types.UInt32, as: asDay, f: f, narrow: true} }
+	narrow := func(f func(int64) int64) func(timeArg) rule {
+		return func(timeArg) rule { return rule{result: types.UInt32, as: asDay, f: f, narrow: true} }
 	}
-	seconds := func(step int64) func(source) rule {
-		return func(s source) rule {
+	seconds := func(step int64) func(timeArg) rule {
+		return func(s timeArg) rule {
 			var shift int64
 			if step == hour && hasOddOffset(s.zone) {
 				shift = day - s.zone.Offset(0)

@@ -27,14 +27,14 @@ type rule struct {
 }
 
 // ruleDef returns the function of a date or a time, and perhaps a zone, that makeRule describes.
-func ruleDef(names, doc string, makeRule func(b *function.Binding, s source) rule) function.Def {
+func ruleDef(names, doc string, makeRule func(b *function.Binding, s timeArg) rule) function.Def {
 	return function.Def{Names: names, Doc: doc, Arity: function.Arity{1, 2}, Bind: func(b *function.Binding) (*function.Impl, error) {
-		s := sourceOf(b, 0, 1)
+		s := timeArgOf(b, 0, 1)
 		return makeRule(b, s).impl(s), nil
 	}}
 }
 
-func (r rule) impl(s source) *function.Impl {
+func (r rule) impl(s timeArg) *function.Impl {
 	impl := &function.Impl{Type: r.result, Total: true}
 	impl.AnyZone = r.anyZone || s.IsDate() && r.as != asInstant && !r.result.IsDateTime()
 	impl.Kernel = func(in *function.Input) (vector.Vector, error) {
@@ -71,7 +71,7 @@ func (r rule) apply(values []int64) {
 }
 
 // rises reports whether the result never falls between two stored values.
-func (r rule) rises(s source, first, last int64) bool {
+func (r rule) rises(s timeArg, first, last int64) bool {
 	least, most := cast.Bounds(r.result, nil, nil)
 	if r.narrow {
 		most = math.MaxUint16
@@ -83,7 +83,7 @@ func (r rule) rises(s source, first, last int64) bool {
 	if s.IsDate() || r.as == asStored {
 		return true
 	}
-	whole := source{Type: types.DateTime, zone: s.zone}
+	whole := timeArg{Type: types.DateTime, zone: s.zone}
 	neverFalls := func(f func(int64) int64) bool {
 		return f == nil || s.zone.NeverFalls(s.seconds(first), s.seconds(last), func(at int64) int64 { return f(whole.seeOne(at, r.as)) })
 	}

@@ -138,7 +138,7 @@ func FuzzPatterns(f *testing.F) {
 			if ok && (seconds < 0 || seconds > calendar.MaxDateTime) {
 				t.Fatalf("%d is no DateTime", seconds)
 			}
-			m := momentOf(source{Type: types.DateTime, zone: calendar.UTC, perSecond: 1}, seconds)
+			m := momentOf(timeArg{Type: types.DateTime, zone: calendar.UTC, perSecond: 1}, seconds)
 			for _, p := range pieces {
 				if len(m.appendPiece(nil, &p)) == 0 {
 					t.Fatalf("%+v shows nothing", p)

@@ -36,8 +36,8 @@ func bindShiftByInterval(sign int64) binder {
 	}
 }
 
-// atScale returns the source as the type that a result has in its zone, with at least some digits after the point.
-func (s source) atScale(scale int) source {
+// atScale returns the argument as the type that a result has in its zone, with at least some digits after the point.
+func (s timeArg) atScale(scale int) timeArg {
 	switch {
 	case s.IsDate():
 	case s.IsTime():
@@ -53,8 +53,8 @@ func (s source) atScale(scale int) source {
 	return s
 }
 
-// ticksIn returns the stored length of a unit up to Week, which must not be finer than the source.
-func (s source) ticksIn(unit types.Unit) int64 {
+// ticksIn returns the stored length of a unit up to Week, which must not be finer than the argument.
+func (s timeArg) ticksIn(unit types.Unit) int64 {
 	switch {
 	case s.IsDate():
 		return secondsIn(unit) / day
@@ -65,11 +65,11 @@ func (s source) ticksIn(unit types.Unit) int64 {
 	}
 }
 
-// countsIn reports whether the source is counted in a unit without a zone: a date in days or more, a time in less.
-func (s source) countsIn(unit types.Unit) bool { return s.IsDate() == (unit >= types.Day) }
+// countsIn reports whether the argument is counted in a unit without a zone: a date in days or more, a time in less.
+func (s timeArg) countsIn(unit types.Unit) bool { return s.IsDate() == (unit >= types.Day) }
 
 // shifter returns the function that adds units to a stored value. Days and longer units keep the time of day.
-func shifter(s source, unit types.Unit) func(x, count int64) int64 {
+func shifter(s timeArg, unit types.Unit) func(x, count int64) int64 {
 	if _, fixed := s.zone.Fixed(); unit < types.Day || unit < types.Month && (fixed || s.IsDate()) {
 		step := s.ticksIn(unit)
 		return func(x, count int64) int64 { return add(x, multiply(count, step)) }
@@ -100,9 +100,9 @@ func bindShift(unit types.Unit, sign int64) binder {
 		b.Require(b.Type(1).IsNative() && (len(b.Args) == 2 || !b.Type(0).IsDate()))
 		b.Cast(1, types.Int64)
 		parsed := readString(b, 2)
-		s := source{Type: b.Type(0), zone: calendar.UTC}
+		s := timeArg{Type: b.Type(0), zone: calendar.UTC}
 		if !s.IsTime() || unit >= types.Day {
-			s = sourceOf(b, 0, 2)
+			s = timeArgOf(b, 0, 2)
 		}
 		if s.IsDate() && unit < types.Second {
 			return nil, function.ErrTypes
@@ -129,11 +129,11 @@ func bindShift(unit types.Unit, sign int64) binder {
 }
 
 // movement is shifter, except that a unit shorter than a day makes a time of a date.
-func movement(s source, unit types.Unit) (result *types.Type, move func(x, count int64) int64) {
+func movement(s timeArg, unit types.Unit) (result *types.Type, move func(x, count int64) int64) {
 	if !s.IsDate() || unit >= types.Day {
 		return s.Type, shifter(s, unit)
 	}
-	moment := source{Type: types.DateTime, zone: s.zone, perSecond: 1}
+	moment := timeArg{Type: types.DateTime, zone: s.zone, perSecond: 1}
 	if s.isExtended() {
 		moment = moment.atScale(3)
 	}
@@ -141,7 +141,7 @@ func movement(s source, unit types.Unit) (result *types.Type, move func(x, count
 	return moment.Type, func(days, count int64) int64 { return shift(s.zone.StartOfDay(days)*moment.perSecond, count) }
 }
 
-func constantShift(s source, result *types.Type, unit types.Unit, move func(x, count int64) int64, count int64) *function.Impl {
+func constantShift(s timeArg, result *types.Type, unit types.Unit, move func(x, count int64) int64, count int64) *function.Impl {
 	r := rule{result: result, anyZone: s.countsIn(unit), f: func(x int64) int64 { return move(x, count) }}
 	_, fixed := s.zone.Fixed()
 	switch {

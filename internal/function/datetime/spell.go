@@ -11,7 +11,7 @@ import (
 )
 
 // spelling returns the function that spells the argument at a position.
-func spelling(s source, at int, pieces ...piece) *function.Impl {
+func spelling(s timeArg, at int, pieces ...piece) *function.Impl {
 	step, patchable := resolution(pieces), !slices.ContainsFunc(pieces, func(p piece) bool { return p.lasts() < day && !p.isClockPair() })
 	anyZone := s.IsDate() && !slices.ContainsFunc(pieces, func(p piece) bool { return p.field == fieldOffset || p.field == fieldZone })
 	return &function.Impl{Type: types.String, Total: true, AnyZone: anyZone, Kernel: func(in *function.Input) (vector.Vector, error) {

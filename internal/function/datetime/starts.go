@@ -22,7 +22,7 @@ func starts() []function.Def {
 		toDay("toStartOfISOYear", "Returns the Monday of the first ISO week.", func(days int64) int64 {
 			return isoWeeks.start(newYear(isoWeeks.year(min(days, calendar.MaxDate))) + 3)
 		}),
-		ruleDef("toStartOfDay", "Returns the first second of the day.", func(_ *function.Binding, s source) rule {
+		ruleDef("toStartOfDay", "Returns the first second of the day.", func(_ *function.Binding, s timeArg) rule {
 			r := floorDays(s, 1, s.Kind != types.KindDateTime64)
 			if s.Kind == types.KindDate32 {
 				return r.within(0, calendar.MaxDateTime)
@@ -39,7 +39,7 @@ func starts() []function.Def {
 		toScale("toStartOfMillisecond", "Rounds a DateTime64 down to the millisecond.", 3),
 		toScale("toStartOfMicrosecond", "Rounds a DateTime64 down to the microsecond.", 6),
 		toScale("toStartOfNanosecond", "Gives a DateTime64 nine digits after the point.", 9),
-		ruleDef("toTimeWithFixedDate", "Returns the same time of day on 1970-01-02.", func(b *function.Binding, s source) rule {
+		ruleDef("toTimeWithFixedDate", "Returns the same time of day on 1970-01-02.", func(b *function.Binding, s timeArg) rule {
 			b.Require(s.IsDateTime())
 			return rule{
 				result: types.DateTimeIn(s.zoneName), as: asClock,
@@ -52,21 +52,21 @@ func starts() []function.Def {
 }
 
 func toDay(names, doc string, f func(days int64) int64) function.Def {
-	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
+	return ruleDef(names, doc, func(b *function.Binding, s timeArg) rule {
 		b.Require(s.IsDateTime() || len(b.Args) == 1)
 		return rule{result: types.Date, as: asDay, f: f}.within(0, calendar.MaxDate)
 	})
 }
 
 func toClock(names, doc string, unit types.Unit, count int64) function.Def {
-	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
+	return ruleDef(names, doc, func(b *function.Binding, s timeArg) rule {
 		b.Require(s.IsDateTime())
 		return floorClock(s, unit, count)
 	})
 }
 
 func toScale(names, doc string, scale int) function.Def {
-	return ruleDef(names, doc, func(b *function.Binding, s source) rule {
+	return ruleDef(names, doc, func(b *function.Binding, s timeArg) rule {
 		b.Require(s.Kind == types.KindDateTime64)
 		kept := max(scale, s.Scale)
 		return floorTicks(s, kept, calendar.TicksPerSecond(kept-scale))
@@ -80,7 +80,7 @@ func monthStart(months int64) func(days int64) int64 {
 }
 
 // floorDays rounds down to a multiple of some days. If it saturates, the first result is the first day's start after 1970.
-func floorDays(s source, count int64, saturates bool) rule {
+func floorDays(s timeArg, count int64, saturates bool) rule {
 	earliest := int64(math.MinInt64)
 	if saturates {
 		if earliest = s.zone.StartOfDay(0); earliest < 0 {
@@ -98,7 +98,7 @@ func floorDays(s source, count int64, saturates bool) rule {
 
 // floorClock rounds down to a multiple of hours, counted from midnight, or of minutes or seconds, counted from 1970 in UTC.
 // In a zone with an odd offset, seconds that make no whole minutes are counted from midnight too.
-func floorClock(s source, unit types.Unit, count int64) rule {
+func floorClock(s timeArg, unit types.Unit, count int64) rule {
 	const quarterHour = 15 * minute // what today's offsets are multiples of
 	step := count * secondsIn(unit)
 	r := rule{result: types.DateTimeIn(s.zoneName), as: asInstant}
@@ -126,7 +126,7 @@ func floorClock(s source, unit types.Unit, count int64) rule {
 }
 
 // floorTicks rounds a DateTime64 down to a multiple of step ticks of another scale.
-func floorTicks(s source, scale int, step int64) rule {
+func floorTicks(s timeArg, scale int, step int64) rule {
 	up, down := calendar.TicksPerSecond(max(scale-s.Scale, 0)), calendar.TicksPerSecond(max(s.Scale-scale, 0))
 	return rule{result: types.DateTime64(scale, s.zoneName), anyZone: true, f: func(ticks int64) int64 {
 		return floorTo(max(multiply(calendar.FloorDiv(ticks, down), up), math.MinInt64+step), step)
@@ -134,7 +134,7 @@ func floorTicks(s source, scale int, step int64) rule {
 }
 
 func bindTimeSlots(b *function.Binding) (*function.Impl, error) {
-	s, scale := sourceOf(b, 0, len(b.Args)), 0
+	s, scale := timeArgOf(b, 0, len(b.Args)), 0
 	for _, arg := range b.Args {
 		scale = max(scale, arg.Type.Scale)
 	}

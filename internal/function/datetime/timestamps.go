@@ -36,7 +36,7 @@ func converted(b *function.Binding, to, result *types.Type, keepsOrder bool) *fu
 func bindUnixTimestamp(b *function.Binding) (*function.Impl, error) {
 	switch t := b.Type(0); {
 	case t.IsDate():
-		return rule{result: types.UInt32, as: asInstant, f: same}.impl(sourceOf(b, 0, 1)), nil
+		return rule{result: types.UInt32, as: asInstant, f: same}.impl(timeArgOf(b, 0, 1)), nil
 	case t.IsString() || t.IsVariant():
 		return converted(b, dateTimeAt(b, 1), types.UInt32, false), nil
 	default:
@@ -46,7 +46,7 @@ func bindUnixTimestamp(b *function.Binding) (*function.Impl, error) {
 
 func bindToTicks(scale int) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
-		s := sourceOf(b, 0, 1)
+		s := timeArgOf(b, 0, 1)
 		b.Require(s.Kind == types.KindDateTime64)
 		up, down := calendar.TicksPerSecond(max(scale-s.Scale, 0)), calendar.TicksPerSecond(max(s.Scale-scale, 0))
 		if up > 1 {

@@ -49,7 +49,7 @@ func withMode(names, doc string, makeRule func(mode int64) rule) function.Def {
 		}
 		parsed, r := readString(b, 2), makeRule(mode)
 		r.as = asDay
-		impl := r.impl(sourceOf(b, 0, 2))
+		impl := r.impl(timeArgOf(b, 0, 2))
 		if parsed {
 			impl.Monotonic = nil
 		}

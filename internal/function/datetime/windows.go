@@ -46,12 +46,12 @@ func bindWindow(intervals int, wanted bound) binder {
 		if unit < types.Second || step <= 0 || step > width || width > math.MaxInt32 {
 			return nil, errors.New("the interval must be of whole seconds, positive and below 2^31 units, and a step no longer than its window")
 		}
-		s := sourceOf(b, 0, intervals+1)
+		s := timeArgOf(b, 0, intervals+1)
 		floor := floorInterval(b, s, unit, step)
 		result, stored := floor.result, floor.impl(s)
 		move := func(x, count int64) int64 { return x + count*s.ticksIn(unit) } // a day is 24 hours, also when clocks change
 		if unit > types.Day {
-			move = shifter(source{Type: types.Date, zone: s.zone, perSecond: 1}, unit)
+			move = shifter(timeArg{Type: types.Date, zone: s.zone, perSecond: 1}, unit)
 		}
 		boundAt := func(a *vector.Arena, floors vector.Vector, count int64) vector.Vector {
 			values := cast.Int64s(a, floors)

@@ -21,7 +21,7 @@ func zones() []function.Def {
 			b.Require(b.Type(0).Bare().IsDateTime())
 			return constant(types.String, vector.OfStrings(b.Zone(b.Type(0)).Name())), nil
 		}},
-		ruleDef("timezoneOffset timeZoneOffset", "Returns the seconds by which a time's zone is ahead of UTC.", func(b *function.Binding, s source) rule {
+		ruleDef("timezoneOffset timeZoneOffset", "Returns the seconds by which a time's zone is ahead of UTC.", func(b *function.Binding, s timeArg) rule {
 			b.Require(s.IsDateTime())
 			return rule{result: types.Int32, as: asInstant, f: s.zone.Offset}
 		}),
@@ -37,14 +37,14 @@ func zones() []function.Def {
 }
 
 func bindToZone(b *function.Binding) (*function.Impl, error) {
-	s := sourceOf(b, 0, 1)
+	s := timeArgOf(b, 0, 1)
 	b.Require(s.IsDateTime())
 	return &function.Impl{Type: s.atScale(0).Type, Kernel: function.First, Monotonic: function.Always(function.Increasing)}, nil
 }
 
 func bindRezone(move func(zone *calendar.Zone, seconds int64) int64) binder {
 	return func(b *function.Binding) (*function.Impl, error) {
-		s := sourceOf(b, 0, 1)
+		s := timeArgOf(b, 0, 1)
 		b.Require(s.IsDateTime() && s.Zone == "")
 		r := rule{result: s.Type, f: func(ticks int64) int64 {
 			seconds := s.seconds(ticks)

@@ -10,7 +10,6 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
-	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
 // A set collects the members of an IN.
@@ -115,7 +114,7 @@ func (s *set) checkText(wanted, given *types.Type, members vector.Vector) error 
 	}
 	convert, err := cast.New(given.Bare(), bare, cast.Plain, s.scope.env.Settings.SessionZone)
 	if err == nil {
-		_, err = convert(nil, plan.WithoutNulls(nil, members))
+		_, err = convert(nil, vector.WithoutNulls(nil, members))
 	}
 	return err
 }

@@ -112,7 +112,7 @@ func (r *storedRows) column(name string, path []string) (expr.Expr, error) {
 	case stored == nil && name == "_sample_factor" && r.sampling != nil:
 		return r.sampling.factorColumn(), nil
 	case stored == nil && plan.VirtualColumns[name] != nil:
-		return member(r.env, r.use(plan.Source{Name: name, Virtual: true}, plan.VirtualColumns[name]), path)
+		return member(r.env, r.use(plan.Origin{Name: name, Virtual: true}, plan.VirtualColumns[name]), path)
 	case stored == nil && len(path) == 0:
 		return r.nested(name)
 	case stored == nil:
@@ -122,19 +122,19 @@ func (r *storedRows) column(name string, path []string) (expr.Expr, error) {
 	case stored.DefaultKind == parse.Alias || stored.DefaultKind == parse.Ephemeral:
 		return r.computed(stored, path)
 	case len(path) == 0:
-		return r.use(plan.Source{Name: name}, stored.Type), nil
+		return r.use(plan.Origin{Name: name}, stored.Type), nil
 	case r.scan.Final: // rows are merged whole
-		return member(r.env, r.use(plan.Source{Name: name}, stored.Type), path)
+		return member(r.env, r.use(plan.Origin{Name: name}, stored.Type), path)
 	}
-	source := plan.Source{Name: name, Subcolumn: strings.Join(path, ".")}
-	if found, ok := subcolumn.Resolve(stored.Type, source.Subcolumn); ok {
-		return r.use(source, found.Type), nil
+	origin := plan.Origin{Name: name, Subcolumn: strings.Join(path, ".")}
+	if found, ok := subcolumn.Resolve(stored.Type, origin.Subcolumn); ok {
+		return r.use(origin, found.Type), nil
 	}
 	return nil, nil
 }
 
-func (r *storedRows) use(source plan.Source, t *types.Type) *expr.Column {
-	column := r.scan.Table.ColumnOf(source, t)
+func (r *storedRows) use(origin plan.Origin, t *types.Type) *expr.Column {
+	column := r.scan.Table.ColumnOf(origin, t)
 	if !r.listed[column] {
 		r.listed[column], r.scan.Output = true, append(r.scan.Output, column)
 	}

@@ -51,7 +51,7 @@ func (r Range) Hull(other Range) Range {
 
 // RangeOf returns the range of the values that are not NULL.
 func RangeOf(values vector.Vector) Range {
-	switch v := vector.Flatten(nil, WithoutNulls(nil, values)).(type) {
+	switch v := vector.Flatten(nil, vector.WithoutNulls(nil, values)).(type) {
 	case *vector.Fixed[uint8]:
 		return rangeOf(v.Values)
 	case *vector.Fixed[uint16]:
@@ -78,15 +78,4 @@ func rangeOf[T vector.Integer](values []T) Range {
 	}
 	low, high := simd.MinMax(values)
 	return Range{float64(low), float64(high), true}
-}
-
-// WithoutNulls returns the values of the rows that are not NULL.
-func WithoutNulls(a *vector.Arena, v vector.Vector) vector.Vector {
-	values, nulls := vector.SplitNulls(a, v)
-	if nulls == nil {
-		return values
-	}
-	present := vector.Alloc[uint8](a, len(nulls))
-	simd.Not(present, nulls)
-	return values.Take(a, vector.Select(a, present))
 }

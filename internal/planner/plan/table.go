@@ -17,12 +17,12 @@ type Table struct {
 	// table's columns. ALIAS columns are expanded. Types that name no zone are in the given one.
 	Bind func(e parse.Expr, zone *calendar.Zone) (expr.Expr, error)
 
-	columns map[Source]*expr.Column
-	sources map[*expr.Column]Source
+	columns map[Origin]*expr.Column
+	origins map[*expr.Column]Origin
 }
 
-// A Source says where the values of one of a Table's columns come from.
-type Source struct {
+// An Origin says where the values of one of a Table's columns come from.
+type Origin struct {
 	Name      string // of a column that is no ALIAS, or of a virtual one
 	Subcolumn string // the path into it, if not all of it is wanted
 	Virtual   bool
@@ -44,25 +44,25 @@ var VirtualColumns = map[string]*types.Type{
 	"_sample_factor":        types.Float64,
 }
 
-// ColumnOf returns the one column for a source, whose values have the given type.
-func (t *Table) ColumnOf(source Source, typ *types.Type) *expr.Column {
-	column := t.columns[source]
+// ColumnOf returns the one column for an origin, whose values have the given type.
+func (t *Table) ColumnOf(origin Origin, typ *types.Type) *expr.Column {
+	column := t.columns[origin]
 	if column == nil {
 		if t.columns == nil {
-			t.columns, t.sources = make(map[Source]*expr.Column), make(map[*expr.Column]Source)
+			t.columns, t.origins = make(map[Origin]*expr.Column), make(map[*expr.Column]Origin)
 		}
-		if column = expr.NewColumn(source.Name, typ); source.Subcolumn != "" {
-			column.Name += "." + source.Subcolumn
+		if column = expr.NewColumn(origin.Name, typ); origin.Subcolumn != "" {
+			column.Name += "." + origin.Subcolumn
 		}
-		t.columns[source], t.sources[column] = column, source
+		t.columns[origin], t.origins[column] = column, origin
 	}
 	return column
 }
 
-// SourceOf is the inverse of ColumnOf.
-func (t *Table) SourceOf(column *expr.Column) (Source, bool) {
-	source, ok := t.sources[column]
-	return source, ok
+// OriginOf is the inverse of ColumnOf.
+func (t *Table) OriginOf(column *expr.Column) (Origin, bool) {
+	origin, ok := t.origins[column]
+	return origin, ok
 }
 
 // Rows returns how many rows the table's parts hold.

@@ -87,7 +87,7 @@ func (m *merge) tally(signs []int8, rows []uint32) (balance int, state uint32, e
 func (m *merge) splittingMerged() func(*vector.Arena, groups) groups {
 	const name = "_part_index"
 	table := m.Scan.Table
-	origin := m.place(table.ColumnOf(plan.Source{Name: name, Virtual: true}, plan.VirtualColumns[name]))
+	origin := m.place(table.ColumnOf(plan.Origin{Name: name, Virtual: true}, plan.VirtualColumns[name]))
 	return func(a *vector.Arena, g groups) groups {
 		parts, begins := vector.Values[uint64](a, g.columns[origin]), vector.Zeros[uint8](a, len(g.rows)+1)
 		for _, start := range g.starts {

@@ -74,11 +74,11 @@ func (m *merge) combining(engine catalog.Engine) (rule, error) {
 // combinedName returns the name of a column of the output, or "" if it is virtual or belongs to a key.
 func (m *merge) combinedName(i int) string {
 	table := m.Scan.Table
-	source, _ := table.SourceOf(m.Scan.Output[i])
-	if source.Virtual || slices.Contains(table.SortingKey.Columns, source.Name) || slices.Contains(table.PartitionKey.Columns, source.Name) {
+	origin, _ := table.OriginOf(m.Scan.Output[i])
+	if origin.Virtual || slices.Contains(table.SortingKey.Columns, origin.Name) || slices.Contains(table.PartitionKey.Columns, origin.Name) {
 		return ""
 	}
-	return source.Name
+	return origin.Name
 }
 
 // aggregateFold merges states, or the values of a SimpleAggregateFunction.

@@ -31,7 +31,7 @@ func withCountedColumn(request scan.Request, out workers.Sink) (scan.Request, wo
 	if narrowest == nil {
 		return request, out
 	}
-	counting.Output = []*expr.Column{table.ColumnOf(plan.Source{Name: narrowest.Name}, narrowest.Type)}
+	counting.Output = []*expr.Column{table.ColumnOf(plan.Origin{Name: narrowest.Name}, narrowest.Type)}
 	request.Scan = &counting
 	return request, func(w *workers.Worker, batch vector.Batch) error { return out(w, vector.Batch{Rows: batch.Rows}) }
 }

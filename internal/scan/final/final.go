@@ -130,7 +130,7 @@ func (m *merge) placeColumn(name string) int {
 		return absent
 	}
 	table := m.Scan.Table
-	return m.place(table.ColumnOf(plan.Source{Name: name}, table.Column(name).Type))
+	return m.place(table.ColumnOf(plan.Origin{Name: name}, table.Column(name).Type))
 }
 
 // isMerged reports whether the rule would leave a part's rows alone if it met no others,

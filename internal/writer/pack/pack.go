@@ -23,8 +23,8 @@ type Column struct {
 	Values vector.Vector
 }
 
-// A Part is what is to be written. All its columns have the same rows, at least one, in the table's order.
-type Part struct {
+// Contents is what is to be written as a part. All its columns have the same rows, at least one, in the table's order.
+type Contents struct {
 	Layout
 	Columns          []Column
 	PrimaryKey       []Column
@@ -34,12 +34,12 @@ type Part struct {
 }
 
 // Files returns the content of each of the part's files, by name.
-func (p *Part) Files() map[string][]byte {
+func (p *Contents) Files() map[string][]byte {
 	rows, bytes := p.Columns[0].Values.Len(), 0
 	for _, column := range p.Columns {
 		bytes += column.Values.Bytes()
 	}
-	w := &writer{Part: p, files: map[string]file{}, compact: p.isCompact(rows, bytes)}
+	w := &writer{Contents: p, files: map[string]file{}, compact: p.isCompact(rows, bytes)}
 	w.bounds = p.granules(rows, bytes, w.compact)
 	if w.compact {
 		w.compactColumns()
@@ -61,7 +61,7 @@ func (p *Part) Files() map[string][]byte {
 }
 
 type writer struct {
-	*Part
+	*Contents
 	compact bool
 	bounds  []int           // the first row of each granule, and then the number of rows
 	files   map[string]file // those that have checksums

@@ -7,7 +7,7 @@ import (
 )
 
 // PartitionID returns the id that the part's name begins with.
-func (p *Part) PartitionID() string {
+func (p *Contents) PartitionID() string {
 	key, columns := make([]*types.Type, len(p.PartitionKey)), make([]vector.Vector, len(p.PartitionKey))
 	for i, column := range p.PartitionKey {
 		key[i], columns[i] = column.Type, column.Values

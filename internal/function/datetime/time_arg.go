@@ -6,8 +6,8 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 )
 
-// A source is an argument that is a date or a time, and the zone that it is seen in.
-type source struct {
+// A timeArg is an argument that is a date or a time, and the zone that it is seen in.
+type timeArg struct {
 	*types.Type
 	zone      *calendar.Zone
 	zoneName  string // for the type of a result; "" is the session's
@@ -16,13 +16,13 @@ type source struct {
 	towardsZero bool
 }
 
-// sourceOf returns argument i, in the zone that argument zoneAt names if there is one.
-func sourceOf(b *function.Binding, i, zoneAt int) source {
+// timeArgOf returns argument i, in the zone that argument zoneAt names if there is one.
+func timeArgOf(b *function.Binding, i, zoneAt int) timeArg {
 	t := b.Type(i)
 	if !b.Require(t.IsDate() || t.IsDateTime()) {
 		t = types.DateTime
 	}
-	s := source{Type: t, perSecond: calendar.TicksPerSecond(t.Scale)}
+	s := timeArg{Type: t, perSecond: calendar.TicksPerSecond(t.Scale)}
 	s.zoneName, s.zone = zoneOf(b, zoneAt, t.Zone)
 	return s
 }
@@ -52,8 +52,8 @@ func readString(b *function.Binding, zoneAt int) bool {
 	return true
 }
 
-// isExtended reports whether the source reaches before 1970.
-func (s source) isExtended() bool {
+// isExtended reports whether the argument reaches before 1970.
+func (s timeArg) isExtended() bool {
 	return s.Kind == types.KindDate32 || s.Kind == types.KindDateTime64
 }
 
@@ -68,7 +68,7 @@ const (
 )
 
 // see replaces stored values with a view of them.
-func (s source) see(values []int64, as view) {
+func (s timeArg) see(values []int64, as view) {
 	switch {
 	case as == asStored || as == asDay && s.IsDate():
 		return
@@ -96,14 +96,14 @@ func (s source) see(values []int64, as view) {
 	}
 }
 
-func (s source) seeOne(value int64, as view) int64 {
+func (s timeArg) seeOne(value int64, as view) int64 {
 	values := [1]int64{value}
 	s.see(values[:], as)
 	return values[0]
 }
 
 // seconds returns the instant of a time's ticks.
-func (s source) seconds(ticks int64) int64 {
+func (s timeArg) seconds(ticks int64) int64 {
 	seconds := ticks / s.perSecond
 	if seconds*s.perSecond > ticks && !s.towardsZero {
 		seconds--
@@ -111,7 +111,7 @@ func (s source) seconds(ticks int64) int64 {
 	return min(max(seconds, calendar.MinDateTime64-day), calendar.MaxDateTime64+day)
 }
 
-func (s source) nanoseconds(stored int64) int64 {
+func (s timeArg) nanoseconds(stored int64) int64 {
 	return calendar.FloorMod(stored, s.perSecond) * calendar.TicksPerSecond(9-s.Scale)
 }
 
