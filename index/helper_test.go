@@ -43,7 +43,7 @@ func (d db) try(sql string) (string, stats.Stats, error) {
 	}
 	var out bytes.Buffer
 	figures, err := d.session.Show(d.Context(), session.Statement{Parsed: parsed}, func(h session.Header) (session.Writer, error) {
-		return format.New("TSVRaw", &out, h.Names, h.Types, h.Zone)
+		return format.New("TSVRaw", &out, h.Names, h.Types, h.Options)
 	})
 	return strings.TrimSpace(out.String()), figures, err
 }
