@@ -28,6 +28,8 @@ type execution struct {
 	dependencies dependencies
 	work         map[plan.Node]*stats.Work // nil unless the plan is being analyzed
 	prunedAhead  map[*plan.Scan]*selection // before the plan ran
+	// orderedWindows must give their rows in order, for other windows above them.
+	orderedWindows map[*plan.Window]bool
 }
 
 // A demand is what the consumer of a node tells it beforehand. A node may ignore all of it.
@@ -42,6 +44,8 @@ type demand struct {
 	sortedBy  *expr.Column
 	// kept is the columns that reach the reader of a long result as they are.
 	kept []*expr.Column
+	// limitBy, unless nil, is the only reader of a sort's rows.
+	limitBy *plan.LimitBy
 }
 
 func (d demand) wants(column *expr.Column) bool {
@@ -146,7 +150,7 @@ func (x *execution) runOperator(node plan.Node, want demand, out workers.Sink) e
 	case *plan.Window:
 		return x.window(node, out)
 	case *plan.Sort:
-		return x.sort(node, out)
+		return x.sort(node, want, out)
 	}
 	return errs.Unsupported("the operator %T", node)
 }

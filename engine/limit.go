@@ -51,11 +51,15 @@ func (x *execution) limit(node *plan.Limit, out workers.Sink) error {
 	}))
 }
 
-// limitBy shares one tally among the workers. Its input is nearly always sorted, and so from one.
+// limitBy shares one tally among the workers.
 func (x *execution) limitBy(node *plan.LimitBy, want demand, out workers.Sink) error {
 	keys, end, seen := positions(node.Columns(), node.Keys), endOf(node.Offset, node.Count), x.newTally(node.Keys)
 	defer seen.close()
-	return x.run(node.Input, demand{stopsEarly: want.stopsEarly}, func(w *Worker, batch vector.Batch) error {
+	below := demand{stopsEarly: want.stopsEarly}
+	if _, sorted := node.Input.(*plan.Sort); sorted {
+		below.limitBy = node
+	}
+	return x.run(node.Input, below, func(w *Worker, batch vector.Batch) error {
 		earlier, err := seen.add(w, pick(batch, keys))
 		if err != nil {
 			return err

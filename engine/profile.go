@@ -38,3 +38,11 @@ func (x *execution) profile(node plan.Node, out workers.Sink, run func(out worke
 	x.work[node].Time += elapsed - longest
 	return err
 }
+
+// profileAll is for nodes whose work the operator above them does. Each gets that operator's rows and time.
+func (x *execution) profileAll(nodes []plan.Node, out workers.Sink, run func(out workers.Sink) error) error {
+	if x.work == nil || len(nodes) == 0 {
+		return run(out)
+	}
+	return x.profile(nodes[0], out, func(out workers.Sink) error { return x.profileAll(nodes[1:], out, run) })
+}

@@ -9,7 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
-func (x *execution) sort(node *plan.Sort, out workers.Sink) error {
+func (x *execution) sort(node *plan.Sort, want demand, out workers.Sink) error {
 	columns := node.Columns()
 	order := orderOf(columns, node.Keys)
 	if isFew(node.Top) {
@@ -26,10 +26,23 @@ func (x *execution) sort(node *plan.Sort, out workers.Sink) error {
 	}
 	sorter := sorting.NewSorter(x.team, typesOf(columns), order, limit, x.tempDir)
 	defer sorter.Close()
-	if err := x.run(node.Input, demand{}, sorter.Add); err != nil {
+	if err := x.feed(sorter, node, want.limitBy); err != nil {
 		return err
 	}
 	return sorter.Finish(out)
+}
+
+// feed gives a sorter its input, without most of the rows that a LIMIT BY, which may be nil, would drop.
+func (x *execution) feed(sorter *sorting.Sorter, node *plan.Sort, by *plan.LimitBy) error {
+	if by == nil || by.Count == 0 || len(by.Keys) == 0 || node.Limit > 0 || endOf(by.Offset, by.Count) > sorting.MostTop {
+		return x.run(node.Input, demand{}, sorter.Add)
+	}
+	top := sorting.NewTopByKey(sorter, positions(node.Columns(), by.Keys), int(by.Offset+by.Count))
+	defer top.Close()
+	if err := x.run(node.Input, demand{}, top.Add); err != nil {
+		return err
+	}
+	return top.Flush()
 }
 
 // isFew reports whether a sorting.Top should find the given rows.

@@ -1,116 +1,97 @@
 package engine
 
 import (
-	"math"
-	"sync"
+	"slices"
 
-	"github.com/mergetree/mergetree/internal/base/errs"
-	"github.com/mergetree/mergetree/internal/base/memory"
-	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/exec/windowing"
 	"github.com/mergetree/mergetree/internal/exec/workers"
-	"github.com/mergetree/mergetree/internal/function/window"
-	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
 
-// window holds rows until their partition has ended, and then computes all calls for the
-// partitions that have.
+// window computes a node, and with it those right below that share its order. If it can,
+// it does the work of their sort too, partition by partition.
 func (x *execution) window(node *plan.Window, out workers.Sink) error {
-	inputs := node.Input.Columns()
-	op := &windowing{
-		out: out, partitionBy: positions(inputs, node.PartitionBy), starts: []uint32{0},
-		held: newHeld(inputs), spare: newHeld(inputs), account: memory.Account{Budget: x.budget},
+	stack := stackedWindows(node)
+	input := stack[0].Input
+	spec := x.windowSpec(stack)
+	var absorbed []plan.Node
+	for _, below := range stack[:len(stack)-1] {
+		absorbed = append(absorbed, below)
 	}
-	defer op.account.Close()
-	for _, key := range node.OrderBy {
-		op.orderBy = append(op.orderBy, positions(inputs, []*expr.Column{key.Column})...)
-	}
-	op.descending = len(node.OrderBy) > 0 && node.OrderBy[0].Descending
-	for _, call := range node.Calls {
-		account := memory.Account{Budget: x.budget}
-		defer account.Close()
-		runner := call.Func.NewRunner(&account, x.team.Err)
-		op.calls = append(op.calls, windowCall{runner, positions(inputs, call.Args)})
-	}
-	// Input that needs no sorting may come from several workers.
-	var mu sync.Mutex
-	err := x.run(node.Input, demand{}, func(w *Worker, batch vector.Batch) error {
-		mu.Lock()
-		defer mu.Unlock()
-		return op.add(w, batch)
-	})
-	if err != nil || op.held.Rows == 0 {
-		return err
-	}
-	op.starts = append(op.starts, uint32(op.held.Rows))
-	return op.emit(x.team.Leader())
-}
-
-type windowCall struct {
-	runner *window.Runner
-	args   []int
-}
-
-type windowing struct {
-	out                  workers.Sink
-	partitionBy, orderBy []int
-	descending           bool
-	calls                []windowCall
-
-	held, spare *vector.Tuple
-	starts      []uint32 // of the partitions in held
-	account     memory.Account
-}
-
-func newHeld(columns []*expr.Column) *vector.Tuple {
-	return vector.New(types.Tuple(typesOf(columns)...)).(*vector.Tuple)
-}
-
-func (op *windowing) add(w *Worker, batch vector.Batch) error {
-	before := op.held.Rows
-	if before+batch.Rows >= math.MaxInt32 {
-		return errs.Limit("a window's partition has more than %d rows", math.MaxInt32)
-	}
-	op.held.Append(&vector.Tuple{Fields: batch.Columns, Rows: batch.Rows})
-	changes := window.Changes(w.Arena, pick(op.held.Batch(), op.partitionBy).Columns, before, op.held.Rows)
-	for _, row := range vector.Select(w.Arena, changes) {
-		op.starts = append(op.starts, uint32(before)+row)
-	}
-	const peerBytes = 5 // what a block may need for each row
-	if err := op.account.Resize(op.held.Bytes() + op.spare.Bytes() + peerBytes*op.held.Rows); err != nil || len(op.starts) == 1 {
-		return err
-	}
-	if err := op.emit(w); err != nil {
-		return err
-	}
-	op.spare.Reset()
-	op.spare.Append(op.held.Slice(w.Arena, int(op.starts[len(op.starts)-1]), op.held.Rows))
-	op.held, op.spare, op.starts = op.spare, op.held, op.starts[:1]
-	return nil
-}
-
-// emit gives out the held rows up to the last of starts.
-func (op *windowing) emit(w *Worker) error {
-	held, rows := op.held.Batch(), int(op.starts[len(op.starts)-1])
-	block := &window.Block{Partitions: op.starts, OrderBy: pick(held, op.orderBy).Columns, Descending: op.descending}
-	for _, call := range op.calls {
-		call.runner.Start(block, pick(held, call.args).Columns)
-	}
-	mark := w.Arena.Mark()
-	for from := 0; from < rows; from += vector.BatchRows {
-		batch := held.Slice(w.Arena, from, min(from+vector.BatchRows, rows))
-		for _, call := range op.calls {
-			results, err := call.runner.Next(w.Arena, batch.Rows)
-			if err != nil {
-				return err
-			}
-			batch.Columns = append(batch.Columns, results)
+	if sort, ok := input.(*plan.Sort); !ok {
+		x.keepOrderFor(stack[0])
+	} else if x.team.Size() > 1 && sort.Limit == 0 && !x.orderedWindows[node] {
+		if parallel := windowing.NewParallel(x.team, spec, orderOf(sort.Columns(), sort.Keys)); parallel != nil {
+			defer parallel.Close()
+			return x.profileAll(append(absorbed, sort), out, func(out workers.Sink) error {
+				if err := x.run(sort.Input, demand{}, parallel.Add); err != nil {
+					return err
+				}
+				return parallel.Finish(out)
+			})
 		}
-		if err := op.out(w, batch); err != nil {
+	}
+	return x.profileAll(absorbed, out, func(out workers.Sink) error {
+		stream := windowing.NewStream(x.team, spec, out)
+		defer stream.Close()
+		if err := x.run(input, demand{}, stream.Add); err != nil {
 			return err
 		}
-		w.Arena.Rewind(mark)
+		return stream.Finish(x.team.Leader())
+	})
+}
+
+// stackedWindows returns, from the lowest to the node itself, partitioned windows that can be computed side by side.
+func stackedWindows(node *plan.Window) []*plan.Window {
+	stack := []*plan.Window{node}
+	for {
+		below, ok := stack[0].Input.(*plan.Window)
+		if !ok || len(below.PartitionBy) == 0 || slices.ContainsFunc(stack, func(above *plan.Window) bool { return !fitsBeside(above, below) }) {
+			return stack
+		}
+		stack = slices.Insert(stack, 0, below)
 	}
-	return nil
+}
+
+func fitsBeside(above, below *plan.Window) bool {
+	needed, order := above.Order(), below.Order()
+	usesResults := func(call plan.WindowCall) bool {
+		return slices.ContainsFunc(below.Calls, func(other plan.WindowCall) bool { return slices.Contains(call.Args, other.Output) })
+	}
+	return len(above.PartitionBy) > 0 && len(needed) <= len(order) && slices.Equal(needed, order[:len(needed)]) &&
+		!slices.ContainsFunc(above.Calls, usesResults)
+}
+
+// keepOrderFor notes that a window without a sort of its own relies on the order of those below it.
+func (x *execution) keepOrderFor(node *plan.Window) {
+	if len(node.Order()) == 0 {
+		return
+	}
+	if x.orderedWindows == nil {
+		x.orderedWindows = map[*plan.Window]bool{}
+	}
+	for below := node.Input; len(below.Inputs()) > 0; below = *below.Inputs()[0] {
+		switch below := below.(type) {
+		case *plan.Sort:
+			return
+		case *plan.Window:
+			x.orderedWindows[below] = true
+		}
+	}
+}
+
+func (x *execution) windowSpec(stack []*plan.Window) *windowing.Spec {
+	inputs := stack[0].Input.Columns()
+	spec := &windowing.Spec{Columns: typesOf(inputs), TempDir: x.tempDir}
+	for _, node := range stack {
+		w := windowing.Window{PartitionBy: positions(inputs, node.PartitionBy), Descending: len(node.OrderBy) > 0 && node.OrderBy[0].Descending}
+		for _, key := range orderOf(inputs, node.OrderBy) {
+			w.OrderBy = append(w.OrderBy, key.Column)
+		}
+		for _, call := range node.Calls {
+			w.Calls = append(w.Calls, windowing.Call{Func: call.Func, Args: positions(inputs, call.Args)})
+		}
+		spec.Windows = append(spec.Windows, w)
+	}
+	return spec
 }

@@ -12,6 +12,9 @@ import (
 // can spill, and can have the other side build and filter the subquery. A set is quicker to ask, and prunes better.
 const largeSet = 1 << 20
 
+// roomPerMember is the free memory that a set must have for each row, or it counts as large too.
+const roomPerMember = 512
+
 // joinLargeSets turns x IN (subquery) into a join where the subquery is large.
 func (o *optimizer) joinLargeSets(root *plan.Node) error {
 	return rewrite(root, func(_ *plan.Node, with *plan.With) error {
@@ -24,7 +27,7 @@ func (o *optimizer) joinLargeSets(root *plan.Node) error {
 			if distinct, ok := members.(*plan.Distinct); ok {
 				members = distinct.Input
 			}
-			if o.estimator().Rows(members) < largeSet {
+			if o.estimator().Rows(members) < float64(min(largeSet, o.env.Budget.Room()/roomPerMember)) {
 				continue
 			}
 			if err := o.joinSet(place, call, members); err != nil {

@@ -13,27 +13,26 @@ import (
 type Block struct {
 	// Partitions holds the first row of each partition, and then the number of rows.
 	Partitions []uint32
-	// OrderBy holds the flat columns that each partition is sorted by. They may have further rows.
+	// OrderBy holds the flat columns that each partition is sorted by.
 	OrderBy    []vector.Vector
 	Descending bool // of the first of these
-
-	peers []uint32
+	// Peers is like Partitions for the runs of rows that the order does not tell apart. If it is nil, it is found when needed.
+	Peers []uint32
 }
 
-// peerGroups is like Partitions for the runs of rows that the order does not tell apart.
 func (b *Block) peerGroups() []uint32 {
 	if len(b.OrderBy) == 0 {
 		return b.Partitions
 	}
-	if b.peers == nil {
+	if b.Peers == nil {
 		rows := int(b.Partitions[len(b.Partitions)-1])
 		starts := append(Changes(nil, b.OrderBy, 0, rows), 1)
 		for _, start := range b.Partitions {
 			starts[start] = 1
 		}
-		b.peers = vector.Select(nil, starts)
+		b.Peers = vector.Select(nil, starts)
 	}
-	return b.peers
+	return b.Peers
 }
 
 // Changes returns a mask of the rows, from one up to another, in which any of some flat

@@ -12,9 +12,8 @@ import (
 // hungry queries need terabytes, or at least gigabytes, and cannot spill.
 var hungry = map[string]string{
 	"join":              "SELECT count() FROM numbers(1) a JOIN numbers(1e12) b ON a.number = b.number + 1 JOIN numbers(1e12) c ON a.number = c.number",
-	"window":            "SELECT max(s) FROM (SELECT sum(number) OVER () AS s FROM numbers(1e12))",
+	"window":            "SELECT max(length(s)) FROM (SELECT groupArray(number) OVER () AS s FROM numbers(3e6))",
 	"set":               "SELECT 1 IN (SELECT number FROM numbers(1e12))",
-	"intersect":         "SELECT * FROM numbers(1e12) INTERSECT SELECT * FROM numbers(1e12)",
 	"limit by":          "SELECT count() FROM (SELECT number FROM numbers(1e12) LIMIT 1 BY number)",
 	"groupArray":        "SELECT groupArray(toString(number)) FROM numbers(1e12)",
 	"quantileExact":     "SELECT quantileExact(number) FROM numbers(1e12)",
