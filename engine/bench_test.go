@@ -91,3 +91,19 @@ func BenchmarkSort(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkExcept(b *testing.B) {
+	const rows = benchRows / 4
+	for _, t := range []*types.Type{types.UInt64, types.String} {
+		b.Run(t.String(), func(b *testing.B) {
+			left, right := benchValues([]*types.Type{t}, rows, 1<<20), benchValues([]*types.Type{t}, rows, 1<<19)
+			runBench(b, &plan.Intersect{Left: left, Right: right, Except: true}, 2*rows)
+		})
+	}
+}
+
+func BenchmarkLimitBy(b *testing.B) {
+	in := benchValues([]*types.Type{types.UInt64}, benchRows, 1<<40)
+	sort := &plan.Sort{Unary: above(in), Top: plan.Top{Keys: []plan.SortKey{{Column: in.Output[0]}}}}
+	runBench(b, &plan.LimitBy{Unary: above(sort), Keys: in.Output[1:], Count: 1}, benchRows)
+}

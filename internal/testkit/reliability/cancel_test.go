@@ -20,7 +20,7 @@ var endless = map[string]string{
 	"limit by":     "SELECT count() FROM (SELECT number FROM numbers(1e15) LIMIT 1 BY number % 2)",
 	"join build":   "SELECT count() FROM numbers(10) a JOIN numbers(1e15) b USING number",
 	"join fan-out": "SELECT sum(a.number * b.number) FROM numbers(1e15) a JOIN numbers(100000) b ON a.number % 1 = b.number % 1",
-	"join miss":    "SELECT count() FROM numbers(1e15) a JOIN numbers(100000) b ON a.number % 1 = b.number % 1 AND a.number + b.number = 0.5",
+	"join miss":    "SELECT count() FROM numbers(1e15) a JOIN numbers(100000) b ON a.number % 1 = b.number % 1 AND sin(a.number + b.number) = 2",
 	"cross join":   "SELECT sum(a.id * b.number * c.number) FROM wide a, numbers(100000) b, numbers(100000) c",
 	"array join":   "SELECT sum(x * y * z) FROM numbers(1) ARRAY JOIN range(100000) AS x ARRAY JOIN range(10000) AS y ARRAY JOIN range(10000) AS z",
 	"window":       "SELECT sum(u) FROM (SELECT uniqExact(number) OVER (ORDER BY number ROWS BETWEEN 50000 PRECEDING AND 50000 FOLLOWING) AS u FROM numbers(200000))",

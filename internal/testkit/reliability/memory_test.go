@@ -11,9 +11,9 @@ import (
 
 // hungry queries need terabytes, or at least gigabytes, and cannot spill.
 var hungry = map[string]string{
-	"join":              "SELECT count() FROM numbers(1) a JOIN numbers(1e12) b ON a.number = b.number + 1 JOIN numbers(1e12) c ON a.number = c.number",
+	"join":              "SELECT max(a.number + b.number) FROM numbers(1e12) a PASTE JOIN numbers(1e12) b",
 	"window":            "SELECT max(length(s)) FROM (SELECT groupArray(number) OVER () AS s FROM numbers(3e6))",
-	"set":               "SELECT 1 IN (SELECT number FROM numbers(1e12))",
+	"set":               "SELECT toUInt64(1) IN (SELECT number FROM numbers(1e12))",
 	"limit by":          "SELECT count() FROM (SELECT number FROM numbers(1e12) LIMIT 1 BY number)",
 	"groupArray":        "SELECT groupArray(toString(number)) FROM numbers(1e12)",
 	"quantileExact":     "SELECT quantileExact(number) FROM numbers(1e12)",
