@@ -25,7 +25,8 @@ type table struct {
 	missing uint32
 	// indexes has one for the join's keys, or one for each of its alternatives.
 	indexes []*index
-	band    *band    // nil unless it pays
+	band    *band // nil unless it pays
+	asof    *asofOrder
 	used    []uint32 // a bit for each row, if the kind of join asks
 
 	given   workers.Local[int] // how many rows each worker has given
