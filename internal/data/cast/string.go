@@ -25,6 +25,9 @@ func (p planner) toString(from, to *types.Type) (conversion, error) {
 	case from.Kind == types.KindString || from.Kind == types.KindAggregateFunction:
 		return identity, nil
 	}
+	if from.IsInteger() && from.IsNative() && from.Kind != types.KindBool {
+		return total(func(a *vector.Arena, v vector.Vector) vector.Vector { return text.WriteIntegers(a, v) }, nil), nil
+	}
 	c, err := p.writing(from, text.Plain)
 	if from.Kind == types.KindDate || from.Kind == types.KindDate32 {
 		c.order = always

@@ -3,6 +3,8 @@ package text
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 const asciiZeros = 0x3030303030303030
@@ -47,4 +49,64 @@ func AppendPadded(dst []byte, x int64, width int) []byte {
 	}
 	digits := eightDigits(uint64(max(x, 0)))
 	return appendDigits(dst, digits, max(width, 8-bits.TrailingZeros64(digits)/8))
+}
+
+// WriteIntegers returns the text of a vector of integers of up to 64 bits, without a call for each.
+func WriteIntegers(a *vector.Arena, v vector.Vector) *vector.Strings {
+	switch v := vector.Unwrap(a, v).(type) {
+	case *vector.Fixed[uint8]:
+		return writeIntegers(a, v.Values)
+	case *vector.Fixed[uint16]:
+		return writeIntegers(a, v.Values)
+	case *vector.Fixed[uint32]:
+		return writeIntegers(a, v.Values)
+	case *vector.Fixed[uint64]:
+		return writeIntegers(a, v.Values)
+	case *vector.Fixed[int8]:
+		return writeIntegers(a, v.Values)
+	case *vector.Fixed[int16]:
+		return writeIntegers(a, v.Values)
+	case *vector.Fixed[int32]:
+		return writeIntegers(a, v.Values)
+	default:
+		return writeIntegers(a, v.(*vector.Fixed[int64]).Values)
+	}
+}
+
+func writeIntegers[T vector.Integer](a *vector.Arena, values []T) *vector.Strings {
+	const longest, slack = len("-9223372036854775808"), 32
+	offsets, data := vector.Alloc[int](a, len(values)+1), vector.Alloc[byte](a, longest*len(values)+slack)
+	at := 0
+	for i, value := range values {
+		offsets[i], data[at] = at, '-'
+		x := uint64(value)
+		if value < 0 {
+			x, at = -x, at+1
+		}
+		// The groups of eight digits do not wait for each other.
+		head, middle, tail := x/1e16, x/1e8%1e8, x%1e8
+		switch {
+		case x >= 1e16:
+			at = putEight(data, putEight(data, putFirst(data, at, head), middle), tail)
+		case x >= 1e8:
+			at = putEight(data, putFirst(data, at, middle), tail)
+		default:
+			at = putFirst(data, at, tail)
+		}
+	}
+	offsets[len(values)] = at
+	return &vector.Strings{Offsets: offsets, Data: data[:at]}
+}
+
+// putFirst writes a number below 10^8 without leading zeros, and returns where it ends.
+func putFirst(data []byte, at int, x uint64) int {
+	digits := eightDigits(x)
+	zeros := bits.TrailingZeros64(digits|1<<56) / 8
+	binary.LittleEndian.PutUint64(data[at:], (digits|asciiZeros)>>(8*zeros&63))
+	return at + 8 - zeros
+}
+
+func putEight(data []byte, at int, x uint64) int {
+	binary.LittleEndian.PutUint64(data[at:], eightDigits(x)|asciiZeros)
+	return at + 8
 }

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"testing"
+
+	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
 func TestDigitsAgreeWithTheStandardLibrary(t *testing.T) {
@@ -38,5 +40,19 @@ func BenchmarkDigits(b *testing.B) {
 				write(dst[:0], x>>(x>>59))
 			}
 		})
+	}
+}
+
+func TestWriteIntegersEqualsStrconv(t *testing.T) {
+	random, values := rand.New(rand.NewPCG(1, 2)), []int64{0, math.MinInt64, math.MaxInt64, 1e8, 1e16, 1e16 - 1}
+	for range 5000 {
+		values = append(values, int64(random.Uint64())>>random.IntN(64))
+	}
+	texts := WriteIntegers(nil, vector.Of(values...))
+	for i, value := range values {
+		unsigned := WriteIntegers(nil, vector.Of(uint64(value)))
+		if string(texts.At(i)) != strconv.FormatInt(value, 10) || string(unsigned.Data) != strconv.FormatUint(uint64(value), 10) {
+			t.Fatalf("%d: got %s and %s", value, texts.At(i), unsigned.Data)
+		}
 	}
 }

@@ -33,16 +33,20 @@ func spanned(offsets []int, rows []uint32) (total int) {
 	return total
 }
 
-// Owners returns, for each element that offsets span, the row that it belongs to.
-// Taking these rows of another column repeats it alongside the elements.
+// Owners returns the row that each element belongs to.
 func Owners(a *Arena, offsets []int) []uint32 {
-	owners := Alloc[uint32](a, offsets[len(offsets)-1])
-	for row := range len(offsets) - 1 {
-		for i := offsets[row]; i < offsets[row+1]; i++ {
-			owners[i] = uint32(row)
+	const short = 4
+	total := offsets[len(offsets)-1]
+	owners := Alloc[uint32](a, total+short)
+	for row := range uint32(len(offsets) - 1) {
+		// Writing too many is quicker than a loop whose end cannot be predicted.
+		at := offsets[row]
+		for more := true; more; more = at < offsets[row+1] {
+			*(*[short]uint32)(owners[at:]) = [short]uint32{row, row, row, row}
+			at += short
 		}
 	}
-	return owners
+	return owners[:total]
 }
 
 // Sequence returns the row numbers 0 to n-1.

@@ -82,8 +82,22 @@ func (v *Strings) At(i int) []byte { return v.Data[v.Offsets[i]:v.Offsets[i+1]] 
 
 // Add appends a row.
 func (v *Strings) Add(value []byte) {
-	v.Data = append(memory.Grow(v.account, v.Data, len(value)), value...)
+	v.Extend(value)
 	v.EndRow()
+}
+
+// Extend appends bytes to the row that EndRow will end. It may write to the capacity after them.
+func (v *Strings) Extend(value []byte) {
+	const half = 16
+	room, from := v.Data[len(v.Data):cap(v.Data)], value[:cap(value)]
+	if len(value) > 2*half || len(from) < 2*half || len(room) < 2*half {
+		v.Data = append(memory.Grow(v.account, v.Data, len(value)), value...)
+		return
+	}
+	// Copying too much is quicker than a call that branches on the length.
+	low, high := [half]byte(from), [half]byte(from[half:])
+	*(*[half]byte)(room), *(*[half]byte)(room[half:]) = low, high
+	v.Data = v.Data[:len(v.Data)+len(value)]
 }
 
 // AddString appends a row.
@@ -97,7 +111,12 @@ func (v *Strings) EndRow() {
 	if v.watched > 0 && len(v.Data) > v.watched {
 		v.keepAhead()
 	}
-	v.Offsets = append(memory.Grow(v.account, v.Offsets, 1), len(v.Data))
+	rows := len(v.Offsets)
+	if rows == cap(v.Offsets) {
+		v.Offsets = memory.Grow(v.account, v.Offsets, 1)
+	}
+	v.Offsets = v.Offsets[:rows+1]
+	v.Offsets[rows] = len(v.Data)
 }
 
 // keepAhead moves Data into the account, with room to spare, so that append seldom has to grow it:

@@ -92,11 +92,15 @@ func withinRows(offsets []int, places []uint32) []uint32 {
 }
 
 func countTrue(a *vector.Arena, offsets []int, mask []uint8) []uint32 {
-	counts := vector.Zeros[uint32](a, len(offsets)-1)
+	counts, before := vector.Alloc[uint32](a, len(offsets)-1), vector.Alloc[uint32](a, len(mask)+1)
+	var total uint32
+	for i, truth := range mask {
+		before[i] = total
+		total += uint32(numeric.Flag(truth != 0))
+	}
+	before[len(mask)] = total
 	for row := range counts {
-		for _, truth := range mask[offsets[row]:offsets[row+1]] {
-			counts[row] += uint32(numeric.Flag(truth != 0))
-		}
+		counts[row] = before[offsets[row+1]] - before[offsets[row]]
 	}
 	return counts
 }

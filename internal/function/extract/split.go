@@ -3,12 +3,14 @@ package extract
 import (
 	"bytes"
 	"errors"
+	"math"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/pattern"
 	"github.com/mergetree/mergetree/internal/function/textual"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 func splitDefs() []function.Def {
@@ -39,10 +41,46 @@ func splitter(names, doc string, place int, bind splitBinder) function.Def {
 				limit = int(b.ConstInt(place + 1))
 			}
 			newSplit, err := bind(b)
+			var separator string
+			if b.Name == "splitByChar" || b.Name == "splitByString" {
+				separator = b.ConstString(0)
+			}
 			return &function.Impl{Type: types.Array(types.String), Kernel: func(in *function.Input) (vector.Vector, error) {
-				return textual.Lists(in.Arena, in.Strings(place), limited(newSplit(), limit)), nil
+				column := in.Strings(place)
+				if len(separator) == 1 && limit <= 0 && len(column.Data) <= splitAtOnce {
+					return splitColumn(in.Arena, column, separator[0]), nil
+				}
+				return textual.Lists(in.Arena, column, limited(newSplit(), limit)), nil
 			}}, err
 		}}
+}
+
+// splitAtOnce bounds the bytes for splitColumn, which needs several times as many.
+const splitAtOnce = 8 << 20
+
+// splitColumn finds the separators of all rows in one pass, and removes them in another.
+func splitColumn(a *vector.Arena, column *vector.Strings, separator byte) *vector.Array {
+	mask := vector.Alloc[uint8](a, len(column.Data))
+	simd.Compare(mask, column.Data, simd.Equal, separator)
+	cuts := append(simd.Rows(vector.Alloc[uint32](a, len(mask)+1), mask), math.MaxUint32)
+	offsets, ends := vector.Zeros[int](a, column.Len()+1), vector.Alloc[int](a, column.Len()+len(cuts))
+	ends[0] = 0
+	removed := 0
+	for row, end := range column.Offsets[1:] {
+		for ; int(cuts[removed]) < end; removed++ {
+			ends[row+removed+1] = int(cuts[removed]) - removed
+		}
+		ends[row+removed+1], offsets[row+1] = end-removed, row+removed+1
+	}
+	data := vector.Alloc[byte](a, len(column.Data)-removed+simd.Slack)
+	if simd.Not(mask, mask); !simd.Compress(data, column.Data, 1, mask) {
+		kept := 0
+		for i, b := range column.Data {
+			data[kept] = b
+			kept += int(mask[i] & 1)
+		}
+	}
+	return &vector.Array{Offsets: offsets, Elems: &vector.Strings{Offsets: ends, Data: data[:len(column.Data)-removed]}}
 }
 
 func limited(all split, limit int) split {

@@ -1,7 +1,9 @@
 package pattern
 
 import (
+	"bytes"
 	"encoding/binary"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -31,11 +33,55 @@ func (c Case) Lower(a *vector.Arena, column *vector.Strings) *vector.Strings {
 	}
 	lowered := &vector.Strings{Offsets: column.Offsets, Data: vector.Alloc[byte](a, len(column.Data))}
 	if ascii := SwapCase(lowered.Data, column.Data, 'A'); !ascii && c == UnicodeCase {
+		changes := pairChanges()
 		for row := range lowered.Len() {
-			lowerBeyondASCII(lowered.At(row))
+			if !changes.apply(lowered.At(row)) {
+				lowerBeyondASCII(lowered.At(row))
+			}
 		}
 	}
 	return lowered
+}
+
+// A pairTable has, for each two bytes, the bits of them that lower case flips, or else longLetter.
+type pairTable [1 << 16]uint16
+
+// longLetter marks the start of some upper-case letter of three or four bytes. No second byte has this bit flipped.
+const longLetter = 0x8000
+
+var pairChanges = sync.OnceValue(func() *pairTable {
+	table := new(pairTable)
+	for _, letters := range unicode.CaseRanges {
+		for r := max(rune(letters.Lo), utf8.RuneSelf); r <= rune(letters.Hi); r++ {
+			upper, lower := utf8.AppendRune(nil, r), utf8.AppendRune(nil, unicode.ToLower(r))
+			switch pair := binary.LittleEndian.Uint16(upper); {
+			case len(upper) != len(lower) || bytes.Equal(upper, lower):
+			case len(upper) == 2:
+				table[pair] = pair ^ binary.LittleEndian.Uint16(lower)
+			default:
+				table[pair] = longLetter
+			}
+		}
+	}
+	return table
+})
+
+// apply lowers the letters of two bytes, without a branch on any. It reports whether there can be no longer ones.
+func (t *pairTable) apply(s []byte) bool {
+	if len(s) == 0 {
+		return true
+	}
+	var seen uint16
+	var carried byte
+	first := s[0]
+	for at := 1; at < len(s); at++ {
+		second := s[at]
+		change := t[uint16(first)|uint16(second)<<8]
+		s[at-1] = first ^ byte(change) ^ carried
+		first, carried, seen = second, byte(change&^longLetter>>8), seen|change
+	}
+	s[len(s)-1] ^= carried
+	return seen&longLetter == 0
 }
 
 func lowerBeyondASCII(s []byte) {

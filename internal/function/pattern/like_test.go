@@ -1,6 +1,7 @@
 package pattern
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -76,5 +77,19 @@ func BenchmarkLike(b *testing.B) {
 			}
 			reportRows(b, column)
 		})
+	}
+}
+
+func TestLowerByTableEqualsLowerByRune(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for r := rune(0); r < 0x1f000; r++ {
+		s := utf8.AppendRune([]byte{byte(random.Uint32()) | 0x80}[:r%2], r)
+		s = utf8.AppendRune(append(s, byte(random.Uint32())), random.Int32N(0x600))
+		want := make([]byte, len(s))
+		SwapCase(want, s, 'A')
+		lowerBeyondASCII(want)
+		if got := UnicodeCase.Lower(nil, vector.OfStrings(string(s))).Data; !bytes.Equal(got, want) {
+			t.Fatalf("%q: got %q, want %q", s, got, want)
+		}
 	}
 }

@@ -109,7 +109,7 @@ func join(b *function.Binding, pieces []piece) *function.Impl {
 		joined := vector.NewStrings(in.Arena, in.Rows, size+simd.Slack)
 		for row := range in.Rows {
 			for _, column := range columns {
-				joined.Data = append(joined.Data, column.At(row)...)
+				joined.Extend(column.At(row))
 			}
 			joined.EndRow()
 		}

@@ -60,12 +60,17 @@ func cutBytes(s []byte, pick rangePicker, first, second int64) []byte {
 }
 
 func cutCharacters(s []byte, pick rangePicker, first, second int64) []byte {
+	from, to := pick(0, first, second)
+	if farFrom, farTo := pick(unbounded, first, second); from == farFrom && to == farTo && from >= 0 { // so the size does not matter
+		s = s[textual.SkipSequences(s, int(from)):]
+		return s[:textual.SkipSequences(s, int(to-from))]
+	}
 	if isASCII(s) {
 		return cutBytes(s, pick, first, second)
 	}
 	// A bound that does not move with the size is counted from the start, and one that does from the end.
 	size := int64(textual.CountCharacters(s))
-	from, to := pick(size, first, second)
+	from, to = pick(size, first, second)
 	movedFrom, movedTo := pick(size+1, first, second)
 	if from < 0 && second > 0 {
 		to = min(to-from, unbounded) // beyond ASCII, ClickHouse takes the whole length from the start

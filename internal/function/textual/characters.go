@@ -43,14 +43,14 @@ func SkipCharacters(s []byte, n int) int {
 	return len(s)
 }
 
+// sequenceLengths has the bytes of a UTF-8 sequence by the top five bits of its first, and 1 where that starts none.
+var sequenceLengths = [32]uint8{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 1}
+
 // SkipSequences is SkipCharacters for the functions that trust each lead byte on the length of
 // its sequence. The two differ only on invalid UTF-8.
 func SkipSequences(s []byte, n int) (at int) {
 	for ; n > 0 && at < len(s); n-- {
-		if length := bits.LeadingZeros8(^s[at]); length > 1 && length <= utf8.UTFMax {
-			at += length - 1
-		}
-		at++
+		at += int(sequenceLengths[s[at]>>3])
 	}
 	return min(at, len(s))
 }
