@@ -49,6 +49,9 @@ type Config struct {
 	Schema string
 	// base_backup: the base of an incremental backup, if it does not lie beside it.
 	BaseBackup string
+	// local_shard: let Distributed tables and cluster() give only the rows of this directory,
+	// although the cluster has other shards or is not recorded.
+	LocalShard bool
 	// widen_integers: give integers of up to 32 bits as int64, which some ORMs need.
 	WidenIntegers bool
 	// max_server_memory_usage: the bytes that all queries and caches of one sql.DB may hold.
@@ -107,7 +110,7 @@ func pathOfURL(text string) (string, error) {
 	return url.PathUnescape(path)
 }
 
-var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "schema", "base_backup", "widen_integers", "max_server_memory_usage", "tmp_path"}
+var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "schema", "base_backup", "local_shard", "widen_integers", "max_server_memory_usage", "tmp_path"}
 
 // connectionKeys are clickhouse-go's, for a connection that we do not make. Their values are dropped.
 var connectionKeys = []string{
@@ -139,6 +142,8 @@ func (c *Config) set(key, value string) (err error) {
 		c.Schema = value
 	case "base_backup":
 		c.BaseBackup = value
+	case "local_shard":
+		c.LocalShard, err = strconv.ParseBool(value)
 	case "widen_integers":
 		c.WidenIntegers, err = strconv.ParseBool(value)
 	case "max_server_memory_usage":
@@ -173,7 +178,7 @@ func (c Config) options() (options session.Options, err error) {
 	}
 	options = session.Options{
 		Catalog: catalog.Config{
-			FS: c.FS, Path: c.Path, Table: c.Table, Schema: c.Schema, BaseBackup: c.BaseBackup,
+			FS: c.FS, Path: c.Path, Table: c.Table, Schema: c.Schema, BaseBackup: c.BaseBackup, LocalShard: c.LocalShard,
 			Disks: slices.Clone(c.Disks), NamedDisks: maps.Clone(c.NamedDisks),
 		},
 		Database: c.Database, Settings: settings.Defaults(), MaxMemory: c.MaxMemory, TempDir: c.TempDir,

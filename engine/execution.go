@@ -117,6 +117,8 @@ func (x *execution) runOperator(node plan.Node, want demand, out workers.Sink) e
 		return x.recursive(node, out)
 	case *plan.Values:
 		return x.values(node, out)
+	case *plan.Stream:
+		return x.readStream(node, out)
 	case *plan.Scan:
 		return x.scan(node, want, out)
 	case *plan.Fetch:

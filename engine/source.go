@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/mergetree/mergetree/index"
+	"github.com/mergetree/mergetree/internal/base/stats"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/plan"
@@ -29,6 +30,13 @@ func (x *execution) values(node *plan.Values, out workers.Sink) error {
 		}
 	}
 	return nil
+}
+
+func (x *execution) readStream(node *plan.Stream, out workers.Sink) error {
+	return node.Read(x.team.Leader().Arena, node.Output, func(batch vector.Batch) error {
+		x.Record(func(figures *stats.Stats) { figures.RowsRead += int64(batch.Rows) })
+		return x.values(&plan.Values{Batches: []vector.Batch{batch}}, out)
+	})
 }
 
 func (x *execution) numbers(node *plan.Numbers, out workers.Sink) error {

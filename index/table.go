@@ -95,7 +95,7 @@ func (t *table) bind(key catalog.Key) (bound boundKeys, ok bool) {
 // depend on it, the caller has to verify that, or else use inAnyZone.
 func (t *table) bindAll(list []parse.Expr) (bound boundKeys, ok bool) {
 	exprs, zoned, err := bindInZone(t.Table, list, t.writerZone)
-	if err != nil || slices.ContainsFunc(exprs, expr.IsVolatile) {
+	if err != nil || slices.ContainsFunc(exprs, func(e expr.Expr) bool { return !expr.IsRepeatable(e) }) {
 		return bound, false
 	}
 	bound = boundKeys{exprs, typesOf(exprs), zoned, make([]condition.Key, len(list))}

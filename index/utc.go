@@ -74,7 +74,7 @@ func (c *utcCheck) bindAll() {
 		}
 		syntax := &parse.Call{Name: "_CAST", Args: []parse.Expr{column.Default, &parse.Literal{Kind: parse.String, Text: column.Type.String()}}}
 		bound, zoned, err := bindInZone(c.table, []parse.Expr{syntax}, calendar.UTC)
-		if err != nil || !zoned[0] || expr.IsVolatile(bound[0]) {
+		if err != nil || !zoned[0] || !expr.IsRepeatable(bound[0]) {
 			continue
 		}
 		if inputs := expr.Columns(bound...); len(inputs) > 0 {

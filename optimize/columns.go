@@ -44,6 +44,8 @@ func prune(place *plan.Node, needed columnSet) {
 	switch node := (*place).(type) {
 	case *plan.Scan:
 		node.Output = needed.of(node.Output)
+	case *plan.Stream:
+		node.Output = needed.of(node.Output)
 	case *plan.Filter:
 		node.Output = needed.of(node.Output)
 		needed.add(expr.Columns(node.Condition)...)

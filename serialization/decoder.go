@@ -19,6 +19,9 @@ const (
 	Marked
 	// Joined streams are those of one granule back to back, opened as the stream "".
 	Joined
+	// Appended streams are apart, as in the Log engines, and have no marks. A Range goes from where
+	// decoding stopped to any later byte, and each stream is an AppendedStream.
+	Appended
 )
 
 // Versions says which of several formats a part's writer chose. Zero is the oldest of each.

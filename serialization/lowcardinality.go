@@ -123,6 +123,7 @@ func (n *lowCardinality) takeChunks(a *vector.Arena, c *cursor, rows int) {
 	var shared Dictionary
 	for dictionaries := 0; rows > 0; {
 		var next chunk
+		start := c.at
 		flags := c.u64()
 		if flags&^(usesShared|hasOwnKeys|nextShared|widthBits) != 0 || flags&usesShared != 0 && n.data.decoder.Layout != Wide {
 			c.corrupt("a LowCardinality chunk has the flags %#x", flags)
@@ -141,8 +142,13 @@ func (n *lowCardinality) takeChunks(a *vector.Arena, c *cursor, rows int) {
 				next.own = own
 			}
 		}
-		next.rows = c.upTo(c.u64(), rows, "the number of rows in a chunk")
-		next.codes = c.take(next.rows, 1<<(flags&widthBits))
+		if width := 1 << (flags & widthBits); n.data.decoder.Layout == Appended {
+			next.codes = n.data.takeCodes(start, rows, width)
+			next.rows = len(next.codes) / width
+		} else {
+			next.rows = c.upTo(c.u64(), rows, "the number of rows in a chunk")
+			next.codes = c.take(next.rows, width)
+		}
 		n.chunks, rows = append(n.chunks, next), rows-next.rows
 	}
 }

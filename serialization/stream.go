@@ -7,6 +7,9 @@ type stream struct {
 	opened  Stream
 	cursor  cursor
 	loaded  bool
+	// In the Appended layout, the rows of the LowCardinality chunk at the front that have been
+	// decoded, and what that number becomes if the decoding in hand succeeds.
+	skip, nextSkip int
 }
 
 func (d *Decoder) stream(name string) *stream {

@@ -11,10 +11,12 @@ import (
 	"time"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/storage/dictionary"
 )
 
 // A Def is one function, for all types of arguments.
@@ -39,7 +41,7 @@ type Arity [2]int
 const Many = 1 << 30
 
 // Flags change the common treatment of a function.
-type Flags uint8
+type Flags uint16
 
 const (
 	// AnyCase makes the function's names match in any case. Exact names match first.
@@ -62,6 +64,9 @@ const (
 	Volatile
 	// Secret marks a function that takes a key, so that plans and messages hide its arguments.
 	Secret
+	// OnDictionary marks a function whose first argument names a dictionary or a Join table, whose
+	// rows may change between queries. Bind gets it as the constant "database.name".
+	OnDictionary
 )
 
 // An Impl is a function for particular argument types. It is shared by all workers.
@@ -111,6 +116,16 @@ type Env struct {
 	Budget *memory.Budget
 	// AssumedZone is UTC, watched, if the server's zone is unknown, and otherwise nil.
 	AssumedZone *calendar.Zone
+	// Dictionary, which may be nil, finds a dictionary or a Join table.
+	Dictionary func(database, name string) (*dictionary.Dictionary, error)
+}
+
+// FindDictionary returns a dictionary or a Join table, which is the same all through a statement.
+func (e *Env) FindDictionary(database, name string) (*dictionary.Dictionary, error) {
+	if e.Dictionary == nil {
+		return nil, errs.Unsupported("dictionaries and Join tables in this place")
+	}
+	return e.Dictionary(database, name)
 }
 
 // WriterZone returns the zone of the server that wrote the data, in which a table's own expressions are computed.

@@ -21,6 +21,8 @@ type Func struct {
 	Total    bool // it fails for no value
 	Volatile bool
 	Secret   bool // its arguments must not be shown
+	// OnDictionary says that the result may differ in the next statement.
+	OnDictionary bool
 	// Value is set if the result is known from the types alone.
 	Value vector.Vector
 
@@ -49,7 +51,7 @@ func (d *Def) resolve(env *Env, args []Arg) (*Func, error) {
 	if err := d.check(args); err != nil {
 		return nil, err
 	}
-	f := &Func{Name: d.Name(), Volatile: d.Flags&Volatile != 0, Secret: d.Flags&Secret != 0}
+	f := &Func{Name: d.Name(), Volatile: d.Flags&Volatile != 0, Secret: d.Flags&Secret != 0, OnDictionary: d.Flags&OnDictionary != 0}
 	b := &Binding{Env: env, Name: f.Name, Args: slices.Clone(args)}
 	for i := range b.Args {
 		arg := &b.Args[i]

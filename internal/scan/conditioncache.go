@@ -123,7 +123,7 @@ func (j *Job) conditionKey() (string, bool) {
 	options.SessionZone, options.WriterZone, options.MaxThreads = nil, nil, 0
 	digest.Write(fmt.Append(nil, zone, options))
 	for _, step := range j.Scan.Steps {
-		if expr.IsVolatile(step.Condition) {
+		if !expr.IsRepeatable(step.Condition) {
 			return "", false
 		}
 		j.describe(digest, step.Condition, nil)

@@ -7,6 +7,7 @@ package session
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -17,8 +18,10 @@ import (
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/exec/spill"
+	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/dictionary"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -46,13 +49,14 @@ const (
 
 // An Instance is one opened place, with its workers and caches. It is safe for concurrent use.
 type Instance struct {
-	options   Options
-	catalog   *catalog.Catalog
-	engine    *engine.Engine
-	budget    *memory.Budget
-	parsed    *cache.LRU[string, *parse.Parsed]
-	temporary spill.Dir
-	closing   sync.Once
+	options      Options
+	catalog      *catalog.Catalog
+	engine       *engine.Engine
+	budget       *memory.Budget
+	parsed       *cache.LRU[string, *parse.Parsed]
+	dictionaries *dictionary.Cache[*bind.Reads]
+	temporary    spill.Dir
+	closing      sync.Once
 }
 
 // Open finds out what kind of place the options name.
@@ -75,6 +79,7 @@ func Open(options Options) (*Instance, error) {
 		s.temporary.Data = append([]string{options.Catalog.Path, options.Catalog.BaseBackup}, options.Catalog.Disks...)
 		s.temporary.Data = slices.AppendSeq(s.temporary.Data, maps.Values(options.Catalog.NamedDisks))
 	}
+	s.dictionaries = dictionary.NewCache[*bind.Reads](s.budget, cmp.Or(limit, math.MaxInt64)/dictionaryShare)
 	s.engine.Temporary = index.NewTemporary(s.budget)
 	err := errs.Guard(func() (err error) {
 		if s.catalog, err = catalog.Open(options.Catalog); err == nil && options.Database != "" {
@@ -95,6 +100,7 @@ func (s *Instance) Close() {
 	s.closing.Do(func() {
 		s.engine.Close()
 		s.engine.Temporary.Close()
+		s.dictionaries.Close()
 		s.budget.Close()
 		s.catalog.Close()
 	})

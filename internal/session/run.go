@@ -27,10 +27,20 @@ type run struct {
 	query   *engine.Query
 	cancel  context.CancelFunc // of the binder's context; may be nil
 
-	zoneChecked bool
+	dictionaries dictionaries
+	zoneChecked  bool
 }
 
-func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err error) {
+func (s *Session) newRun(ctx context.Context, statement Statement) (*run, error) {
+	r, err := s.newQuietRun(ctx, statement)
+	if err == nil {
+		r.query.Progress = progress.Start(ctx)
+	}
+	return r, err
+}
+
+// newQuietRun returns a run that reports no progress.
+func (s *Session) newQuietRun(ctx context.Context, statement Statement) (_ *run, err error) {
 	if s.refusal != nil {
 		return nil, s.refusal
 	}
@@ -59,7 +69,7 @@ func (s *Session) newRun(ctx context.Context, statement Statement) (_ *run, err 
 	r.budget = memory.NewBudget(instance.budget, "max_memory_usage", options.MaxMemoryUsage)
 	r.query = instance.engine.NewQuery(ctx, env, r.budget, instance.temporary)
 	r.binder.Statistics = r.query.Statistics()
-	r.query.Progress = progress.Start(ctx)
+	env.Dictionary = r.findDictionary
 	if env.Budget = r.budget; options.MaxExecutionTime > 0 {
 		r.binder.Context, r.cancel = r.query.Context()
 	}
@@ -83,6 +93,9 @@ func (r *run) finish() stats.Stats {
 	r.query.Progress.Stop()
 	if r.cancel != nil {
 		r.cancel()
+	}
+	for _, source := range r.dictionaries.sources {
+		source.finish()
 	}
 	r.budget.Close()
 	return r.query.Stats()

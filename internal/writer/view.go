@@ -67,7 +67,7 @@ func (r *run) createMaterialized(name parse.TableName, create *parse.CreateView)
 		return errs.Unsupported("a materialized view that selects from another; select from the table after that one's TO")
 	}
 	binder := r.binder()
-	if source.Readable() != nil { // such as a Null table, of which only the columns are known
+	if source.Kind != catalog.MergeTree && source.Kind != catalog.View { // such as a Null table, of which only the columns are known
 		binder = r.binderOver(r.newBlock(source, 0, nil))
 	}
 	selected, err := r.query(binder, v.query, create.Populate)

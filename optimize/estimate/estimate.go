@@ -50,7 +50,7 @@ func (e *Estimator) Work(root plan.Node) (rows float64) {
 		switch node := node.(type) {
 		case *plan.Scan:
 			rows += e.scan(node).selected
-		case *plan.Numbers, *plan.Reread, *plan.Window:
+		case *plan.Numbers, *plan.Stream, *plan.Reread, *plan.Window:
 			rows += e.Rows(node)
 		}
 	}
@@ -68,6 +68,8 @@ func (e *Estimator) count(node plan.Node) (rows float64) {
 		return rows
 	case *plan.Numbers:
 		return float64(node.Count)
+	case *plan.Stream:
+		return node.Rows
 	case *plan.Reread:
 		return e.Rows(node.Table.Query)
 	case *plan.Filter:

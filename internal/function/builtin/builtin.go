@@ -13,6 +13,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function/container"
 	"github.com/mergetree/mergetree/internal/function/convert"
 	"github.com/mergetree/mergetree/internal/function/datetime"
+	"github.com/mergetree/mergetree/internal/function/dictget"
 	"github.com/mergetree/mergetree/internal/function/encoding"
 	"github.com/mergetree/mergetree/internal/function/encryption"
 	"github.com/mergetree/mergetree/internal/function/extract"
@@ -68,6 +69,7 @@ func newRegistry() *function.Registry {
 		charset.Family(),
 		sqltext.Family(),
 		partition.Family(),
+		dictget.Family(),
 		geo.Family(),
 		geometry.Family(),
 	)

@@ -51,6 +51,7 @@ type Binder struct {
 	params                  map[*expr.Column]bool // of the correlated subqueries
 	given                   []parse.Expr          // the arguments so far, in the order of their use
 	snapshots               map[*catalog.Table]*catalog.Snapshot
+	reads                   Reads
 	aliasColumns            map[expr.Expr]bool // the definitions that stand for ALIAS columns
 }
 

@@ -191,12 +191,17 @@ func (s *scope) call(call *parse.Call) (expr.Expr, error) {
 	case def == nil && aggregate.Exists(call.Name):
 		return s.aggregateCall(call)
 	case def == nil:
-		known := append(s.env.Functions.Names(), aggregate.Names()...)
-		return nil, function.NotFound("function", call.Name, known)
+		return s.userFunctionCall(call)
 	case call.Params != nil || call.Distinct:
 		return nil, fmt.Errorf("%s is not an aggregate function", call.Name)
 	case len(call.Args) > 0 && s.lambda(call.Args[0]) != nil:
 		return s.higherOrder(call, def.LambdaParams)
+	case def.Flags&function.OnDictionary != 0:
+		return s.dictionaryCall(call)
+	case def.LambdaParams != nil:
+		if spelled := s.withUserFunction(call); spelled != nil {
+			return s.higherOrder(spelled, def.LambdaParams)
+		}
 	}
 	args, err := s.arguments(call)
 	if err != nil {

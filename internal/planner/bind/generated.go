@@ -46,6 +46,7 @@ func (s *scope) generatedRows(name parse.TableName) (rowSource, error) {
 		return nil, nil
 	}
 	table, err := s.binder.Generated(name)
+	s.binder.reads.generated = s.binder.reads.generated || table != nil
 	switch {
 	case table == nil || err != nil:
 		return nil, err
@@ -108,12 +109,18 @@ func (s *scope) numbers(name string, start, count, step uint64) rowSource {
 	return s.rowsIn(&plan.Numbers{Column: expr.NewColumn(name, types.UInt64), Start: start, Count: count, Step: step})
 }
 
-func (s *scope) tableFunction(call *parse.Call) (rowSource, error) {
+func (s *scope) tableFunction(call *parse.Call, final bool) (rowSource, error) {
 	switch name := strings.ToLower(call.Name); name {
 	case "numbers", "numbers_mt", "generate_series", "generateseries":
 		return s.series(call, strings.HasPrefix(name, "generate"))
 	case "values":
 		return s.values(call.Args)
+	case "merge":
+		return s.mergeFunction(call.Args, final)
+	case "cluster", "clusterallreplicas":
+		return s.clusterFunction(call, name != "cluster", final)
+	case "dictionary":
+		return s.dictionaryFunction(call.Args)
 	case "view":
 		if len(call.Args) == 1 {
 			if subquery, ok := call.Args[0].(*parse.Subquery); ok {

@@ -25,6 +25,15 @@ type sampling struct {
 
 // sample keeps the rows whose sampling key lies in a share of its type's range.
 func (s *scope) sample(rows rowSource, syntax *parse.Sample) error {
+	rows = underlying(rows)
+	if union, ok := rows.(*unionRows); ok {
+		for _, member := range union.members {
+			if err := s.sample(member, syntax); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	size, err := s.ratio(syntax.Size)
 	if err != nil {
 		return err

@@ -219,17 +219,14 @@ func (b *block) filtered() (*stage, error) {
 
 func (b *block) buildPrewhere(st *stage) error {
 	first := b.from.tables()[0]
-	stored, ok := first.rows.(*storedRows)
-	if !ok && first.name.Table != "" && b.joins == 0 { // a materialized view
+	_, isStored := first.rows.(*storedRows)
+	switch {
+	case addPrewhere(first.rows, b.prewhere):
+		return nil
+	case !isStored && first.name.Table != "" && b.joins == 0: // a materialized view, for one
 		return st.filter(b.prewhere)
 	}
-	if !ok || !expr.UsesOnly(b.prewhere, stored.scan.Output) {
-		return errors.New("PREWHERE takes only the columns of a MergeTree table")
-	}
-	for _, condition := range expr.Conjuncts(b.prewhere) {
-		stored.scan.Steps = append(stored.scan.Steps, plan.Step{Condition: condition, Reason: "written as PREWHERE"})
-	}
-	return nil
+	return errors.New("PREWHERE takes only the columns of a MergeTree table")
 }
 
 // build is the second pass over a SELECT.

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/subcolumn"
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/planner/expr"
@@ -63,7 +61,9 @@ func (b *Binder) snapshot(table *catalog.Table) (snapshot *catalog.Snapshot, err
 		} else {
 			snapshot, err = table.Snapshot()
 		}
-		b.snapshots[table] = snapshot
+		if b.snapshots[table] = snapshot; err == nil {
+			b.reads.snapshots = append(b.reads.snapshots, snapshot)
+		}
 	}
 	return snapshot, err
 }
@@ -82,10 +82,7 @@ func (b *Binder) Tables() (tables []*plan.Table) {
 
 // definition binds an expression of the table's definition, which sees only the table.
 func (r *storedRows) definition(e parse.Expr) (expr.Expr, error) {
-	own := r.binder.root()
-	own.env, own.block.from = r.env, &table{rows: r}
-	own.declare(e)
-	return own.expr(e)
+	return r.binder.definition(r.env, r, e)
 }
 
 func (r *storedRows) build() (plan.Node, error) {
@@ -95,16 +92,7 @@ func (r *storedRows) build() (plan.Node, error) {
 	return r.scan, nil
 }
 
-func (r *storedRows) names(all bool) (names []string) {
-	options := r.env.Settings
-	for _, column := range r.scan.Table.Columns {
-		kind := column.DefaultKind
-		if all || column.InStar() || kind == parse.Alias && options.StarHasAliases || kind == parse.Materialized && options.StarHasComputed {
-			names = append(names, column.Name)
-		}
-	}
-	return names
-}
+func (r *storedRows) names(all bool) []string { return columnNames(r.env, r.scan.Table.Columns, all) }
 
 func (r *storedRows) column(name string, path []string) (expr.Expr, error) {
 	stored := r.scan.Table.Column(name)
@@ -114,13 +102,15 @@ func (r *storedRows) column(name string, path []string) (expr.Expr, error) {
 	case stored == nil && plan.VirtualColumns[name] != nil:
 		return member(r.env, r.use(plan.Origin{Name: name, Virtual: true}, plan.VirtualColumns[name]), path)
 	case stored == nil && len(path) == 0:
-		return r.nested(name)
+		return nestedColumn(r.env, r, name)
 	case stored == nil:
 		return nil, nil
 	case stored.Err != nil:
 		return nil, stored.Err
-	case stored.DefaultKind == parse.Alias || stored.DefaultKind == parse.Ephemeral:
-		return r.computed(stored, path)
+	case stored.DefaultKind == parse.Ephemeral && !r.seesEphemeral:
+		return nil, notStored(stored)
+	case !isStored(stored):
+		return r.binder.computed(r.env, r, stored, path)
 	case len(path) == 0:
 		return r.use(plan.Origin{Name: name}, stored.Type), nil
 	case r.scan.Final: // rows are merged whole
@@ -141,53 +131,8 @@ func (r *storedRows) use(origin plan.Origin, t *types.Type) *expr.Column {
 	return column
 }
 
-func (r *storedRows) computed(column *catalog.Column, path []string) (expr.Expr, error) {
-	switch {
-	case column.DefaultKind == parse.Ephemeral && !r.seesEphemeral:
-		return nil, fmt.Errorf("column %s is EPHEMERAL, so it has no stored values", column.Name)
-	case column.Default == nil:
-		return member(r.env, expr.NewConst(column.Type, vector.Default(column.Type)), path)
-	}
-	value, err := r.definition(column.Default)
-	if err == nil {
-		value, err = expr.Cast(r.env, value, column.Type)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if r.binder.aliasColumns == nil {
-		r.binder.aliasColumns = map[expr.Expr]bool{}
-	}
-	r.binder.aliasColumns[value] = true
-	return member(r.env, value, path)
-}
-
 // KeyTypes returns the types of expressions over a table's columns.
 func (b *Binder) KeyTypes(stored *catalog.Table, list []parse.Expr) ([]*types.Type, error) {
 	bound, err := each(list, b.newStoredRows(b.Env, &plan.Scan{Table: &plan.Table{Table: stored}}).definition)
 	return typesOf(bound), err
-}
-
-// nested puts the columns of a flattened Nested together again, as an array of tuples.
-func (r *storedRows) nested(name string) (expr.Expr, error) {
-	members := nestedMembers(r.names(true), name)
-	arrays, err := each(members, func(member string) (expr.Expr, error) { return r.column(name+"."+member, nil) })
-	if err != nil || len(arrays) == 0 || slices.ContainsFunc(arrays, func(e expr.Expr) bool { return e.Type().Kind != types.KindArray }) {
-		return nil, err
-	}
-	zipped, err := expr.NewCall(r.env, "arrayZip", arrays...)
-	if err != nil {
-		return nil, err
-	}
-	return expr.Cast(r.env, zipped, types.Array(types.NamedTuple(members, zipped.Type().Elem().Elems)))
-}
-
-// nestedMembers returns the x of each name prefix.x.
-func nestedMembers(names []string, prefix string) (members []string) {
-	for _, name := range names {
-		if member, ok := strings.CutPrefix(name, prefix+"."); ok {
-			members = append(members, member)
-		}
-	}
-	return members
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -26,7 +27,7 @@ func (s *scope) table(syntax *parse.Table) (*table, error) {
 			t.name = name
 			t.rows, err = s.parameterizedRows(name, syntax)
 		} else {
-			t.rows, err = s.tableFunction(syntax.Function)
+			t.rows, err = s.tableFunction(syntax.Function, syntax.Final)
 		}
 	default:
 		t.name = syntax.Name
@@ -95,6 +96,7 @@ func (s *scope) parameterizedRows(name parse.TableName, syntax *parse.Table) (ro
 	if view.Kind != catalog.View {
 		return nil, fmt.Errorf("%s is not a view", view)
 	}
+	s.binder.reads.tables = append(s.binder.reads.tables, view)
 	return s.viewRows(view, syntax.Final, values)
 }
 
@@ -110,18 +112,48 @@ func (s *scope) namedRows(name *parse.TableName, final bool) (rowSource, error) 
 		return rows, err
 	}
 	stored, err := s.binder.Catalog.Table(name.Database, name.Table)
-	if err == nil {
-		err = stored.Readable()
-	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case stored.Kind == catalog.View:
-		return s.viewRows(stored, final, nil)
-	case final && stored.Engine.Family == catalog.Plain:
-		return nil, fmt.Errorf("%s is a plain MergeTree, which does not support FINAL", stored)
 	}
-	return s.storedRows(stored, final || s.env.Settings.Final && stored.Engine.Family != catalog.Plain)
+	return s.catalogRows(stored, final)
+}
+
+// catalogRows reads a table in the way of its engine.
+func (s *scope) catalogRows(t *catalog.Table, final bool) (rowSource, error) {
+	defer s.binder.ascend()
+	if err := cmp.Or(s.binder.descend(), t.Readable()); err != nil { // tables may point at each other
+		return nil, err
+	}
+	if final && !takesFinal(t) {
+		return nil, fmt.Errorf("%s has the engine %s, which does not support FINAL", t, cmp.Or(t.EngineName, "MergeTree"))
+	}
+	s.binder.reads.tables = append(s.binder.reads.tables, t)
+	switch t.Kind {
+	case catalog.View:
+		return s.viewRows(t, final, nil)
+	case catalog.Null:
+		return s.emptyRows(t), nil
+	case catalog.Distributed:
+		return s.distributedRows(t, final)
+	case catalog.Buffer:
+		return s.bufferRows(t, final)
+	case catalog.Merge:
+		return s.mergeTable(t, final)
+	case catalog.Log:
+		rows, err := s.insertedRows(t)
+		return s.declaredRows(t.Columns, rows), err
+	case catalog.Set:
+		return s.setRows(t)
+	case catalog.Join, catalog.Dictionary:
+		return s.dictionaryRows(t)
+	default:
+		return s.storedRows(t, final || s.env.Settings.Final && takesFinal(t))
+	}
+}
+
+func takesFinal(t *catalog.Table) bool {
+	return t.Kind == catalog.MergeTree && t.Engine.Family != catalog.Plain ||
+		slices.Contains([]catalog.Kind{catalog.View, catalog.Distributed, catalog.Buffer, catalog.Merge}, t.Kind)
 }
 
 // viewRows binds a view's query, which sees nothing of the query that uses it.
@@ -156,7 +188,7 @@ func (s *scope) viewRows(view *catalog.Table, final bool, parameters map[string]
 			return nil, errors.Join(fmt.Errorf("view %s: its query does not give the column %s", view, column.Name), column.Err)
 		}
 		if value, err = expr.Cast(s.env, value, column.Type); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("view %s, column %s: %w", view, column.Name, err)
 		}
 		declared.results = append(declared.results, named{project.Add(value), column.Name})
 	}

@@ -49,6 +49,17 @@ func UsesOnly(e Expr, columns []*Column) bool {
 	return !slices.ContainsFunc(Columns(e), func(c *Column) bool { return !slices.Contains(columns, c) })
 }
 
+// IsRepeatable reports whether e gives a row the same value in every statement.
+func IsRepeatable(e Expr) bool {
+	repeatable := !IsVolatile(e)
+	Walk(e, func(e Expr) bool {
+		call, ok := e.(*Call)
+		repeatable = repeatable && (!ok || !call.Func.OnDictionary)
+		return repeatable
+	})
+	return repeatable
+}
+
 // Replace returns e with each outermost part for which swap returns an expression
 // replaced by that, which must have the part's type. Calls are not bound again.
 func Replace(e Expr, swap func(Expr) Expr) Expr {

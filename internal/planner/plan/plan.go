@@ -44,6 +44,18 @@ type Numbers struct {
 func (n *Numbers) Columns() []*expr.Column { return []*expr.Column{n.Column} }
 func (n *Numbers) Inputs() []*Node         { return nil }
 
+// Stream gives rows that can only be read from front to back, such as those of a Log table.
+type Stream struct {
+	Name   string // of the table
+	Output []*expr.Column
+	Rows   float64 // an estimate
+	// Read gives emit the rows in some of the columns, as borrowed batches of any size.
+	Read func(a *vector.Arena, columns []*expr.Column, emit func(vector.Batch) error) error
+}
+
+func (s *Stream) Columns() []*expr.Column { return s.Output }
+func (s *Stream) Inputs() []*Node         { return nil }
+
 // Filter keeps the rows for which Condition is neither zero nor NULL.
 type Filter struct {
 	Unary

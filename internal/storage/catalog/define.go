@@ -55,6 +55,7 @@ func (c *Catalog) define(t *Table, spec place.TableSpec) error {
 		if create.AsFunction != nil {
 			t.Kind, t.EngineName = View, "Proxy"
 			t.Query = &parse.Select{Columns: []parse.Expr{&parse.Star{}}, From: &parse.Table{Function: create.AsFunction}}
+			t.FinalQuery = &parse.Select{Columns: []parse.Expr{&parse.Star{}}, From: &parse.Table{Function: create.AsFunction, Final: true}}
 			return nil
 		}
 		return c.defineStorage(t, spec, create.Storage, create.Indexes, create.Attach)
@@ -66,8 +67,7 @@ func (c *Catalog) define(t *Table, spec place.TableSpec) error {
 		return c.defineView(t, spec, create)
 	case *parse.CreateDictionary:
 		t.UUID, t.Comment, t.EngineName = create.UUID, create.Comment, "Dictionary"
-		t.unreadable = errs.Unsupported("%s is a dictionary", t)
-		return nil
+		return t.defineDictionary(create)
 	}
 	return errs.Corrupt("it does not define a table")
 }
@@ -114,23 +114,15 @@ func (t *Table) setColumns(definitions []parse.ColumnDef) error {
 
 func (c *Catalog) defineStorage(t *Table, spec place.TableSpec, clauses parse.Storage, indexes []parse.IndexDef, attach bool) error {
 	if clauses.Engine == nil {
-		t.unreadable = errs.Unsupported("table %s has no engine of its own; only the MergeTree family can be read", t)
+		t.unreadable = errs.Unsupported("table %s has no engine of its own", t)
 		return nil
 	}
 	family, replicated, ok := engineFamily(clauses.Engine.Name)
 	if !ok {
-		t.unreadable = unsupportedEngine(t, clauses.Engine.Name)
-		return nil
+		return c.defineOtherEngine(t, spec, clauses, attach)
 	}
 	t.Kind, t.Engine, t.Settings = MergeTree, Engine{Family: family, Replicated: replicated}, spec.Server.TableDefaults(replicated)
-	for _, setting := range clauses.Settings {
-		switch value := setting.Value.(type) {
-		case *parse.Literal:
-			t.Settings[setting.Name] = value.Text
-		case *parse.Call:
-			t.Settings[setting.Name] = value.Name + "(...)" // disk(...), whose arguments may be secrets
-		}
-	}
+	t.addSettings(clauses.Settings)
 	granularity, err := t.Engine.readArguments(&clauses)
 	if err != nil {
 		return err
@@ -146,6 +138,17 @@ func (c *Catalog) defineStorage(t *Table, spec place.TableSpec, clauses parse.St
 	t.addImplicitIndexes()
 	t.storage, err = c.storageOf(t, spec, clauses.Settings, attach)
 	return err
+}
+
+func (t *Table) addSettings(settings []parse.Setting) {
+	for _, setting := range settings {
+		switch value := setting.Value.(type) {
+		case *parse.Literal:
+			t.Settings[setting.Name] = value.Text
+		case *parse.Call:
+			t.Settings[setting.Name] = value.Name + "(...)" // disk(...), whose arguments may be secrets
+		}
+	}
 }
 
 func (t *Table) setKeys(clauses parse.Storage) {

@@ -65,7 +65,7 @@ func otherEngine(definition string) string {
 }
 
 func unsupportedEngine(t *Table, engine string) error {
-	return errs.Unsupported("table %s has the engine %s; only the MergeTree family can be read", t, engine)
+	return errs.Unsupported("table %s has the engine %s, which cannot be read from these files", t, engine)
 }
 
 func isLiteral(expr parse.Expr, kind parse.LiteralKind) bool {

@@ -68,7 +68,7 @@ func (t *Table) PartialSnapshot() (*Snapshot, error) {
 		return nil, t.unreadable
 	}
 	if t.storage == nil {
-		return nil, errs.Unsupported("%s is a view, and has no parts", t)
+		return nil, errs.Unsupported("%s has the engine %s, and so no parts", t, t.EngineName)
 	}
 	for {
 		l, err := t.storage.current()

@@ -14,9 +14,17 @@ type Kind uint8
 // The kinds of table. A materialized view is of its target's kind if it has the same columns, and
 // otherwise a View that selects from its target.
 const (
-	Other     Kind = iota // can be listed but not read
-	MergeTree             // through Snapshot
-	View                  // through Query
+	Other       Kind = iota // can be listed but not read
+	MergeTree               // through Snapshot
+	View                    // through Query
+	Null                    // has no rows
+	Distributed             // through Link, on each shard of its cluster
+	Buffer                  // through Link
+	Merge                   // through Link, whose names are patterns
+	Log                     // through Files; TinyLog and StripeLog too
+	Set                     // through Files, which may repeat rows
+	Join                    // through Files, as Join says
+	Dictionary              // through the source that Dictionary names
 )
 
 // A Table is one version of a table's definition. It never changes, and nor may its users change it.
@@ -33,9 +41,13 @@ type Table struct {
 
 	// Query is a View's SELECT. Its columns are to be converted to the types of Columns.
 	Query parse.Query
-	// FinalQuery replaces Query under FINAL. It is nil unless the view is a materialized one.
+	// FinalQuery replaces Query under FINAL. It is nil for an ordinary view.
 	FinalQuery parse.Query
 	Target     parse.TableName // where a materialized view's rows are
+
+	Link       Link
+	Join       JoinRule
+	Dictionary *parse.Dictionary // may hold secrets
 
 	Engine       Engine
 	PartitionKey Key
@@ -48,6 +60,7 @@ type Table struct {
 
 	byName     map[string]*Column
 	storage    *storage
+	files      *files
 	unreadable error
 }
 

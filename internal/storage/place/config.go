@@ -18,6 +18,7 @@ type Config struct {
 	NamedDisks map[string]string // the same by name; an empty path leaves the disk out
 	Schema     string            // a file of definitions for parts that have none
 	BaseBackup string            // the base of an incremental backup, if it does not lie beside it
+	LocalShard bool              // a cluster stands for the shard that is here, although it may have others
 
 	CacheBytes     int64 // for the catalog's marks, keys and the like; 0 means part.DefaultCacheBytes
 	ResidentBytes  int64 // of mapped files; 0 means no limit

@@ -53,6 +53,32 @@ func (p *Place) Folders(spec TableSpec, traits Traits) (*Folders, error) {
 	return f, nil
 }
 
+// OneFolder returns the finder of the directory of a table that has files but no parts. The
+// server's defaults for MergeTree tables do not choose its disk.
+func (p *Place) OneFolder(spec TableSpec, traits Traits) (*Folders, error) {
+	namesDisk := func(s parse.Setting) bool { return s.Name == "disk" || s.Name == "storage_policy" }
+	f, err := p.Folders(spec, traits)
+	if err == nil && !slices.ContainsFunc(traits.Settings, namesDisk) {
+		f.policy = disks.OneDisk(spec.Server, disks.Default)
+	}
+	return f, err
+}
+
+// Directory finds the table's only directory. It returns none for a table that is empty in a backup.
+func (f *Folders) Directory() (dir vfs.Path, found bool, err error) {
+	if f.spec.IsFrozen() {
+		return dir, false, errs.Unsupported("FREEZE keeps only the rows of MergeTree tables")
+	}
+	dirs, err := f.Directories(new(vfs.Watch))
+	switch {
+	case err != nil || len(dirs) == 0:
+		return dir, false, err
+	case len(dirs) > 1:
+		return dir, false, errs.Unsupported("it has files in both %s and %s", dirs[0].Path, dirs[1].Path)
+	}
+	return dirs[0].Path, true, nil
+}
+
 func namedFolder(key Key) string {
 	return "data/" + part.Escape(key.Database) + "/" + part.Escape(key.Name)
 }

@@ -28,10 +28,11 @@ func (notFound) Is(target error) bool { return target == ErrNotFound }
 
 // A Place is an opened path. It is safe for concurrent use.
 type Place struct {
-	path      vfs.Path
-	disks     disks.Given
-	schema    vfs.Path
-	loneTable string
+	path       vfs.Path
+	disks      disks.Given
+	schema     vfs.Path
+	loneTable  string
+	localShard bool
 
 	system *vfs.System
 	mounts *mounts
@@ -46,8 +47,9 @@ type Place struct {
 // Open finds out what kind of place config names.
 func Open(config Config) (*Place, error) {
 	p := &Place{
-		loneTable: config.Table,
-		system:    vfs.NewSystem(config.TemporaryBytes),
+		loneTable:  config.Table,
+		localShard: config.LocalShard,
+		system:     vfs.NewSystem(config.TemporaryBytes),
 	}
 	p.system.LimitResident(config.ResidentBytes)
 	p.mounts = newMounts(p.system)

@@ -29,13 +29,17 @@ type Config struct {
 	Profile map[string]string
 
 	mergeTree, replicatedMergeTree map[string]string
+	hosts, ports                   []string // that the server gives as its own
 }
 
 // A Shard is the replicas that hold one share of a cluster's rows.
 type Shard []Replica
 
 // A Replica is the address of a server.
-type Replica struct{ Host, Port string }
+type Replica struct {
+	Host, Port string
+	Database   string // where tables lie whose database is not named
+}
 
 // A Disk is an entry of the storage configuration, or the arguments of disk(...).
 type Disk struct {
@@ -90,6 +94,7 @@ func newConfig(main, users *element) *Config {
 		mergeTree:           main.child("merge_tree").values(),
 		replicatedMergeTree: main.child("replicated_merge_tree").values(),
 	}
+	c.hosts, c.ports = ownAddresses(main)
 	for _, disk := range storage.child("disks").Children {
 		c.Disks[disk.name()] = NewDisk(disk.values())
 	}
@@ -112,7 +117,9 @@ func newConfig(main, users *element) *Config {
 func isDiskElement(name string) bool { return strings.HasPrefix(name, "disk") }
 
 func shardsOf(cluster *element) (shards []Shard) {
-	address := func(e *element) Replica { return Replica{e.child("host").value(), e.child("port").value()} }
+	address := func(e *element) Replica {
+		return Replica{e.child("host").value(), e.child("port").value(), e.child("default_database").value()}
+	}
 	for _, e := range cluster.Children {
 		switch e.name() {
 		case "node": // a shard of one replica

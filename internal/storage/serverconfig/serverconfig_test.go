@@ -66,7 +66,7 @@ func TestRead(t *testing.T) {
 	want := &Config{
 		Path: "/srv/ch/", Timezone: "Asia/Tokyo", UserDefinedPath: "/srv/functions/",
 		Macros:   map[string]string{"shard": "01"},
-		Clusters: map[string][]Shard{"c": {{{"a", "9000"}, {"b", ""}}, {{"c", ""}}}},
+		Clusters: map[string][]Shard{"c": {{{Host: "a", Port: "9000"}, {Host: "b"}}, {{Host: "c"}}}},
 		Disks:    map[string]Disk{"cold": {Type: "local", Path: "/mnt/cold/"}, "s3": {Type: "s3", MetadataType: "local"}},
 		Policies: map[string][]string{"tiered": {"default", "cold", "s3"}},
 		Profile:  map[string]string{"final": "0", "join_use_nulls": "1", "transform_null_in": "1"},

@@ -114,6 +114,8 @@ func title(node plan.Node) string {
 	case *plan.Scan:
 		return "Scan " + node.Table.String() + when(node.Final, " FINAL") +
 			when(node.Order != nil, " in the order of "+order(node.Order)) + when(node.Extremes, " for its extremes")
+	case *plan.Stream:
+		return "Read " + node.Name + when(len(node.Output) > 0, ": "+expr.Join(node.Output))
 	case *plan.Reread:
 		return "Read " + node.Table.Name
 	case *plan.Fetch:

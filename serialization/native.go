@@ -1,0 +1,38 @@
+package serialization
+
+import (
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+)
+
+// A NativeColumn is one column of a block.
+type NativeColumn struct {
+	Name   string
+	Type   *types.Type
+	Values vector.Vector
+}
+
+// DecodeNative decodes the block of the Native format at the front of data, and returns the number
+// of bytes that it took. The values share memory with data and the arena.
+//
+//	varint columns, varint rows
+//	for each column: str name, str type and, unless there is no row, the form of DecodeBulk
+func DecodeNative(a *vector.Arena, data []byte, stateLength StateLength) (columns []NativeColumn, size int, err error) {
+	defer catch(&err)
+	c := &cursor{data: data}
+	count := c.count()
+	rows := c.upTo(c.varint(), maxRows, "the number of rows")
+	for range count {
+		column := NativeColumn{Name: string(c.str())}
+		if column.Type = parseType(c, string(c.str())); rows == 0 {
+			column.Values = vector.New(column.Type)
+		} else {
+			d := NewDecoder(Column{Type: column.Type, Layout: Joined, StateLength: stateLength}, block(c.rest()))
+			d.cumulative, d.noStatistics = true, true
+			column.Values = d.decode(a, rows)
+			c.at += d.stream("").data().at
+		}
+		columns = append(columns, column)
+	}
+	return columns, c.at, nil
+}
