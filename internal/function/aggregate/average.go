@@ -119,3 +119,56 @@ func means(a *vector.Arena, sums, counts vector.Vector, scale int) []float64 {
 	}
 	return results
 }
+
+// bindWeightedAverage stores the sum of the products and that of the weights. ClickHouse's form has them as
+// integers if the weights are, so there alone each value loses its fraction. Unsigned weights are a varint.
+func bindWeightedAverage(b *binding) *Func {
+	value, weight := b.args[0], b.args[1]
+	sum, product := types.Float64, types.Float64
+	if b.stored && weight.IsInteger() && weight.IsNative() {
+		if sum, product = sumType(weight), types.Int64; value.IsUnsigned() {
+			product = sum
+		}
+	}
+	b.require((value.IsInteger() || value.IsFloat()) && (weight.IsInteger() || weight.IsFloat()))
+	b.convert(0, product)
+	b.convert(1, sum)
+	products := sumIn(product, product).preparing(func(in *Input) (*Input, error) {
+		return in.with(multiplied(in.Arena, product, in.Args[0], in.Args[1])), nil
+	})
+	weights := sumIn(sum, sum)
+	if sum.IsUnsigned() {
+		weights = &Func{New: func(account *memory.Account) States { return &varintSums{wrapper{&counts{account: account}}} }, skip: skipCount}
+	}
+	weights = weights.preparing(func(in *Input) (*Input, error) { return in.with(in.Args[1]), nil })
+	divide := func(a *vector.Arena, products, weights vector.Vector) vector.Vector {
+		return vector.Of(means(a, products, weights, 0)...)
+	}
+	return &Func{Type: types.Float64, skip: skipBoth(products.skip, weights.skip), New: func(account *memory.Account) States {
+		return &pair{products.New(account), weights.New(account), divide}
+	}}
+}
+
+// multiplied returns the products of two vectors of Float64, or of 64-bit integers, as a type.
+func multiplied(a *vector.Arena, t *types.Type, x, y vector.Vector) vector.Vector {
+	if t.IsFloat() {
+		products := toFloats(a, x)
+		for i, factor := range vector.Values[float64](a, y) {
+			products[i] *= factor
+		}
+		return vector.Of(products...)
+	}
+	products, factors := vector.Alloc[uint64](a, x.Len()), bitsOf(a, y)
+	for i, word := range bitsOf(a, x) {
+		products[i] = word * factors[i]
+	}
+	return fromBits(a, t, products)
+}
+
+// varintSums adds up UInt64 in counts, for the sake of their stored form.
+type varintSums struct{ wrapper }
+
+func (s *varintSums) Add(in *Input) error {
+	s.States.(*counts).AddRepeated(in.groups(), vector.Values[uint64](in.Arena, in.Args[0]))
+	return nil
+}

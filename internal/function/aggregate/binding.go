@@ -25,6 +25,8 @@ type binding struct {
 	// stored says that states will be read or written in ClickHouse's form, so they
 	// must use its hashes and not faster ones.
 	stored bool
+	// finalizing says that each group gets one stored state, whose result is wanted.
+	finalizing bool
 	// unversioned asks for the oldest stored form.
 	unversioned bool
 

@@ -29,6 +29,8 @@ func combinatorEnding(name string) *combinator {
 		{"Array", false, bindArray},
 		{"ForEach", false, bindForEach},
 		{"Map", false, bindMap},
+		{"Resample", false, bindResample},
+		{"Tuple", false, bindTuple},
 		{"Distinct", false, bindDistinct},
 		{"OrNull", false, bindOrNull},
 		{"OrDefault", false, bindOrDefault},
@@ -117,10 +119,26 @@ func bindDistinct(b *binding, inner stack) *Func {
 	f = &Func{Type: f.Type, New: f.around(func(account *memory.Account, inner States) States {
 		return &distinct{inner, newKeyed(account, b.args)}
 	}).New}
-	if len(b.args) == 1 && wire.IsPlainNumber(b.args[0]) {
+	switch row := types.Tuple(b.args...); {
+	case len(b.args) == 1:
 		return b.storedAsItems(f, true)
+	case wire.IsPackable(row):
+		return b.storedAs(f, distinctRowsForm(row))
 	}
 	return f
+}
+
+// distinctRowsForm stores a list of tuples of the arguments.
+func distinctRowsForm(row *types.Type) rowForm {
+	item := wire.Packed(row)
+	return rowForm{
+		types: row.Elems, read: readEntries(item), skip: item.SkipList,
+		write: func(dst []byte, states States, group uint32) []byte {
+			seen := states.(*distinct).seen
+			_, items := seen.items(nil, []uint32{group})
+			return item.AppendList(dst, &vector.Tuple{Fields: seen.keys(nil, items), Rows: len(items)})
+		},
+	}
 }
 
 // distinct passes on only the rows that are new to their group.

@@ -41,7 +41,9 @@ func eventDefs() []Def {
 
 func bindIntervalLength(b *binding) *Func {
 	t := b.args[0]
-	b.require(t.Kind == b.args[1].Kind && (t.IsNative() || t.Kind == types.KindDate || t.Kind == types.KindDateTime))
+	if !b.require(t.Kind == b.args[1].Kind && (t.IsNative() || t.Kind == types.KindDate || t.Kind == types.KindDateTime)) {
+		return nil
+	}
 	result, point, finish := types.UInt64, types.UInt64, coveredLengths[uint64, uint64]
 	switch {
 	case t.Kind == types.KindFloat32:
@@ -53,7 +55,11 @@ func bindIntervalLength(b *binding) *Func {
 	}
 	b.convert(0, point)
 	b.convert(1, point)
-	return listRule{item: types.Tuple(point, point), limit: unlimited, finish: finish}.returning(result)
+	f := listRule{item: types.Tuple(point, point), limit: unlimited, finish: finish}.returning(result)
+	if !b.stored {
+		return f
+	}
+	return b.storedAs(f, intervalForm(t, point, b.conversion(t.Storage(), point), b.conversion(point, t.Storage())))
 }
 
 func coveredLengths[T, R vector.Native](a *vector.Arena, lists *vector.Array) vector.Vector {
@@ -114,6 +120,7 @@ type funnel struct {
 	span  uint64
 	// What ends the search: a step that repeats, or a row that is not the next step.
 	strictDeduplication, strictOrder bool
+	reentry                          bool // a step that comes too early is passed over
 	increasing                       bool // each step must be later than the one before
 }
 
@@ -136,12 +143,15 @@ func bindFunnel(b *binding) *Func {
 			f.strictOrder = true
 		case "strict_increase":
 			f.increasing = true
+		case "allow_reentry":
+			f.reentry = true
 		default:
 			b.fail(errs.Unsupported("the mode %q", mode))
 		}
 	}
+	b.requireParam(f.strictOrder || !f.reentry, "allow_reentry needs strict_order")
 	rule := listRule{item: types.Tuple(types.UInt64, types.UInt32), limit: unlimited, finish: f.levels}
-	return rule.returning(types.UInt8).preparing(func(in *Input) (*Input, error) {
+	return b.storedAs(rule.returning(types.UInt8), funnelForm(b.args[0].Width())).preparing(func(in *Input) (*Input, error) {
 		if in = in.with(in.Args[0], eventBits(in, in.Args[1:])); f.strictOrder {
 			return in, nil
 		}
@@ -171,7 +181,7 @@ func (f funnel) levels(a *vector.Arena, lists *vector.Array) vector.Vector {
 				events = append(events, event{time, bits.TrailingZeros32(steps) + 1})
 			}
 		}
-		slices.SortFunc(events, func(x, y event) int { return cmp.Or(cmp.Compare(x.time, y.time), x.step-y.step) })
+		slices.SortFunc(events, compareEvents)
 		levels[i] = uint8(f.level(events))
 	}
 	return vector.Of(levels...)
@@ -185,7 +195,7 @@ func (f funnel) level(events []event) (level int) {
 		case e.step == 1:
 			chains[1].began, chains[1].ended, level = e.time, e.time, max(level, 1)
 		case level == 0:
-		case f.strictDeduplication && e.step > 1 && e.step <= level, f.strictOrder && (e.step == 0 || e.step > level+1):
+		case f.strictDeduplication && e.step > 1 && e.step <= level, f.strictOrder && (e.step == 0 || e.step > level+1 && !f.reentry):
 			return level
 		case e.step <= level+1:
 			if before := chains[e.step-1]; e.time-before.began <= f.span && (!f.increasing || before.ended < e.time) {
@@ -222,7 +232,7 @@ func bindSequence(b *binding) *Func {
 		return fromBits(a, result, results)
 	}
 	rule := listRule{item: types.Tuple(types.UInt64, types.UInt32), limit: unlimited, finish: finish}
-	return rule.returning(result).preparing(func(in *Input) (*Input, error) {
+	return b.storedAs(rule.returning(result), sequenceForm(b.args[0].Width())).preparing(func(in *Input) (*Input, error) {
 		in = in.with(in.Args[0], eventBits(in, in.Args[1:]))
 		return in.where(vector.Mask(in.Arena, in.Args[1])), nil
 	})

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -23,6 +24,8 @@ func extremeDefs() []Def {
 			Names: "argMax max_by", anyCase: "max_by", args: two, bind: greatest.bindArg,
 			Doc: "Returns the first argument from the row where the second is greatest.",
 		},
+		{Names: "argAndMin", args: two, bind: least.bindArg, Doc: "Returns both arguments from the row where the second is least."},
+		{Names: "argAndMax", args: two, bind: greatest.bindArg, Doc: "Returns both arguments from the row where the second is greatest."},
 	}
 }
 
@@ -246,9 +249,13 @@ func (s side) bindArg(b *binding) *Func {
 	if !b.require(isOrdered(key)) {
 		return nil
 	}
+	withKey := strings.HasPrefix(b.name, "argAnd")
 	f := &Func{Type: result, New: func(account *memory.Account) States {
-		return &argExtremes{newCells(account, result), s.newExtremes(account, key)}
+		return &argExtremes{newCells(account, result), s.newExtremes(account, key), withKey}
 	}}
+	if withKey {
+		f.Type = types.Tuple(result, key)
+	}
 	return b.storedAs(f, optionalForm(b.args, func(states States) []holder {
 		return []holder{states.(*argExtremes), states.(*argExtremes).keys}
 	}))
@@ -257,7 +264,15 @@ func (s side) bindArg(b *binding) *Func {
 // argExtremes is the value from the row with each group's best key.
 type argExtremes struct {
 	cells
-	keys extremes
+	keys    extremes
+	withKey bool // in the results
+}
+
+func (s *argExtremes) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	if s.withKey {
+		return &vector.Tuple{Fields: []vector.Vector{s.get(a, groups), s.keys.get(a, groups)}, Rows: len(groups)}, nil
+	}
+	return s.get(a, groups), nil
 }
 
 func (s *argExtremes) Bytes() int { return s.cells.Bytes() + s.keys.Bytes() }

@@ -12,15 +12,11 @@ import (
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
+	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 func frequencyDefs() []Def {
 	return []Def{
-		{Names: "topK", args: one, params: arity{0, 3}, bind: bindTop, Doc: "Returns the N most frequent values."},
-		{
-			Names: "topKWeighted", args: two, params: arity{0, 3}, bind: bindTop,
-			Doc: "Returns the N values with the greatest sums of weights.",
-		},
 		{Names: "entropy", args: several, bind: bindEntropy, Doc: "Returns the Shannon entropy of the values, in bits."},
 		{
 			Names: "sparkbar sparkBar", args: two, params: arity{1, 3}, bind: bindSparkbar,
@@ -72,9 +68,34 @@ func bindIntersect(b *binding) *Func {
 	if !b.require(t.Kind == types.KindArray) {
 		return nil
 	}
-	return &Func{Type: t, New: func(account *memory.Account) States {
+	f := &Func{Type: t, New: func(account *memory.Account) States {
 		return &intersections{keyed: newKeyed(account, t.Elems, &counts{account: account}), arrays: counts{account: account}, value: t.Elem()}
 	}}
+	if !wire.IsPackable(t) {
+		return f
+	}
+	return b.storedAs(f, intersectionForm(t))
+}
+
+// intersectionForm stores the number of arrays, and then the list of the elements that all have.
+func intersectionForm(t *types.Type) rowForm {
+	item := wire.Packed(t.Elem())
+	if t.Elem().IsInteger() || t.Elem().IsFloat() {
+		item = wire.Binary(t.Elem())
+	}
+	return rowForm{
+		types: []*types.Type{t},
+		read: func(r *wire.Reader, rows []vector.Builder) {
+			arrays, elements := r.Varint(), vector.New(t.Elem())
+			if item.ReadList(r, elements); arrays > 0 && r.Err() == nil {
+				rows[0].Append(vector.ArrayOf(elements))
+			}
+		},
+		write: func(dst []byte, states States, group uint32) []byte {
+			common, _ := states.Results(nil, []uint32{group})
+			return item.AppendList(states.(*intersections).arrays.appendState(dst, group), common.(*vector.Array).Elems)
+		},
+	}.skipping()
 }
 
 // intersections counts each group's arrays, and those that have each element.
@@ -120,88 +141,6 @@ func (s *intersections) Results(a *vector.Arena, groups []uint32) (vector.Vector
 	return inSetOrder(a, s.value, kept, s.keys(a, vector.Gather(a, items, at))[0], 256), nil
 }
 
-// tallies is a sum of weights, or a count, for each distinct value of each group.
-type tallies struct {
-	*keyed
-	weighted bool // by the second argument
-	sorted   bool
-	finish   func(a *vector.Arena, t tally) vector.Vector
-}
-
-// A tally is lists of distinct values with their weights.
-type tally struct {
-	offsets         []int
-	values, weights vector.Vector
-}
-
-// tallying returns the function whose results finish makes from a tally of values of a type.
-// The weights are counts, or the sums of a second argument of the given type.
-func tallying(result, value, weight *types.Type, sorted bool, finish func(*vector.Arena, tally) vector.Vector) *Func {
-	weights := func(account *memory.Account) States { return &counts{account: account} }
-	if weight != nil {
-		weights = newSums(weight, weight)
-	}
-	return &Func{Type: result, New: func(account *memory.Account) States {
-		return &tallies{newKeyed(account, []*types.Type{value}, weights(account)), weight != nil, sorted, finish}
-	}}
-}
-
-// weightType has a second argument, if there is one, made UInt64, and returns that type or nil.
-func (b *binding) weightType() *types.Type {
-	if len(b.args) < 2 {
-		return nil
-	}
-	b.require(b.args[1].IsInteger())
-	b.convert(1, types.UInt64)
-	return types.UInt64
-}
-
-func (s *tallies) Add(in *Input) error {
-	values := in.joined()
-	if s.weighted {
-		values = in.Args[0]
-	}
-	return s.addUnder(in, values, func(int) []vector.Vector { return in.Args[1:] })
-}
-
-func (s *tallies) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
-	itemsOf := s.items
-	if s.sorted {
-		itemsOf = s.sortedItems
-	}
-	offsets, items := itemsOf(a, groups)
-	entries, err := s.entries(a, items)
-	if err != nil {
-		return nil, err
-	}
-	return s.finish(a, tally{offsets, entries[0], entries[1]}), nil
-}
-
-// bindTop counts exactly, so it has no use for the second parameter, which sizes ClickHouse's summary.
-func bindTop(b *binding) *Func {
-	t, limit := b.args[0], b.countParam(0, 10, 1, 1<<24-1)
-	b.countParam(1, 0, 1, unlimited)
-	item, withCounts := t, len(b.params) == 3
-	if withCounts {
-		b.requireParam(b.stringParam(2) == "counts", "the third parameter can only be 'counts'")
-		item = types.NamedTuple([]string{"item", "count", "error"}, []*types.Type{t, types.UInt64, types.UInt64})
-	}
-	return tallying(types.Array(item), t, b.weightType(), false, func(a *vector.Arena, t tally) vector.Vector {
-		weights, order := vector.Values[uint64](a, t.weights), vector.Sequence(a, t.values.Len())
-		for _, rows := range spans(t.offsets, order) {
-			slices.SortFunc(rows, func(i, j uint32) int { return cmp.Or(cmp.Compare(weights[j], weights[i]), cmp.Compare(i, j)) })
-		}
-		offsets, at := keptWhere(a, t.offsets, func(list, element int) bool { return element-t.offsets[list] < limit })
-		top := vector.Gather(a, order, at)
-		items := t.values.Take(a, top)
-		if withCounts {
-			exact := vector.Of(vector.Zeros[uint64](a, len(top))...)
-			items = &vector.Tuple{Fields: []vector.Vector{items, t.weights.Take(a, top), exact}, Rows: len(top)}
-		}
-		return &vector.Array{Offsets: offsets, Elems: items}
-	})
-}
-
 // joinedType is the type of Input.joined.
 func (b *binding) joinedType() *types.Type {
 	if len(b.args) == 1 {
@@ -210,18 +149,31 @@ func (b *binding) joinedType() *types.Type {
 	return types.Tuple(b.args...)
 }
 
+// bindEntropy stores numbers themselves, and 128-bit hashes of the rest.
 func bindEntropy(b *binding) *Func {
-	return tallying(types.Float64, b.joinedType(), nil, false, func(a *vector.Arena, t tally) vector.Vector {
-		results := vector.Zeros[float64](a, len(t.offsets)-1)
-		for i, counts := range spans(t.offsets, vector.Values[uint64](a, t.weights)) {
-			total := float64(simd.Sum(counts))
-			for _, count := range counts {
-				share := float64(count) / total
-				results[i] -= share * math.Log2(share)
-			}
+	switch t, row := b.joinedType(), types.Tuple(b.args...); {
+	case !b.stored || !wire.IsPackable(t):
+		return tallying(types.Float64, t, nil, false, entropies)
+	case wire.IsPlainNumber(t) || t.Kind == types.KindUUID:
+		return b.storedTally(types.Float64, t, nil, numberHash, entropies)
+	default:
+		return b.storedTally(types.Float64, types.UInt128, nil, lowWord, entropies).preparing(func(in *Input) (*Input, error) {
+			hashes := sipKeys(in.Arena, row, &vector.Tuple{Fields: in.Args, Rows: in.Rows})
+			return in.with(fromData(types.UInt128, view.Bytes(hashes))), nil
+		})
+	}
+}
+
+func entropies(a *vector.Arena, t tally) vector.Vector {
+	results := vector.Zeros[float64](a, len(t.offsets)-1)
+	for i, counts := range spans(t.offsets, vector.Values[uint64](a, t.weights)) {
+		total := float64(simd.Sum(counts))
+		for _, count := range counts {
+			share := float64(count) / total
+			results[i] -= share * math.Log2(share)
 		}
-		return vector.Of(results...)
-	})
+	}
+	return vector.Of(results...)
 }
 
 func bindSparkbar(b *binding) *Func {
@@ -256,7 +208,7 @@ func bindSparkbar(b *binding) *Func {
 		return charts
 	})
 	// What is not positive counts as zero, which still widens the range.
-	return f.preparing(func(in *Input) (*Input, error) {
+	return b.storedAs(f, sparkbarForm(x, y, chart.MostY)).preparing(func(in *Input) (*Input, error) {
 		heights := mapFloats(toFloats(in.Arena, in.Args[1]), func(y float64) float64 {
 			if y > 0 {
 				return y
@@ -265,4 +217,33 @@ func bindSparkbar(b *binding) *Func {
 		})
 		return in.with(in.Args[0], vector.Of(heights...)), nil
 	})
+}
+
+// sparkbarForm stores the least and greatest x, the same of y, and then a list of points.
+func sparkbarForm(x, y *types.Type, mostY float64) rowForm {
+	heights := numbersOf(y)
+	return rowForm{
+		types: []*types.Type{types.UInt64, types.Float64},
+		read: func(r *wire.Reader, rows []vector.Builder) {
+			r.Bytes(2 * (x.Width() + y.Width()))
+			for range r.Count(x.Width() + y.Width()) {
+				rows[0].Append(vector.Of(r.Word(x.Width())))
+				rows[1].Append(vector.Of(heights.Decode(r.Bytes(y.Width()))...))
+			}
+		},
+		write: func(dst []byte, states States, group uint32) []byte {
+			_, items := states.(*tallies).sortedItems(nil, []uint32{group})
+			points, _ := states.(*tallies).entries(nil, items) // sums cannot fail
+			xs, ceiling := vector.Values[uint64](nil, points[0]), cmp.Or(mostY, math.MaxFloat32)
+			ys := mapFloats(toFloats(nil, points[1]), func(y float64) float64 { return min(y, cmp.Or(mostY, y)) })
+			dst = wire.AppendWord(dst, slices.Min(append([]uint64{math.MaxUint64}, xs...)), x.Width())
+			dst = wire.AppendWord(dst, slices.Max(append([]uint64{0}, xs...)), x.Width())
+			bounds := []float64{slices.Min(append([]float64{ceiling}, ys...)), slices.Max(append([]float64{0}, ys...))}
+			dst = wire.AppendCount(append(dst, heights.Encode(bounds)...), len(xs))
+			for i := range xs {
+				dst = append(wire.AppendWord(dst, xs[i], x.Width()), heights.Encode(ys[i:i+1])...)
+			}
+			return dst
+		},
+	}.skipping()
 }

@@ -182,7 +182,7 @@ func bindGroupArraySorted(b *binding) *Func {
 	if t.Storage() != nil {
 		return b.storedAs(f, listForm(t, wire.Binary(t)))
 	}
-	return f
+	return b.storedAs(f, listForm(t, wire.Present(t)))
 }
 
 // leastRows returns, sorted, at most limit of the given rows, which it reorders. Most
@@ -219,9 +219,30 @@ func bindGroupArrayLast(b *binding) *Func {
 		}
 		return &vector.Array{Offsets: lists.Offsets, Elems: lists.Elems.Take(a, order)}
 	}
-	return &Func{Type: types.Array(t), New: func(account *memory.Account) States {
+	f := &Func{Type: types.Array(t), New: func(account *memory.Account) States {
 		return &pair{rule.newStates(account), &counts{account: account}, rotate}
 	}}
+	if !wire.IsPackable(t) {
+		return f
+	}
+	return b.storedAs(f, ringForm(t))
+}
+
+// ringForm stores a list, and a UInt64 of the values seen. As in ClickHouse, merging adds the list as it lies.
+func ringForm(t *types.Type) rowForm {
+	item := wire.Item(t, false)
+	return rowForm{
+		types: []*types.Type{t},
+		read: func(r *wire.Reader, rows []vector.Builder) {
+			item.ReadList(r, rows[0])
+			r.Word(8)
+		},
+		write: func(dst []byte, states States, group uint32) []byte {
+			ring, _ := states.Results(nil, []uint32{group})
+			return wire.Append(item.AppendList(dst, ring.(*vector.Array).Elems), states.(*pair).second.(*counts).rows[group])
+		},
+		skip: skipBoth(item.SkipList, skipBytes(8)),
+	}
 }
 
 func bindMoving(average bool) func(*binding) *Func {
@@ -327,7 +348,22 @@ func bindConcat(b *binding) *Func {
 		}
 		return joined
 	}
-	return rule.returning(types.String)
+	if len(b.params) == 2 || len(b.args) == 2 {
+		return rule.returning(types.String)
+	}
+	return b.storedAs(rule.returning(types.String), rowForm{
+		types: []*types.Type{types.String},
+		read: func(r *wire.Reader, rows []vector.Builder) {
+			if joined := r.Items(1); len(joined) > 0 {
+				rows[0].(*vector.Strings).Add(joined)
+			}
+		},
+		write: func(dst []byte, states States, group uint32) []byte {
+			joined, _ := states.Results(nil, []uint32{group})
+			return wire.AppendString(dst, vector.StringAt(joined, 0))
+		},
+		skip: wire.Binary(types.String).Skip,
+	})
 }
 
 // joinedSize returns the bytes of all values and their delimiters.

@@ -140,13 +140,7 @@ func entriesForm(held []*types.Type, toHeld []cast.Func) rowForm {
 	entry := wire.Binary(types.Tuple(held...))
 	return rowForm{
 		types: held,
-		read: func(r *wire.Reader, rows []vector.Builder) {
-			entries := &vector.Tuple{}
-			for _, column := range rows {
-				entries.Fields = append(entries.Fields, column)
-			}
-			entry.ReadList(r, entries)
-		},
+		read:  readEntries(entry),
 		write: func(dst []byte, states States, group uint32) []byte {
 			_, columns, err := states.(*keyedColumns).columns(nil, []uint32{group})
 			if err == nil {

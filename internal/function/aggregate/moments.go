@@ -186,7 +186,10 @@ func (s *moments[T]) mergeState(r *wire.Reader, group uint32) {
 
 func (s statistic) bindStable(b *binding) *Func {
 	b.toFloats(types.Float64, false)
-	return &Func{Type: types.Float64, New: func(account *memory.Account) States { return &deviations{account: account, statistic: s} }}
+	return &Func{
+		Type: types.Float64, New: func(account *memory.Account) States { return &deviations{account: account, statistic: s} },
+		skip: skipBoth(skipCount, skipBytes(8*len(s.stored(&deviation{})))),
+	}
 }
 
 // A deviation holds two means and the summed products of the distances from them (Welford, Chan).
@@ -202,6 +205,17 @@ func (d *deviation) merge(o deviation) {
 		n: d.n + o.n, x: d.x + dx*share, y: d.y + dy*share,
 		xx: d.xx + o.xx + dx*dx*weight, xy: d.xy + o.xy + dx*dy*weight, yy: d.yy + o.yy + dy*dy*weight,
 	}
+}
+
+// stored returns the numbers that follow the count in the stored form.
+func (s statistic) stored(d *deviation) []*float64 {
+	switch {
+	case !s.paired:
+		return []*float64{&d.x, &d.xy}
+	case s.order == 1:
+		return []*float64{&d.x, &d.y, &d.xy}
+	}
+	return []*float64{&d.x, &d.y, &d.xy, &d.xx, &d.yy}
 }
 
 type deviations struct {
@@ -243,21 +257,21 @@ func (s *deviations) Results(a *vector.Arena, groups []uint32) (vector.Vector, e
 	}), nil
 }
 
-func bindWeightedAverage(b *binding) *Func {
-	b.toFloats(types.Float64, false)
-	sum := sumIn(types.Float64, types.Float64)
-	products := sum.preparing(func(in *Input) (*Input, error) {
-		values := toFloats(in.Arena, in.Args[0])
-		for i, weight := range vector.Values[float64](in.Arena, in.Args[1]) {
-			values[i] *= weight
-		}
-		return in.with(vector.Of(values...)), nil
-	})
-	weights := sum.preparing(func(in *Input) (*Input, error) { return in.with(in.Args[1]), nil })
-	divide := func(a *vector.Arena, products, weights vector.Vector) vector.Vector {
-		return vector.Of(means(a, products, weights, 0)...)
+func (s *deviations) appendState(dst []byte, group uint32) []byte {
+	dst = wire.AppendCount(dst, int(s.groups[group].n))
+	for _, number := range s.stored(&s.groups[group]) {
+		dst = wire.Append(dst, *number)
 	}
-	return &Func{Type: types.Float64, New: func(account *memory.Account) States {
-		return &pair{products.New(account), weights.New(account), divide}
-	}}
+	return dst
+}
+
+func (s *deviations) mergeState(r *wire.Reader, group uint32) {
+	d := deviation{n: float64(r.Varint())}
+	for _, number := range s.stored(&d) {
+		*number = wire.Read[float64](r)
+	}
+	if !s.paired {
+		d.y = d.x
+	}
+	s.groups[group].merge(d)
 }

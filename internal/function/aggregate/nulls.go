@@ -25,7 +25,9 @@ func skipNulls(b *binding, s stack) *Func {
 	if b.underIf || s.def.plainTuple {
 		orNull = f.Type.ScalarOrNull()
 	}
-	switch {
+	switch outer, _ := s.outer(); {
+	case outer != nil && outer.suffix == "Resample":
+		return withFlag(f)
 	case s.def.nulls == nullIfNone && orNull.IsNullable():
 		return withPresence(f, orNull, flagBefore)
 	case s.def.nulls == defaultIfNone && s.def.Name() != "count":

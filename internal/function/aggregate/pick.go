@@ -118,13 +118,18 @@ func respectingForm(t *types.Type) rowForm {
 
 func bindHeavy(b *binding) *Func {
 	t := b.args[0]
-	return &Func{Type: t, New: func(account *memory.Account) States { return &majorities{cells: newCells(account, t)} }}
+	form := wire.OptionalOf(t)
+	return &Func{
+		Type: t, New: func(account *memory.Account) States { return &majorities{cells: newCells(account, t), form: form} },
+		skip: skipBoth(func(r *wire.Reader) { form.Read(r, nil) }, skipBytes(8)),
+	}
 }
 
-// majorities is Boyer and Moore's vote: a candidate and its lead over all other values.
+// majorities is Boyer and Moore's vote: a candidate and its lead over all other values. It is stored as these.
 type majorities struct {
 	cells
 	leads []uint64
+	form  wire.Optional
 }
 
 func (s *majorities) Bytes() int { return s.cells.Bytes() + 8*cap(s.leads) }
@@ -161,6 +166,18 @@ func (s *majorities) Merge(into []uint32, other States, from []uint32) error {
 		}
 	}
 	return nil
+}
+
+func (s *majorities) appendState(dst []byte, group uint32) []byte {
+	return wire.Append(s.form.Append(dst, s.get(nil, []uint32{group}), s.has(group)), s.leads[group])
+}
+
+func (s *majorities) mergeState(r *wire.Reader, group uint32) {
+	candidate := vector.New(s.typ)
+	s.form.Read(r, candidate)
+	if lead := r.Word(8); r.Err() == nil && candidate.Len() > 0 {
+		s.vote(group, candidate, 0, lead)
+	}
 }
 
 func bindSingle(b *binding) *Func {

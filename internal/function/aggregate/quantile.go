@@ -1,16 +1,16 @@
 package aggregate
 
 import (
-	"bytes"
-	"cmp"
-	"fmt"
+	"errors"
 	"math"
-	"strconv"
+	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/aggregate/quantile"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
@@ -33,34 +33,45 @@ func quantileDefs() (defs []Def) {
 		{"ExactInclusive", one, bindInclusive, "as a spreadsheet's PERCENTILE.INC does"},
 		{"ExactExclusive", one, bindExclusive, "as a spreadsheet's PERCENTILE.EXC does"},
 		{"ExactWeighted", two, bindExactWeighted, "exactly, from weighted values"},
+		{"ExactWeightedInterpolated", two, bindAmongRepeats, "exactly, from weighted values, interpolating between two"},
+		{"InterpolatedWeighted", two, bindBetweenMiddles, "by interpolating between the middles of weighted values"},
+		{"PrometheusHistogram", two, bindPrometheus, "from the upper bounds and cumulative counts of buckets"},
+		{"DD", one, bindDDSketch, "from a DDSketch of the relative accuracy in the first parameter"},
+		{"GK", one, bindRanks, "to within one part in the first parameter of its rank"},
 		{"BFloat16", one, bindBFloat16, "of values cut to 16-bit floats"},
 		{"BFloat16Weighted", two, bindBFloat16, "of weighted values cut to 16-bit floats"},
 		{"Timing", one, bindTiming, "of milliseconds up to 30,000"},
 		{"TimingWeighted", two, bindTiming, "of weighted milliseconds up to 30,000"},
 	} {
-		names := "quantile" + method.name
-		if !strings.HasSuffix(names, "clusive") {
+		names, sizing := "quantile"+method.name, 0 // the parameters before the levels
+		if method.name == "DD" || method.name == "GK" {
+			sizing = 1
+		}
+		if !strings.HasSuffix(names, "clusive") && method.name != "PrometheusHistogram" {
 			names += " median" + method.name
 		}
 		defs = append(defs, Def{
-			Names: names, Doc: "Finds a quantile " + method.how + ".", args: method.args, params: upToOne,
-			bind: func(b *binding) *Func { return method.bind(b, b.levels()) },
+			Names: names, Doc: "Finds a quantile " + method.how + ".", args: method.args, params: arity{sizing, sizing + 1},
+			bind: func(b *binding) *Func { return method.bind(b, b.levels(sizing)) },
 		}, Def{
 			Names: "quantiles" + method.name, Doc: "Finds an array of quantiles " + method.how + ".",
-			args: method.args, params: several, nulls: defaultIfNone,
-			bind: func(b *binding) *Func { return inArrays(method.bind(b, b.levels()), len(b.params)) },
+			args: method.args, params: arity{sizing + 1, function.Many}, nulls: defaultIfNone,
+			bind: func(b *binding) *Func { return inArrays(method.bind(b, b.levels(sizing)), len(b.params)-sizing) },
 		})
 	}
-	return defs
+	return append(defs, Def{
+		Names: "histogram", Doc: "Returns the bounds and heights of up to N bins, which adapt to the values.",
+		args: one, params: one, bind: bindHistogram,
+	})
 }
 
-func (b *binding) levels() []float64 {
-	if len(b.params) == 0 {
+func (b *binding) levels(first int) []float64 {
+	if len(b.params) == first {
 		return []float64{0.5}
 	}
-	levels := make([]float64, len(b.params))
+	levels := make([]float64, len(b.params)-first)
 	for i := range levels {
-		if levels[i] = b.floatParam(i); !b.requireParam(levels[i] >= 0 && levels[i] <= 1, "a level must be from 0 to 1") {
+		if levels[i] = b.floatParam(first + i); !b.requireParam(levels[i] >= 0 && levels[i] <= 1, "a level must be from 0 to 1") {
 			levels[i] = 0
 		}
 	}
@@ -73,11 +84,7 @@ func inArrays(f *Func, n int) *Func {
 		return nil
 	}
 	return f.finishing(types.Array(f.Type), func(a *vector.Arena, results vector.Vector) vector.Vector {
-		offsets := vector.Alloc[int](a, results.Len()/n+1)
-		for i := range offsets {
-			offsets[i] = i * n
-		}
-		return &vector.Array{Offsets: offsets, Elems: results}
+		return evenArrays(a, results, results.Len()/n, n)
 	})
 }
 
@@ -104,144 +111,105 @@ func withoutNaN(f *Func, t *types.Type) *Func {
 	})
 }
 
-// A summary is what one group keeps of its values.
-type summary[S any] interface {
-	*S
-	Add(values []float64, extra []uint64)
-	Merge(other *S)
-	Quantiles(results, levels []float64)
-	Bytes() int
-}
-
-// summaries gives a row of results for each group and level.
-type summaries[S any, P summary[S]] struct {
-	account *memory.Account
-	groups  []S
-	bytes   int
-	levels  []float64
-	result  *types.Type
-}
-
-func (s *summaries[S, P]) Bytes() int { return 40*cap(s.groups) + s.bytes }
-
-func (s *summaries[S, P]) Resize(groups int) {
-	if groups == 0 {
-		clear(s.groups)
-		s.bytes = 0
+// finiteRows is floatRows that refuses infinities and NaN.
+func finiteRows(in *Input) (sketch.Rows, error) {
+	rows, err := floatRows(in)
+	if slices.ContainsFunc(rows.X, func(x float64) bool { return math.IsNaN(x - x) }) {
+		err = errors.New("an aggregate function that needs finite numbers was given inf or nan")
 	}
-	s.groups = memory.Resized(s.account, s.groups, groups)
+	return rows, err
 }
 
-func (s *summaries[S, P]) Add(in *Input) error {
-	values := toFloats(in.Arena, in.Args[0])
-	var extra, run []uint64
-	if len(in.Args) > 1 {
-		extra = vector.Values[uint64](in.Arena, in.Args[1])
-	}
-	for from, to := 0, 0; from < in.Rows; from = to {
-		group := in.group(from)
-		if to = from + 1; in.Groups == nil {
-			to = in.Rows
+// atLevels returns results with a row for each summary and level.
+func atLevels[S any](t *types.Type, levels []float64, quantiles func(s *S, results, levels []float64)) func(*vector.Arena, []*S) (vector.Vector, error) {
+	return func(a *vector.Arena, summaries []*S) (vector.Vector, error) {
+		results := vector.Alloc[float64](a, len(summaries)*len(levels))
+		for i, summary := range summaries {
+			quantiles(summary, results[i*len(levels):], levels)
 		}
-		for to < in.Rows && in.Groups[to] == group {
-			to++
-		}
-		if extra != nil {
-			run = extra[from:to]
-		}
-		summary := P(&s.groups[group])
-		s.bytes -= summary.Bytes()
-		summary.Add(values[from:to], run)
-		s.bytes += summary.Bytes()
+		return fromFloats(a, t, results), nil
 	}
-	return nil
 }
 
-func (s *summaries[S, P]) mergeOne(group uint32, other *S) {
-	summary := P(&s.groups[group])
-	s.bytes -= summary.Bytes()
-	summary.Merge(other)
-	s.bytes += summary.Bytes()
+// reservoirSeed is where ClickHouse starts the generator of every sample.
+const reservoirSeed = 123456
+
+func bindSampled(b *binding, levels []float64) *Func {
+	t, value := b.quantileType(types.Float64, true), b.args[0]
+	blank := quantile.Reservoir{Form: numbersOf(value), Random: sketch.NewRandom(reservoirSeed)}
+	f := summarize(b, summarizer[quantile.Reservoir]{blank, t, floatRows, atLevels(t, levels, (*quantile.Reservoir).Quantiles)})
+	if f.skip = blank.Skip; value.Kind == types.KindBFloat16 {
+		f.skip = nil
+	}
+	return withoutNaN(f, value)
 }
 
-func (s *summaries[S, P]) Merge(into []uint32, other States, from []uint32) error {
-	others := other.(interface{ all() []S }).all()
-	for i, group := range into {
-		s.mergeOne(group, &others[from[i]])
+func bindDeterministic(b *binding, levels []float64) *Func {
+	t, value := b.quantileType(types.Float64, false), b.args[0]
+	b.require(b.args[1].IsUnsigned() || b.args[1].Kind == types.KindDate || b.args[1].Kind == types.KindDateTime)
+	b.convert(1, types.UInt64)
+	rows := func(in *Input) (sketch.Rows, error) {
+		hashes := mapDigest(bitsOf, mixBits)(in.Arena, in.Args[1])
+		return sketch.Rows{X: toFloats(in.Arena, in.Args[0]), Words: hashes}, nil
 	}
-	return nil
-}
-
-func (s *summaries[S, P]) all() []S { return s.groups } //nolint:unused // Merge reaches it through any type that embeds summaries
-
-func (s *summaries[S, P]) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
-	results := vector.Alloc[float64](a, len(groups)*len(s.levels))
-	for i, group := range groups {
-		P(&s.groups[group]).Quantiles(results[i*len(s.levels):], s.levels)
+	blank := quantile.HashSample{Form: numbersOf(value)}
+	f := summarize(b, summarizer[quantile.HashSample]{blank, t, rows, atLevels(t, levels, (*quantile.HashSample).Quantiles)})
+	if value.Kind == types.KindBFloat16 {
+		f.skip = nil
 	}
-	return fromFloats(a, s.result, results), nil
+	return withoutNaN(f, value)
 }
 
 func bindTDigest(b *binding, levels []float64) *Func {
 	t := b.quantileType(types.Float32, false)
 	b.weightType()
-	return withoutNaN(&Func{Type: t, New: func(account *memory.Account) States {
-		return &summaries[sketch.TDigest, *sketch.TDigest]{account: account, levels: levels, result: t}
-	}}, b.args[0])
+	f := summarize(b, summarizer[quantile.TDigest]{result: t, rows: weightedRows, results: atLevels(t, levels, (*quantile.TDigest).Quantiles)})
+	f.skip = func(r *wire.Reader) { r.Items(8) }
+	return withoutNaN(f, b.args[0])
 }
 
-func bindDeterministic(b *binding, levels []float64) *Func {
-	t := b.quantileType(types.Float64, false)
-	b.require(b.args[1].IsUnsigned() || b.args[1].Kind == types.KindDate || b.args[1].Kind == types.KindDateTime)
-	b.convert(1, types.UInt64)
-	f := &Func{Type: t, New: func(account *memory.Account) States {
-		return &summaries[sketch.HashSample, *sketch.HashSample]{account: account, levels: levels, result: t}
-	}}
-	return withoutNaN(f, b.args[0]).preparing(func(in *Input) (*Input, error) {
-		hashes := vector.Alloc[uint64](in.Arena, in.Rows)
-		for i, determinator := range vector.Values[uint64](in.Arena, in.Args[1]) {
-			hashes[i] = mixBits(determinator)
-		}
-		return in.with(in.Args[0], vector.Of(hashes...)), nil
-	})
+func bindTiming(b *binding, levels []float64) *Func {
+	b.quantileType(nil, false)
+	b.weightType()
+	t := types.Float32
+	return summarize(b, summarizer[quantile.Timings]{result: t, rows: weightedRows, results: atLevels(t, levels, (*quantile.Timings).Quantiles)})
 }
 
-func bindSampled(b *binding, levels []float64) *Func {
-	t, value := b.quantileType(types.Float64, true), b.args[0]
-	f := &Func{Type: t, New: func(account *memory.Account) States {
-		return &reservoirs{summaries[sketch.Reservoir, *sketch.Reservoir]{account: account, levels: levels, result: t}, value}
-	}}
-	if value.Kind != types.KindBFloat16 {
-		f.skip = func(r *wire.Reader) { readReservoir(r, value) }
+func bindDDSketch(b *binding, levels []float64) *Func {
+	t, accuracy := b.quantileType(types.Float64, false), b.floatParam(0)
+	b.requireParam(accuracy >= 1e-6 && accuracy < 1, "the relative accuracy must be from 0.000001 to below 1")
+	blank := quantile.NewDDSketch(accuracy)
+	return withoutNaN(summarize(b, summarizer[quantile.DDSketch]{blank, t, finiteRows, atLevels(t, levels, (*quantile.DDSketch).Quantiles)}), b.args[0])
+}
+
+func bindRanks(b *binding, levels []float64) *Func {
+	t, accuracy := b.quantileType(b.args[0], true), b.countParam(0, 0, 1, unlimited)
+	if t.Width() > 8 {
+		b.fail(errs.Unsupported("numbers of over 64 bits"))
 	}
-	return withoutNaN(f, value)
-}
-
-// reservoirs are stored as two UInt64, the capacity and the values seen; a string of the
-// random generator's multiplier, increment and state; and the sample in the argument's type.
-type reservoirs struct {
-	summaries[sketch.Reservoir, *sketch.Reservoir]
-	value *types.Type
-}
-
-func (s *reservoirs) appendState(dst []byte, group uint32) []byte {
-	sample := &s.groups[group]
-	random := fmt.Sprintf("%d 0 %d", uint64(sketch.RandomMultiplier), cmp.Or(sample.Random, sketch.RandomSeed))
-	dst = append(wire.AppendCount(wire.Append(dst, sketch.SampleSize, sample.Seen), len(random)), random...)
-	return append(dst, fromFloats(nil, s.value, sample.Values).(vector.Raw).Data()...)
-}
-
-func readReservoir(r *wire.Reader, value *types.Type) (seen uint64, random, values []byte) {
-	r.Require(wire.Read[uint64](r) == sketch.SampleSize, "a sample has an unknown size")
-	seen, random = wire.Read[uint64](r), r.Items(1)
-	r.Require(seen < 1<<48, "a sample has seen too many values")
-	return seen, random, r.Bytes(int(min(seen, sketch.SampleSize)) * value.Width())
-}
-
-func (s *reservoirs) mergeState(r *wire.Reader, group uint32) {
-	seen, random, values := readReservoir(r, s.value)
-	state, err := strconv.ParseUint(string(random[bytes.LastIndexByte(random, ' ')+1:]), 10, 64)
-	if r.Require(err == nil, "a sample's generator has no state") {
-		s.mergeOne(group, &sketch.Reservoir{Values: toFloats(nil, fromData(s.value, values)), Seen: seen, Random: state})
+	if b.err != nil {
+		return nil
 	}
+	coding := orderCodingOf(t)
+	return withoutNaN(summarize(b, summarizer[quantile.Ranks]{
+		blank:  quantile.Ranks{Form: &quantile.WordForm{Width: t.Width(), Encode: coding.encode, Decode: coding.decode}, Error: 1 / float64(accuracy)},
+		result: t,
+		rows: func(in *Input) (sketch.Rows, error) {
+			return sketch.Rows{Words: mapDigest(bitsOf, coding.encode)(in.Arena, in.Args[0])}, nil
+		},
+		results: func(a *vector.Arena, summaries []*quantile.Ranks) (vector.Vector, error) {
+			results := vector.Alloc[uint64](a, len(summaries)*len(levels))
+			for i := range results {
+				results[i] = summaries[i/len(levels)].Quantile(levels[i%len(levels)])
+			}
+			return fromBits(a, t, results), nil
+		},
+	}), t)
+}
+
+func bindHistogram(b *binding) *Func {
+	b.toFloats(types.Float64, false)
+	t := types.Array(types.Tuple(types.Float64, types.Float64, types.Float64))
+	bins := func(h *quantile.Histogram, dst []float64) ([]float64, error) { return h.AppendBins(dst), nil }
+	return summarize(b, summarizer[quantile.Histogram]{quantile.NewHistogram(b.countParam(0, 0, 1, 250)), t, finiteRows, inFloats(t, bins)})
 }

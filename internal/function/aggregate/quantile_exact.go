@@ -2,14 +2,12 @@ package aggregate
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
-	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // atLevel returns the position of a quantile among n sorted values.
@@ -145,98 +143,4 @@ func interpolating(b *binding, levels []float64, rank func(level float64, n int)
 		}
 		return vector.Of(results...)
 	})
-}
-
-// reach returns the first position at which the running sum of weights is at least the given one.
-func reach(weights []uint64, sum float64) int {
-	var running uint64
-	for i, weight := range weights {
-		if running += weight; float64(running) >= sum {
-			return i
-		}
-	}
-	return len(weights) - 1
-}
-
-func bindExactWeighted(b *binding, levels []float64) *Func {
-	value := b.quantileType(b.args[0], true)
-	return withoutNaN(tallying(value, value, b.weightType(), true, func(a *vector.Arena, t tally) vector.Vector {
-		rows := vector.Fill(a, uint32(noRow), (len(t.offsets)-1)*len(levels))
-		for i, weights := range spans(t.offsets, vector.Values[uint64](a, t.weights)) {
-			for k := 0; k < len(levels) && len(weights) > 0; k++ {
-				rows[i*len(levels)+k] = uint32(t.offsets[i] + reach(weights, math.Ceil(levels[k]*float64(simd.Sum(weights)))))
-			}
-		}
-		return takeOrNone(value, t.values, rows)
-	}), value)
-}
-
-func bindBFloat16(b *binding, levels []float64) *Func {
-	result, cut := b.quantileType(types.Float64, false), &binding{args: []*types.Type{types.Float64}}
-	if weight := b.weightType(); weight != nil {
-		cut.args = append(cut.args, weight)
-	}
-	return bindExactWeighted(cut, levels).preparing(func(in *Input) (*Input, error) {
-		args := slices.Clone(in.Args)
-		args[0] = vector.Of(mapFloats(toFloats(in.Arena, args[0]), func(x float64) float64 {
-			return float64(math.Float32frombits(math.Float32bits(float32(x)) &^ 0xffff))
-		})...)
-		return in.with(args...), nil
-	}).finishing(result, func(a *vector.Arena, v vector.Vector) vector.Vector { return fromFloats(a, result, toFloats(a, v)) })
-}
-
-// Timings are cut off at longestTiming. Of many, ClickHouse gives those from
-// coarseTimings on only to the nearest timingStep.
-const (
-	longestTiming       = 30000
-	coarseTimings       = 1024
-	timingStep          = 16
-	manyTimings         = 5672
-	manyWeightedTimings = 31
-)
-
-func bindTiming(b *binding, levels []float64) *Func {
-	b.quantileType(nil, false)
-	weight, many := b.weightType(), float64(manyTimings)
-	if weight != nil {
-		many = manyWeightedTimings
-	}
-	f := tallying(types.Float32, types.UInt16, weight, true, func(a *vector.Arena, t tally) vector.Vector {
-		timings := vector.Values[uint16](a, t.values)
-		results := vector.Fill(a, float32(math.NaN()), (len(t.offsets)-1)*len(levels))
-		for i, weights := range spans(t.offsets, vector.Values[uint64](a, t.weights)) {
-			total, timings := float64(simd.Sum(weights)), timings[t.offsets[i]:]
-			for k := 0; k < len(levels) && total > 0; k++ {
-				timing := timings[reach(weights, min(math.Floor(levels[k]*total)+1, total))]
-				if total > many {
-					timing = coarsened(timings[reach(weights, max(math.Ceil(levels[k]*total), 1))])
-				}
-				results[i*len(levels)+k] = float32(timing)
-			}
-		}
-		return vector.Of(results...)
-	})
-	return f.preparing(func(in *Input) (*Input, error) {
-		values := toFloats(in.Arena, in.Args[0])
-		timings, mask := vector.Alloc[uint16](in.Arena, in.Rows), vector.Alloc[uint8](in.Arena, in.Rows)
-		simd.Compare(mask, values, simd.GreaterOrEqual, 0)
-		for i, value := range values {
-			timings[i] = uint16(min(value, longestTiming))
-		}
-		return in.with(append([]vector.Vector{vector.Of(timings...)}, in.Args[1:]...)...).where(mask), nil
-	})
-}
-
-// coarsened returns the value that stands for a timing's step: its start, moved by a hash
-// (Thomas Wang's) so that results do not all look round.
-func coarsened(timing uint16) uint16 {
-	if timing < coarseTimings || timing == longestTiming {
-		return timing
-	}
-	step := uint64(timing-coarseTimings) / timingStep
-	hash := ^step + step<<18
-	hash = (hash ^ bits.RotateLeft64(hash, -31)) * 21
-	hash = (hash ^ bits.RotateLeft64(hash, -11)) * 65
-	hash ^= bits.RotateLeft64(hash, -22)
-	return uint16(coarseTimings + step*timingStep + hash%timingStep - timingStep/2)
 }

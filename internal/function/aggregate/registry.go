@@ -60,7 +60,7 @@ func (d *Def) AnyCase(name string) bool { return slices.Contains(strings.Fields(
 func Defs() []Def {
 	return slices.Concat(
 		countDefs(), sumDefs(), averageDefs(), extremeDefs(), pickDefs(), exactUniqDefs(), uniqDefs(), quantileDefs(),
-		listDefs(), frequencyDefs(), mappedDefs(), momentDefs(), bitwiseDefs(), eventDefs(),
+		listDefs(), frequencyDefs(), topDefs(), mappedDefs(), momentDefs(), bitwiseDefs(), eventDefs(),
 	)
 }
 

@@ -129,7 +129,9 @@ func (b *binding) nested(s stack, args ...*types.Type) *Func {
 	if b.err != nil {
 		return nil
 	}
-	f, err := s.bind(binding{env: b.env, params: b.params, args: args, underIf: b.underIf, stored: b.stored, unversioned: b.unversioned})
+	inner := *b
+	inner.args = args
+	f, err := s.bind(inner)
 	b.fail(err)
 	return f
 }

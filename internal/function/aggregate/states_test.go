@@ -47,13 +47,18 @@ var (
 		calls("argMin argMax sumArgMin groupArrayArgMax", "UInt8", "String"),
 		calls("sumIf countIf maxIf uniqIf", "Nullable(UInt32)", "Bool"),
 		calls("sumMap minMap uniqExactMap", "Map(String, Int8)"),
+		calls("uniqCombined uniqCombined64(12) uniqHLL12 uniqUpTo(9) groupArrayLast(1) groupConcat entropy quantileTiming(0.7) "+
+			"quantileDD(0.01,0.3) quantileBFloat16 varPopStable groupArrayDistinct", "UInt16"),
+		calls("uniqCombined uniqHLL12 uniqUpTo entropy groupArraySorted(2)", "String"),
+		calls("quantileExactWeighted quantileDeterministic quantileTimingWeighted quantileInterpolatedWeighted intervalLengthSum "+
+			"avgWeighted corr argAndMax sumResample(0,200,30) groupArrayResample(0,9,4)", "UInt8", "UInt8"),
+		calls("maxTuple", "Tuple(UInt8, String)"),
+		calls("groupArrayIntersect", "Array(Bool)"),
+		calls("windowFunnel(9) retention sequenceCount('(?1)(?2)')", "UInt8", "Bool", "Bool"),
 	)
 	otherCalls = slices.Concat(
-		calls("uniqCombined uniqHLL12 uniqUpTo(9) groupArrayLast(1) groupArrayMovingSum(2) groupConcat entropy topK(3) "+
-			"quantileTiming(0.7) countDistinct", "UInt16"),
-		calls("quantileExactWeighted quantileDeterministic intervalLengthSum sparkbar(5) avgWeighted corr", "UInt8", "UInt8"),
-		calls("groupArrayIntersect", "Array(Bool)"),
-		calls("windowFunnel(9) retention", "UInt8", "Bool", "Bool"),
+		calls("groupArrayMovingSum(2) countDistinct", "UInt16"),
+		calls("sparkbar(5)", "UInt8", "UInt8"),
 	)
 )
 
@@ -209,9 +214,9 @@ func TestLargeEstimatesMerge(t *testing.T) {
 
 func TestUnknownStatesAreUnsupported(t *testing.T) {
 	for name, typ := range map[string]string{
-		"topK":      "AggregateFunction(topK(3), UInt8)",
-		"entropy":   "AggregateFunction(entropy, UInt8)",
-		"version 7": "AggregateFunction(7, sum, UInt8)",
+		"flameGraph":        "AggregateFunction(flameGraph, Array(UInt64))",
+		"singleValueOrNull": "AggregateFunction(singleValueOrNull, UInt8)",
+		"version 7":         "AggregateFunction(7, sum, UInt8)",
 	} {
 		if _, err := StateLength(vectortest.Types(t, typ)[0]); !errors.Is(err, errs.ErrUnsupported) || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s gives %v", typ, err)

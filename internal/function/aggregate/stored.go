@@ -95,7 +95,7 @@ func bindMerge(b *binding, inner stack) *Func {
 	if !isQuantile(inner.def) { // whose levels are no part of the state
 		b.requireParam(slices.Equal(b.literals(), t.Aggregate.Params), "the parameters differ from those of the states")
 	}
-	f, err := inner.bindStored(b.env, t, b.params)
+	f, err := inner.bindStored(binding{env: b.env, params: b.params}, t)
 	if b.fail(err); err != nil {
 		return nil
 	}
@@ -105,13 +105,13 @@ func bindMerge(b *binding, inner stack) *Func {
 func isQuantile(def *Def) bool { return strings.HasPrefix(def.Names, "quantile") }
 
 // stateName is the same for functions that can read each other's states.
-func (s stack) stateName() string { return strings.Replace(s.name(), "quantiles", "quantile", 1) }
+func (s stack) stateName() string {
+	return strings.NewReplacer("quantiles", "quantile", "sequenceCount", "sequenceMatch").Replace(s.name())
+}
 
-func (s stack) bindStored(env *function.Env, t *types.Type, params []function.Arg) (*Func, error) {
-	f, err := s.bind(binding{
-		env: env, params: params, args: mapTypes(t.Elems, (*types.Type).WithoutLowCardinality),
-		stored: true, unversioned: t.Aggregate.Version == 0,
-	})
+func (s stack) bindStored(b binding, t *types.Type) (*Func, error) {
+	b.args, b.stored, b.unversioned = mapTypes(t.Elems, (*types.Type).WithoutLowCardinality), true, t.Aggregate.Version == 0
+	f, err := s.bind(b)
 	if err != nil {
 		return nil, err
 	}
@@ -210,22 +210,21 @@ func ResolveText(env *function.Env, call string, args []*types.Type) (*Func, err
 	return Resolve(env, t.Aggregate.Name, params, args)
 }
 
-func bindType(env *function.Env, t *types.Type) (*Func, error) {
+func bindType(b binding, t *types.Type) (f *Func, err error) {
 	s := parseName(t.Aggregate.Name)
 	if s.def == nil {
 		return nil, errs.Unsupported("the states of the aggregate function %s", t.Aggregate.Name)
 	}
-	params, err := paramsOf(t)
-	if err != nil {
+	if b.params, err = paramsOf(t); err != nil {
 		return nil, err
 	}
-	return s.bindStored(env, t, params)
+	return s.bindStored(b, t)
 }
 
 // StateLength returns the function that measures the state at the front of data, for an
 // AggregateFunction type. That function is safe for concurrent use.
 func StateLength(t *types.Type) (func(data []byte) (int, error), error) {
-	f, err := bindType(nil, t)
+	f, err := bindType(binding{}, t)
 	if err != nil {
 		return nil, err
 	}
@@ -237,9 +236,13 @@ func StateLength(t *types.Type) (func(data []byte) (int, error), error) {
 	}, nil
 }
 
-// Finalizer returns the function that merges the states of an AggregateFunction type and gives their result.
+// Finalizer returns the function that gives the result of a state of an AggregateFunction type.
 func Finalizer(env *function.Env, t *types.Type) (*Func, error) {
-	f, err := bindType(env, t)
+	return mergerOf(binding{env: env, finalizing: true}, t)
+}
+
+func mergerOf(b binding, t *types.Type) (*Func, error) {
+	f, err := bindType(b, t)
 	if err != nil {
 		return nil, err
 	}
@@ -252,7 +255,7 @@ func Finalizer(env *function.Env, t *types.Type) (*Func, error) {
 // SimpleAggregateFunction column into one of the same type. env may be nil.
 func Merging(env *function.Env, t *types.Type) (*Func, error) {
 	if t.Label == "" {
-		f, err := Finalizer(env, t)
+		f, err := mergerOf(binding{env: env}, t)
 		if err != nil {
 			return nil, err
 		}

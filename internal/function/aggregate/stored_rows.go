@@ -131,3 +131,26 @@ func listForm(t *types.Type, item wire.Form) rowForm {
 		skip: item.SkipList,
 	}
 }
+
+// readEntries reads a list of tuples into a builder for each field.
+func readEntries(entry wire.Form) func(*wire.Reader, []vector.Builder) {
+	return func(r *wire.Reader, rows []vector.Builder) {
+		entries := &vector.Tuple{}
+		for _, column := range rows {
+			entries.Fields = append(entries.Fields, column)
+		}
+		entry.ReadList(r, entries)
+	}
+}
+
+// skipping returns the form with a skip that reads into builders of its own.
+func (form rowForm) skipping() rowForm {
+	form.skip = func(r *wire.Reader) {
+		rows := make([]vector.Builder, len(form.types))
+		for i, t := range form.types {
+			rows[i] = vector.New(t)
+		}
+		form.read(r, rows)
+	}
+	return form
+}

@@ -4,14 +4,12 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/go-faster/city"
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
 	"github.com/mergetree/mergetree/internal/kernel/view"
 )
@@ -21,11 +19,11 @@ func uniqDefs() []Def {
 		return Def{Names: name, Doc: doc, args: several, params: params, nulls: defaultIfNone, bind: bind}
 	}
 	combined := def("uniqCombined", upToOne, bindCombined, "Counts up to some thousands of distinct values, and estimates more.")
-	combined64 := def("uniqCombined64", upToOne, bindCombined, "Is uniqCombined.")
+	combined64 := def("uniqCombined64", upToOne, bindCombined, "Is uniqCombined with 64-bit hashes for every type.")
 	combined.nulls, combined64.nulls = nullIfNone, nullIfNone
 	return []Def{
 		def("uniq", arity{}, bindUniq, "Counts up to 65,536 distinct values, and estimates more."),
-		def("uniqHLL12", arity{}, bindHLL12, "Estimates the number of distinct values in 4 KB."),
+		def("uniqHLL12", arity{}, bindHLL12, "Estimates the number of distinct values in 2.5 KB."),
 		def("uniqUpTo", upToOne, bindUniqUpTo, "Counts the distinct values, but gives N+1 for more than N."),
 		combined, combined64,
 	}
@@ -119,8 +117,8 @@ func hashPair(low, high uint64) uint64 {
 	return (x ^ x>>47) * multiplier
 }
 
-// digestKeys returns the keys that keep the masked bits of each hash, low half first.
-func digestKeys(t *types.Type, mask uint64) func(*vector.Arena, vector.Vector) []shortKey {
+// sampleKeys returns the keys whose upper half is uniq's 32-bit hash.
+func sampleKeys(t *types.Type) func(*vector.Arena, vector.Vector) []shortKey {
 	digest, mixed := digestOf(t), isNumberKey(t) || t.IsString() || t.Kind == types.KindIPv6
 	return func(a *vector.Arena, v vector.Vector) []shortKey {
 		return perRow(a, v, func(v vector.Vector) []shortKey {
@@ -129,7 +127,7 @@ func digestKeys(t *types.Type, mask uint64) func(*vector.Arena, vector.Vector) [
 				if mixed {
 					word = mixBits(word)
 				}
-				keys[i][0] = bits.RotateLeft64(word&mask, 32)
+				keys[i][0] = word << 32
 			}
 			return keys
 		})
@@ -137,7 +135,7 @@ func digestKeys(t *types.Type, mask uint64) func(*vector.Arena, vector.Vector) [
 }
 
 func bindUniq(b *binding) *Func {
-	keysOf := digestKeys(b.joinedType(), math.MaxUint32)
+	keysOf := sampleKeys(b.joinedType())
 	f := &Func{Type: types.UInt64, New: func(account *memory.Account) States {
 		return &samples{keySets: keySets[shortKey]{account: account, keysOf: keysOf}}
 	}}
@@ -258,114 +256,4 @@ func (s *samples) mergeState(r *wire.Reader, group uint32) {
 	}
 	s.addOrdered(&s.groups[group], s.read)
 	s.raiseDegree(group, 0)
-}
-
-func bindCombined(b *binding) *Func {
-	precision := b.countParam(0, 17, 12, 20)
-	return estimating(b, precision, 1<<(precision-4))
-}
-
-func bindHLL12(b *binding) *Func { return estimating(b, 12, 256) }
-
-func estimating(b *binding, precision int, mostExact uint64) *Func {
-	keysOf := digestKeys(b.joinedType(), math.MaxUint64)
-	return &Func{Type: types.UInt64, New: func(account *memory.Account) States {
-		return &estimates{keySets: keySets[shortKey]{account: account, keysOf: keysOf}, precision: precision, mostExact: mostExact}
-	}}
-}
-
-// estimates keeps a group's hashes while they are few, and then a HyperLogLog.
-type estimates struct {
-	keySets[shortKey]
-	logs      []*sketch.HyperLogLog
-	logBytes  int
-	precision int
-	mostExact uint64
-}
-
-func (s *estimates) Bytes() int { return s.keySets.Bytes() + 8*cap(s.logs) + s.logBytes }
-
-func (s *estimates) Resize(groups int) {
-	s.keySets.Resize(groups)
-	if groups == 0 {
-		clear(s.logs)
-		s.logBytes = 0
-	}
-	s.logs = memory.Resized(s.account, s.logs, groups)
-}
-
-func (s *estimates) Add(in *Input) error {
-	for i, key := range s.keysFor(in) {
-		if group := in.group(i); s.logs[group] != nil {
-			s.logs[group].Add(key[0])
-		} else if s.add(&s.groups[group], key); s.count(group) > s.mostExact {
-			s.moveToLog(group)
-		}
-	}
-	return nil
-}
-
-func (s *estimates) moveToLog(group uint32) {
-	if s.logs[group] == nil {
-		s.logs[group], s.logBytes = sketch.NewHyperLogLog(s.precision), s.logBytes+1<<s.precision
-	}
-	s.retain(group, func(key shortKey) bool {
-		s.logs[group].Add(key[0])
-		return false
-	})
-}
-
-func (s *estimates) Merge(into []uint32, other States, from []uint32) error {
-	o := other.(*estimates)
-	err := s.keySets.Merge(into, &o.keySets, from)
-	for i, group := range into {
-		theirs := o.logs[from[i]]
-		if theirs != nil || s.logs[group] != nil || s.count(group) > s.mostExact {
-			s.moveToLog(group)
-		}
-		if theirs != nil {
-			s.logs[group].Merge(theirs)
-		}
-	}
-	return err
-}
-
-func (s *estimates) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
-	return resultsOf(a, groups, func(group uint32) uint64 {
-		if log := s.logs[group]; log != nil {
-			return log.Estimate()
-		}
-		return s.count(group)
-	}), nil
-}
-
-func bindUniqUpTo(b *binding) *Func {
-	limit := uint64(b.countParam(0, 5, 0, 100)) + 1
-	keysOf := digestKeys(b.joinedType(), math.MaxUint64)
-	return &Func{Type: types.UInt64, New: func(account *memory.Account) States {
-		return &cappedSets{keySets[shortKey]{account: account, keysOf: keysOf}, limit}
-	}}
-}
-
-// cappedSets stops counting at a limit.
-type cappedSets struct {
-	keySets[shortKey]
-	limit uint64
-}
-
-func (s *cappedSets) Add(in *Input) error {
-	for i, key := range s.keysFor(in) {
-		if group := in.group(i); s.count(group) < s.limit {
-			s.add(&s.groups[group], key)
-		}
-	}
-	return nil
-}
-
-func (s *cappedSets) Merge(into []uint32, other States, from []uint32) error {
-	return s.keySets.Merge(into, &other.(*cappedSets).keySets, from)
-}
-
-func (s *cappedSets) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
-	return resultsOf(a, groups, func(group uint32) uint64 { return min(s.count(group), s.limit) }), nil
 }

@@ -265,29 +265,32 @@ func (s *keySets[K]) touch(groups []uint32, keys []K) {
 }
 
 func (s *keySets[K]) Merge(into []uint32, other States, from []uint32) error {
-	o := other.(*keySets[K])
 	for i, group := range into {
-		g, source := &s.groups[group], o.groups[from[i]]
-		switch {
-		case source.set == noKey:
-		case source.set == oneKey:
-			s.add(g, source.recent)
-		case g.set < firstSet:
-			mine, taken := *g, o.sets[source.set-firstSet].MoveTo(s.account, o.account)
-			*g = keySet[K]{source.recent, uint32(firstSet + len(s.sets))}
-			s.sets, s.setBytes = append(memory.Grow(s.account, s.sets, 1), taken), s.setBytes+taken.Bytes()
-			if mine.set == oneKey {
-				s.add(g, mine.recent)
-			}
-		default:
-			set := s.setOf(g)
-			before := set.Bytes()
-			taken := o.sets[source.set-firstSet].MoveTo(s.account, o.account)
-			set.Merge(s.account, &taken)
-			s.setBytes += set.Bytes() - before
-		}
+		s.mergeSet(group, other.(*keySets[K]), from[i])
 	}
 	return nil
+}
+
+func (s *keySets[K]) mergeSet(group uint32, o *keySets[K], from uint32) {
+	g, source := &s.groups[group], o.groups[from]
+	switch {
+	case source.set == noKey:
+	case source.set == oneKey:
+		s.add(g, source.recent)
+	case g.set < firstSet:
+		mine, taken := *g, o.sets[source.set-firstSet].MoveTo(s.account, o.account)
+		*g = keySet[K]{source.recent, uint32(firstSet + len(s.sets))}
+		s.sets, s.setBytes = append(memory.Grow(s.account, s.sets, 1), taken), s.setBytes+taken.Bytes()
+		if mine.set == oneKey {
+			s.add(g, mine.recent)
+		}
+	default:
+		set := s.setOf(g)
+		before := set.Bytes()
+		taken := o.sets[source.set-firstSet].MoveTo(s.account, o.account)
+		set.Merge(s.account, &taken)
+		s.setBytes += set.Bytes() - before
+	}
 }
 
 func (s *keySets[K]) count(group uint32) uint64 {
@@ -333,6 +336,14 @@ func (s *keySets[K]) addOrdered(g *keySet[K], keys []K) {
 		set.AddOrdered(s.account, keys[1:])
 		s.setBytes += set.Bytes()
 	}
+}
+
+// reserve makes room for more keys in a group that has one.
+func (s *keySets[K]) reserve(g *keySet[K], more int) {
+	set := s.setOf(g)
+	s.setBytes -= set.Bytes()
+	set.Reserve(s.account, more)
+	s.setBytes += set.Bytes()
 }
 
 func (s *keySets[K]) appendState(dst []byte, group uint32) []byte {

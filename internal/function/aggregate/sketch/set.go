@@ -1,4 +1,4 @@
-// Package sketch holds summaries of one group's values: sets, samples and histograms.
+// Package sketch holds summaries of one group's values: sets, HyperLogLogs and charts, and what other summaries share.
 package sketch
 
 import (
@@ -94,8 +94,13 @@ func (s *Set[K]) AddAll(account *memory.Account, keys []K, firsts []uint64) {
 
 // AddOrdered inserts keys that may come from All.
 func (s *Set[K]) AddOrdered(account *memory.Account, keys []K) {
-	s.reserve(account, (int(s.count)+len(keys))*4/3+1)
+	s.Reserve(account, len(keys))
 	s.insert(keys)
+}
+
+// Reserve makes room for more keys.
+func (s *Set[K]) Reserve(account *memory.Account, more int) {
+	s.reserve(account, (int(s.count)+more)*4/3+1)
 }
 
 // Merge takes in the keys of other, which has the same account, and leaves it empty.

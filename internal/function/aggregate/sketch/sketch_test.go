@@ -43,39 +43,10 @@ func TestSetsMerge(t *testing.T) {
 }
 
 func TestHyperLogLogIsClose(t *testing.T) {
-	r, log := rand.New(rand.NewPCG(1, 2)), NewHyperLogLog(12)
+	r, log := rand.New(rand.NewPCG(1, 2)), NewHyperLogLog(LogSize{12, 64})
 	for n := 1; n <= 1<<20; n++ {
 		if log.Add(r.Uint64()); n&(n-1) == 0 && math.Abs(float64(log.Estimate())/float64(n)-1) > 0.05 {
 			t.Errorf("%d hashes are estimated as %d", n, log.Estimate())
 		}
-	}
-}
-
-func TestMergedSummariesAreCloseAndSmall(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 2))
-	var digest TDigest
-	var sample Reservoir
-	for part, rows := range []int{20000, 60000, 20000} { // evenly over 0 to 1, a range each
-		values := make([]float64, rows)
-		for i := range values {
-			values[i] = []float64{0, 0.2, 0.8}[part] + r.Float64()*float64(rows)/100000
-		}
-		var partDigest TDigest
-		var partSample Reservoir
-		partDigest.Add(values, nil)
-		partSample.Add(values, nil)
-		digest.Merge(&partDigest)
-		sample.Merge(&partSample)
-	}
-	levels, results := []float64{0.01, 0.3, 0.9}, make([]float64, 6)
-	digest.Quantiles(results, levels)
-	sample.Quantiles(results[3:], levels)
-	for i, result := range results {
-		if math.Abs(result-levels[i%3]) > 0.02 {
-			t.Errorf("result %d is %g, want about %g", i, result, levels[i%3])
-		}
-	}
-	if bytes := max(digest.Bytes(), sample.Bytes()); bytes > 100<<10 {
-		t.Errorf("a summary takes %d bytes", bytes)
 	}
 }

@@ -45,6 +45,23 @@ func Binary(t *types.Type) Form {
 	return f
 }
 
+// Present returns the form that is a flag, always set, and the Binary value.
+func Present(t *types.Type) Form {
+	value := Binary(t)
+	return Form{
+		Append: func(dst []byte, v vector.Vector, row int) []byte { return value.Append(append(dst, 1), v, row) },
+		Read: func(r *Reader, dst vector.Builder) {
+			if r.Require(r.Flag(), "a value is missing") {
+				value.Read(r, dst)
+			}
+		},
+		Skip: func(r *Reader) {
+			r.Flag()
+			value.Skip(r)
+		},
+	}
+}
+
 func skipString(r *Reader) { r.Items(1) }
 
 // AppendList appends a count and all rows of v.

@@ -115,14 +115,20 @@ func Item(t *types.Type, inSet bool) Form {
 	if IsPlainNumber(t) || t.Kind == types.KindString {
 		return Binary(t)
 	}
-	bareArray := inSet && t.Kind == types.KindArray && IsContiguous(t)
+	return packedItem(t, inSet && t.Kind == types.KindArray && IsContiguous(t))
+}
+
+// Packed returns the form that is a string of the packed value, whatever the type.
+func Packed(t *types.Type) Form { return packedItem(t, false) }
+
+func packedItem(t *types.Type, bareArray bool) Form {
 	return Form{
 		Append: func(dst []byte, v vector.Vector, row int) []byte {
 			item := AppendPacked(nil, t, v, row)
 			if bareArray {
 				item = item[8:]
 			}
-			return append(AppendCount(dst, len(item)), item...)
+			return AppendString(dst, item)
 		},
 		Read: func(r *Reader, dst vector.Builder) {
 			item := Reader{data: r.Items(1)}

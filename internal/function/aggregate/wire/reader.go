@@ -7,6 +7,7 @@ package wire
 import (
 	"encoding/binary"
 	"io"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/kernel/view"
@@ -112,4 +113,39 @@ func AppendFlag(dst []byte, yes bool) []byte {
 		return append(dst, 1)
 	}
 	return append(dst, 0)
+}
+
+// Signed reads a varint whose lowest bit is its sign.
+func (r *Reader) Signed() int64 {
+	value := r.Varint()
+	return int64(value>>1) ^ -int64(value&1)
+}
+
+// Word reads a number of up to 8 bytes, and pads it with zeros. Of a wider one it keeps the low 8.
+func (r *Reader) Word(width int) uint64 {
+	var word [8]byte
+	copy(word[:], r.Bytes(width))
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+// AppendWord appends what Word reads.
+func AppendWord(dst []byte, word uint64, width int) []byte {
+	var padded [32]byte
+	binary.LittleEndian.PutUint64(padded[:], word)
+	return append(dst, padded[:width]...)
+}
+
+// ReadAll returns a copy of the next n numbers.
+func ReadAll[T view.Element](r *Reader, n int) []T {
+	return slices.Clone(view.Values[T](r.Bytes(n * view.Size[T]())))
+}
+
+// AppendString appends a count and that many bytes.
+func AppendString(dst, value []byte) []byte { return append(AppendCount(dst, len(value)), value...) }
+
+// Numbers relates the floats that a summary computes with to the type that it stores.
+type Numbers struct {
+	Width  int
+	Encode func(values []float64) []byte
+	Decode func(data []byte) []float64
 }

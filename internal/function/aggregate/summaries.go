@@ -1,0 +1,221 @@
+package aggregate
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
+	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+)
+
+// A summary is what one group keeps of its rows, as an object of its own.
+type summary[S any] interface {
+	*S
+	Add(rows *sketch.Rows, from, to int)
+	// Merge may take the memory of other.
+	Merge(other *S)
+	Append(dst []byte) []byte
+	// Read fills a blank summary from its stored form.
+	Read(r *wire.Reader)
+	// Bytes is the memory beyond the struct itself.
+	Bytes() int
+}
+
+// A summarizer makes a function from a kind of summary.
+type summarizer[S any] struct {
+	blank   S // shared, so it holds no memory that Add changes
+	result  *types.Type
+	rows    func(in *Input) (sketch.Rows, error)
+	results func(a *vector.Arena, summaries []*S) (vector.Vector, error)
+}
+
+func summarize[S any, P summary[S]](b *binding, how summarizer[S]) *Func {
+	adopts := b.finalizing
+	return &Func{
+		Type: how.result,
+		New: func(account *memory.Account) States {
+			return &summaries[S, P]{summarizer: &how, account: account, adopts: adopts}
+		},
+		skip: func(r *wire.Reader) {
+			skipped := how.blank
+			P(&skipped).Read(r)
+		},
+	}
+}
+
+// summaries holds a summary for each group.
+type summaries[S any, P summary[S]] struct {
+	*summarizer[S]
+	account *memory.Account
+	groups  []lazy[S]
+	bytes   int
+	adopts  bool // a group's first stored state is taken as it is, where merging it would compress it again
+	batch   sketch.Rows
+	read    S
+}
+
+type lazy[S any] struct {
+	summary S
+	used    bool
+}
+
+func (s *summaries[S, P]) of(group uint32) P {
+	g := &s.groups[group]
+	if !g.used {
+		g.summary, g.used = s.blank, true
+	}
+	return &g.summary
+}
+
+func (s *summaries[S, P]) Bytes() int {
+	return int(reflect.TypeFor[S]().Size())*cap(s.groups) + s.bytes
+}
+
+func (s *summaries[S, P]) Resize(groups int) {
+	if groups == 0 {
+		clear(s.groups)
+		s.bytes = 0
+	}
+	s.groups = memory.Resized(s.account, s.groups, groups)
+}
+
+func (s *summaries[S, P]) Add(in *Input) (err error) {
+	if s.batch, err = s.rows(in); err != nil {
+		return err
+	}
+	for from, to := 0, 0; from < in.Rows; from = to {
+		group := in.group(from)
+		if to = from + 1; in.Groups == nil {
+			to = in.Rows
+		}
+		for to < in.Rows && in.Groups[to] == group {
+			to++
+		}
+		summary := s.of(group)
+		s.bytes -= summary.Bytes()
+		summary.Add(&s.batch, from, to)
+		s.bytes += summary.Bytes()
+	}
+	s.batch = sketch.Rows{}
+	return nil
+}
+
+func (s *summaries[S, P]) mergeOne(group uint32, other *S, adopt bool) {
+	adopt = adopt && !s.groups[group].used
+	summary := s.of(group)
+	if s.bytes -= summary.Bytes(); adopt {
+		*summary = *other
+	} else {
+		summary.Merge(other)
+	}
+	s.bytes += summary.Bytes()
+}
+
+func (s *summaries[S, P]) Merge(into []uint32, other States, from []uint32) error {
+	others := other.(*summaries[S, P]).groups
+	for i, group := range into {
+		if source := &others[from[i]]; source.used {
+			s.mergeOne(group, &source.summary, true)
+		}
+	}
+	return nil
+}
+
+// peek is of for reading: it leaves an unused group so.
+func (s *summaries[S, P]) peek(group uint32) *S {
+	g := &s.groups[group]
+	if !g.used {
+		g.summary = s.blank
+	}
+	return &g.summary
+}
+
+func (s *summaries[S, P]) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	chosen := make([]*S, len(groups))
+	for i, group := range groups {
+		chosen[i] = s.peek(group)
+	}
+	return s.results(a, chosen)
+}
+
+func (s *summaries[S, P]) appendState(dst []byte, group uint32) []byte {
+	return P(s.peek(group)).Append(dst)
+}
+
+func (s *summaries[S, P]) mergeState(r *wire.Reader, group uint32) {
+	s.read = s.blank
+	if P(&s.read).Read(r); r.Err() == nil {
+		s.mergeOne(group, &s.read, s.adopts)
+	}
+}
+
+// floatRows gives the first argument as X, and any second as Y.
+func floatRows(in *Input) (rows sketch.Rows, err error) {
+	if rows.X = toFloats(in.Arena, in.Args[0]); len(in.Args) > 1 {
+		rows.Y = toFloats(in.Arena, in.Args[1])
+	}
+	return rows, nil
+}
+
+// weightedRows gives the first argument as X, and any second, a UInt64, as Words.
+func weightedRows(in *Input) (rows sketch.Rows, err error) {
+	if rows.X = toFloats(in.Arena, in.Args[0]); len(in.Args) > 1 {
+		rows.Words = vector.Values[uint64](in.Arena, in.Args[1])
+	}
+	return rows, nil
+}
+
+// inFloats returns the results of a type from a function that appends the numbers in one group's, in the order of its text.
+// The type is a number, a tuple of numbers, or an array of either.
+func inFloats[S any](t *types.Type, result func(s *S, dst []float64) ([]float64, error)) func(*vector.Arena, []*S) (vector.Vector, error) {
+	return func(a *vector.Arena, summaries []*S) (_ vector.Vector, err error) {
+		var floats []float64
+		offsets, account := vector.Zeros[int](a, len(summaries)+1), a.Account()
+		for i, summary := range summaries {
+			if floats, err = result(summary, floats); err != nil {
+				return nil, err
+			}
+			offsets[i+1] = len(floats)
+			account.Add(8 * (offsets[i+1] - offsets[i]))
+		}
+		return shapeFloats(a, t, offsets, floats), nil
+	}
+}
+
+func shapeFloats(a *vector.Arena, t *types.Type, offsets []int, floats []float64) vector.Vector {
+	switch t.Kind {
+	case types.KindArray:
+		for i := 0; i < len(offsets) && t.Elem().Kind == types.KindTuple; i++ {
+			offsets[i] /= len(t.Elem().Elems)
+		}
+		return &vector.Array{Offsets: offsets, Elems: shapeFloats(a, t.Elem(), nil, floats)}
+	case types.KindTuple:
+		tuple := &vector.Tuple{Rows: len(floats) / len(t.Elems)}
+		for k, field := range t.Elems {
+			column := vector.Alloc[float64](a, tuple.Rows)
+			for i := range column {
+				column[i] = floats[i*len(t.Elems)+k]
+			}
+			tuple.Fields = append(tuple.Fields, fromFloats(a, field, column))
+		}
+		return tuple
+	}
+	return fromFloats(a, t, floats)
+}
+
+// floatTuple returns the tuple that has a Float64 for each name.
+func floatTuple(names ...string) *types.Type {
+	return types.NamedTuple(names, slices.Repeat([]*types.Type{types.Float64}, len(names)))
+}
+
+// numbersOf returns the stored form of floats that stand for values of a type.
+func numbersOf(t *types.Type) *wire.Numbers {
+	return &wire.Numbers{
+		Width:  t.Width(),
+		Encode: func(values []float64) []byte { return fromFloats(nil, t, values).(vector.Raw).Data() },
+		Decode: func(data []byte) []float64 { return toFloats(nil, fromData(t, data)) },
+	}
+}

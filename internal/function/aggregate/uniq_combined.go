@@ -1,0 +1,396 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
+	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/kernel/siphash"
+	"github.com/mergetree/mergetree/internal/kernel/view"
+)
+
+// A counting is how uniqCombined or uniqHLL12 counts. Each row gives an item. A group lists its first items,
+// then has a set of them, and then a HyperLogLog of their hashes.
+//
+// It is stored as a byte for which of these it is, and then a count and the items, or the HyperLogLog.
+type counting struct {
+	itemsOf                    digest
+	hashOf                     func(item uint64) uint64 // nil if items are hashes
+	width                      int                      // of a stored item
+	mostExact                  uint64
+	size                       sketch.LogSize
+	listKind, setKind, logKind uint8
+}
+
+const mostListed = 16
+
+func bindCombined(b *binding) *Func {
+	t, size := b.joinedType(), sketch.LogSize{Precision: b.countParam(0, 17, 12, 20), HashBits: 32}
+	if b.name == "uniqCombined64" || t.IsString() || t.Kind == types.KindIPv6 {
+		size.HashBits = 64
+	}
+	hashes, mixed := digestOf(t), isNumberKey(t) && t.Width() <= 8
+	if t.Kind == types.KindUInt128 {
+		hashes = sipWords
+	}
+	return b.estimating(&counting{
+		itemsOf: mapDigest(hashes, func(word uint64) uint64 {
+			if mixed {
+				word = mixBits(word)
+			}
+			return word & (math.MaxUint64 >> (64 - size.HashBits))
+		}),
+		width: size.HashBits / 8, mostExact: 1 << size.Precision / uint64(size.HashBits/2), size: size,
+		listKind: 1, setKind: 2, logKind: 3,
+	})
+}
+
+// bindHLL12 lists numbers in their own type. For a float that is the float nearest to its bits.
+func bindHLL12(b *binding) *Func {
+	t := b.joinedType()
+	c := &counting{itemsOf: digestOf(t), width: 8, mostExact: mostListed, size: sketch.LogSize{Precision: 12, HashBits: 32}, logKind: 1}
+	if isNumberKey(t) || t.IsString() || t.Kind == types.KindIPv6 {
+		c.hashOf = func(item uint64) uint64 { return uint64(sketch.WangHash(item)) }
+	}
+	if isNumberKey(t) && t.Kind != types.KindUUID {
+		c.width = t.Width()
+	}
+	switch {
+	case t.Kind == types.KindFloat64:
+		c.itemsOf = mapDigest(bitsOf, func(word uint64) uint64 { return math.Float64bits(float64(word)) })
+	case t.Kind == types.KindFloat32:
+		c.itemsOf = mapDigest(bitsOf, func(word uint64) uint64 { return uint64(math.Float32bits(float32(word))) })
+	case isNumberKey(t) && t.Width() <= 8:
+		c.itemsOf = bitsOf
+	}
+	return b.estimating(c)
+}
+
+func mapDigest(inner digest, change func(uint64) uint64) digest {
+	return func(a *vector.Arena, v vector.Vector) []uint64 {
+		words := vector.Alloc[uint64](a, v.Len())
+		for i, word := range inner(a, v) {
+			words[i] = change(word)
+		}
+		return words
+	}
+}
+
+// sipWords returns the SipHash of each number.
+func sipWords(a *vector.Arena, v vector.Vector) []uint64 {
+	raw, words := v.(vector.Raw), vector.Alloc[uint64](a, v.Len())
+	data, width := raw.Data(), raw.Width()
+	for i := range words {
+		words[i] = siphash.Sum64(data[i*width:][:width])
+	}
+	return words
+}
+
+func (b *binding) estimating(c *counting) *Func {
+	stored := b.stored
+	f := &Func{Type: types.UInt64, New: func(account *memory.Account) States {
+		return &estimates{counting: c, itemSets: newItemSets(account, stored, mostListed)}
+	}}
+	if wire.IsPackable(b.joinedType()) {
+		f.skip = func(r *wire.Reader) { c.read(r) }
+	}
+	return f
+}
+
+func (c *counting) read(r *wire.Reader) (data []byte, isLog bool) {
+	kind := wire.Read[uint8](r)
+	if r.Require(kind >= c.listKind && kind <= c.logKind, "a count of distinct values is of an unknown kind"); kind == c.logKind {
+		return r.Bytes(c.size.StoredBytes()), true
+	}
+	return r.Items(c.width), false
+}
+
+// itemSets is keySets of words. For the sake of the stored form it can list each group's first ones as they came.
+type itemSets struct {
+	keySets[shortKey]
+	lists      [][]uint64
+	listBytes  int
+	mostListed uint64 // 0 if it keeps no lists
+}
+
+func newItemSets(account *memory.Account, listing bool, most uint64) itemSets {
+	if !listing {
+		most = 0
+	}
+	return itemSets{keySets: keySets[shortKey]{account: account}, mostListed: most}
+}
+
+func (s *itemSets) Bytes() int { return s.keySets.Bytes() + 24*cap(s.lists) + s.listBytes }
+
+func (s *itemSets) Resize(groups int) {
+	if s.keySets.Resize(groups); groups == 0 {
+		clear(s.lists)
+		s.listBytes = 0
+	}
+	if s.mostListed > 0 {
+		s.lists = memory.Resized(s.account, s.lists, groups)
+	}
+}
+
+// itemsFor returns the item of each row. With no groups and no lists it may leave out repeats.
+func (s *itemSets) itemsFor(in *Input, itemsOf digest) []uint64 {
+	v := in.joined()
+	if in.Groups == nil && in.Rows > 0 && s.mostListed == 0 {
+		v = withoutRepeats(in.Arena, v)
+	}
+	return perRow(in.Arena, v, func(flat vector.Vector) []uint64 { return itemsOf(in.Arena, flat) })
+}
+
+func (s *itemSets) addItem(group uint32, item uint64) {
+	s.add(&s.groups[group], shortKey{sketch.Spread(item)})
+	if s.mostListed > 0 && s.count(group) <= s.mostListed && s.count(group) > uint64(len(s.lists[group])) {
+		s.lists[group], s.listBytes = append(s.lists[group], item), s.listBytes+16
+	}
+}
+
+func (s *itemSets) isListed(group uint32) bool {
+	return s.mostListed > 0 && s.count(group) <= s.mostListed
+}
+
+func (s *itemSets) mergeItems(group uint32, other *itemSets, source uint32) {
+	if !other.isListed(source) {
+		s.mergeSet(group, &other.keySets, source)
+		return
+	}
+	for _, item := range other.lists[source] {
+		s.addItem(group, item)
+	}
+}
+
+func (s *itemSets) appendItems(dst []byte, group uint32, width int) []byte {
+	if s.isListed(group) {
+		for _, item := range s.lists[group] {
+			dst = wire.AppendWord(dst, item, width)
+		}
+		return dst
+	}
+	for key := range s.all(group) {
+		dst = wire.AppendWord(dst, sketch.Unspread(key[0]), width)
+	}
+	return dst
+}
+
+// storedItems returns the words of items that lie back to back.
+func storedItems(data []byte, width int) []uint64 {
+	if width == 8 {
+		return view.Values[uint64](data)
+	}
+	var r wire.Reader
+	r.Reset(data)
+	items := make([]uint64, len(data)/width)
+	for i := range items {
+		items[i] = r.Word(width)
+	}
+	return items
+}
+
+// estimates is the states of a counting.
+type estimates struct {
+	*counting
+	itemSets
+	logs     []*sketch.HyperLogLog
+	logBytes int
+}
+
+func (s *estimates) Bytes() int { return s.itemSets.Bytes() + 8*cap(s.logs) + s.logBytes }
+
+func (s *estimates) Resize(groups int) {
+	if s.itemSets.Resize(groups); groups == 0 {
+		clear(s.logs)
+		s.logBytes = 0
+	}
+	s.logs = memory.Resized(s.account, s.logs, groups)
+}
+
+func (s *estimates) Add(in *Input) error {
+	items := s.itemsFor(in, s.itemsOf)
+	if in.Groups == nil {
+		s.addAll(0, items)
+		return nil
+	}
+	for i, group := range in.Groups {
+		s.addOne(group, items[i])
+	}
+	return nil
+}
+
+func (s *estimates) addAll(group uint32, items []uint64) {
+	for i, item := range items {
+		if log := s.logs[group]; log != nil && s.hashOf == nil {
+			log.Add(items[i:]...)
+			return
+		}
+		s.addOne(group, item)
+	}
+}
+
+// addOne gives up a full set at the next row, even if that is a repeat. A full list waits for a new item.
+func (s *estimates) addOne(group uint32, item uint64) {
+	if log := s.logs[group]; log != nil {
+		log.Add(s.hash(item))
+		return
+	}
+	full := s.mostExact > mostListed && s.count(group) == s.mostExact
+	if s.addItem(group, item); full || s.count(group) > s.mostExact {
+		s.moveToLog(group)
+	}
+}
+
+func (s *estimates) hash(item uint64) uint64 {
+	if s.hashOf == nil {
+		return item
+	}
+	return s.hashOf(item)
+}
+
+func (s *estimates) moveToLog(group uint32) *sketch.HyperLogLog {
+	if s.logs[group] == nil {
+		s.logs[group], s.logBytes = sketch.NewHyperLogLog(s.size), s.logBytes+1<<s.size.Precision
+	}
+	log := s.logs[group]
+	s.retain(group, func(key shortKey) bool {
+		log.Add(s.hash(sketch.Unspread(key[0])))
+		return false
+	})
+	return log
+}
+
+func (s *estimates) Merge(into []uint32, other States, from []uint32) error {
+	o := other.(*estimates)
+	for i, group := range into {
+		if theirs := o.logs[from[i]]; theirs != nil {
+			s.moveToLog(group).Merge(theirs)
+			continue
+		}
+		both := s.count(group) + o.count(from[i])
+		s.mergeItems(group, &o.itemSets, from[i])
+		if n := s.count(group); s.logs[group] != nil || n > s.mostExact || n == s.mostExact && n > mostListed && both > n {
+			s.moveToLog(group)
+		}
+	}
+	return nil
+}
+
+func (s *estimates) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return resultsOf(a, groups, func(group uint32) uint64 {
+		if log := s.logs[group]; log != nil {
+			return log.Estimate()
+		}
+		return s.count(group)
+	}), nil
+}
+
+func (s *estimates) appendState(dst []byte, group uint32) []byte {
+	if log := s.logs[group]; log != nil {
+		return log.Append(append(dst, s.logKind))
+	}
+	kind := s.setKind
+	if s.isListed(group) {
+		kind = s.listKind
+	}
+	return s.appendItems(wire.AppendCount(append(dst, kind), int(s.count(group))), group, s.width)
+}
+
+func (s *estimates) mergeState(r *wire.Reader, group uint32) {
+	data, isLog := s.counting.read(r)
+	if r.Err() != nil {
+		return
+	}
+	if isLog {
+		s.moveToLog(group).MergeStored(data)
+		return
+	}
+	items := storedItems(data, s.width)
+	if len(items) > mostListed && s.logs[group] == nil { // they may be in the order of their places
+		s.addItem(group, items[0])
+		s.reserve(&s.groups[group], len(items))
+		items = items[1:]
+	}
+	s.addAll(group, items)
+}
+
+// bindUniqUpTo keeps numbers of up to 16 bytes themselves, and hashes of the rest.
+func bindUniqUpTo(b *binding) *Func {
+	t, most, stored := b.joinedType(), uint64(b.countParam(0, 5, 0, 100)), b.stored
+	itemsOf, width := digestOf(t), 8
+	switch {
+	case t.Kind == types.KindIPv4:
+		itemsOf = digestOf(types.Tuple(t))
+	case isNumberKey(t) && t.Width() <= 8:
+		itemsOf, width = bitsOf, t.Width()
+	case isNumberKey(t):
+		itemsOf = sipWords
+	}
+	f := &Func{Type: types.UInt64, New: func(account *memory.Account) States {
+		return &cappedSets{newItemSets(account, stored, most+1), itemsOf, width, most}
+	}}
+	if wire.IsPackable(t) && t.Kind != types.KindUUID {
+		f.skip = func(r *wire.Reader) { readCapped(r, most, width) }
+	}
+	return f
+}
+
+// cappedSets stops counting after a limit. It is stored as the count in a byte and, unless that is over the limit, the items.
+type cappedSets struct {
+	itemSets
+	itemsOf digest
+	width   int
+	most    uint64
+}
+
+func readCapped(r *wire.Reader, most uint64, width int) (data []byte, over bool) {
+	count := r.Word(1)
+	if count > most {
+		return nil, true
+	}
+	return r.Bytes(int(count) * width), false
+}
+
+func (s *cappedSets) addCapped(group uint32, item uint64) {
+	if s.count(group) <= s.most {
+		s.addItem(group, item)
+	}
+}
+
+func (s *cappedSets) Add(in *Input) error {
+	for i, item := range s.itemsFor(in, s.itemsOf) {
+		s.addCapped(in.group(i), item)
+	}
+	return nil
+}
+
+func (s *cappedSets) Merge(into []uint32, other States, from []uint32) error {
+	for i, group := range into {
+		s.mergeItems(group, &other.(*cappedSets).itemSets, from[i])
+	}
+	return nil
+}
+
+func (s *cappedSets) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return resultsOf(a, groups, func(group uint32) uint64 { return min(s.count(group), s.most+1) }), nil
+}
+
+func (s *cappedSets) appendState(dst []byte, group uint32) []byte {
+	if s.count(group) > s.most {
+		return append(dst, uint8(s.most+1))
+	}
+	return s.appendItems(append(dst, uint8(s.count(group))), group, s.width)
+}
+
+func (s *cappedSets) mergeState(r *wire.Reader, group uint32) {
+	data, over := readCapped(r, s.most, s.width)
+	for _, item := range storedItems(data, s.width) {
+		s.addCapped(group, item)
+	}
+	for item := uint64(0); over && s.count(group) <= s.most; item++ { // any items will do, since none is stored again
+		s.addItem(group, item)
+	}
+}
