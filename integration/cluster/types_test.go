@@ -80,6 +80,6 @@ func TestExceptionsAmongTypes(t *testing.T) {
 		{"SELECT tuple(toInt128(1))", nil, "[]interface {}{&big.Int(1)}", "nil"},
 		{"SELECT map(toIPv4('1.2.3.4'), 1)", nil, "map[string]uint8{string(1.2.3.4): uint8(1)}", fails("unsupported column type")},
 		{"SELECT tuple()", nil, "[]interface {}{}", fails("unsupported column type")},
-		{"SELECT sumState(1)", nil, fails("finish the state"), fails("unsupported column type")},
+		{"SELECT countState()", nil, "[]uint8{uint8(1)}", fails("unsupported column type")},
 	})
 }

@@ -3,7 +3,6 @@ package govalue
 import (
 	"reflect"
 
-	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
@@ -23,7 +22,7 @@ func (o Options) element(t *types.Type) (element, error) {
 	case types.KindJSON:
 		return o.json(t)
 	case types.KindAggregateFunction:
-		return element{}, errs.Unsupported("a Go value for %s; finish the state with -Merge or finalizeAggregation", t)
+		return stateBytes(t), nil
 	}
 	return o.scalar(t)
 }
