@@ -20,6 +20,7 @@ var meaningNames = []string{
 	"totals_mode", "additional_table_filters", "date_time_output_format", "output_format_decimal_trailing_zeros",
 	"output_format_json_quote_64bit_integers", "output_format_json_quote_64bit_floats", "output_format_json_quote_decimals",
 	"output_format_json_quote_denormals", "output_format_json_escape_forward_slashes", "output_format_json_named_tuples_as_objects",
+	"optimize_injective_functions_inside_uniq",
 }
 
 // Adopt takes from a server's profile the settings that change answers, except those in stated.

@@ -89,6 +89,7 @@ type Settings struct {
 	EmptyResultForAgg bool           `setting:"empty_result_for_aggregation_by_empty_set"`
 	NullForEmptyAgg   bool           `setting:"aggregate_functions_null_for_empty"`
 	HoistArithmetic   bool           `setting:"optimize_arithmetic_operations_in_aggregate_functions"`
+	InjectiveInUniq   bool           `setting:"optimize_injective_functions_inside_uniq"`
 	CountDistinct     string         `setting:"count_distinct_implementation,uniqExact,uniq,uniqCombined,uniqCombined64,uniqHLL12"`
 	TransformNullIn   bool           `setting:"transform_null_in"`
 	CastKeepNullable  bool           `setting:"cast_keep_nullable"`
@@ -135,7 +136,7 @@ func Defaults() Settings {
 		BackoffMinEvents: 2, BackoffMinConcurrency: 1,
 
 		SessionZone: calendar.Unstated, JoinStrictness: "ALL", IntersectMode: "ALL", ExceptMode: "ALL",
-		PositionalArgs: true, CountDistinct: "uniqExact", VariantAsCommon: true, HoistArithmetic: true,
+		PositionalArgs: true, CountDistinct: "uniqExact", VariantAsCommon: true, HoistArithmetic: true, InjectiveInUniq: true,
 		TotalsMode: "after_having_exclusive", TableFilters: NoFilters, Output: *DefaultOutput,
 	}
 }

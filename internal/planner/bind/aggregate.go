@@ -33,6 +33,7 @@ func (s *scope) aggregateCall(call *parse.Call) (expr.Expr, error) {
 	if call.Nulls == parse.RespectNulls {
 		name += "_respect_nulls"
 	}
+	args = s.withoutInjective(name, args)
 	if len(params) == 0 && len(args) == 1 {
 		return s.hoisted(name, args[0])
 	}
