@@ -99,6 +99,12 @@ func (p planner) fromVariant(from, to *types.Type) (conversion, error) {
 func byMember(to *types.Type, partial bool, plan func(member *types.Type) (conversion, error)) conversion {
 	return conversion{partial: partial, step: func(a *vector.Arena, v vector.Vector) (vector.Vector, []uint8) {
 		variant := v.(*vector.Variant)
+		if tag, ok := onlyMember(variant); ok {
+			if c, err := plan(variant.Types[tag]); err == nil {
+				values, bad := c.apply(a, variant.Members[tag])
+				return vector.Unwrap(a, values), bad
+			}
+		}
 		rowsOf := make([][]uint32, len(variant.Types))
 		for row, tag := range variant.Tags {
 			if tag != vector.NullTag {
@@ -125,4 +131,17 @@ func byMember(to *types.Type, partial bool, plan func(member *types.Type) (conve
 		}
 		return results.Take(a, sources), failed.bad
 	}}
+}
+
+// onlyMember finds the member, if any, whose rows are exactly the variant's. Most paths of JSON have one.
+func onlyMember(v *vector.Variant) (tag uint16, ok bool) {
+	if len(v.Tags) == 0 || v.Tags[0] == vector.NullTag {
+		return 0, false
+	}
+	tag = v.Tags[0]
+	var misplaced uint32
+	for row, at := range v.Index {
+		misplaced |= at ^ uint32(row) | uint32(v.Tags[row]^tag)
+	}
+	return tag, misplaced == 0 && v.Members[tag].Len() == v.Len()
 }

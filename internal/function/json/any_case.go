@@ -22,9 +22,11 @@ func withAnyCase(defs []function.Def) []function.Def {
 	return defs
 }
 
+func ignoresCase(b *function.Binding) bool { return strings.HasSuffix(b.Name, anyCaseSuffix) }
+
 // memberFinder returns how the function that is being bound looks up a key.
 func memberFinder(b *function.Binding) func(v jsonscan.Value, name []byte) (key, item jsonscan.Value) {
-	if strings.HasSuffix(b.Name, anyCaseSuffix) {
+	if ignoresCase(b) {
 		return memberInAnyCase
 	}
 	return jsonscan.Value.Member

@@ -103,11 +103,15 @@ func bindPath(b *function.Binding, n int, result *types.Type, act action) (*func
 			b.Cast(i, types.Int64)
 		}
 	}
+	var fixed [][]byte // the constant names at the start of the path
+	for i := 1; i < n && isKey[i] && b.Args[i].Const != nil && !ignoresCase(b); i++ {
+		fixed = append(fixed, []byte(b.ConstString(i)))
+	}
 	return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {
 		documents, results := textual.Arg(in, 0), newBuilder(in, result)
 		for row := range in.Rows {
-			key, v := jsonscan.Value(nil), jsonscan.Parse(documents.At(row))
-			for i := 1; i < n; i++ {
+			key, v := jsonscan.Find(documents.At(row), fixed)
+			for i := 1 + len(fixed); i < n; i++ {
 				if isKey[i] {
 					key, v = member(v, vector.StringAt(in.Args[i], row))
 				} else {

@@ -2,6 +2,7 @@ package jsonscan
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"reflect"
 	"regexp"
 	"testing"
@@ -35,3 +36,27 @@ func FuzzParse(f *testing.F) {
 
 // stricter matches what encoding/json may accept and Parse may not.
 var stricter = regexp.MustCompile(`\d{19}|[eE]\+?\d{3}|\\u[dD]|(?s:.{1000})`)
+
+func TestFindEqualsParseAndMember(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var value func(depth int) string
+	value = func(depth int) string {
+		if depth == 0 || random.IntN(5) == 0 {
+			return []string{"1", `"a"`, "{}", "null", `[{"a":2}]`, "1", "7", "1", "2", "01"}[random.IntN(10)]
+		}
+		key := func() string { return []string{`"a"`, `"b"`, `"\u0061"`}[random.IntN(3)] }
+		return "{" + key() + ": " + value(depth-1) + "," + key() + ":" + value(depth-1) + "}"
+	}
+	for range 3000 {
+		document := []byte(value(3))
+		var wantKey Value
+		want, path := Parse(document), make([][]byte, random.IntN(4))
+		for i := range path {
+			path[i] = []byte{'a' + byte(random.IntN(2))}
+			wantKey, want = want.Member(path[i])
+		}
+		if key, got := Find(document, path); string(got) != string(want) || string(key) != string(wantKey) {
+			t.Fatalf("%s at %s: got %s, want %s", document, path, got, want)
+		}
+	}
+}

@@ -113,12 +113,15 @@ func (v Value) Len() (n int) {
 // Member returns the first item of an object that has the given name.
 func (v Value) Member(name []byte) (key, item Value) {
 	for key, item := range v.Items {
-		if len(key) >= len(name)+2 && bytes.Equal(key.Text(), name) {
+		if key.spells(name) {
 			return key, item
 		}
 	}
 	return nil, nil
 }
+
+// spells reports whether a string, which may be nil, has the given contents.
+func (v Value) spells(name []byte) bool { return len(v) >= len(name)+2 && bytes.Equal(v.Text(), name) }
 
 // Nth returns the item at a position, counted from 1, or from -1 at the end.
 func (v Value) Nth(n int64) (key, item Value) {
