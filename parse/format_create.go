@@ -151,7 +151,12 @@ func (w *printer) projection(projection NamedText) {
 	e, err := Expression(projection.Text)
 	subquery, ok := e.(*Subquery)
 	if err != nil || !ok {
-		w.write(" ", projection.Text)
+		if strings.HasPrefix(projection.Text, "(") { // a query, and WITH SETTINGS
+			w.line()
+		} else {
+			w.write(" ")
+		}
+		w.sourceText(projection.Text)
 		return
 	}
 	// A projection's order has no directions, so it is printed like a GROUP BY.

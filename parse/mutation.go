@@ -7,20 +7,48 @@ import (
 	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
-// MutationFile parses the content of a mutation_N.txt file, whose line "commands: " holds
-// the commands with one more level of backslash escapes.
+// MutationFile parses the content of a mutation_N.txt file.
 func MutationFile(content string) ([]Mutation, error) {
+	sql, err := mutationSQL(content)
+	if err != nil {
+		return nil, err
+	}
+	return Mutations(sql)
+}
+
+// MutationTexts returns the source of each command of a mutation_N.txt file, without its parentheses.
+func MutationTexts(content string) ([]string, error) {
+	sql, err := mutationSQL(content)
+	if err != nil || sql == "" {
+		return nil, err
+	}
+	return run(sql, func(p *parser) []string {
+		p.inMutation = true
+		return commaList(p, func() string {
+			if start := p.token.Pos; !p.accept(lex.LeftParen) {
+				p.mutation(p.atComma)
+				return p.textFrom(start)
+			}
+			text := p.skipUntil(p.atStatementEnd)
+			p.close()
+			return text
+		})
+	})
+}
+
+// mutationSQL returns the line "commands: ", which has one more level of backslash escapes.
+func mutationSQL(content string) (string, error) {
 	_, rest, found := strings.Cut(content, "\ncommands: ")
 	if !found {
-		return nil, errs.Corrupt("the mutation has no commands")
+		return "", errs.Corrupt("the mutation has no commands")
 	}
 	line, _, _ := strings.Cut(rest, "\n")
 	lexer := lex.New("'" + line + "'")
 	commands := lexer.Next()
 	if commands.Kind != lex.String || lexer.Next().Kind != lex.EOF {
-		return nil, errs.Corrupt("the mutation's commands are badly escaped")
+		return "", errs.Corrupt("the mutation's commands are badly escaped")
 	}
-	return Mutations(commands.Text)
+	return commands.Text, nil
 }
 
 // Mutations parses the commands of an ALTER, each with or without parentheses.

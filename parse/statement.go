@@ -83,28 +83,33 @@ func (p *parser) explain() Statement {
 
 func (p *parser) show() Statement {
 	p.next()
-	if p.word("CREATE") || p.token.Is("TABLE") || p.token.Is("VIEW") || p.token.Is("DATABASE") {
+	if p.word("CREATE") || p.token.Is("TABLE") || p.token.Is("VIEW") || p.token.Is("DICTIONARY") || p.token.Is("DATABASE") {
 		kind, name := p.object()
 		return &ShowCreate{Kind: kind, Name: name}
 	}
 	p.word("EXTENDED")
 	show := &Show{Full: p.word("FULL")}
-	switch p.oneOf("DATABASES", "SCHEMAS", "TABLES", "COLUMNS", "FIELDS") {
+	switch p.oneOf("DATABASES", "SCHEMAS", "TABLES", "DICTIONARIES", "COLUMNS", "FIELDS", "INDEX", "INDEXES", "INDICES", "KEYS") {
 	case "":
 		if p.token.Kind == lex.Word {
 			p.unsupported("SHOW " + strings.ToUpper(p.token.Text))
 		}
-		p.expected("DATABASES, TABLES, COLUMNS or CREATE")
+		p.expected("DATABASES, TABLES, DICTIONARIES, COLUMNS, INDEXES or CREATE")
 	case "TABLES":
 		show.Kind = ShowTables
 	case "COLUMNS", "FIELDS":
 		p.expectOneOf("FROM", "IN")
 		show.Kind, show.From = ShowColumns, p.tableName()
+	case "DICTIONARIES":
+		show.Kind = ShowDictionaries
+	case "INDEX", "INDEXES", "INDICES", "KEYS":
+		p.expectOneOf("FROM", "IN")
+		show.Kind, show.From = ShowIndexes, p.tableName()
 	}
 	if show.Kind != ShowDatabases && p.oneOf("FROM", "IN") != "" {
 		show.From.Database = p.name("the name of a database")
 	}
-	if op := p.operator(); strings.HasSuffix(strings.ToLower(op.function), "like") {
+	if op := p.operator(); show.Kind != ShowIndexes && strings.HasSuffix(strings.ToLower(op.function), "like") {
 		for range op.tokens {
 			p.next()
 		}

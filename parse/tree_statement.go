@@ -54,13 +54,15 @@ const (
 	ShowDatabases ShowKind = iota
 	ShowTables
 	ShowColumns
+	ShowDictionaries
+	ShowIndexes
 )
 
-// Show is SHOW DATABASES, SHOW TABLES or SHOW COLUMNS.
+// Show is SHOW DATABASES, TABLES, COLUMNS, DICTIONARIES or INDEXES.
 type Show struct {
 	Kind ShowKind
 	Full bool
-	From TableName // ShowTables sets only Database
+	From TableName // ShowTables and ShowDictionaries set only Database
 	// Like is a call of like, notLike, ilike or notILike whose first argument is the name "name".
 	Like  Expr
 	Where Expr

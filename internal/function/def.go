@@ -110,6 +110,7 @@ type Env struct {
 	Settings *settings.Settings
 	Database string
 	Now      time.Time
+	Macros   map[string]string // that the server has recorded
 	// Functions lets one function be built from others.
 	Functions *Registry
 	// Budget, which may be nil, pays for constants.

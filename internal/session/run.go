@@ -51,6 +51,7 @@ func (s *Session) newQuietRun(ctx context.Context, statement Statement) (_ *run,
 			return nil, err
 		}
 	}
+	env.Macros = instance.catalog.Server().Macros
 	r := &run{session: s, env: env}
 	r.binder = &bind.Binder{
 		Context: ctx, Env: env, Catalog: instance.catalog, Run: r.collect, Argument: statement.Argument,

@@ -4,6 +4,7 @@ package misc
 
 import (
 	"errors"
+	"maps"
 	"math/big"
 	"os"
 	"slices"
@@ -45,6 +46,7 @@ func Family() function.Family {
 			constantText(func(b *function.Binding) string { return b.Database }), "The session's database."),
 		define("currentUser user current_user", 0, 0, anyCase, constantText(func(*function.Binding) string { return "default" }), "The word default, as there are no users."),
 		define("hostName hostname", 0, 0, 0, bindHostName, "The name of this machine."),
+		define("getMacro", 1, 1, 0, bindGetMacro, "The value of a macro in the server's recorded configuration."),
 		getSubcolumn,
 		define("errorCodeToName", 1, 1, function.OwnLowCardinality|function.Total, bindErrorName, "The name of one of ClickHouse's errors."),
 		define("formatRow", 2, function.Many, untouched, bindFormatRow, "Values as a row of a named format."),
@@ -85,6 +87,15 @@ func constantText(of func(*function.Binding) string) binder {
 func bindHostName(*function.Binding) (*function.Impl, error) {
 	name, err := os.Hostname()
 	return constant(types.String, vector.OfStrings(name)), err
+}
+
+func bindGetMacro(b *function.Binding) (*function.Impl, error) {
+	name := b.ConstString(0)
+	value, recorded := b.Macros[name]
+	if !recorded {
+		return nil, errs.Unknown("macro", name, slices.Sorted(maps.Keys(b.Macros)))
+	}
+	return constant(types.String, vector.OfStrings(value)), nil
 }
 
 func bindThrowIf(b *function.Binding) (*function.Impl, error) {

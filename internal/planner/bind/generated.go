@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,8 @@ type Generated struct {
 	// ClickHouse, and that clients therefore still compare with numbers.
 	FormerEnums map[string]*types.Type
 	Columns     []*expr.Column
+	// Aliases names those of Columns that SELECT * leaves out.
+	Aliases []string
 	// Load returns the rows, in only the given ones of Columns.
 	Load func(columns []*expr.Column) (vector.Batch, error)
 }
@@ -75,6 +78,10 @@ func (s *scope) asFormerEnum(function string, args []expr.Expr) (_ []expr.Expr, 
 		}
 	}
 	return args, err
+}
+
+func (r *generatedRows) names(all bool) []string {
+	return slices.DeleteFunc(r.subqueryRows.names(all), func(name string) bool { return !all && slices.Contains(r.table.Aliases, name) })
 }
 
 func (r *generatedRows) column(name string, path []string) (expr.Expr, error) {

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/secret"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -34,46 +35,6 @@ func (d Describer) textRows(names []string, rows ...[]string) *bind.Query {
 	return d.Result(names, slices.Repeat([]*types.Type{types.String}, len(names)), columns...)
 }
 
-// Show answers SHOW with a query on the system tables.
-func (d Describer) Show(statement *parse.Show) (*bind.Query, error) {
-	database := cmp.Or(statement.From.Database, d.Env.Database)
-	if statement.Kind != parse.ShowDatabases {
-		if err := system.CheckDatabase(d.Catalog, database); err != nil {
-			return nil, err
-		}
-	}
-	if statement.Where == nil { // which could ask about other databases
-		d.Generated = system.Tables{Binder: d.Binder, Only: database}.Find
-	}
-	sql := "SELECT name FROM system.databases WHERE 1 ORDER BY name"
-	switch {
-	case statement.Kind == parse.ShowColumns:
-		if _, err := d.Describe(&parse.Table{Name: statement.From}); err != nil {
-			return nil, err
-		}
-		sql = fmt.Sprintf(`SELECT name AS field, type, if(type LIKE '%%Nullable%%', 'YES', 'NO') AS "null",
-			trim(concat(if(is_in_primary_key, 'PRI ', ''), if(is_in_sorting_key, 'SOR', ''))) AS key,
-			nullIf(default_expression, '') AS default, '' AS extra
-			FROM system.columns WHERE database = %s AND table = %s ORDER BY field`, lex.QuoteString(database), lex.QuoteString(statement.From.Table))
-	case statement.Kind == parse.ShowTables && statement.Full:
-		sql = "SELECT name, engine FROM system.tables WHERE database = " + lex.QuoteString(database) + " ORDER BY name"
-	case statement.Kind == parse.ShowTables:
-		sql = "SELECT name FROM system.tables WHERE database = " + lex.QuoteString(database) + " ORDER BY name"
-	}
-	parsed, err := parse.Parse(sql)
-	if err != nil {
-		return nil, err
-	}
-	query := parsed.Statement.(*parse.Select)
-	for _, condition := range []parse.Expr{statement.Like, statement.Where} {
-		if condition != nil {
-			query.Where = &parse.Call{Name: "and", Args: []parse.Expr{query.Where, condition}}
-		}
-	}
-	query.Limit = statement.Limit
-	return d.Query(query)
-}
-
 func (d Describer) table(name parse.TableName) (*catalog.Table, error) {
 	return d.Catalog.Table(cmp.Or(name.Database, d.Env.Database), name.Table)
 }
@@ -89,7 +50,26 @@ func (d Describer) ShowCreate(statement *parse.ShowCreate) (*bind.Query, error) 
 	if err != nil {
 		return nil, err
 	}
-	return d.textRows(header, []string{system.CreateQuery(table, parse.Indented)}), nil
+	if !isOfKind(table, statement.Kind) {
+		return nil, fmt.Errorf("%s is not a %s", table, strings.ToLower(string(statement.Kind)))
+	}
+	text := system.CreateQuery(table, parse.Indented)
+	if text == "" {
+		return nil, errs.Unsupported("table %s has the engine %s, whose definition cannot be parsed", table, table.EngineName)
+	}
+	return d.textRows(header, []string{text}), nil
+}
+
+// isOfKind counts views and dictionaries as tables too.
+func isOfKind(table *catalog.Table, kind parse.ObjectKind) bool {
+	switch kind {
+	case parse.ViewObject:
+		return strings.HasSuffix(table.EngineName, "View")
+	case parse.DictionaryObject:
+		_, is := table.Definition.(*parse.CreateDictionary)
+		return is
+	}
+	return true
 }
 
 // Describe lists the columns of a table or a subquery.
@@ -138,15 +118,7 @@ func (d Describer) isThere(statement *parse.Exists) (bool, error) {
 		return generated != nil, nil
 	}
 	table, err := d.table(name)
-	switch {
-	case err != nil:
-		return false, err
-	case statement.Kind == parse.ViewObject:
-		return table.EngineName == "View" || table.EngineName == "MaterializedView", nil
-	case statement.Kind == parse.DictionaryObject:
-		return table.EngineName == "Dictionary", nil
-	}
-	return true, nil
+	return err == nil && isOfKind(table, statement.Kind), err
 }
 
 // findDatabase is system.CheckDatabase for statements that need none of the database's tables.

@@ -2,7 +2,6 @@ package system
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/planner/bind"
@@ -33,14 +32,14 @@ func (c column) bare() *types.Type {
 }
 
 // size counts only Wide parts, as ClickHouse does: a Compact part records no sizes.
-func (c column) size(measure func(part.Size) int64) int64 {
+func (c column) size(measure func(data part.Size, marks int64) int64) int64 {
 	return c.table.sum(func(p *catalog.TablePart) int64 {
 		stored, _ := p.Stored(c.Name)
 		if stored == nil {
 			return 0
 		}
-		size, _ := stored.Size()
-		return measure(size)
+		data, marks, _ := stored.Usage()
+		return measure(data, marks)
 	})
 }
 
@@ -65,7 +64,7 @@ func columnsOf(t *table) (columns []column) {
 
 func (t Tables) columns() *bind.Generated {
 	scale := func(c column) int64 { return int64(c.bare().Scale) }
-	return generate(across(t, columnsOf),
+	return withAlias(generate(across(t, columnsOf),
 		str("database", func(c column) string { return c.table.database }),
 		str("table", func(c column) string { return c.table.name }),
 		str("name", func(c column) string { return c.Name }),
@@ -73,13 +72,14 @@ func (t Tables) columns() *bind.Generated {
 		size("position", func(c column) int64 { return int64(c.position) }),
 		str("default_kind", func(c column) string { return string(c.DefaultKind) }),
 		sql("default_expression", func(c column) string { return parse.Format(c.Default) }),
-		size("data_compressed_bytes", func(c column) int64 { return c.size(func(s part.Size) int64 { return s.Stored }) }),
-		size("data_uncompressed_bytes", func(c column) int64 { return c.size(func(s part.Size) int64 { return s.Decoded }) }),
+		size("data_compressed_bytes", func(c column) int64 { return c.size(func(s part.Size, _ int64) int64 { return s.Stored }) }),
+		size("data_uncompressed_bytes", func(c column) int64 { return c.size(func(s part.Size, _ int64) int64 { return s.Decoded }) }),
+		size("marks_bytes", func(c column) int64 { return c.size(func(_ part.Size, marks int64) int64 { return marks }) }),
 		str("comment", func(c column) string { return c.Comment }),
-		flag("is_in_partition_key", func(c column) bool { return c.in(c.table.definition().PartitionKey) }),
-		flag("is_in_sorting_key", func(c column) bool { return c.in(c.table.definition().SortingKey) }),
-		flag("is_in_primary_key", func(c column) bool { return c.in(c.table.definition().PrimaryKey) }),
-		flag("is_in_sampling_key", func(c column) bool { return mentions(c.table.definition().SampleBy, c.Name) }),
+		flag("is_in_partition_key", func(c column) bool { return c.in(own(c.table.definition()).PartitionKey) }),
+		flag("is_in_sorting_key", func(c column) bool { return c.in(own(c.table.definition()).SortingKey) }),
+		flag("is_in_primary_key", func(c column) bool { return c.in(own(c.table.definition()).PrimaryKey) }),
+		flag("is_in_sampling_key", func(c column) bool { return mentions(own(c.table.definition()).SampleBy, c.Name) }),
 		str("compression_codec", codec),
 		size("character_octet_length", func(c column) int64 { return int64(c.bare().Length) }).
 			where(func(c column) bool { return c.bare().Kind == types.KindFixedString }),
@@ -87,7 +87,7 @@ func (t Tables) columns() *bind.Generated {
 		size("numeric_precision_radix", func(c column) int64 { _, radix := c.precision(); return radix }).where(column.isExact),
 		size("numeric_scale", scale).where(column.isExact),
 		size("datetime_precision", scale).where(func(c column) bool { return c.bare().IsDate() || c.bare().IsDateTime() }),
-	)
+	), "column", "name")
 }
 
 func codec(c column) string {
@@ -104,37 +104,4 @@ func mentions(e parse.Expr, name string) (found bool) {
 		return true
 	})
 	return found
-}
-
-type skipIndex struct {
-	*catalog.Index
-	table *table
-}
-
-func (t Tables) skipIndexes() *bind.Generated {
-	list := func(t *table) (indexes []skipIndex) {
-		for _, index := range t.definition().Indexes {
-			indexes = append(indexes, skipIndex{index, t})
-		}
-		return indexes
-	}
-	bytes := func(name string, measure func(part.Size) int64) field[skipIndex] {
-		return size(name, func(i skipIndex) int64 {
-			isData := func(file string) bool {
-				return strings.HasPrefix(file, "skp_idx_"+part.Escape(i.Name)+".") && !isMarks(file)
-			}
-			return i.table.sum(func(p *catalog.TablePart) int64 { return measure(filesSize(p, isData)) })
-		})
-	}
-	return generate(across(t, list),
-		str("database", func(i skipIndex) string { return i.table.database }),
-		str("table", func(i skipIndex) string { return i.table.name }),
-		str("name", func(i skipIndex) string { return i.Name }),
-		str("type", func(i skipIndex) string { return i.Type.Name }),
-		str("type_full", func(i skipIndex) string { return parse.FormatEngines(i.Type) }),
-		sql("expr", func(i skipIndex) string { return parse.FormatList(i.Key.Exprs) }),
-		size("granularity", func(i skipIndex) int64 { return int64(i.Granularity) }),
-		bytes("data_compressed_bytes", func(s part.Size) int64 { return s.Stored }),
-		bytes("data_uncompressed_bytes", func(s part.Size) int64 { return s.Decoded }),
-	)
 }

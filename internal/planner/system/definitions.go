@@ -1,24 +1,20 @@
 package system
 
 import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/base/secret"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/disks"
 	"github.com/mergetree/mergetree/parse"
 )
 
 // sql makes a field of a piece of a definition, with its secrets hidden.
 func sql[R any](name string, value func(R) string) field[R] {
 	return str(name, func(row R) string { return secret.Hide(value(row)) })
-}
-
-// DatabaseQuery returns the statement that would make a database, with its secrets hidden.
-func DatabaseQuery(c *catalog.Catalog, name string, layout parse.Layout) string {
-	var create parse.CreateDatabase
-	if stored := c.DatabaseDefinition(name); stored != nil {
-		create = *stored
-	}
-	create.Definition = parse.Definition{Name: parse.TableName{Database: name}, Comment: create.Comment}
-	return secret.Hide(parse.FormatCreate(&create, layout))
 }
 
 func engineFull(t *catalog.Table) string {
@@ -72,4 +68,92 @@ func statementOf(t *catalog.Table) parse.Statement {
 		create.Columns = append(create.Columns, parse.ColumnDef{Name: column.Name, Type: TypeName(column)})
 	}
 	return create
+}
+
+// schemaOf returns the list in parentheses after a table's name.
+func schemaOf(t *catalog.Table) parse.Schema {
+	switch create := t.Definition.(type) {
+	case *parse.CreateTable:
+		return create.Schema
+	case *parse.CreateView:
+		return create.Schema
+	}
+	return parse.Schema{}
+}
+
+// viewParameters returns the placeholders of a view, each once.
+func viewParameters(t *catalog.Table) (parameters []*parse.Placeholder) {
+	parsed, err := parse.Parse(asSelect(t))
+	if err != nil {
+		return nil
+	}
+	for _, p := range parsed.Placeholders {
+		if !slices.ContainsFunc(parameters, func(other *parse.Placeholder) bool { return other.Name == p.Name }) {
+			parameters = append(parameters, p)
+		}
+	}
+	return parameters
+}
+
+// definer returns the user in a view's DEFINER = user.
+func definer(t *catalog.Table) string {
+	create, ok := t.Definition.(*parse.CreateView)
+	if !ok {
+		return ""
+	}
+	lexer := lex.New(create.Security)
+	if first := lexer.Next(); first.Is("DEFINER") && lexer.Next().Kind == lex.Equal {
+		return lexer.Next().Text
+	}
+	return ""
+}
+
+// feeder returns the table whose inserts fill a materialized view: the first that its query reads.
+func feeder(t *catalog.Table) parse.TableName {
+	create, ok := t.Definition.(*parse.CreateView)
+	if !ok || !create.Materialized || create.Refresh != "" {
+		return parse.TableName{}
+	}
+	name := firstTable(create.Query)
+	name.Database = cmp.Or(name.Database, t.Database)
+	return name
+}
+
+func firstTable(query parse.Query) parse.TableName {
+	switch query := query.(type) {
+	case *parse.SetOperation:
+		return firstTable(query.Queries[0])
+	case *parse.Select:
+		first := leftmost(query.From)
+		for _, with := range query.With {
+			if with.Query != nil && first.Name == (parse.TableName{Table: with.Name}) {
+				return firstTable(with.Query)
+			}
+		}
+		return cmp.Or(first.Name, firstTable(first.Query))
+	}
+	return parse.TableName{}
+}
+
+func leftmost(source parse.Source) *parse.Table {
+	switch source := source.(type) {
+	case *parse.Join:
+		return leftmost(source.Left)
+	case *parse.ArrayJoin:
+		return leftmost(source.Source)
+	case *parse.Table:
+		return source
+	}
+	return &parse.Table{}
+}
+
+// storagePolicy is empty for a table on an inline disk(...), whose policy a server names by a hash.
+func storagePolicy(t *catalog.Table) string {
+	switch disk := t.Settings["disk"]; {
+	case t.Kind != catalog.MergeTree || t.Target.Table != "" || strings.HasSuffix(disk, ")"):
+		return ""
+	case disk != "":
+		return "__" + disk
+	}
+	return cmp.Or(t.Settings["storage_policy"], disks.Default)
 }

@@ -1,20 +1,18 @@
 package system
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/mergetree/mergetree/internal/data/cast"
-	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
-	"github.com/mergetree/mergetree/serialization"
 )
 
 // An activePart is a row of system.parts. A table whose parts cannot be listed has one without a name.
@@ -50,7 +48,8 @@ func (p activePart) isOpen() bool { return p.opened != nil }
 func (p activePart) readError() string {
 	fault := p.fault
 	if p.isOpen() {
-		fault = p.opened.Damage()
+		_, badTTLs := p.opened.TTLs()
+		fault = cmp.Or(p.opened.Damage(), badTTLs)
 	}
 	// A sound part that a server has just removed is no fault.
 	if fault == nil || p.isOpen() && errors.Is(fault, vfs.ErrChanged) {
@@ -59,9 +58,11 @@ func (p activePart) readError() string {
 	return fault.Error()
 }
 
-func anyFile(string) bool      { return true }
-func isData(file string) bool  { return strings.HasSuffix(file, ".bin") }
-func isMarks(file string) bool { return strings.Contains(path.Ext(file), "mrk") }
+func anyFile(string) bool          { return true }
+func isData(file string) bool      { return strings.HasSuffix(file, ".bin") }
+func isMarks(file string) bool     { return strings.Contains(path.Ext(file), "mrk") }
+func isIndex(file string) bool     { return strings.HasPrefix(file, "skp_idx_") }
+func isIndexData(file string) bool { return isIndex(file) && !isMarks(file) }
 func isPrimary(file string) bool {
 	return strings.HasPrefix(file, "primary.") && !isData(file) && !isMarks(file)
 }
@@ -71,6 +72,17 @@ func filesSize(p *catalog.TablePart, counts func(file string) bool) (total part.
 	for _, file := range files {
 		if counts(file.Name) {
 			total.Stored, total.Decoded = total.Stored+file.Stored, total.Decoded+file.Decoded
+		}
+	}
+	return total
+}
+
+// decompressedBytes leaves out the files that are not compressed, as ClickHouse does.
+func decompressedBytes(p *catalog.TablePart) (total int64) {
+	files, _ := p.Files()
+	for _, file := range files {
+		if file.Compressed {
+			total += file.Decoded
 		}
 	}
 	return total
@@ -87,37 +99,77 @@ func marks(p *catalog.TablePart) int64 {
 	return int64(granules.Len())
 }
 
-// parts lists the active parts that have rows. If some cannot be opened, the columns that measure
+// A partList is the active parts that have rows. If some cannot be opened, the columns that measure
 // them are Nullable, so that they never pass for empty.
-func (t Tables) parts() *bind.Generated {
+type partList struct {
+	Tables
+	parts   []activePart
+	err     error
+	allOpen bool
+}
+
+func (t Tables) partList() partList {
 	parts, err := across(t, (*table).activeParts)()
 	if i := slices.IndexFunc(parts, func(p activePart) bool { return errors.Is(p.fault, vfs.ErrChanged) }); i >= 0 {
 		err = parts[i].fault // and the query starts again
 	}
-	allOpen := !slices.ContainsFunc(parts, func(p activePart) bool { return !p.isOpen() })
-	measure := func(name string, known func(activePart) bool, value func(activePart) int64) field[activePart] {
-		if allOpen {
-			return size(name, value)
-		}
-		return size(name, value).where(known)
+	return partList{t, parts, err, !slices.ContainsFunc(parts, func(p activePart) bool { return !p.isOpen() })}
+}
+
+func (l partList) where(known func(activePart) bool, f field[activePart]) field[activePart] {
+	if l.allOpen {
+		return f
 	}
-	stored := func(name string, counts func(string) bool) field[activePart] {
-		return measure(name, activePart.isOpen, func(p activePart) int64 { return filesSize(p.opened, counts).Stored })
+	return f.where(known)
+}
+
+// opened makes a field that needs a part's files.
+func (l partList) opened(f field[*catalog.TablePart]) field[activePart] {
+	return l.where(activePart.isOpen, ofOwner(func(p activePart) *catalog.TablePart { return p.opened }, f)[0])
+}
+
+func (l partList) stored(name string, counts func(file string) bool) field[activePart] {
+	return l.opened(size(name, func(p *catalog.TablePart) int64 { return filesSize(p, counts).Stored }))
+}
+
+func (l partList) decoded(name string, counts func(file string) bool) field[activePart] {
+	return l.opened(size(name, func(p *catalog.TablePart) int64 { return filesSize(p, counts).Decoded }))
+}
+
+func (t Tables) parts() *bind.Generated {
+	l := t.partList()
+	return withPartAliases(generate(func() ([]activePart, error) { return l.parts, l.err }, l.fields()...))
+}
+
+func withPartAliases(table *bind.Generated) *bind.Generated {
+	return withAlias(withAlias(withAlias(table, "bytes", "bytes_on_disk"), "marks_size", "marks_bytes"), "part_name", "name")
+}
+
+func (l partList) fields() []field[activePart] {
+	digest := func(name string, choose func(part.Digests) string) field[activePart] {
+		return l.opened(str(name, func(p *catalog.TablePart) string { digests, _ := p.Digests(); return choose(digests) }))
 	}
-	return generate(func() ([]activePart, error) { return parts, err },
-		str("partition", t.partition),
+	return slices.Concat([]field[activePart]{
+		str("partition", l.partition),
 		str("name", func(p activePart) string { return p.Name }),
+		l.opened(uuid(func(p *catalog.TablePart) string { id, _ := p.UUID(); return id })),
 		str("part_type", partType),
 		flag("active", func(activePart) bool { return true }),
-		measure("marks", activePart.isOpen, func(p activePart) int64 { return marks(p.opened) }),
-		measure("rows", func(p activePart) bool { return p.rows > 0 }, func(p activePart) int64 { return int64(p.rows) }),
-		stored("bytes_on_disk", anyFile),
-		stored("data_compressed_bytes", isData),
-		measure("data_uncompressed_bytes", activePart.isOpen, func(p activePart) int64 { return filesSize(p.opened, isData).Decoded }),
-		stored("primary_key_size", isPrimary),
-		stored("marks_bytes", func(file string) bool { return isMarks(file) && !strings.HasPrefix(file, "skp_idx_") }),
-		t.bound("min_date", types.Date, 0), t.bound("max_date", types.Date, 1),
-		t.bound("min_time", types.DateTime, 0), t.bound("max_time", types.DateTime, 1),
+		l.opened(size("marks", marks)),
+		l.where(func(p activePart) bool { return p.rows > 0 }, size("rows", func(p activePart) int64 { return int64(p.rows) })),
+		l.opened(size("files", func(p *catalog.TablePart) int64 { files, _ := p.Files(); return int64(len(files)) })),
+		l.stored("bytes_on_disk", anyFile),
+		l.stored("data_compressed_bytes", isData),
+		l.decoded("data_uncompressed_bytes", isData),
+		l.stored("primary_key_size", isPrimary),
+		l.stored("marks_bytes", func(file string) bool { return isMarks(file) && !isIndex(file) }),
+		l.stored("secondary_indices_compressed_bytes", isIndexData),
+		l.decoded("secondary_indices_uncompressed_bytes", isIndexData),
+		l.stored("secondary_indices_marks_bytes", func(file string) bool { return isMarks(file) && isIndex(file) }),
+		l.opened(moment("modification_time", func(p *catalog.TablePart) time.Time { return modified(p.Dir) })),
+		moment("remove_time", func(activePart) time.Time { return time.Time{} }), // which no active part has
+		l.bound("min_date", types.Date, 0), l.bound("max_date", types.Date, 1),
+		l.bound("min_time", types.DateTime, 0), l.bound("max_time", types.DateTime, 1),
 		str("partition_id", func(p activePart) string { return p.Partition }),
 		number("min_block_number", types.Int64, func(p activePart) int64 { return p.MinBlock }),
 		number("max_block_number", types.Int64, func(p activePart) int64 { return p.MaxBlock }),
@@ -126,10 +178,64 @@ func (t Tables) parts() *bind.Generated {
 		str("database", func(p activePart) string { return p.table.database }),
 		str("table", func(p activePart) string { return p.table.name }),
 		str("engine", func(p activePart) string { return p.table.definition().EngineName }),
+		str("disk_name", diskName),
 		str("path", partPath),
-		flag("has_lightweight_delete", hasLightweightDelete),
-		str("read_error", activePart.readError),
-	)
+		digest("hash_of_all_files", func(d part.Digests) string { return d.All }),
+		digest("hash_of_uncompressed_files", func(d part.Digests) string { return d.Uncompressed }),
+		digest("uncompressed_hash_of_compressed_files", func(d part.Digests) string { return d.Decoded }),
+		l.opened(number("delete_ttl_info_min", types.DateTime, func(p *catalog.TablePart) uint32 { return ttls(p).Table.Min })),
+		l.opened(number("delete_ttl_info_max", types.DateTime, func(p *catalog.TablePart) uint32 { return ttls(p).Table.Max })),
+	},
+		ttlFields("move", func(t part.TTLs) []part.TTLRange { return t.Moves }),
+		[]field[activePart]{
+			l.opened(str("default_compression_codec", func(p *catalog.TablePart) string { codec, _ := p.DefaultCodec(); return codec })),
+		},
+		ttlFields("recompression", func(t part.TTLs) []part.TTLRange { return t.Recompression }),
+		ttlFields("group_by", func(t part.TTLs) []part.TTLRange { return t.GroupBy }),
+		ttlFields("rows_where", func(t part.TTLs) []part.TTLRange { return t.RowsWhere }),
+		[]field[activePart]{
+			strs("projections", storedProjections),
+			flag("visible", func(activePart) bool { return true }),
+			flag("has_lightweight_delete", hasLightweightDelete),
+			str("read_error", activePart.readError),
+		})
+}
+
+// ttls is empty for a part that cannot be opened, or whose read_error names their file.
+func ttls(p *catalog.TablePart) (all part.TTLs) {
+	if p != nil {
+		all, _ = p.TTLs()
+	}
+	return all
+}
+
+func ttlFields(kind string, choose func(part.TTLs) []part.TTLRange) []field[activePart] {
+	ranges := func(p activePart) []part.TTLRange { return choose(ttls(p.opened)) }
+	return []field[activePart]{
+		array(ranges, sql(kind+"_ttl_info.expression", func(r part.TTLRange) string { return r.Expression })),
+		array(ranges, number(kind+"_ttl_info.min", types.DateTime, func(r part.TTLRange) uint32 { return r.Min })),
+		array(ranges, number(kind+"_ttl_info.max", types.DateTime, func(r part.TTLRange) uint32 { return r.Max })),
+	}
+}
+
+func storedProjections(p activePart) (names []string) {
+	if !p.isOpen() {
+		return nil
+	}
+	files, _ := p.opened.Files()
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(file.Name, ".proj"); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func diskName(p activePart) string {
+	if !p.isOpen() {
+		return ""
+	}
+	return p.table.diskName(p.opened.Disk)
 }
 
 func partType(p activePart) string {
@@ -155,94 +261,4 @@ func hasLightweightDelete(p activePart) bool {
 	}
 	mask, _ := p.opened.Stored("_row_exists")
 	return mask != nil
-}
-
-// partition spells a part's partition value, or failing that gives its id.
-func (t Tables) partition(p activePart) string {
-	key := p.table.definition().PartitionKey
-	if len(key.Exprs) == 0 {
-		return "tuple()"
-	}
-	keyTypes, err := t.KeyTypes(p.table.definition(), catalog.StoredKey(key.Exprs))
-	if err != nil || !p.isOpen() {
-		return p.Partition
-	}
-	valueType := types.Tuple(keyTypes...)
-	if len(keyTypes) == 1 {
-		valueType = keyTypes[0]
-	}
-	value := vector.New(valueType)
-	blob, err := p.opened.PartitionValue()
-	if err == nil {
-		_, err = serialization.DecodeValue(value, valueType, blob.Data)
-	}
-	write, unwritable := text.NewWriter(valueType, text.Plain, t.Env.Settings.SessionZone)
-	if err != nil || unwritable != nil {
-		return p.Partition
-	}
-	return string(write(nil, value, 0))
-}
-
-// bound is one end of the range of the partition key's one column of dates or of times, or else zero.
-func (t Tables) bound(name string, want *types.Type, end int) field[activePart] {
-	return field[activePart]{name, want, func(column vector.Builder, p activePart) {
-		if value := t.rangeEnd(p, want, end); value != nil {
-			column.Append(value)
-		} else {
-			column.AppendZeros(1)
-		}
-	}}
-}
-
-func (t Tables) rangeEnd(p activePart, want *types.Type, end int) vector.Vector {
-	if p.Dated && want == types.Date {
-		return vector.Of([]uint16{p.MinDay, p.MaxDay}[end])
-	}
-	if !p.isOpen() {
-		return nil
-	}
-	definition := p.table.definition()
-	for _, name := range definition.PartitionKey.Columns {
-		have := definition.Column(name).Type
-		if have == nil || have.IsDate() != want.IsDate() || have.IsDateTime() != want.IsDateTime() {
-			continue
-		}
-		blob, err := p.opened.MinMax(name)
-		convert, impossible := cast.New(have, want, cast.Plain, t.Env.Settings.SessionZone)
-		if err != nil || impossible != nil || len(blob.Data) != 2*have.Width() {
-			return nil
-		}
-		value, _ := convert(nil, vector.New(have).(vector.Raw).FromData(blob.Data).Slice(nil, end, end+1))
-		return value
-	}
-	return nil
-}
-
-type detachedPart struct {
-	catalog.DetachedPart
-	table *table
-}
-
-func (t Tables) detachedParts() *bind.Generated {
-	list := func(t *table) (parts []detachedPart) {
-		if t.definition().Kind == catalog.MergeTree && t.definition().Target.Table == "" {
-			detached, _ := t.definition().DetachedParts()
-			for _, p := range detached {
-				parts = append(parts, detachedPart{p, t})
-			}
-		}
-		return parts
-	}
-	named := func(p detachedPart) bool { return p.Name != "" }
-	return generate(across(t, list),
-		str("database", func(p detachedPart) string { return p.table.database }),
-		str("table", func(p detachedPart) string { return p.table.name }),
-		str("partition_id", func(p detachedPart) string { return p.Partition }).where(named),
-		str("name", func(p detachedPart) string { return p.Directory }),
-		str("path", func(p detachedPart) string { return p.Path.String() }),
-		str("reason", func(p detachedPart) string { return p.Reason }).where(named),
-		number("min_block_number", types.Int64, func(p detachedPart) int64 { return p.MinBlock }).where(named),
-		number("max_block_number", types.Int64, func(p detachedPart) int64 { return p.MaxBlock }).where(named),
-		number("level", types.UInt32, func(p detachedPart) uint32 { return uint32(p.Level) }).where(named),
-	)
 }

@@ -1,5 +1,5 @@
 // Package system makes the tables that describe the data: those of the databases system and
-// information_schema. They have a subset of ClickHouse's columns, under its names and types.
+// information_schema. They have those of ClickHouse's columns that files can answer, under its names and types.
 //
 // A table or part that cannot be read never fails a query here. It is listed with what is known
 // of it, and the cause in read_error, a column of our own. A database whose definitions are out of
@@ -34,7 +34,9 @@ func (t Tables) generators() map[string]func() *bind.Generated {
 	return map[string]func() *bind.Generated{
 		"databases": t.databases, "tables": t.tables, "columns": t.columns, "parts": t.parts, "detached_parts": t.detachedParts,
 		"detached_tables": t.detachedTables, "data_skipping_indices": t.skipIndexes, "settings": t.settings, "functions": t.functions,
-		"macros": t.macros,
+		"macros": t.macros, "parts_columns": t.partsColumns, "mutations": t.mutations, "projections": t.projections,
+		"dropped_tables": t.droppedTables, "disks": t.disks, "graphite_retentions": t.graphiteRetentions,
+		"data_type_families": t.dataTypeFamilies, "table_engines": t.tableEngines,
 	}
 }
 
@@ -55,14 +57,6 @@ func (t Tables) Find(name parse.TableName) (*bind.Generated, error) {
 		return nil, nil
 	}
 	return nil, errs.Unsupported("%w", errs.Unknown("system table", name.Table, slices.Sorted(maps.Keys(generators))))
-}
-
-func (t Tables) macros() *bind.Generated {
-	recorded := t.Catalog.Server().Macros
-	return generate(func() ([]string, error) { return slices.Sorted(maps.Keys(recorded)), nil },
-		str("macro", func(name string) string { return name }),
-		str("substitution", func(name string) string { return recorded[name] }),
-	)
 }
 
 // CheckDatabase fails unless a database is one of these, or one whose tables can be listed.

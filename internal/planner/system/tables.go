@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/place"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -17,6 +19,8 @@ type table struct {
 	database, name string
 	definition     func() *catalog.Table             // empty if it cannot be read
 	snapshot       func() (*catalog.Snapshot, error) // nil if it has no parts of its own
+	diskNames      func() []string
+	target         func() *table // where a materialized view's rows are; itself for any other table
 }
 
 // list fails if a database cannot be listed, since it would seem to have no tables.
@@ -56,6 +60,13 @@ func (t Tables) newTable(database, name string) *table {
 		}
 		return definition.PartialSnapshot()
 	})
+	row.diskNames = sync.OnceValue(func() []string { return row.definition().DiskNames() })
+	row.target = sync.OnceValue(func() *table {
+		if target := row.definition().Target; target.Table != "" {
+			return t.newTable(target.Database, target.Table)
+		}
+		return row
+	})
 	return row
 }
 
@@ -94,20 +105,46 @@ func (t *table) sum(measure func(*catalog.TablePart) int64) (total int64) {
 	return total
 }
 
-func (t Tables) databases() *bind.Generated {
-	list := func() ([]string, error) {
-		stored, err := t.Catalog.Databases()
-		all := append([]string{"INFORMATION_SCHEMA", informationSchema, "system"}, stored...)
-		slices.Sort(all)
-		return slices.Compact(all), err
+// measured returns the table whose size is this one's: for a materialized view without TO, its inner table.
+func (t *table) measured() *table {
+	if view, ok := t.definition().Definition.(*parse.CreateView); ok && view.To.Table == "" {
+		return t.target()
 	}
-	engine := func(name string) string {
-		if create := t.Catalog.DatabaseDefinition(name); create != nil && create.Engine != nil {
-			return create.Engine.Name
+	return t
+}
+
+func (t *table) dataPaths() (paths []string) {
+	for _, dir := range t.target().definition().Directories() {
+		paths = append(paths, place.FolderText(dir))
+	}
+	return paths
+}
+
+func (t *table) diskName(disk int) string {
+	if names := t.diskNames(); disk < len(names) {
+		return names[disk]
+	}
+	return ""
+}
+
+// hasOwnData reports whether a table has a directory. That of a Distributed one holds unsent inserts.
+func hasOwnData(t *catalog.Table) bool {
+	return strings.HasSuffix(t.EngineName, "MergeTree") || t.Definition == nil && t.Kind == catalog.MergeTree ||
+		slices.Contains([]string{"Log", "TinyLog", "StripeLog", "Set", "Join", "File", "Distributed", "EmbeddedRocksDB"}, t.EngineName)
+}
+
+// viewsFedBy returns a function that gives the materialized views which a table's inserts fill.
+func (t Tables) viewsFedBy() func(*table) []*table {
+	bySource := sync.OnceValue(func() map[parse.TableName][]*table {
+		views := map[parse.TableName][]*table{}
+		all, _ := Tables{Binder: t.Binder}.list() // listing the rows reports any failure
+		for _, view := range all {
+			source := feeder(view.definition())
+			views[source] = append(views[source], view)
 		}
-		return ""
-	}
-	return generate(list, str("name", func(name string) string { return name }), str("engine", engine))
+		return views
+	})
+	return func(t *table) []*table { return bySource()[parse.TableName{Database: t.database, Table: t.name}] }
 }
 
 func (t Tables) tables() *bind.Generated {
@@ -117,41 +154,59 @@ func (t Tables) tables() *bind.Generated {
 	code := func(name string, value func(*catalog.Table) string) field[*table] {
 		return sql(name, func(t *table) string { return value(t.definition()) })
 	}
-	total := func(name string, measure func(*catalog.TablePart) int64) field[*table] {
+	ofParts := func(name string, measure func(*catalog.TablePart) int64) field[*table] {
 		return size(name, func(t *table) int64 { return t.sum(measure) }).where((*table).isWhole)
 	}
-	return generate(t.list,
+	total := func(name string, measure func(*catalog.TablePart) int64) field[*table] {
+		return ofOwner((*table).measured, ofParts(name, measure))[0]
+	}
+	spec := func(row *table) place.TableSpec {
+		spec, _ := t.Catalog.Locate(place.Key{Database: row.database, Name: row.name}, new(vfs.Watch)) // read_error has any failure
+		return spec
+	}
+	views := t.viewsFedBy()
+	return withAlias(generate(t.list,
 		str("database", func(t *table) string { return t.database }),
 		str("name", func(t *table) string { return t.name }),
 		uuid(func(t *table) string { return t.definition().UUID }),
 		defined("engine", func(t *catalog.Table) string { return t.EngineName }),
 		flag("is_temporary", func(*table) bool { return false }),
+		strs("data_paths", (*table).dataPaths),
+		str("metadata_path", func(t *table) string { return spec(t).DefinitionPath() }),
+		moment("metadata_modification_time", func(t *table) time.Time { return spec(t).DefinitionTime() }),
+		array(views, str("dependencies_database", func(view *table) string { return view.database })),
+		array(views, str("dependencies_table", func(view *table) string { return view.name })),
 		defined("create_table_query", func(t *catalog.Table) string { return CreateQuery(t, parse.OneLine) }),
 		code("engine_full", engineFull),
 		code("as_select", asSelect),
-		code("partition_key", partitionKey),
-		code("sorting_key", func(t *catalog.Table) string { return parse.FormatList(t.SortingKey.Exprs) }),
-		code("primary_key", func(t *catalog.Table) string { return parse.FormatList(t.PrimaryKey.Exprs) }),
-		code("sampling_key", func(t *catalog.Table) string { return parse.Format(t.SampleBy) }),
+		array(func(t *table) []*parse.Placeholder { return viewParameters(t.definition()) }, tuple("parameterized_view_parameters",
+			str("name", func(p *parse.Placeholder) string { return p.Name }),
+			str("type", func(p *parse.Placeholder) string { return p.Type }),
+		)),
+		code("partition_key", func(t *catalog.Table) string { return partitionKey(own(t)) }),
+		code("sorting_key", func(t *catalog.Table) string { return parse.FormatList(own(t).SortingKey.Exprs) }),
+		code("primary_key", func(t *catalog.Table) string { return parse.FormatList(own(t).PrimaryKey.Exprs) }),
+		code("sampling_key", func(t *catalog.Table) string { return parse.Format(own(t).SampleBy) }),
+		defined("storage_policy", storagePolicy),
 		total("total_rows", func(p *catalog.TablePart) int64 { return int64(p.Rows) }),
 		total("total_bytes", func(p *catalog.TablePart) int64 { return filesSize(p, anyFile).Stored }),
-		total("total_bytes_uncompressed", func(p *catalog.TablePart) int64 { return filesSize(p, anyFile).Decoded }),
-		total("active_parts", func(*catalog.TablePart) int64 { return 1 }),
-		total("total_marks", marks),
+		total("total_bytes_uncompressed", decompressedBytes),
+		size("parts", func(t *table) int64 { snapshot, _ := t.snapshot(); return int64(snapshot.PartsOnDisk()) }).where((*table).isWhole),
+		ofParts("active_parts", func(*catalog.TablePart) int64 { return 1 }),
+		ofParts("total_marks", marks),
 		defined("comment", func(t *catalog.Table) string { return t.Comment }),
+		flag("has_own_data", func(t *table) bool { return hasOwnData(t.definition()) }),
+		defined("target_database", func(t *catalog.Table) string { return t.Target.Database }),
+		defined("target_table", func(t *catalog.Table) string { return t.Target.Table }),
+		defined("definer", definer),
 		str("read_error", (*table).readError),
-	)
+	), "table", "name")
 }
 
-// detachedTables has, beyond ClickHouse's rows and columns, the parts that no definition claims, and
-// the directory by which each table can be opened.
-func (t Tables) detachedTables() *bind.Generated {
-	return generate(t.Catalog.DetachedTables,
-		str("database", func(d place.DetachedTable) string { return d.Database }),
-		str("table", func(d place.DetachedTable) string { return d.Name }),
-		uuid(func(d place.DetachedTable) string { return d.UUID }),
-		str("metadata_path", func(d place.DetachedTable) string { return d.Definition }),
-		flag("is_permanently", func(place.DetachedTable) bool { return true }),
-		str("data_path", func(d place.DetachedTable) string { return d.Directory }),
-	)
+// own returns an empty table for a materialized view, whose keys and indexes are those of its target.
+func own(t *catalog.Table) *catalog.Table {
+	if t.Target.Table != "" {
+		return &catalog.Table{}
+	}
+	return t
 }

@@ -123,17 +123,8 @@ func (s *storage) readMutations(l *listing) error {
 func parseMutation(text string, number int64) (*mutation, error) {
 	header, commands, _ := strings.Cut(text, "\ncommands: ")
 	m := &mutation{number: number, byPartition: map[string]int64{}}
-	var err error
-	for line := range strings.Lines(header) {
-		line = strings.TrimSpace(line)
-		if digits, ok := strings.CutPrefix(line, "block number: "); ok {
-			m.number, err = strconv.ParseInt(digits, 10, 64)
-		} else if partition, digits, ok := strings.Cut(line, "\t"); ok {
-			m.byPartition[partition], err = strconv.ParseInt(digits, 10, 64)
-		}
-		if err != nil {
-			return nil, errs.Corrupt("%.60q is malformed", line)
-		}
+	if err := m.readNumbers(header); err != nil {
+		return nil, err
 	}
 	if !strings.Contains(commands, "\n") {
 		return nil, errs.Corrupt("it is cut short")
@@ -154,6 +145,22 @@ func parseMutation(text string, number int64) (*mutation, error) {
 		}
 	}
 	return m, nil
+}
+
+// readNumbers reads the lines before the commands.
+func (m *mutation) readNumbers(header string) (err error) {
+	for line := range strings.Lines(header) {
+		line = strings.TrimSpace(line)
+		if digits, ok := strings.CutPrefix(line, "block number: "); ok {
+			m.number, err = strconv.ParseInt(digits, 10, 64)
+		} else if partition, digits, ok := strings.Cut(line, "\t"); ok {
+			m.byPartition[partition], err = strconv.ParseInt(digits, 10, 64)
+		}
+		if err != nil {
+			return errs.Corrupt("%.60q is malformed", line)
+		}
+	}
+	return nil
 }
 
 // isInvisible reports the commands that ClickHouse's SELECT disregards while they are pending.

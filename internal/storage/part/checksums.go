@@ -21,7 +21,8 @@ var filesKey = Key{Kind: "files"}
 type FileInfo struct {
 	Name string
 	Size
-	hash filehash.Hash
+	Compressed        bool
+	hash, decodedHash filehash.Hash
 }
 
 // A Size measures a file, or the sum of several.
@@ -144,9 +145,9 @@ func parseChecksums(text []byte) (files []FileInfo, err error) {
 	for n := c.varint(); n > 0 && !c.failed; n-- {
 		file := FileInfo{Name: c.string(), Size: Size{Stored: int64(c.varint())}, hash: c.hash()}
 		file.Decoded = file.Stored
-		if c.uint8() != 0 {
+		if file.Compressed = c.uint8() != 0; file.Compressed {
 			file.Decoded = int64(c.varint())
-			c.hash()
+			file.decodedHash = c.hash()
 		}
 		files = append(files, file)
 	}

@@ -25,6 +25,8 @@ type Config struct {
 	Policies     map[string][]string // the names of the disks of all volumes
 	DatabaseDisk string              // holds the definitions in place of the data directory
 
+	Rollups map[string][]Pattern // the rules of GraphiteMergeTree tables, by the name of their element
+
 	// Profile is the settings that the user named default queries with.
 	Profile map[string]string
 
@@ -89,6 +91,7 @@ func newConfig(main, users *element) *Config {
 		Disks:           map[string]Disk{},
 		Policies:        map[string][]string{},
 		DatabaseDisk:    main.child("database_disk").child("disk").value(),
+		Rollups:         rollupsOf(main),
 		Profile:         defaultProfile(main, users),
 
 		mergeTree:           main.child("merge_tree").values(),

@@ -69,6 +69,7 @@ func TestRead(t *testing.T) {
 		Clusters: map[string][]Shard{"c": {{{Host: "a", Port: "9000"}, {Host: "b"}}, {{Host: "c"}}}},
 		Disks:    map[string]Disk{"cold": {Type: "local", Path: "/mnt/cold/"}, "s3": {Type: "s3", MetadataType: "local"}},
 		Policies: map[string][]string{"tiered": {"default", "cold", "s3"}},
+		Rollups:  map[string][]Pattern{},
 		Profile:  map[string]string{"final": "0", "join_use_nulls": "1", "transform_null_in": "1"},
 
 		mergeTree:           map[string]string{"storage_policy": "tiered", "share_nested_offsets": "0"},

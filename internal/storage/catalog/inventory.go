@@ -1,0 +1,108 @@
+package catalog
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/backup"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// This file lists what a table has on disk beyond its active parts, for the system tables.
+
+// DiskNames is [place.Folders.DiskNames] for the table's parts.
+func (t *Table) DiskNames() []string {
+	if t.storage == nil {
+		return nil
+	}
+	return t.storage.folders.DiskNames()
+}
+
+// Directories returns the table's directory on each disk, or none if they are out of reach.
+func (t *Table) Directories() (paths []vfs.Path) {
+	if t.storage == nil {
+		return nil
+	}
+	dirs, _ := t.storage.directories(new(vfs.Watch)) // a snapshot reports any failure
+	for _, dir := range dirs {
+		if !dir.SkipParts {
+			paths = append(paths, dir.Path)
+		}
+	}
+	return paths
+}
+
+// PartsOnDisk counts the table's parts, with those that a merge has replaced and a server has yet to remove.
+func (s *Snapshot) PartsOnDisk() (count int) {
+	for _, m := range s.listing.members {
+		if m.isPart() {
+			count++
+		}
+	}
+	return count
+}
+
+// A MutationRecord is what the file of a mutation says, whether or not that is finished.
+type MutationRecord struct {
+	File    string
+	Created string // a date and a time in the server's zone
+	// Blocks has the mutation's number in each partition, or under "" for all of them.
+	Blocks    map[string]int64
+	Commands  []string // may hold secrets
+	PartsToDo []string
+	Err       error // why Commands is empty
+}
+
+// Mutations reads the table's mutations, oldest first. Those of a replicated table are in Keeper, and
+// only its backups have them.
+func (s *Snapshot) Mutations() ([]MutationRecord, error) {
+	var records []MutationRecord
+	for _, m := range s.listing.members {
+		path := m.Path.Join(m.name)
+		if number, ok := mutationNumber(m.name); ok {
+			records = append(records, s.mutationRecord(path, number))
+		} else if m.name == backup.MutationsFolder {
+			entries, err := path.List()
+			if err != nil {
+				return nil, err
+			}
+			for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsJunk) {
+				records = append(records, s.mutationRecord(path.Join(entry.Name), 0))
+			}
+		}
+	}
+	slices.SortStableFunc(records, func(a, b MutationRecord) int { return len(a.File) - len(b.File) })
+	return slices.DeleteFunc(records, func(r MutationRecord) bool { return vfs.IsMissing(r.Err) }), nil
+}
+
+func (s *Snapshot) mutationRecord(file vfs.Path, number int64) MutationRecord {
+	record, m := MutationRecord{File: file.Base()}, &mutation{number: number, byPartition: map[string]int64{}}
+	content, err := file.ReadFile(maxMutationFile)
+	header, _, _ := strings.Cut(string(content), "\ncommands: ")
+	if err == nil {
+		err = m.readNumbers(header)
+	}
+	if record.Err = err; err == nil {
+		if record.Commands, err = parse.MutationTexts(string(content)); err != nil { // whose message could quote a secret
+			record.Err = errs.Corrupt("table %s, file %s: its commands cannot be parsed", s.table, record.File)
+		}
+	}
+	_, created, _ := strings.Cut(header, "create time: ")
+	record.Created, _, _ = strings.Cut(created, "\n")
+	if record.Blocks = m.byPartition; len(m.byPartition) == 0 {
+		record.Blocks = map[string]int64{"": m.number}
+	}
+	for _, p := range s.listing.parts {
+		if m.pendingFor(p.Info) && !p.IsPatch() {
+			record.PartsToDo = append(record.PartsToDo, p.Name)
+		}
+	}
+	for _, p := range s.listing.damaged {
+		if m.pendingFor(p.Info) && !p.IsPatch() {
+			record.PartsToDo = append(record.PartsToDo, p.Name)
+		}
+	}
+	return record
+}

@@ -1,0 +1,101 @@
+package place
+
+import (
+	"path"
+	"strings"
+	"time"
+
+	"github.com/mergetree/mergetree/internal/storage/disks"
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+// This file says where things are, for the system tables.
+
+// DefinitionPath spells the file of a table's definition, relative to the data directory if it lies
+// there. It returns "" if there is none.
+func (s TableSpec) DefinitionPath() string {
+	if !s.Defined() {
+		return ""
+	}
+	return relative(s.root, s.File)
+}
+
+// DefinitionTime returns when that file was written, or the start of 1970.
+func (s TableSpec) DefinitionTime() time.Time {
+	var info vfs.Info
+	if s.Defined() {
+		info, _ = s.File.Stat()
+	}
+	return info.Stamp.Modified()
+}
+
+func relative(root, file vfs.Path) string {
+	var below string
+	for at := file; at != root; at = at.Parent() {
+		if at == at.Parent() {
+			return file.String()
+		}
+		below = path.Join(at.Base(), below)
+	}
+	return below
+}
+
+// FolderText spells a directory as ClickHouse does, with a slash at its end.
+func FolderText(dir vfs.Path) string { return strings.TrimSuffix(dir.String(), "/") + "/" }
+
+// DatabasePaths spells the folders of a database's data and definitions, the second as
+// [TableSpec.DefinitionPath] does. They are empty for a database that has no such folders.
+func (p *Place) DatabasePaths(name string) (data, definitions string) {
+	var w vfs.Watch
+	layout, _ := p.detect(&w)
+	d, ok := layout.(*dataDirectory)
+	if !ok {
+		return "", ""
+	}
+	dir, err := d.databaseDir(name, &w)
+	switch {
+	case err == nil && isUUID(dir.Base()):
+		return FolderText(d.root.Join("store")), relative(d.root, dir) + "/"
+	case err == nil && dir.IsDir():
+		return FolderText(d.root.Join("data/" + part.Escape(name))), relative(d.root, dir) + "/"
+	}
+	return FolderText(d.root), ""
+}
+
+// Disks returns, by name, the root of each disk that the server has recorded, the user has named or
+// the data directory has a folder for. One that is out of reach has the zero Path.
+func (p *Place) Disks() (map[string]vfs.Path, error) {
+	layout, err := p.detect(new(vfs.Watch))
+	if err != nil {
+		return nil, err
+	}
+	home, server := layout.home(), p.Server()
+	if home == (vfs.Path{}) {
+		return map[string]vfs.Path{disks.Default: p.path}, nil
+	}
+	all := map[string]vfs.Path{}
+	for _, root := range p.finder(home, server).Roots(disks.Policy{}, vfs.Path.List) {
+		all[root.Name] = root.Path
+	}
+	delete(all, "")
+	for name, disk := range server.Disks {
+		// Roots lists two disks that share a root only once, as a cache and what it wraps do.
+		if _, listed := all[name]; !listed {
+			all[name] = all[disk.Wraps]
+		}
+	}
+	return all, nil
+}
+
+// DiskNames returns the name of each [Directory.Disk], or "" for a disk that the user gave without
+// one. It returns nil for parts that lie on no server's disks.
+func (f *Folders) DiskNames() (names []string) {
+	if f.spec.Dir != (vfs.Path{}) || f.spec.InBackup {
+		return nil
+	}
+	for _, root := range f.finder.Roots(f.policy, vfs.Path.List) {
+		names = append(names, root.Name)
+	}
+	return names
+}
