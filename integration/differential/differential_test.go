@@ -46,6 +46,9 @@ func TestAgainstClickHouse(t *testing.T) {
 	if verdicts[unanswered] > asked/4 {
 		t.Errorf("ClickHouse refused %d of %d queries", verdicts[unanswered], asked)
 	}
+	if verdicts[needsCast] > asked/50 {
+		t.Errorf("%d of %d queries were refused for the types of a set", verdicts[needsCast], asked)
+	}
 }
 
 func play(t *testing.T, r *reference, seed uint64, verdicts map[verdict]int) {

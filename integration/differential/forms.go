@@ -10,8 +10,12 @@ func lines(text string) []string {
 var unions = map[kind][]kind{
 	// Floats are no keys: which of 0 and -0, or of two NaNs, stands for both is left to chance.
 	"Key": {kindInt, kindInt, kindInt, kindString, kindString, kindString, kindDate, kindTime, kindDecimal, kindBool, kindAtom, kindWide},
-	"Num": {kindInt, kindInt, kindFloat},
-	"Day": {kindDate, kindTime},
+	// Where only rows are counted or matched they are, as stored: arithmetic may give either of two NaNs.
+	"FloatKey": {kindFloat, kindOddFloat},
+	"Num":      {kindInt, kindInt, kindFloat},
+	"StateKey": {kindInt, kindString, kindDate, kindTime, kindDecimal, kindBool, kindAtom}, // uniqExact has no stored state of 256 bits here
+	"Number":   {kindInt, kindInt, kindInt, kindFloat, kindOddFloat, kindDecimal, kindWide, kindBool},
+	"Day":      {kindDate, kindTime},
 	"Any": {
 		kindInt, kindInt, kindInt, kindString, kindString, kindFloat, kindDecimal, kindDate, kindTime, kindBool, kindWide,
 		kindAtom, kindInts, kindStrings, kindArray, kindMap, kindOpaque,
@@ -36,6 +40,7 @@ var standIns = map[kind]string{
 	kindTime: "(toDateTime('2024-02-28 22:00:00') + toInt32({Int} % 400) * 1000)", kindAtom: "toFixedString(toString({Int} % 10), 3)",
 	kindInts: "range(toUInt8(abs(ifNull({Int}, 0) % 4)))", kindStrings: "splitByChar(' ', ifNull({Str}, ''))", kindArray: "[{Int}, NULL]",
 	kindBool: "({Int} % 2 = 0)", kindMap: "map('a', {Int}, 'b', NULL)", kindOpaque: "({Int}, {Str})",
+	kindOddFloat: "{toFloat32|toFloat64|toFloat64}([nan, 0., -0., 1.][CAST(1 + abs(ifNull({Int}, 0) % 4) AS UInt8)])", // LowCardinality would lose -0
 }
 
 // forms holds the expressions of each kind; scope.fill explains the braces.
@@ -62,7 +67,7 @@ var forms = map[kind][]string{
 		{ifNull|nullIf}({Float}, {#Float})`),
 	kindDecimal: lines(`
 		({Dec} {+|-|*} {Dec}) ; ({Dec} {+|-|*|/} {#Small}) ; {abs|negate|round|floor|ceil}({Dec}) ; round({Dec}, 1) ; if({Bool}, {Dec}, {Dec})
-		{toDecimal32|toDecimal64|toDecimal128}({Dec}, {1|3}) ; {least|greatest}({Dec}, {Dec}) ; toDecimal64OrNull(substringIndex({Str}, '.', 2), 2)`),
+		{toDecimal32|toDecimal64|toDecimal128}({Dec}, {1|3}) ; {least|greatest}({Dec}, {Dec}) ; toDecimal64OrNull({Str}, 2)`),
 	kindString: lines(`
 		{lower|upper|lowerUTF8|upperUTF8|reverseUTF8|trimBoth|trimLeft|hex|base64Encode}({Str}) ; concat({Str}, {Str}) ; ({Str} || {#Str})
 		concat({Str}, '-', {Int}) ; substringUTF8({Str}, {1|2|-1}, {#Small}) ; {leftUTF8|rightUTF8|repeat}({Str}, {#Small})
@@ -87,6 +92,7 @@ var forms = map[kind][]string{
 		({Num} {#Op} {Num}) ; ({Int} {#Op} {#Int}) ; ({Str} {#Op} {Str}) ; ({Day} {#Op} {Day}) ; ({Dec} {#Op} {Dec}) ; ({Dec} {#Op} {#Small})
 		({Wide} {#Op} {Int}) ; (({Int}, {Str}) {#Op} ({#Small}, {#Str})) ; (({Int}, {Str}) IN (({#Small}, {#Str}), (0, '')))
 		({Int} {IN|NOT IN} ({#Int}, {#Small}, {#Small})) ; ({Key} IS {|NOT }NULL) ; {isNaN|isFinite}({Float})
+		({Num} {IN|NOT IN} ({#Int}, {#Float}, {#Small})) ; ({Dec} {IN|NOT IN} ({#Small}, {#Float})) ; ({Wide} {IN|NOT IN} ({#Int}, {#Float}, 1.))
 		({Str} {LIKE|NOT LIKE|ILIKE} {#Like}) ; {startsWith|endsWith}({Str}, {Str}) ; {empty|notEmpty}({Array})
 		has({Ints}, {Int}) ; {hasAny|hasAll}({Strs}, {Strs}) ; {arrayExists|arrayAll}(x -> x {#Op} {Int}, {Ints})`),
 	kindInts: lines(`
@@ -120,19 +126,21 @@ var predicates = map[kind][]string{
 	kindInt: lines(`
 		@ {#Op} {#Int} ; @ {#Op} {#Float} ; @ {+|-|*} {#Int} {#Op} ? ; intDiv(@, 10) {#Op} {#Small} ; negate(@) {#Op} {#Int} ; @ % {3|5|7} {#Op} 1
 		{toInt8|toUInt8|toInt64|toUInt64|toFloat64|abs}(@) {#Op} {#Int} ; toString(@) {#Op} '2' ; @ {IN|NOT IN} ({#Int}, {#Int}) ; @ != 0 AND intDiv(100, @) > 3
-		has([?, ?], @)`),
-	kindFloat:   lines(`@ {#Op} {#Int} ; {floor|round|negate|abs}(@) {#Op} {#Small} ; isNaN(@) ; @ * {2|-2} {#Op} ?`),
+		has([?, ?], @) ; @ {IN|NOT IN} (?, {#Float}, {-1|256|1e10|nan|'2'})`),
+	kindFloat:   lines(`@ {#Op} {#Int} ; {floor|round|negate|abs}(@) {#Op} {#Small} ; isNaN(@) ; @ * {2|-2} {#Op} ? ; @ {IN|NOT IN} ({nan|0.|-0.|0}, ?)`),
 	kindDecimal: lines(`@ {#Op} {#Small} ; {round|negate|toInt32}(@) {#Op} {#Small}`),
 	kindString: lines(`
 		@ {LIKE|NOT LIKE|ILIKE} {#Like} ; lower(@) LIKE {#Like} ; lower(@) {#Op} ? ; {startsWith|endsWith|hasToken}(@, {#Token}) ; {empty|notEmpty}(@)
 		match(@, '{^ash|b.*h|^a$|birch }') ; multiSearchAny(@, [{#Token}, {#Token}]) ; length(@) {#Op} {#Small} ; substring(@, 1, 1) {#Op} 'a'`),
 	kindDate: lines(`
 		toYYYYMM(@) {#Op} {202312|202401|202404} ; toYear(@) {#Op} 2024 ; {toStartOfMonth|toMonday}(@) {#Op} '2024-01-01' ; toDayOfWeek(@) {#Op} 3
-		@ {#Op} toDateTime('2024-01-01 {00|12}:00:00') ; @ + {#Small} {#Op} ? ; toMonth(@) {#Op} {#Small}`),
+		@ {#Op} toDateTime('2024-01-01 {00|12}:00:00') ; @ + {#Small} {#Op} ? ; toMonth(@) {#Op} {#Small}
+		@ {IN|NOT IN} (?, toDateTime('2024-01-01 {00|12}:00:00'))`),
 	kindTime: lines(`
 		toYYYYMM(@) {#Op} {202312|202401|202404} ; toDate(@) {#Op} '{2023-12-31|2024-01-01|2024-03-31}' ; toHour(@) {#Op} {#Small}
 		{toStartOfHour|toStartOfDay}(@) {#Op} '2024-01-01 00:00:00' ; @ {#Op} toDate('2024-01-01') ; toUnixTimestamp(@) {#Op} 1704067200
-		@ {#Op} toDateTime64('2024-01-01 00:00:00.5', 3) ; toDate(@, 'Asia/Tokyo') {#Op} '2024-01-01' ; @ + INTERVAL 1 {DAY|MONTH} {#Op} ?`),
+		@ {#Op} toDateTime64('2024-01-01 00:00:00.5', 3) ; toDate(@, 'Asia/Tokyo') {#Op} '2024-01-01' ; @ + INTERVAL 1 {DAY|MONTH} {#Op} ?
+		@ {IN|NOT IN} (?, {toDate|toDate32}('2024-01-01'))`),
 	kindInts:    lines(`has(@, {#Small}) ; {hasAny|hasAll}(@, [{#Small}, 0]) ; {empty|notEmpty}(@) ; @ {#Op} [{#Small}] ; indexOf(@, {#Small}) {#Op} 1`),
 	kindStrings: lines(`has(@, {#Token}) ; NOT has(@, {#Str}) ; {hasAny|hasAll}(@, [{#Token}, {#Str}]) ; {empty|notEmpty}(@)`),
 	kindMap:     lines(`mapContains(@, '{a|d|z}') ; has(mapKeys(@), '{a|e}') ; notEmpty(@)`),

@@ -9,16 +9,31 @@ import (
 // An executor runs a statement in ClickHouse, and reports whether it was accepted.
 type executor func(statement string) bool
 
-// buildTable creates a table and takes it through inserts and changes.
-func buildTable(d dice, name string, run executor) (*table, error) {
+const zones = "Asia/Tokyo|America/New_York|Asia/Kathmandu"
+
+// buildTable creates a table and takes it through inserts and changes, as a server in a zone would.
+// ClickHouse gives a table the session's zone when it is created or attached.
+func buildTable(d dice, name, zone string, run executor) (*table, error) {
+	setZone := func(zone string) { run("SET session_timezone = '" + zone + "'") }
 	for range 50 {
 		t, create := newTable(d, name)
+		// ClickHouse's FINAL relies on the order of a part, so it cannot judge one from another zone.
+		if t.moved = !t.merging && d.oneIn(3); t.moved {
+			setZone(d.choose("UTC|" + zones))
+		} else {
+			setZone(zone)
+		}
 		if !run(create) {
 			continue
 		}
 		if !t.insert(d, run) {
 			run("DROP TABLE " + name + " SYNC")
 			continue
+		}
+		if t.moved {
+			setZone(zone)
+			run("DETACH TABLE " + name + " SYNC")
+			run("ATTACH TABLE " + name)
 		}
 		for range d.IntN(4) {
 			if d.oneIn(2) {

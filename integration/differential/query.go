@@ -26,7 +26,7 @@ type author struct {
 
 func (a author) query() query {
 	var q query
-	switch n := a.IntN(23); {
+	switch n := a.IntN(27); {
 	case n < 4:
 		q = a.selection(a.source())
 	case n < 7:
@@ -44,6 +44,10 @@ func (a author) query() query {
 		q = a.combined()
 	case n < 22:
 		q = a.refiltered()
+	case n < 25:
+		q = a.sought()
+	case n < 26:
+		q = a.groupedByFloat()
 	default:
 		q = a.shaped()
 	}
@@ -111,6 +115,10 @@ func (a author) joined() source {
 	s := source{scope: left.with(right), row: "(ifNull(l.id, 0), ifNull(r.id, 0))"}
 	k := pick(a.dice, []kind{kindInt, kindInt, kindString, kindDate})
 	on := compose("@ = @", left.expression(k, a.IntN(2)), right.expression(k, a.IntN(2)))
+	byFloat := a.oneIn(4)
+	if byFloat {
+		on = compose("@ = @", left.expression("FloatKey", 0), right.expression("FloatKey", 0))
+	}
 	how := a.choose("INNER|INNER|LEFT|LEFT|RIGHT|FULL|LEFT SEMI|LEFT ANTI|RIGHT SEMI|RIGHT ANTI|LEFT ANY|ASOF|ASOF LEFT|CROSS")
 	switch {
 	case how == "CROSS":
@@ -120,10 +128,10 @@ func (a author) joined() source {
 		on = compose("@ AND l.id "+a.choose("<|<=|>|>=")+" r.id", on)
 	case how == "LEFT ANY": // any match is the only one
 		on = compose("toUInt32(@) = r.id", left.expression(kindInt, 1))
+	case (a.oneIn(12) || byFloat && a.oneIn(2)) && how != "RIGHT SEMI": // there ClickHouse repeats a row that meets both conditions
+		on.add(optional(" OR l.id = r.id"))
 	case a.oneIn(2):
 		on.add(optional(" AND @", pick(a.dice, []*phrase{left.predicate(), right.predicate(), word("l.id < r.id"), word("l.id % 2 = r.id % 2")})))
-	case a.oneIn(6) && how != "RIGHT SEMI": // there ClickHouse repeats a row that meets both conditions
-		on.add(optional(" OR l.id = r.id"))
 	}
 	// Which of its matches a row of a SEMI join gets is left to chance.
 	switch how {
@@ -142,13 +150,44 @@ func (a author) where(s source) *phrase {
 	}
 	p := compose(" WHERE @", s.expression(kindBool, a.IntN(3)))
 	if a.oneIn(8) {
-		other := a.table(pick(a.dice, a.tables[:]))
-		k := pick(a.dice, []kind{kindInt, kindString})
-		form := a.choose("@ IN (SELECT @|@ NOT IN (SELECT @|@ >= (SELECT max(@)")
-		p.add(optional(a.choose(" AND | OR ")+form+" FROM @ WHERE @)", s.expression(k, 0), other.expression(k, 1), other.from, other.predicate()))
+		p.add(optional(a.choose(" AND | OR ")+"@", a.withSubquery(s)))
 	}
 	p.optional = true
 	return p
+}
+
+// setKinds are those of a value and of the members of a set that it is sought in.
+var setKinds = [][2]kind{
+	{kindInt, kindInt}, {kindInt, kindInt}, {kindString, kindString}, {"FloatKey", "FloatKey"}, {"Day", "Day"}, {"Day", "Day"},
+	{"Number", "Number"}, {"Number", "Number"}, {"Number", "Number"}, {kindInt, "Day"}, {kindString, kindAtom}, {kindAtom, kindString},
+}
+
+// withSubquery returns a condition that compares a value with the rows of another table, often of another type.
+func (a author) withSubquery(s source) *phrase {
+	other, kinds := a.table(pick(a.dice, a.tables[:])), pick(a.dice, setKinds)
+	form := a.choose("@ IN (SELECT @|@ IN (SELECT @|@ NOT IN (SELECT @|@ = ANY (SELECT @|@ != ALL (SELECT @")
+	if a.oneIn(6) {
+		form, kinds = "@ >= (SELECT max(@)", pick(a.dice, setKinds[:3])
+	}
+	depth := 1
+	if kinds[1] == "FloatKey" || kinds[1] == "Number" {
+		depth = 0
+	}
+	return compose("("+form+" FROM @@))", s.expression(kinds[0], 0), other.expression(kinds[1], depth), other.from, optional(" WHERE @", other.predicate()))
+}
+
+// sought puts a set to work, in the indexes or as a value.
+func (a author) sought() query {
+	s := a.table(pick(a.dice, a.tables[:]))
+	return query{phrase: compose(a.choose("SELECT id FROM @ WHERE @|FROM @ SELECT id, @ AS found"), s.from, a.withSubquery(s))}
+}
+
+// groupedByFloat counts NaN, 0 and -0 as keys.
+func (a author) groupedByFloat() query {
+	s := a.source()
+	form := a.choose("SELECT @ AS k, count() AS n FROM @@ GROUP BY k|SELECT DISTINCT @ AS k FROM @@|SELECT uniqExact(@) AS n FROM @@|" +
+		"SELECT @ AS k, count() AS n FROM @@ GROUP BY k, cityHash64(" + s.row + ") % 2")
+	return query{phrase: compose(form, s.expression("FloatKey", 0), s.from, a.where(s))}
 }
 
 // columns returns further columns of a result, each with a comma before it.
@@ -203,12 +242,9 @@ func (a author) grouped(s source) query {
 		return query{phrase: compose("SELECT count() AS n@ FROM @@", values, s.from, a.where(s))}
 	}
 	keys, names := &phrase{}, []string{"k0", "k1", "k2"}[:a.between(1, 3)]
-	ending, depths, kinds := a.IntN(8), 2, []kind{"Key", "Key", "Key", "Key", "Key", kindStrings}
-	if ending == 0 { // ClickHouse drops a key that it finds to be constant, such as id IS NULL, from ROLLUP and CUBE
-		depths, kinds = 1, []kind{kindInt, kindString, kindDate, kindAtom}
-	}
+	ending, kinds := a.IntN(8), []kind{"Key", "Key", "Key", "Key", "Key", kindStrings}
 	for _, name := range names {
-		keys.add(compose("@ AS "+name+", ", s.expression(pick(a.dice, kinds), a.IntN(depths))))
+		keys.add(compose("@ AS "+name+", ", s.expression(pick(a.dice, kinds), a.IntN(2))))
 	}
 	list := strings.Join(names, ", ")
 	p := compose("SELECT @count() AS n@ FROM @@ GROUP BY "+list, keys, values, s.from, a.where(s))

@@ -31,8 +31,11 @@ var rewrites = []string{
 	"optimize_redundant_functions_in_order_by", "optimize_rewrite_sum_if_to_count_if", "optimize_rewrite_aggregate_function_with_if",
 	"optimize_time_filter_with_preimage", "optimize_extract_common_expressions", "optimize_and_compare_chain",
 	"optimize_distinct_in_order", "optimize_trivial_count_query", "optimize_multiif_to_if", "optimize_rewrite_array_exists_to_has",
-	"enable_join_runtime_filters", "use_top_k_dynamic_filtering",
+	"enable_join_runtime_filters", "query_plan_join_swap_table", "use_top_k_dynamic_filtering",
 }
+
+// noInFromOr keeps x = nan OR ... from becoming an IN, in which NaN matches.
+const noInFromOr = "optimize_min_equality_disjunction_chain_length = 1000, optimize_min_inequality_conjunction_chain_length = 1000"
 
 // A reference is real ClickHouse, with the directory that it writes.
 type reference struct {
@@ -79,5 +82,5 @@ func (r *reference) askPlainly(sql string) ([]byte, error) {
 	if strings.Contains(sql, separator) {
 		separator = ", "
 	}
-	return r.Query(sql+separator+strings.Join(rewrites, " = 0, ")+" = 0", resultFormat)
+	return r.Query(sql+separator+strings.Join(rewrites, " = 0, ")+" = 0, "+noInFromOr, resultFormat)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/result/format"
@@ -26,6 +27,7 @@ const (
 	agreed        verdict = "agreed"
 	agreedPlainly verdict = "agreed once ClickHouse's optimizer was off"
 	unanswered    verdict = "refused by ClickHouse"
+	needsCast     verdict = "refused here for the types of a set"
 	wrongRows     verdict = "wrong rows"
 	wrongTypes    verdict = "wrong types"
 	refused       verdict = "refused here"
@@ -43,20 +45,23 @@ type round struct {
 
 func startRound(r *reference, seed uint64) (*round, error) {
 	round := &round{author: author{dice: newDice(seed)}, reference: r, database: fmt.Sprint("seed", seed)}
-	err := r.exec(fmt.Sprintf("CREATE DATABASE %s; USE %[1]s", round.database))
+	zone, err := calendar.LoadZone(round.choose("UTC|UTC|" + zones))
+	if err == nil {
+		err = r.exec(fmt.Sprintf("CREATE DATABASE %s; USE %[1]s", round.database))
+	}
 	if err != nil {
 		return nil, err
 	}
 	for i, name := range []string{"a", "b"} {
-		if round.tables[i], err = buildTable(round.dice, name, round.execute); err != nil {
+		if round.tables[i], err = buildTable(round.dice, name, zone.Name(), round.execute); err != nil {
 			return nil, err
 		}
 	}
 	options := session.Options{Catalog: catalog.Config{Path: r.dir}, Database: round.database, Settings: settings.Defaults()}
 	options.Settings.MinRowsForConcurrentRead = pick(round.dice, []int64{1, 50, options.Settings.MinRowsForConcurrentRead})
 	options.Settings.MaxThreads = round.between(1, 4)
-	if round.oneIn(2) {
-		options.Settings.WriterZone = calendar.UTC
+	if round.oneIn(2) || zone != calendar.UTC || round.tables[0].moved || round.tables[1].moved {
+		options.Settings.WriterZone, options.Settings.SessionZone = zone, zone
 	}
 	round.source, err = session.Open(options)
 	return round, err
@@ -107,6 +112,9 @@ func (r *round) judge(ctx context.Context, q query) (verdict, error) {
 	got, err := r.ask(ctx, sql)
 	if isCrash(err) {
 		return crashed, err
+	}
+	if errors.Is(err, errs.ErrUnsupported) && strings.Contains(err.Error(), "cast one to the other") {
+		return needsCast, nil
 	}
 	want, referenceErr := r.reference.Query(sql, resultFormat)
 	if referenceErr != nil {

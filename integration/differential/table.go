@@ -24,6 +24,7 @@ type table struct {
 	columns []column // the first is id
 	rows    int
 	merging bool // FINAL applies
+	moved   bool // its first part was written in another zone
 	stalled bool // its mutations stay pending
 	serial  int  // for names
 }
@@ -74,6 +75,9 @@ func newTable(d dice, name string) (*table, string) {
 	t := &table{name: name, columns: []column{{name: "id", of: uint32Type, formula: "id", inKey: true}}}
 	t.add(d, pick(d, commonTypes[:3]))
 	t.add(d, stringType)
+	if d.oneIn(2) {
+		t.add(d, timeType)
+	}
 	for range d.between(3, 8) {
 		t.add(d, randomType(d, 2))
 	}
@@ -89,6 +93,9 @@ func newTable(d dice, name string) (*table, string) {
 		partition = "PARTITION BY " + t.key(d, partitionKeys) + " "
 	}
 	var order []string
+	if c := t.columns[3]; c.of.kind == kindTime && d.oneIn(2) {
+		order, t.columns[3].inKey = []string{d.choose("toDate|toStartOfDay|toStartOfHour") + "(" + c.name + ")"}, true
+	}
 	for range d.IntN(4) {
 		if key := t.key(d, sortingKeys); !slices.Contains(order, key) {
 			order = append(order, key)
@@ -155,7 +162,7 @@ var (
 			"lower(@) TYPE ngrambf_v1(3, 256, 2, 0)|@ TYPE text(tokenizer = splitByNonAlpha)",
 		kindFloat: plainIndexes + "|@ TYPE bloom_filter", kindDecimal: plainIndexes, kindBool: plainIndexes,
 		kindWide: plainIndexes + "|@ TYPE bloom_filter", kindAtom: plainIndexes + "|@ TYPE bloom_filter",
-		kindDate: plainIndexes + "|@ TYPE bloom_filter", kindTime: plainIndexes + "|toDate(@) TYPE minmax",
+		kindDate: plainIndexes + "|@ TYPE bloom_filter", kindTime: plainIndexes + "|toDate(@) TYPE minmax|toHour(@) TYPE set(0)",
 		kindInts: "@ TYPE bloom_filter|@ TYPE set(5)", kindStrings: "@ TYPE bloom_filter|@ TYPE tokenbf_v1(128, 2, 0)",
 		kindMap: "mapKeys(@) TYPE bloom_filter",
 	}

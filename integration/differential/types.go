@@ -11,21 +11,22 @@ import (
 type kind string
 
 const (
-	kindInt     kind = "Int" // of up to 64 bits
-	kindWide    kind = "Wide"
-	kindFloat   kind = "Float"
-	kindDecimal kind = "Dec"
-	kindString  kind = "Str"
-	kindDate    kind = "Date"
-	kindTime    kind = "Time"
-	kindBool    kind = "Bool"
-	kindAtom    kind = "Atom" // compared, but not computed with
-	kindInts    kind = "Ints"
-	kindStrings kind = "Strs"
-	kindArray   kind = "Array"
-	kindMap     kind = "Map"
-	kindState   kind = "State"
-	kindOpaque  kind = "Opaque" // only shown
+	kindInt      kind = "Int" // of up to 64 bits
+	kindWide     kind = "Wide"
+	kindFloat    kind = "Float"
+	kindDecimal  kind = "Dec"
+	kindString   kind = "Str"
+	kindDate     kind = "Date"
+	kindTime     kind = "Time"
+	kindBool     kind = "Bool"
+	kindAtom     kind = "Atom" // compared, but not computed with
+	kindInts     kind = "Ints"
+	kindStrings  kind = "Strs"
+	kindArray    kind = "Array"
+	kindMap      kind = "Map"
+	kindState    kind = "State"
+	kindOddFloat kind = "OddFloat" // NaN, 0 or -0, of which no column need have any
+	kindOpaque   kind = "Opaque"   // only shown
 )
 
 // A dataType is a column's type, with a source of values.
@@ -75,8 +76,8 @@ func quarters(d dice) string { return strconv.FormatFloat(float64(d.between(-40,
 
 func float(name string) dataType {
 	return scalar(name, kindFloat, floatCodecs, func(d dice) string {
-		if d.oneIn(12) {
-			return d.choose("nan|inf|-inf|0.|65536.")
+		if d.oneIn(6) {
+			return d.choose("nan|nan|inf|-inf|0.|-0.|65536.")
 		}
 		return quarters(d)
 	})
@@ -110,6 +111,7 @@ var (
 	uint32Type = integer("UInt32", "0|4294967295|65536")
 	int64Type  = integer("Int64", "-9223372036854775807|9223372036854775807|4294967296")
 	stringType = scalar("String", kindString, generalCodecs, words)
+	timeType   = moment("DateTime", kindTime, time.DateTime, "2000-02-29 23:59:59|2038-01-19 03:14:08")
 
 	commonTypes = []dataType{
 		uint8Type, uint32Type, int64Type, stringType, stringType, stringType, stringType,
@@ -120,7 +122,7 @@ var (
 		integer("Int32", "-2147483648|2147483647|1000"),
 		float("Float32"), float("Float64"),
 		moment("Date", kindDate, time.DateOnly, "2000-02-29|2099-12-31|2024-12-30"),
-		moment("DateTime", kindTime, time.DateTime, "2000-02-29 23:59:59|2038-01-19 03:14:08"),
+		timeType,
 	}
 	rareTypes = []dataType{
 		scalar("Int128", kindWide, generalCodecs, among("0|1|-1|7|100|-9223372036854775808|18446744073709551615")),
