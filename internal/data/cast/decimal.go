@@ -2,6 +2,7 @@ package cast
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -39,10 +40,23 @@ func rescale(from, to *types.Type) conversion {
 		possible = possible.divided(r.factor)
 	}
 	c := conversion{step: r.wide, order: always, partial: !r.allowed.holds(possible) || from.Kind == types.KindUInt256}
-	if all := spanOf(types.Int64); all.holds(spanOf(from)) && to.Width() <= 8 {
+	switch small := spanOf(types.Int64).holds(spanOf(from)); {
+	case small && to.Width() <= 8:
 		c.step = r.native
+	case small && to.Storage() == types.Int128 && 0 <= shift && shift <= 18:
+		c.step = r.to128
 	}
 	return c
+}
+
+// to128 multiplies two numbers of 64 bits, which cannot overflow.
+func (r rescaling) to128(a *vector.Arena, v vector.Vector) (vector.Vector, []uint8) {
+	results, factor := vector.Alloc[wide.Int128](a, v.Len()), r.factor[0]
+	for i, x := range as[int64](a, v) {
+		high, low := bits.Mul64(uint64(x), factor)
+		results[i] = wide.Int128{low, high - uint64(x>>63)&factor}
+	}
+	return vector.Of(results...), nil
 }
 
 func (r rescaling) native(a *vector.Arena, v vector.Vector) (vector.Vector, []uint8) {

@@ -29,6 +29,11 @@ type guess struct {
 }
 
 func parseBestEffort(s []byte, zone *calendar.Zone, syntax DateSyntax) (Moment, error) {
+	if date, ok := plainDate(s); ok && len(s) == len("YYYY-MM-DD hh:mm:ss") && (s[10] == ' ' || s[10] == 'T') && date.year > 0 && date.valid() {
+		if seconds, ok := plainClock(s[11:]); ok {
+			return Moment{Seconds: zone.Instant(date.days()*calendar.SecondsPerDay + seconds)}, nil
+		}
+	}
 	if moment, ok := parseLongTimestamp(cursor{s}); ok {
 		return moment, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
@@ -53,6 +54,24 @@ func TestWriteIntegersEqualsStrconv(t *testing.T) {
 		unsigned := WriteIntegers(nil, vector.Of(uint64(value)))
 		if string(texts.At(i)) != strconv.FormatInt(value, 10) || string(unsigned.Data) != strconv.FormatUint(uint64(value), 10) {
 			t.Fatalf("%d: got %s and %s", value, texts.At(i), unsigned.Data)
+		}
+	}
+}
+
+func TestShortcutsForNumbersEqualStrconv(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 20000 {
+		s := strconv.AppendUint(nil, random.Uint64()>>random.IntN(64), 10)
+		if random.IntN(2) == 0 {
+			s[random.IntN(len(s))] = "../:\xff0"[random.IntN(6)]
+		}
+		whole, err := parseInteger(s, types.UInt64)
+		if want, wantErr := strconv.ParseUint(string(s), 10, 64); (err == nil) != (wantErr == nil) || err == nil && uint64(whole) != want {
+			t.Fatalf("%q: got %d, %v", s, whole, err)
+		}
+		x, err := ParseFloat(s, 64)
+		if want, wantErr := strconv.ParseFloat(string(s), 64); (err == nil) != (wantErr == nil) || x != want {
+			t.Fatalf("%q: got %v, %v", s, x, err)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"math"
 	"math/bits"
@@ -22,6 +23,12 @@ func parseInteger(s []byte, t *types.Type) (int64, error) {
 		return 0, ErrSyntax
 	}
 	var size, overflow uint64
+	for range 2 { // sixteen digits cannot overflow
+		if eight, ok := readEight(in.rest); ok {
+			size = size*1e8 + eight
+			in.take(8)
+		}
+	}
 	for _, c := range in.rest {
 		if !isDigit(c) {
 			return 0, ErrSyntax
@@ -43,6 +50,17 @@ func parseInteger(s []byte, t *types.Type) (int64, error) {
 		return value, ErrRange
 	}
 	return value, nil
+}
+
+// readEight returns the value of the eight digits that s starts with, joining neighbours in all lanes at once.
+func readEight(s []byte) (value uint64, ok bool) {
+	if len(s) < 8 {
+		return 0, false
+	}
+	digits := binary.LittleEndian.Uint64(s) ^ asciiZeros
+	pairs := (digits*10 + digits>>8) & 0x00ff00ff00ff00ff
+	fours := (pairs*100 + pairs>>16) & 0x0000ffff0000ffff
+	return (fours*10000 + fours>>32) & math.MaxUint32, (digits|(digits+0x0606060606060606))&0xf0f0f0f0f0f0f0f0 == 0
 }
 
 // parseWide reads an integer of 128 or 256 bits, which always wraps.
@@ -67,6 +85,9 @@ func NaN() float64 { return math.Float64frombits(0x7ff8 << 48) }
 
 // ParseFloat reads a float of 32 or 64 bits. One that is too large is an infinity.
 func ParseFloat(s []byte, bits int) (float64, error) {
+	if value, ok := shortFloat(s); ok && bits == 64 {
+		return value, nil
+	}
 	switch {
 	case len(s) == 0 || !isDigit(s[0]) && !strings.Contains("+-.iInN", string(s[:1])): // spares strconv's error, which is slow
 		return 0, ErrSyntax
@@ -86,6 +107,30 @@ func ParseFloat(s []byte, bits int) (float64, error) {
 		return 0, ErrSyntax
 	}
 	return value, nil
+}
+
+// shortFloat reads up to 15 digits with a point among them or not. Both they and the power of ten
+// are exact in a Float64, so that their quotient is rounded right.
+func shortFloat(s []byte) (value float64, ok bool) {
+	if len(s) == 0 || len(s) > 15 || !isDigit(s[0]) {
+		return 0, false
+	}
+	var digits int64
+	point := -1
+	for at, c := range s {
+		switch {
+		case isDigit(c):
+			digits = digits*10 + int64(c-'0')
+		case c == '.' && point < 0:
+			point = at
+		default:
+			return 0, false
+		}
+	}
+	if point < 0 {
+		return float64(digits), true
+	}
+	return float64(digits) / math.Pow10(len(s)-1-point), true
 }
 
 // ToBFloat16 cuts a float down to the precision of BFloat16.

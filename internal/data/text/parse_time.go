@@ -30,16 +30,43 @@ func (d civilDate) plausible() bool {
 }
 
 func (d civilDate) valid() bool {
-	return d.plausible() && int(d.day) <= calendar.DaysInMonth(int(d.year), int(d.month))
+	return d.plausible() && (d.day <= 28 || int(d.day) <= calendar.DaysInMonth(int(d.year), int(d.month)))
 }
 
 func (d civilDate) days() int64 { return calendar.Days(int(d.year), int(d.month), int(d.day)) }
+
+// plainDate reads the YYYY-MM-DD that s starts with, which is how nearly all dates are spelled.
+func plainDate(s []byte) (date civilDate, ok bool) {
+	if len(s) < len("YYYY-MM-DD") || s[4] != '-' || s[7] != '-' {
+		return date, false
+	}
+	century, year, month, day := digitPair(s[0], s[1]), digitPair(s[2], s[3]), digitPair(s[5], s[6]), digitPair(s[8], s[9])
+	return civilDate{century*100 + year, month, day}, century|year|month|day >= 0
+}
+
+// plainClock reads hh:mm:ss as seconds.
+func plainClock(s []byte) (seconds int64, ok bool) {
+	hour, minute, second := digitPair(s[0], s[1]), digitPair(s[3], s[4]), digitPair(s[6], s[7])
+	return hour*3600 + minute*60 + second, s[2] == ':' && s[5] == ':' && hour|minute|second >= 0 && hour < 24 && max(minute, second) < 60
+}
+
+// digitPair returns the value of two digits, or else -1.
+func digitPair(tens, ones byte) int64 {
+	if tens, ones = tens-'0', ones-'0'; max(tens, ones) > 9 {
+		return -1
+	}
+	return int64(10*tens + ones)
+}
 
 // separator reads any one byte but a digit.
 func (c *cursor) separator() bool { return !c.done() && !isDigit(c.peek()) && c.accept(c.peek()) }
 
 // date reads YYYYMMDD, or YYYY-M-D with any separators.
 func (c *cursor) date() (date civilDate, ok bool) {
+	if date, ok = plainDate(c.rest); ok {
+		c.take(len("YYYY-MM-DD"))
+		return date, true
+	}
 	var digits [3]int
 	date.year, digits[0] = c.number(4)
 	separated := c.separator()

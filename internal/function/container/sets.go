@@ -76,6 +76,9 @@ func ranking(result *types.Type, finish func(*vector.Arena, ranks) vector.Vector
 			if err != nil {
 				return nil, err
 			}
+			if len(elems) == 1 { // which has quicker tables than a tuple
+				return finish(in.Arena, rank(in.Arena, entry.Elems[0], offsets, elems[0])), nil
+			}
 			return finish(in.Arena, rank(in.Arena, entry, offsets, &vector.Tuple{Fields: elems, Rows: offsets[in.Rows]})), nil
 		}}, nil
 	}

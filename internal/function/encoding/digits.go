@@ -24,8 +24,11 @@ func digitDefs() []function.Def {
 func speller(name, doc string, bits int) function.Def {
 	digits := 8 / bits
 	spell := func(dst, s []byte) []byte {
+		if bits == 4 {
+			return appendHex(dst, s)
+		}
 		for _, b := range s {
-			dst = binary.LittleEndian.AppendUint64(dst, spread(b, bits))[:len(dst)+digits]
+			dst = binary.LittleEndian.AppendUint64(dst, spread(b))
 		}
 		return dst
 	}
@@ -54,13 +57,27 @@ func speller(name, doc string, bits int) function.Def {
 		}}
 }
 
-// spread returns the characters of a byte's hexadecimal or binary digits, with the first lowest.
-func spread(b byte, bits int) uint64 {
-	const hexDigits, ones = "0123456789ABCDEF", 0x0101010101010101
-	if bits == 4 {
-		return uint64(hexDigits[b>>4]) | uint64(hexDigits[b&15])<<8
-	}
+// spread returns the characters of a byte's binary digits, with the first lowest.
+func spread(b byte) uint64 {
+	const ones = 0x0101010101010101
 	return uint64(b)*0x8040201008040201>>7&ones | '0'*ones
+}
+
+// appendHex spells four bytes at a time, in upper case.
+func appendHex(dst, s []byte) []byte {
+	const hexDigits, ones = "0123456789ABCDEF", 0x0101010101010101
+	for ; len(s) >= 4; s = s[4:] {
+		x := uint64(binary.LittleEndian.Uint32(s))
+		x = (x | x<<16) & 0x0000ffff0000ffff
+		x = (x | x<<8) & 0x00ff00ff00ff00ff
+		x = (x>>4 | x<<8) & (15 * ones)
+		letters := (x + 6*ones) >> 4 & ones
+		dst = binary.LittleEndian.AppendUint64(dst, x+'0'*ones+letters*('A'-'9'-1))
+	}
+	for _, b := range s {
+		dst = append(dst, hexDigits[b>>4], hexDigits[b&15])
+	}
+	return dst
 }
 
 // inReadingOrder rearranges a little-endian value as it is to be spelled.

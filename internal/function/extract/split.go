@@ -100,7 +100,7 @@ func stateless(s split) func() split { return func() split { return s } }
 
 func fields(belongs func(byte) bool) splitBinder {
 	return func(*function.Binding) (func() split, error) {
-		return stateless(func(pieces *vector.Strings, s []byte) { textual.AddFields(pieces, s, belongs) }), nil
+		return stateless(textual.Fields(belongs)), nil
 	}
 }
 

@@ -52,7 +52,7 @@ func parseTokenizer(description string) (tokenizer, error) {
 	argument = strings.TrimSpace(strings.TrimSuffix(argument, ")"))
 	switch strings.TrimSpace(name) {
 	case defaultTokenizer:
-		return func(tokens *vector.Strings, s []byte) { textual.AddFields(tokens, s, inWord) }, nil
+		return textual.Fields(inWord), nil
 	case "array", "keyword":
 		return separatedBy(vector.OfStrings()), nil
 	case "ngrams":

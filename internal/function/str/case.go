@@ -43,7 +43,7 @@ func swapCase(names, doc string, first byte) function.Def {
 // unicodeCase maps letters as Unicode prescribes, by their context and at times to several. first is
 // the first ASCII letter that changes. Invalid bytes stay as they are.
 func unicodeCase(newCaser func(language.Tag, ...cases.Option) cases.Caser, first byte) function.Kernel {
-	table := sync.OnceValue(func() *twoByteCases { return newTwoByteCases(newCaser(language.Und)) })
+	table := sync.OnceValue(func() *simpleCases { return newSimpleCases(newCaser(language.Und)) })
 	return func(in *function.Input) (vector.Vector, error) {
 		column, caser, simple := in.Strings(0), newCaser(language.Und), table()
 		return textual.TryBuild(in, len(column.Data), func(dst []byte, row int) ([]byte, error) {
@@ -58,30 +58,49 @@ func unicodeCase(newCaser func(language.Tag, ...cases.Option) cases.Caser, first
 	}
 }
 
-// twoByteCases spares the alphabets of Europe the general mapping, which is several times slower.
-// An entry is zero if its character's result has another length, or depends on the context.
-type twoByteCases [0x800][2]byte
+// simpleCases spares the alphabets of Europe the general mapping, which is several times slower.
+type simpleCases struct {
+	// An entry is zero if its character's result has another length, or depends on the context.
+	twoBytes [0x800][2]byte
+	// caseless says which blocks of 64 characters of three bytes stay as they are.
+	caseless [0x400]bool
+}
 
-func newTwoByteCases(caser cases.Caser) *twoByteCases {
-	table := new(twoByteCases)
-	for r := rune(utf8.RuneSelf); int(r) < len(table); r++ {
+func newSimpleCases(caser cases.Caser) *simpleCases {
+	table := new(simpleCases)
+	for r := rune(utf8.RuneSelf); int(r) < len(table.twoBytes); r++ {
 		if mapped := caser.String(string(r)); len(mapped) == 2 && r != 'Σ' {
-			copy(table[r][:], mapped)
+			copy(table.twoBytes[r][:], mapped)
 		}
+	}
+	block := make([]rune, 64)
+	for i := range table.caseless {
+		for k := range block {
+			block[k] = rune(i<<6 | k)
+		}
+		table.caseless[i] = caser.String(string(block)) == string(block)
 	}
 	return table
 }
 
 // apply maps the characters beyond ASCII in place, and reports whether the table had them all.
-func (t *twoByteCases) apply(s []byte) bool {
+func (t *simpleCases) apply(s []byte) bool {
 	for at := 0; at < len(s); at++ {
 		if s[at] < utf8.RuneSelf {
 			continue
 		}
-		if s[at]>>5 != 0b110 || at+1 == len(s) || s[at+1]>>6 != 0b10 {
+		if at+1 == len(s) || s[at+1]>>6 != 0b10 {
 			return false
 		}
-		mapped := t[int(s[at]&0x1f)<<6|int(s[at+1]&0x3f)]
+		if s[at]>>5 != 0b110 {
+			r, size := utf8.DecodeRune(s[at:])
+			if isEmoji := r>>12 == 0x1f; !isEmoji && (size != 3 || !t.caseless[r>>6]) {
+				return false
+			}
+			at += size - 1
+			continue
+		}
+		mapped := t.twoBytes[int(s[at]&0x1f)<<6|int(s[at+1]&0x3f)]
 		if mapped[0] == 0 {
 			return false
 		}

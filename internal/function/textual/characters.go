@@ -55,15 +55,31 @@ func SkipSequences(s []byte, n int) (at int) {
 	return min(at, len(s))
 }
 
-// AddFields adds to elems the longest runs of bytes in s that belong.
-func AddFields(elems *vector.Strings, s []byte, belongs func(byte) bool) {
-	for at := 0; at < len(s); at++ {
-		start := at
-		for at < len(s) && belongs(s[at]) {
-			at++
+// Fields returns what adds to elems the longest runs of bytes in s that belong.
+func Fields(belongs func(byte) bool) func(elems *vector.Strings, s []byte) {
+	var inField [256]uint8
+	for b := range inField {
+		inField[b] = Flag(belongs(byte(b)))
+	}
+	return func(elems *vector.Strings, s []byte) {
+		start, inside := 0, uint64(0)
+		// A bit for each byte shows where fields start and end, without a branch on any byte.
+		for base := 0; base < len(s); base += 64 {
+			chunk, members := s[base:min(base+64, len(s))], uint64(0)
+			for i, b := range chunk {
+				members |= uint64(inField[b]) << (i & 63)
+			}
+			for edges := members ^ (members<<1 | inside); edges != 0; edges &= edges - 1 {
+				at := base + bits.TrailingZeros64(edges)
+				if inside ^= 1; inside == 1 {
+					start = at
+				} else {
+					elems.Add(s[start:at])
+				}
+			}
 		}
-		if at > start {
-			elems.Add(s[start:at])
+		if inside == 1 {
+			elems.Add(s[start:])
 		}
 	}
 }

@@ -6,6 +6,10 @@ package url
 import (
 	"bytes"
 	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -106,25 +110,37 @@ func appendWithoutQuery(dst, s []byte) []byte {
 }
 
 func encoder(space string) func(dst, s []byte) []byte {
-	const digits = "0123456789ABCDEF"
-	return func(dst, s []byte) []byte {
-		for _, b := range s {
-			switch {
-			case textual.IsAlphanumeric(b) || b == '-' || b == '_' || b == '.' || b == '~':
-				dst = append(dst, b)
-			case b == ' ':
-				dst = append(dst, space...)
-			default:
-				dst = append(dst, '%', digits[b>>4], digits[b&0xf])
+	// Each entry has up to three bytes, and their count in the fourth.
+	spellings := sync.OnceValue(func() (table *[256][4]byte) {
+		table = new([256][4]byte)
+		for i := range table {
+			b, spelled := byte(i), fmt.Sprintf("%%%02X", i)
+			if textual.IsAlphanumeric(b) || strings.IndexByte("-_.~", b) >= 0 {
+				spelled = string(rune(b))
+			} else if b == ' ' {
+				spelled = space
 			}
+			table[i][3] = byte(copy(table[i][:], spelled))
 		}
-		return dst
+		return table
+	})
+	return func(dst, s []byte) []byte {
+		table, at := spellings(), len(dst)
+		dst = slices.Grow(dst, 3*len(s)+1)
+		dst = dst[:cap(dst)]
+		for _, b := range s {
+			*(*[4]byte)(dst[at:]) = table[b]
+			at += int(table[b][3])
+		}
+		return dst[:at]
 	}
 }
 
 func decoder(plus byte) func(dst, s []byte) []byte {
 	return func(dst, s []byte) []byte {
-		for i := 0; i < len(s); i++ {
+		plain := before(s, "%+")
+		dst = append(dst, plain...)
+		for i := len(plain); i < len(s); i++ {
 			decoded := [1]byte{s[i]}
 			if s[i] == '+' {
 				decoded[0] = plus
