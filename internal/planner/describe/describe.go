@@ -66,8 +66,7 @@ func isOfKind(table *catalog.Table, kind parse.ObjectKind) bool {
 	case parse.ViewObject:
 		return strings.HasSuffix(table.EngineName, "View")
 	case parse.DictionaryObject:
-		_, is := table.Definition.(*parse.CreateDictionary)
-		return is
+		return table.EngineName == "Dictionary"
 	}
 	return true
 }

@@ -19,6 +19,11 @@ import (
 
 const recordedConfig = `<clickhouse>
 <macros><shard>01</shard></macros>
+<remote_servers>
+	<main><shard><weight>3</weight><internal_replication>true</internal_replication>
+		<replica><host>localhost</host><port>9000</port><user>u</user><default_database>dd</default_database></replica></shard></main>
+	<two><node><host>127.0.0.1</host><port>9000</port></node></two>
+</remote_servers>
 <graphite_rollup>
 	<version_column_name>Version</version_column_name>
 	<pattern><regexp>^a\.</regexp><function>max</function>
@@ -63,6 +68,9 @@ func TestRecordedConfiguration(t *testing.T) {
 	checkAnswers(t, db, map[string]string{
 		"SELECT getMacro('shard')":            "01",
 		"SELECT * FROM system.dropped_tables": "app|gone|00000000-0000-4000-8000-00000000000c|MergeTree|" + droppedFile,
+		"SELECT * EXCEPT is_local FROM system.clusters": `
+main|1||3|1|1|localhost|127.0.0.1|9000|u|dd
+two|1||1|0|1|127.0.0.1|127.0.0.1|9000|default|`,
 		"SELECT DISTINCT config_name, t.database, t.table FROM system.graphite_retentions ARRAY JOIN Tables AS t ORDER BY 3": `
 graphite_rollup|default|g
 graphite_rollup|default|g2`,

@@ -36,7 +36,7 @@ func (t Tables) generators() map[string]func() *bind.Generated {
 		"detached_tables": t.detachedTables, "data_skipping_indices": t.skipIndexes, "settings": t.settings, "functions": t.functions,
 		"macros": t.macros, "parts_columns": t.partsColumns, "mutations": t.mutations, "projections": t.projections,
 		"dropped_tables": t.droppedTables, "disks": t.disks, "graphite_retentions": t.graphiteRetentions,
-		"data_type_families": t.dataTypeFamilies, "table_engines": t.tableEngines,
+		"data_type_families": t.dataTypeFamilies, "table_engines": t.tableEngines, "dictionaries": t.dictionaries, "clusters": t.clusters,
 	}
 }
 

@@ -22,10 +22,13 @@ func (t *Table) DiskNames() []string {
 
 // Directories returns the table's directory on each disk, or none if they are out of reach.
 func (t *Table) Directories() (paths []vfs.Path) {
-	if t.storage == nil {
-		return nil
+	var dirs []directory
+	switch { // reading the table reports any failure
+	case t.storage != nil:
+		dirs, _ = t.storage.directories(new(vfs.Watch))
+	case t.files != nil:
+		dirs, _ = t.files.folders.Directories(new(vfs.Watch))
 	}
-	dirs, _ := t.storage.directories(new(vfs.Watch)) // a snapshot reports any failure
 	for _, dir := range dirs {
 		if !dir.SkipParts {
 			paths = append(paths, dir.Path)

@@ -41,6 +41,9 @@ type Shard []Replica
 type Replica struct {
 	Host, Port string
 	Database   string // where tables lie whose database is not named
+	User       string
+	// These are the same for all replicas of a shard, and empty if it does not state them.
+	ShardName, Weight, InternalReplication string
 }
 
 // A Disk is an entry of the storage configuration, or the arguments of disk(...).
@@ -120,17 +123,21 @@ func newConfig(main, users *element) *Config {
 func isDiskElement(name string) bool { return strings.HasPrefix(name, "disk") }
 
 func shardsOf(cluster *element) (shards []Shard) {
-	address := func(e *element) Replica {
-		return Replica{e.child("host").value(), e.child("port").value(), e.child("default_database").value()}
+	replicaOf := func(shard, replica *element) Replica {
+		own, shared := replica.values(), shard.values()
+		return Replica{
+			Host: own["host"], Port: own["port"], Database: own["default_database"], User: own["user"],
+			ShardName: shared["name"], Weight: shared["weight"], InternalReplication: shared["internal_replication"],
+		}
 	}
 	for _, e := range cluster.Children {
 		switch e.name() {
 		case "node": // a shard of one replica
-			shards = append(shards, Shard{address(e)})
+			shards = append(shards, Shard{replicaOf(e, e)})
 		case "shard":
 			var shard Shard
 			for _, replica := range e.children("replica") {
-				shard = append(shard, address(replica))
+				shard = append(shard, replicaOf(e, replica))
 			}
 			shards = append(shards, shard)
 		}
