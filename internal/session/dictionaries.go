@@ -27,7 +27,7 @@ const (
 )
 
 // dictionaries finds the dictionaries and Join tables of one run. Each has a run of its own for its
-// source, with the settings that sessions begin with, since other sessions get the same rows.
+// source, with the server's settings, since other sessions get the same rows.
 type dictionaries struct {
 	users []string // the dictionaries whose sources have led to this run
 
@@ -110,10 +110,10 @@ func (r *run) openDictionary(t *catalog.Table) (*dictionary.Dictionary, error) {
 }
 
 func (r *run) newSourceRun(t *catalog.Table) (*run, error) {
-	s := r.session.instance.NewSession()
+	s := r.session.instance.serverSession()
 	s.database = dictsource.Database(t)
 	s.settings.MaxThreads = 1 // the order of the rows decides among those with one key
-	s.settings.MaxMemoryUsage, s.settings.Salvage = r.env.Settings.MaxMemoryUsage, false
+	s.settings.MaxMemoryUsage = r.env.Settings.MaxMemoryUsage
 	source, err := s.newQuietRun(r.binder.Context, Statement{Parsed: &parse.Parsed{Settings: dictsource.Settings(t)}})
 	if err != nil {
 		return nil, err

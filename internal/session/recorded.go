@@ -21,3 +21,15 @@ func (s *Instance) initialSettings() (settings.Settings, error) {
 	err := initial.Adopt(server.Profile, s.options.Stated)
 	return initial, err
 }
+
+// serverSession returns a session that has none of the user's settings, as the server loads its dictionaries in.
+func (s *Instance) serverSession() *Session {
+	session := s.NewSession()
+	own := settings.Defaults()
+	if zone := session.settings.WriterZone; zone != nil {
+		own.WriterZone, own.SessionZone = zone, zone
+	}
+	session.refusal = own.Adopt(s.catalog.Server().Profile, s.options.Stated)
+	session.settings = own
+	return session
+}

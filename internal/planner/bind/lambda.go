@@ -44,6 +44,8 @@ func (s *scope) higherOrder(call *parse.Call, paramTypes func([]*types.Type) ([]
 	lambda, params := s.lambda(call.Args[0]), make([]*expr.Column, len(list))
 	if len(list) == 1 && list[0].Kind == types.KindTuple && len(lambda.Params) > 1 {
 		return s.overFields(call.Name, lambda, list[0], args)
+	} else if len(list) == 2 && len(args) == 1 && plain[0].Kind == types.KindMap && len(lambda.Params) == 1 {
+		return s.overPairs(call.Name, lambda, list, args[0])
 	} else if len(lambda.Params) != len(list) {
 		return nil, fmt.Errorf("the lambda of %s needs %d parameters here, not %d", call.Name, len(list), len(lambda.Params))
 	}

@@ -20,3 +20,17 @@ func (s *scope) overFields(name string, lambda *parse.Lambda, tuple *types.Type,
 	}
 	return s.apply(name, append([]expr.Expr{expr.NewLambda([]*expr.Column{param}, body)}, args...)...)
 }
+
+// overPairs binds a higher-order function of a map, whose lambda takes a key and its value as one tuple.
+func (s *scope) overPairs(name string, lambda *parse.Lambda, list []*types.Type, pairs expr.Expr) (expr.Expr, error) {
+	params := []*expr.Column{expr.NewColumn("key", list[0]), expr.NewColumn("value", list[1])}
+	pair, err := s.apply("tuple", expr.List(params)...)
+	if err != nil {
+		return nil, err
+	}
+	body, err := s.lambdaBody(lambda, []expr.Expr{pair})
+	if err != nil {
+		return nil, err
+	}
+	return s.apply(name, expr.NewLambda(params, body), pairs)
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/place"
 	"github.com/mergetree/mergetree/parse"
@@ -27,6 +28,11 @@ type linkedRows struct {
 	absent func(*catalog.Column) (expr.Expr, error)
 	// constants are the virtual columns that tell this table from the others.
 	constants map[string]expr.Expr
+	filter    expr.Expr // from additional_table_filters, which reach the shards; may be nil
+}
+
+func (r *linkedRows) build() (plan.Node, error) {
+	return (&table{rows: r.rowSource, filter: r.filter}).build()
 }
 
 func (r *linkedRows) column(name string, path []string) (expr.Expr, error) {
@@ -149,7 +155,7 @@ func (s *scope) shardRows(cluster string, eachReplica bool, source *parse.Table,
 		if err != nil {
 			return nil, err
 		}
-		rows := &linkedRows{rowSource: local.rows, env: s.env, label: own.Name.Database + "." + own.Name.Table, columns: columns}
+		rows := &linkedRows{rowSource: local.rows, env: s.env, label: own.Name.Database + "." + own.Name.Table, columns: columns, filter: local.filter}
 		if shard.Number > 0 {
 			rows.constants = map[string]expr.Expr{shardColumn: expr.NewConst(types.UInt32, vector.Of(uint32(shard.Number)))}
 		}

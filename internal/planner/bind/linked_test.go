@@ -81,16 +81,18 @@ func TestWhichShardsAreHere(t *testing.T) {
 func TestDistributedReadsAsItsLocalTable(t *testing.T) {
 	db := openCluster(t, shard("localhost:9000", "other.invalid:9000"), "")
 	for query, want := range map[string]string{
-		"SELECT concat(s, next, far) FROM spread FINAL WHERE k = 1":       `^new2101$`,
-		"SELECT s FROM spread FINAL PREWHERE s = 'old'":                   `^old$`,
-		"SELECT count() FROM spread SAMPLE 0.5":                           `^5$`,
-		"SELECT count() FROM cluster('c', currentDatabase(), 'm1') FINAL": `^6$`,
-		"SELECT count() FROM cluster('{cluster}', merge('^m[23]'))":       `^3$`,
-		"SELECT count() FROM cluster(c, view(SELECT 1 FROM numbers(4)))":  `^4$`,
-		"SELECT count() FROM clusterAllReplicas(c, system.one)":           `missing: 2 `,
-		"SELECT lost FROM spread":                                         `default.m1: it has no column "lost"`,
-		"SELECT odd FROM spread":                                          `ALIAS column odd: .*"gone"`,
-		"SELECT * FROM loop":                                              `^error: limit exceeded.{0,80}$`,
+		"SELECT concat(s, next, far) FROM spread FINAL WHERE k = 1":                      `^new2101$`,
+		"SELECT s FROM spread FINAL PREWHERE s = 'old'":                                  `^old$`,
+		"SELECT count() FROM spread SETTINGS additional_table_filters = {'m1': 'k > 3'}": `^3$`,
+		"SELECT max(_sample_factor) FROM spread SAMPLE 3 WHERE k = 250":                  `^1$`,
+		"SELECT count() FROM spread SAMPLE 0.5":                                          `^5$`,
+		"SELECT count() FROM cluster('c', currentDatabase(), 'm1') FINAL":                `^6$`,
+		"SELECT count() FROM cluster('{cluster}', merge('^m[23]'))":                      `^3$`,
+		"SELECT count() FROM cluster(c, view(SELECT 1 FROM numbers(4)))":                 `^4$`,
+		"SELECT count() FROM clusterAllReplicas(c, system.one)":                          `missing: 2 `,
+		"SELECT lost FROM spread":                                                        `default.m1: it has no column "lost"`,
+		"SELECT odd FROM spread":                                                         `ALIAS column odd: .*"gone"`,
+		"SELECT * FROM loop":                                                             `^error: limit exceeded.{0,80}$`,
 	} {
 		if got := outcome(db, query); !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("%s: got %s, want %s", query, got, want)

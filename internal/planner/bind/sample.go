@@ -85,8 +85,23 @@ func (s *scope) ratio(e parse.Expr) (*big.Rat, error) {
 // tellSamples gives the samples of a SELECT its conditions.
 func (b *block) tellSamples() {
 	for _, t := range b.from.tables() {
-		if stored, ok := t.rows.(*storedRows); ok && stored.sampling != nil {
-			stored.sampling.where = slices.DeleteFunc([]expr.Expr{b.prewhere, b.where}, func(e expr.Expr) bool { return e == nil })
+		tellSample(t.rows, slices.DeleteFunc([]expr.Expr{b.prewhere, b.where}, func(e expr.Expr) bool { return e == nil }))
+	}
+}
+
+func tellSample(rows rowSource, where []expr.Expr) {
+	switch rows := underlying(rows).(type) {
+	case *storedRows:
+		if rows.sampling != nil {
+			rows.sampling.where = where
+		}
+	case *unionRows:
+		for i, member := range rows.members {
+			own := make([]expr.Expr, len(where))
+			for j, clause := range where {
+				own[j] = expr.Rename(clause, rows.node.Output, rows.branches[i].Exprs)
+			}
+			tellSample(member, own)
 		}
 	}
 }

@@ -135,6 +135,12 @@ func TestRowsCountAgainstTheMemoryLimit(t *testing.T) {
 	d.expect("SELECT dictGet('hashed', 's', 1)", "a")
 }
 
+func TestTheUsersSettingsDoNotReachTheSource(t *testing.T) {
+	d := open(t, "&join_use_nulls=1")
+	d.defineDictionary("joined", "CLICKHOUSE(QUERY 'SELECT number, toTypeName(id) FROM numbers(2) AS n LEFT JOIN source ON number = id')")
+	d.expect("SELECT dictGet('joined', 's', 0)", "UInt64")
+}
+
 func TestACycleOfSourcesIsAnError(t *testing.T) {
 	d := open(t, "")
 	d.defineDictionary("one", "CLICKHOUSE(TABLE 'two')")
