@@ -26,12 +26,13 @@ type Traits struct {
 
 // Folders finds the directories of one version of a table.
 type Folders struct {
-	spec   TableSpec
-	traits Traits
-	folder string // the table's directory, relative to a disk's root
-	link   string // the same by its name, if it goes by its UUID
-	finder disks.Finder
-	policy disks.Policy
+	spec    TableSpec
+	traits  Traits
+	folder  string // the table's directory, relative to a disk's root
+	link    string // the same by its name, if it goes by its UUID
+	finder  disks.Finder
+	policy  disks.Policy
+	noParts bool // the table has other files
 }
 
 // Folders returns the finder of a table's directories.
@@ -58,10 +59,13 @@ func (p *Place) Folders(spec TableSpec, traits Traits) (*Folders, error) {
 func (p *Place) OneFolder(spec TableSpec, traits Traits) (*Folders, error) {
 	namesDisk := func(s parse.Setting) bool { return s.Name == "disk" || s.Name == "storage_policy" }
 	f, err := p.Folders(spec, traits)
-	if err == nil && !slices.ContainsFunc(traits.Settings, namesDisk) {
+	if err != nil {
+		return nil, err
+	}
+	if f.noParts = true; !slices.ContainsFunc(traits.Settings, namesDisk) {
 		f.policy = disks.OneDisk(spec.Server, disks.Default)
 	}
-	return f, err
+	return f, nil
 }
 
 // Directory finds the table's only directory. It returns none for a table that is empty in a backup.
@@ -163,7 +167,7 @@ func (f *Folders) directoriesOn(root disks.Root, disk int, w *vfs.Watch) (dirs [
 		}
 	}
 	for _, dir := range dirs {
-		if root.Opaque != "" && dir.holdsData(w) {
+		if root.Opaque != "" && (f.noParts || dir.holdsData(w)) {
 			return nil, errs.Unsupported("it has parts on disk %s, which is %s; open a BACKUP of the table", root.Name, root.Opaque)
 		}
 	}

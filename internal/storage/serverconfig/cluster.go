@@ -15,8 +15,7 @@ func ownAddresses(main *element) (hosts, ports []string) {
 			ports = append(ports, e.value())
 		}
 	}
-	macros := main.child("macros")
-	return append(hosts, macros.child("replica").value(), macros.child("host").value(), macros.child("hostname").value()), ports
+	return hosts, ports
 }
 
 // IsSelf reports whether the record shows a replica to be this server. It looks up no name.
@@ -33,7 +32,8 @@ func (c *Config) IsSelf(replica Replica) bool {
 	if host == "localhost" || host == "127.0.0.1" || err == nil && address.Is6() && address.IsLoopback() {
 		return true
 	}
-	return slices.ContainsFunc(c.hosts, func(own string) bool {
+	names := append([]string{c.Macros["replica"], c.Macros["host"], c.Macros["hostname"]}, c.hosts...)
+	return slices.ContainsFunc(names, func(own string) bool {
 		own = strings.ToLower(own)
 		return own != "" && (own == host || err != nil && strings.HasPrefix(host, own+"."))
 	})
