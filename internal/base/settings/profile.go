@@ -17,6 +17,7 @@ var meaningNames = []string{
 	"prefer_column_name_to_alias", "asterisk_include_alias_columns", "asterisk_include_materialized_columns",
 	"empty_result_for_aggregation_by_empty_set", "aggregate_functions_null_for_empty", "count_distinct_implementation",
 	"optimize_arithmetic_operations_in_aggregate_functions", "transform_null_in", "cast_keep_nullable", "use_variant_as_common_type",
+	"function_json_value_return_type_allow_complex", "function_json_value_return_type_allow_nullable",
 	"totals_mode", "additional_table_filters", "date_time_output_format", "output_format_decimal_trailing_zeros",
 	"output_format_json_quote_64bit_integers", "output_format_json_quote_64bit_floats", "output_format_json_quote_decimals",
 	"output_format_json_quote_denormals", "output_format_json_escape_forward_slashes", "output_format_json_named_tuples_as_objects",

@@ -94,6 +94,8 @@ type Settings struct {
 	TransformNullIn   bool           `setting:"transform_null_in"`
 	CastKeepNullable  bool           `setting:"cast_keep_nullable"`
 	VariantAsCommon   bool           `setting:"use_variant_as_common_type"`
+	JSONValueComplex  bool           `setting:"function_json_value_return_type_allow_complex"`
+	JSONValueNullable bool           `setting:"function_json_value_return_type_allow_nullable"`
 	TotalsMode        string         `setting:"totals_mode,after_having_exclusive,after_having_inclusive,after_having_auto,before_having"`
 	TableFilters      Text           `setting:"additional_table_filters"` // a map from tables to conditions
 

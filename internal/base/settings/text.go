@@ -35,6 +35,9 @@ func (s *Settings) Set(name, text string) error {
 	if !honoured {
 		return s.accept(name, text)
 	}
+	if name == "max_threads" && strings.HasPrefix(text, "auto") {
+		text = "0"
+	}
 	if err := f.set(reflect.ValueOf(s).Elem().FieldByIndex(f.index), text); err != nil {
 		return fmt.Errorf("setting %s: %w", name, err)
 	}

@@ -3,6 +3,7 @@ package json
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,7 +19,7 @@ func pathDefs() []function.Def {
 		withPath("JSON_EXISTS", "Whether a JSONPath leads to a value.", types.UInt8, func(dst vector.Builder, found []jsonscan.Value) {
 			push(dst, textual.Flag(len(found) > 0))
 		}),
-		withPath("JSON_VALUE", "The first scalar that a JSONPath leads to.", types.String, addFirstScalar),
+		{Names: "JSON_VALUE", Doc: "The first scalar that a JSONPath leads to.", Arity: function.Arity{2, 2}, Flags: function.Total, Bind: bindValue},
 		withPath("JSON_QUERY", "All that a JSONPath leads to, as a JSON array.", types.String, addAll),
 	}
 }
@@ -39,16 +40,26 @@ func withPath(name, doc string, result *types.Type, add func(dst vector.Builder,
 	}}
 }
 
-func addFirstScalar(dst vector.Builder, found []jsonscan.Value) {
-	for _, v := range found {
-		if kind := v.Kind(); kind != jsonscan.Array && kind != jsonscan.Object {
-			if !readString(dst, v) {
-				readRaw(dst, v)
-			}
+func bindValue(b *function.Binding) (*function.Impl, error) {
+	result, takesAny := types.String, b.Settings.JSONValueComplex
+	if b.Settings.JSONValueNullable {
+		result = types.Nullable(result)
+	}
+	return withPath(b.Name, "", result, func(dst vector.Builder, found []jsonscan.Value) {
+		i := slices.IndexFunc(found, func(v jsonscan.Value) bool {
+			return takesAny || v.Kind() != jsonscan.Array && v.Kind() != jsonscan.Object
+		})
+		if i < 0 {
+			dst.AppendZeros(1)
 			return
 		}
-	}
-	dst.AppendZeros(1)
+		if nullable, ok := dst.(*vector.Nullable); ok {
+			nullable.Nulls, dst = append(nullable.Nulls, 0), nullable.Values.(vector.Builder)
+		}
+		if !readString(dst, found[i]) {
+			readRaw(dst, found[i])
+		}
+	}).Bind(b)
 }
 
 func addAll(dst vector.Builder, found []jsonscan.Value) {

@@ -226,6 +226,8 @@ func (s *scope) specialForm(call *parse.Call) func(*parse.Call) (expr.Expr, erro
 		return s.exists
 	case call.Name == "arrayJoin" && len(call.Args) == 1:
 		return s.arrayJoinCall
+	case call.Name == "rowNumberInAllBlocks" && len(call.Args) == 0:
+		return s.rowNumber
 	case strings.EqualFold(call.Name, "grouping"):
 		return s.grouping
 	case slices.ContainsFunc(call.Args, func(arg parse.Expr) bool { return collationOf(arg) != "" }):

@@ -36,6 +36,7 @@ type block struct {
 	aggregates       []*aggregateCall
 	aggregatesByHash map[uint64][]*aggregateCall
 	windows          []*windowCall
+	numbering        *windowCall            // for rowNumberInAllBlocks
 	unfolded         expr.Map[*expr.Column] // the element of each array that arrayJoin is called with
 	elements         []*expr.Column         // the same, in order
 	selectedElements int                    // how many of those the result columns have brought
@@ -246,13 +247,7 @@ func (b *block) build() (*Query, error) {
 	if err := st.filter(b.qualify); err != nil {
 		return nil, err
 	}
-	results, err := st.compute(exprsOf(b.selected)...)
-	if err == nil {
-		err = st.unfoldRest()
-	}
-	if err == nil {
-		err = b.buildOrderAndLimits(st, results)
-	}
+	results, err := b.buildResults(st)
 	if err != nil {
 		return nil, err
 	}
@@ -266,6 +261,26 @@ func (b *block) build() (*Query, error) {
 		project.Exprs = append(project.Exprs, value)
 	}
 	return &Query{Node: project, Names: namesOf(b.selected), Env: b.env}, nil
+}
+
+// buildResults computes the result columns, and orders and limits the rows.
+func (b *block) buildResults(st *stage) ([]*expr.Column, error) {
+	last, err := b.numbersLast()
+	if err == nil && last {
+		err = b.buildOrderAndLimits(st, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	b.buildNumbering(st)
+	results, err := st.compute(exprsOf(b.selected)...)
+	if err == nil {
+		err = st.unfoldRest()
+	}
+	if err != nil || last {
+		return results, err
+	}
+	return results, b.buildOrderAndLimits(st, results)
 }
 
 func (b *block) buildHaving(st *stage) error { return st.filter(b.having) }

@@ -14,7 +14,7 @@ import (
 // rows of all groups that pass HAVING, with defaults for the keys.
 func (s *scope) totals(main *block, query *Query) (*Query, error) {
 	afterHaving := main.having != nil && main.env.Settings.TotalsMode != "before_having"
-	if len(main.windows) > 0 || afterHaving && main.sets != nil {
+	if len(main.windows) > 0 || main.numbering != nil || afterHaving && main.sets != nil {
 		return nil, errs.Unsupported("WITH TOTALS beside a window function, or beside HAVING and several grouping sets")
 	}
 	b, err := s.resolveSelect(main.syntax)

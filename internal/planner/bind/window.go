@@ -62,6 +62,42 @@ func (s *scope) windowCall(syntax *parse.Call) (expr.Expr, error) {
 	return call.output, nil
 }
 
+// rowNumber binds rowNumberInAllBlocks(), which is row_number() OVER () from 0.
+func (s *scope) rowNumber(*parse.Call) (expr.Expr, error) {
+	b := s.block
+	if b.numbering == nil {
+		if _, err := s.windowCall(&parse.Call{Name: "row_number", Over: &parse.Window{}}); err != nil {
+			return nil, err
+		}
+		last := len(b.windows) - 1
+		b.numbering, b.windows = b.windows[last], b.windows[:last]
+		b.numbering.output.Name = "rowNumberInAllBlocks()"
+	}
+	number, err := s.apply("minus", b.numbering.output, expr.Unsigned(1))
+	if err != nil {
+		return nil, err
+	}
+	return s.apply("toUInt64", number)
+}
+
+// numbersLast reports whether rowNumberInAllBlocks counts the rows that ORDER BY and LIMIT give. As in ClickHouse,
+// it does unless those or DISTINCT need its value.
+func (b *block) numbersLast() (bool, error) {
+	if b.numbering == nil || b.syntax.Distinct || len(b.order) == 0 {
+		return false, nil
+	}
+	if b.syntax.LimitBy != nil || b.hasFill() || len(b.elements) > 0 {
+		return false, errs.Unsupported("rowNumberInAllBlocks beside LIMIT BY, WITH FILL or arrayJoin; use row_number() OVER (...)")
+	}
+	return !slices.ContainsFunc(b.order, func(key orderKey) bool { return slices.Contains(expr.Columns(key.value), b.numbering.output) }), nil
+}
+
+func (b *block) buildNumbering(st *stage) {
+	if call := b.numbering; call != nil {
+		st.push(&plan.Window{Unary: st.input(), Calls: []plan.WindowCall{{Func: call.function, Output: call.output}}})
+	}
+}
+
 // definedWindow completes a window from the named one that it extends, which is defined before it.
 func (b *block) definedWindow(over *parse.Window, defined []parse.NamedWindow) (parse.Window, error) {
 	if over.Base == "" {

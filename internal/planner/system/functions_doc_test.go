@@ -35,7 +35,7 @@ GROUP BY categories ORDER BY categories SETTINGS max_threads = 1`
 
 // syntax holds the functions that the planner treats as syntax, and so are in no registry.
 var syntax = []string{
-	"arrayJoin", "exists", "grouping", "in", "notIn", "globalIn", "globalNotIn", "nullIn", "notNullIn", "globalNullIn", "globalNotNullIn",
+	"arrayJoin", "exists", "grouping", "rowNumberInAllBlocks", "in", "notIn", "globalIn", "globalNotIn", "nullIn", "notNullIn", "globalNullIn", "globalNotNullIn",
 }
 
 // missing lists the functions of ClickHouse that are not among ours, without those that only its planner calls.
