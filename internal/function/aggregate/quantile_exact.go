@@ -4,10 +4,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // atLevel returns the position of a quantile among n sorted values.
@@ -20,19 +22,32 @@ func lowMedian(level float64, n int) int {
 	return atLevel(level, n)
 }
 
-// keepingAll returns the function that finish makes of all values of its argument that are not NaN.
-func keepingAll(b *binding, result *types.Type, finish func(*vector.Arena, *vector.Array) vector.Vector) *Func {
+// A ranking asks for count values of each group: those that sorting would put at position(k, n) of its n.
+type ranking struct {
+	count    int
+	position func(k, n int) int
+	// finish, unless nil, makes the results from these values, and from offsets that tell the groups' sizes.
+	finish func(a *vector.Arena, picked vector.Vector, offsets []int) vector.Vector
+}
+
+// keepingAll returns the function that ranks all values of its argument that are not NaN.
+func keepingAll(b *binding, result *types.Type, r ranking) *Func {
 	t := b.args[0]
-	f := listRule{item: t, limit: unlimited, finish: finish}.returning(result)
+	if r.finish == nil {
+		r.finish = func(_ *vector.Arena, picked vector.Vector, _ []int) vector.Vector { return picked }
+	}
+	if storage := t.Storage(); storage != nil && storage.Width() <= 8 && !b.stored { // a stored state has its values in their first order
+		return withoutNaN(&Func{Type: result, New: func(account *memory.Account) States { return newKeyLists(account, t, r) }}, t)
+	}
+	f := listRule{item: t, limit: unlimited, finish: func(a *vector.Arena, lists *vector.Array) vector.Vector {
+		return r.finish(a, ranked(a, t, lists, r.count, r.position), lists.Offsets)
+	}}.returning(result)
 	return withoutNaN(b.storedAs(f, listForm(t, wire.Binary(t))), t)
 }
 
 func exactly(position func(level float64, n int) int) func(*binding, []float64) *Func {
 	return func(b *binding, levels []float64) *Func {
-		t := b.quantileType(b.args[0], true)
-		return keepingAll(b, t, func(a *vector.Arena, lists *vector.Array) vector.Vector {
-			return ranked(a, t, lists, len(levels), func(k, n int) int { return position(levels[k], n) })
-		})
+		return keepingAll(b, b.quantileType(b.args[0], true), ranking{count: len(levels), position: func(k, n int) int { return position(levels[k], n) }})
 	}
 }
 
@@ -61,11 +76,8 @@ func ranked(a *vector.Arena, t *types.Type, lists *vector.Array, count int, posi
 		for k := range wanted {
 			wanted[k] = position(k, len(list))
 		}
-		slices.Sort(wanted)
-		sketch.Select(list, wanted)
-		for k := range count {
-			results[i*count+k] = coding.decode(list[position(k, len(list))])
-		}
+		sketch.Pick(results[i*count:], list, wanted)
+		coding.decodeAll(results[i*count:][:count])
 	}
 	return fromBits(a, t, results)
 }
@@ -88,6 +100,12 @@ func orderCodingOf(t *types.Type) (c orderCoding) {
 
 func (c orderCoding) encode(word uint64) uint64 { return c.mirror(word) ^ c.sign }
 func (c orderCoding) decode(key uint64) uint64  { return c.mirror(key ^ c.sign) }
+
+func (c orderCoding) decodeAll(keys []uint64) {
+	for i, key := range keys {
+		keys[i] = c.decode(key)
+	}
+}
 
 func (c orderCoding) mirror(word uint64) uint64 {
 	if word&c.sign != 0 {
@@ -125,15 +143,14 @@ func bindExclusive(b *binding, levels []float64) *Func {
 
 // interpolating binds a quantile that may lie between two values. rank counts from 1.
 func interpolating(b *binding, levels []float64, rank func(level float64, n int) float64) *Func {
-	t := b.quantileType(b.args[0], false)
-	return keepingAll(b, types.Float64, func(a *vector.Arena, lists *vector.Array) vector.Vector {
-		neighbours := toFloats(a, ranked(a, t, lists, 2*len(levels), func(k, n int) int {
-			return min(max(int(rank(levels[k/2], n))+k%2, 1), n) - 1
-		}))
+	b.quantileType(b.args[0], false)
+	position := func(k, n int) int { return min(max(int(rank(levels[k/2], n))+k%2, 1), n) - 1 }
+	return keepingAll(b, types.Float64, ranking{2 * len(levels), position, func(a *vector.Arena, picked vector.Vector, offsets []int) vector.Vector {
+		neighbours := toFloats(a, picked)
 		results := vector.Fill(a, math.NaN(), len(neighbours)/2)
 		for i := range results {
 			list := i / len(levels)
-			if n := lists.Offsets[list+1] - lists.Offsets[list]; n > 0 {
+			if n := offsets[list+1] - offsets[list]; n > 0 {
 				_, fraction := math.Modf(rank(levels[i%len(levels)], n))
 				low, high := neighbours[2*i], neighbours[2*i+1]
 				if results[i] = low; high != low {
@@ -142,5 +159,83 @@ func interpolating(b *binding, levels []float64, rank func(level float64, n int)
 			}
 		}
 		return vector.Of(results...)
-	})
+	}})
+}
+
+// keyLists holds each group's numbers side by side, as keys of their own width, where they are ranked without a copy.
+type keyLists[K sketch.Word] struct {
+	ranking
+	account *memory.Account
+	item    *types.Type
+	coding  orderCoding
+	groups  [][]K
+	held    int // keys in all
+}
+
+func newKeyLists(account *memory.Account, t *types.Type, r ranking) States {
+	switch coding := orderCodingOf(t); t.Storage().Width() {
+	case 1:
+		return &keyLists[uint8]{ranking: r, account: account, item: t, coding: coding}
+	case 2:
+		return &keyLists[uint16]{ranking: r, account: account, item: t, coding: coding}
+	case 4:
+		return &keyLists[uint32]{ranking: r, account: account, item: t, coding: coding}
+	default:
+		return &keyLists[uint64]{ranking: r, account: account, item: t, coding: coding}
+	}
+}
+
+func (s *keyLists[K]) Bytes() int { return 24*cap(s.groups) + s.held*s.item.Storage().Width()*3/2 }
+
+func (s *keyLists[K]) Resize(groups int) {
+	for _, keys := range s.groups[min(groups, len(s.groups)):] {
+		s.held -= len(keys)
+		memory.Free(s.account, keys)
+	}
+	s.groups = memory.Resized(s.account, s.groups, groups)
+}
+
+func (s *keyLists[K]) Add(in *Input) error {
+	const fewest = 4
+	for row, word := range view.Values[K](vector.Unwrap(in.Arena, in.Args[0]).(vector.Raw).Data()) {
+		keys := &s.groups[in.group(row)]
+		if len(*keys) == cap(*keys) {
+			*keys = memory.Grow(s.account, *keys, fewest)
+		}
+		*keys = append(*keys, K(s.coding.encode(uint64(word))))
+	}
+	s.held += in.Rows
+	return nil
+}
+
+func (s *keyLists[K]) Merge(into []uint32, other States, from []uint32) error {
+	o := other.(*keyLists[K])
+	for i, group := range into {
+		long, short := s.groups[group], o.groups[from[i]]
+		memory.Move(s.account, o.account, short)
+		s.held, o.held, o.groups[from[i]] = s.held+len(short), o.held-len(short), nil
+		if len(long) < len(short) {
+			long, short = short, long
+		}
+		s.groups[group] = append(memory.Grow(s.account, long, len(short)), short...)
+		memory.Free(s.account, short)
+	}
+	return nil
+}
+
+func (s *keyLists[K]) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	picked := vector.Fill(a, bitsOf(a, noQuantile(s.item))[0], len(groups)*s.count)
+	offsets, positions := vector.Zeros[int](a, len(groups)+1), make([]int, s.count)
+	for i, group := range groups {
+		keys := s.groups[group]
+		if offsets[i+1] = offsets[i] + len(keys); len(keys) == 0 {
+			continue
+		}
+		for k := range positions {
+			positions[k] = s.position(k, len(keys))
+		}
+		sketch.Pick(picked[i*s.count:], keys, positions)
+		s.coding.decodeAll(picked[i*s.count:][:s.count])
+	}
+	return s.finish(a, fromBits(a, s.item, picked), offsets), nil
 }

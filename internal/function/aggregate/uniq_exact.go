@@ -315,14 +315,21 @@ func (s *keySets[K]) all(group uint32) iter.Seq[K] {
 
 // retain drops the keys of a group that are not accepted.
 func (s *keySets[K]) retain(group uint32, accept func(K) bool) {
-	kept := slices.DeleteFunc(slices.Collect(s.all(group)), func(key K) bool { return !accept(key) })
 	g := &s.groups[group]
-	if g.set >= firstSet {
-		s.setBytes -= s.setOf(g).Bytes()
-		s.setOf(g).Free(s.account)
+	if g.set < firstSet {
+		if g.set == oneKey && !accept(g.recent) {
+			*g = keySet[K]{}
+		}
+		return
 	}
+	set := s.setOf(g)
+	set.Retain(s.account, accept)
+	for g.recent = range set.All() {
+		return
+	}
+	s.setBytes -= set.Bytes()
+	set.Free(s.account)
 	*g = keySet[K]{}
-	s.addOrdered(g, kept)
 }
 
 // addOrdered adds keys that may be in the order of their places, and would pile up in a set that grew on the way.

@@ -95,7 +95,22 @@ func (s *Set[K]) AddAll(account *memory.Account, keys []K, firsts []uint64) {
 // AddOrdered inserts keys that may come from All.
 func (s *Set[K]) AddOrdered(account *memory.Account, keys []K) {
 	s.Reserve(account, len(keys))
-	s.insert(keys)
+	if len(s.slots) <= cachedSlots/4 {
+		s.insert(keys)
+		return
+	}
+	// Loads without a branch between them overlap, and most keys that are known lie in their own place.
+	var others [prefetchRun]K
+	for run := range slices.Chunk(keys, prefetchRun) {
+		n := uint64(0)
+		for _, key := range run {
+			there := s.slots[key[0]>>(s.shift%64)]
+			differs := (there[0] ^ key[0]) | (there[len(key)-1] ^ key[len(key)-1])
+			others[n%prefetchRun] = key
+			n += (differs|-differs)>>63 | (1 - occupied(key)) // the zero key is in no slot
+		}
+		s.insert(others[:n])
+	}
 }
 
 // Reserve makes room for more keys.
@@ -113,6 +128,33 @@ func (s *Set[K]) Merge(account *memory.Account, other *Set[K]) {
 	s.reserve(account, int(s.count+other.count)*4/3+1)
 	s.insertOccupied(other.slots)
 	other.Free(account)
+}
+
+// Retain drops the keys that are not accepted, and keeps the room, which new ones will soon fill.
+func (s *Set[K]) Retain(account *memory.Account, accept func(K) bool) {
+	var zero K
+	s.hasZero = s.hasZero && accept(zero)
+	keys, n := memory.Alloc[K](account, int(s.count)+1), uint64(0)
+	for _, key := range s.slots {
+		keys[n] = key
+		n += occupied(key)
+	}
+	kept := 0
+	for _, key := range keys[:n] {
+		if keys[kept] = key; accept(key) {
+			kept++
+		}
+	}
+	clear(s.slots)
+	s.count = 0
+	s.insert(keys[:kept])
+	memory.Free(account, keys)
+}
+
+// occupied is 1 unless a key is zero.
+func occupied[K Key](key K) uint64 {
+	word := key[0] | key[len(key)-1]
+	return (word | -word) >> 63
 }
 
 // MoveTo returns the set with its memory in another account, and leaves this one empty.
@@ -164,8 +206,7 @@ func (s *Set[K]) insertOccupied(slots []K) {
 		n := uint64(0)
 		for _, key := range run {
 			packed[n%prefetchRun] = key
-			word := key[0] | key[len(key)-1]
-			n += (word | -word) >> 63
+			n += occupied(key)
 		}
 		s.insert(packed[:n])
 	}

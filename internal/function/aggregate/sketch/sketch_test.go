@@ -50,3 +50,20 @@ func TestHyperLogLogIsClose(t *testing.T) {
 		}
 	}
 }
+
+func TestPickEqualsSorting(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, n := range []int{1, 50, 900, 5000} {
+		keys := make([]uint8, n)
+		for i := range keys {
+			keys[i] = uint8(random.Uint32() | random.Uint32())
+		}
+		sorted, positions, got := slices.Sorted(slices.Values(keys)), []int{n - 1, n / 3, 0}, make([]uint64, 3)
+		Pick(got, keys, positions)
+		for i, position := range positions {
+			if got[i] != uint64(sorted[position]) {
+				t.Errorf("position %d of %d: got %d, want %d", position, n, got[i], sorted[position])
+			}
+		}
+	}
+}
