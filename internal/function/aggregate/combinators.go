@@ -19,8 +19,8 @@ type combinator struct {
 	bind        func(b *binding, inner stack) *Func
 }
 
-// combinatorEnding returns the combinator that a name ends with, or nil.
-func combinatorEnding(name string) *combinator {
+// combinators yields each of them before any whose suffix ends its own.
+func combinators(yield func(combinator) bool) {
 	for _, c := range []combinator{
 		{"If", true, bindIf},
 		{"SimpleState", true, bindSimpleState},
@@ -37,6 +37,23 @@ func combinatorEnding(name string) *combinator {
 		{"ArgMin", false, least.bindAtExtreme},
 		{"ArgMax", false, greatest.bindAtExtreme},
 	} {
+		if !yield(c) {
+			return
+		}
+	}
+}
+
+// Combinators returns the suffixes.
+func Combinators() (suffixes []string) {
+	for c := range combinators {
+		suffixes = append(suffixes, c.suffix)
+	}
+	return suffixes
+}
+
+// combinatorEnding returns the combinator that a name ends with, or nil.
+func combinatorEnding(name string) *combinator {
+	for c := range combinators {
 		if strings.HasSuffix(name, c.suffix) {
 			return &combinator{c.suffix, c.passesNulls, c.bind}
 		}

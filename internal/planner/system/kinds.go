@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 )
 
-// This file lists the types and the engines that can be read.
+// This file lists the types, engines and the like that mergetree knows.
 
 func (Tables) dataTypeFamilies() *bind.Generated {
 	return generate(func() ([]types.Spelling, error) { return types.Spellings(), nil },
@@ -46,4 +47,16 @@ func (Tables) tableEngines() *bind.Generated {
 		flag("supports_deduplication", isReplicated),
 		mergeTreesAnd("supports_parallel_insert", "Buffer", "Distributed", "Null"),
 	)
+}
+
+func (Tables) combinators() *bind.Generated {
+	return generate(func() ([]string, error) { return aggregate.Combinators(), nil },
+		str("name", func(suffix string) string { return suffix }),
+		flag("is_internal", func(string) bool { return false }), // a query can use each of these
+	)
+}
+
+func (Tables) tableFunctions() *bind.Generated {
+	const names = "cluster clusterAllReplicas dictionary generateSeries generate_series merge numbers numbers_mt values view"
+	return generate(func() ([]string, error) { return strings.Fields(names), nil }, str("name", func(name string) string { return name }))
 }

@@ -144,3 +144,12 @@ func TestModificationTimes(t *testing.T) {
 		"SELECT toTimeZone(modification_time, 'UTC') FROM system.parts WHERE name = '202601_1_1_0'":     "2026-03-03 04:05:06",
 	})
 }
+
+func TestListedTableFunctionsExist(t *testing.T) {
+	db := sqltest.Open(t, "")
+	for name := range strings.FieldsSeq(db.Text("SELECT name FROM system.table_functions WHERE name != 'view'")) {
+		if _, _, err := db.Run("SELECT 1 FROM "+name+"(1, 2) LIMIT 1", "Null"); err != nil && strings.HasSuffix(err.Error(), "table function "+name) {
+			t.Error(err)
+		}
+	}
+}

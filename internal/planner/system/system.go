@@ -37,6 +37,7 @@ func (t Tables) generators() map[string]func() *bind.Generated {
 		"macros": t.macros, "parts_columns": t.partsColumns, "mutations": t.mutations, "projections": t.projections,
 		"dropped_tables": t.droppedTables, "disks": t.disks, "graphite_retentions": t.graphiteRetentions,
 		"data_type_families": t.dataTypeFamilies, "table_engines": t.tableEngines, "dictionaries": t.dictionaries, "clusters": t.clusters,
+		"aggregate_function_combinators": t.combinators, "table_functions": t.tableFunctions,
 	}
 }
 
