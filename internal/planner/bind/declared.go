@@ -36,7 +36,7 @@ func (r *declaredRows) column(name string, path []string) (expr.Expr, error) {
 	column := findColumn(r.columns, name)
 	switch {
 	case column == nil && isVirtual(name):
-		return r.source.column(name, path)
+		return r.read(name, path)
 	case column == nil && len(path) == 0:
 		return nestedColumn(r.env, r, name)
 	case column == nil:
@@ -48,7 +48,16 @@ func (r *declaredRows) column(name string, path []string) (expr.Expr, error) {
 	case column.DefaultKind == parse.Alias:
 		return r.binder.computed(r.env, r, column, path)
 	}
-	return r.source.column(name, path)
+	return r.read(name, path)
+}
+
+// read keeps a column that has one value, such as _table, from passing for a constant, which ROLLUP and TOTALS treat apart.
+func (r *declaredRows) read(name string, path []string) (expr.Expr, error) {
+	value, err := r.source.column(name, path)
+	if err == nil && isConstant(value) {
+		return expr.NewCall(r.env, "materialize", value)
+	}
+	return value, err
 }
 
 func findColumn(columns []*catalog.Column, name string) *catalog.Column {

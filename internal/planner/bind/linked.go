@@ -157,9 +157,10 @@ func (s *scope) shardRows(cluster string, eachReplica bool, source *parse.Table,
 		}
 		rows := &linkedRows{rowSource: local.rows, env: s.env, label: own.Name.Database + "." + own.Name.Table, columns: columns, filter: local.filter}
 		if shard.Number > 0 {
-			rows.constants = map[string]expr.Expr{shardColumn: expr.NewConst(types.UInt32, vector.Of(uint32(shard.Number)))}
+			rows.constants = map[string]expr.Expr{}
+			rows.constants[shardColumn], err = s.apply("materialize", expr.NewConst(types.UInt32, vector.Of(uint32(shard.Number))))
 		}
-		return rows, nil
+		return rows, err
 	})
 	if err != nil {
 		return nil, err
