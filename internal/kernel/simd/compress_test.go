@@ -20,7 +20,8 @@ func TestCompress(t *testing.T) {
 			}
 			dst := guarded(b, 2, make([]byte, len(want)+Slack))
 			done := Compress(dst, values, width, mask)
-			if done != (Current() == AVX512 && n >= 16) || done && !bytes.Equal(dst[:len(want)], want) {
+			hasKernel := Current() == AVX512 && n >= 16 || Current().String() == "neon" && width == 1 && n >= 64
+			if done != hasKernel || done && !bytes.Equal(dst[:len(want)], want) {
 				b.Fatalf("%d values of %d bytes gave %t and %v, want %v", n, width, done, dst, want)
 			}
 		}

@@ -7,13 +7,15 @@
 // A string vector is n+1 ascending offsets and the data that they point into.
 package simd
 
+import "runtime"
+
 // Slack is the spare capacity after a buffer that lets kernels run at full speed to its end.
 const Slack = 64
 
 // A Level is a set of instructions that kernels may use. Each includes those before it.
 type Level uint8
 
-// The levels. AVX2 stands for x86-64-v3 with AES. AVX512 adds the F, BW, VL and VAES subsets,
+// The levels of amd64. AVX2 stands for x86-64-v3 with AES. AVX512 adds the F, BW, VL and VAES subsets,
 // which leaves out the early CPUs that lower their clock for wide instructions.
 const (
 	Portable Level = iota
@@ -22,8 +24,16 @@ const (
 	AVX512
 )
 
+// NEON is the only level above Portable on arm64, where every CPU has it.
+const NEON = Portable + 1
+
 // String returns the level's name.
-func (l Level) String() string { return [...]string{"portable", "sse2", "avx2", "avx512"}[l] }
+func (l Level) String() string {
+	if runtime.GOARCH == "arm64" && l == NEON {
+		return "neon"
+	}
+	return [...]string{"portable", "sse2", "avx2", "avx512"}[l]
+}
 
 var level = detect()
 

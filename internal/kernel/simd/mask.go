@@ -55,6 +55,14 @@ func Count(mask []uint8) int {
 	return count
 }
 
+// setBits lists the places of each byte's set bits, one to a byte.
+var setBits = func() (table [256]uint64) {
+	for b := 1; b < len(table); b++ {
+		table[b] = table[b&(b-1)]<<8 | uint64(bits.TrailingZeros(uint(b)))
+	}
+	return table
+}()
+
 // Rows returns the numbers of the true rows of a mask, in the memory of dst if that has room
 // for every row.
 func Rows(dst []uint32, mask []uint8) []uint32 {

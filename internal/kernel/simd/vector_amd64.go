@@ -4,7 +4,6 @@ package simd
 
 import (
 	"math"
-	"math/bits"
 	"unsafe"
 )
 
@@ -117,14 +116,6 @@ func countVector(mask []uint8) (count, done int) {
 	}
 	return count, done
 }
-
-// setBits lists the places of each byte's set bits, one to a byte.
-var setBits = func() (table [256]uint64) {
-	for b := 1; b < len(table); b++ {
-		table[b] = table[b&(b-1)]<<8 | uint64(bits.TrailingZeros(uint(b)))
-	}
-	return table
-}()
 
 func rowsVector(dst []uint32, mask []uint8) (count, done int) {
 	if done = whole(len(mask), 64); done > 0 {
