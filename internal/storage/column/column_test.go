@@ -84,7 +84,7 @@ func TestColumnsHoldWhatClickHouseAnswered(t *testing.T) {
 				columnTypes = append(columnTypes, r.Type())
 			}
 			var out bytes.Buffer
-			w := must(format.New("TSVWithNamesAndTypes", &out, names, columnTypes, calendar.UTC))
+			w := must(format.New("TSVWithNamesAndTypes", &out, names, columnTypes, text.In(calendar.UTC)))
 			err := errors.Join(w.Write(batch), w.Close())
 			if err := c.Compare(out.Bytes(), err); err != nil {
 				t.Errorf("%s: %v", c.Query, err)
