@@ -1,10 +1,15 @@
 package engine
 
 import (
+	"sync"
+
+	"github.com/mergetree/mergetree/index"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan"
 	"github.com/mergetree/mergetree/internal/scan/sample"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 )
 
 // Statistics returns what the optimizer may ask of the query's tables.
@@ -13,6 +18,14 @@ func (q *Query) Statistics() plan.Statistics { return statistics{q} }
 type statistics struct{ query *Query }
 
 func (s statistics) SelectedRows(node *plan.Scan) (rows int) {
+	for _, selected := range s.SelectedRowsByPart(node) {
+		rows += selected
+	}
+	return rows
+}
+
+func (s statistics) SelectedRowsByPart(node *plan.Scan) []int {
+	rows := make([]int, len(node.Table.Snapshot.Parts))
 	err := s.query.do(func(x *execution) error {
 		request := x.scanRequest(beforeSlots(&plan.Scan{Table: node.Table, Final: node.Final, Conditions: node.Conditions}))
 		env, options := *x.env, *x.env.Settings
@@ -25,15 +38,46 @@ func (s statistics) SelectedRows(node *plan.Scan) (rows int) {
 				return err
 			}
 			for _, r := range p.Ranges {
-				rows += granules.Rows(r.Begin, r.End)
+				rows[p.Index] += granules.Rows(r.Begin, r.End)
 			}
 		}
 		return err
 	})
 	if err != nil {
-		return node.Table.Rows()
+		for i, p := range node.Table.Snapshot.Parts {
+			rows[i] = p.Rows
+		}
 	}
 	return rows
+}
+
+func (s statistics) FitsPrimaryKey(table *plan.Table, p *catalog.TablePart) bool {
+	var result index.Verification
+	err := s.query.do(func(x *execution) error {
+		key, err := index.BindKey(table, table.PrimaryKey, x.env.WriterZone())
+		if err == nil {
+			result, err = key.VerifySample(index.Request{Context: x.team.Context()}, p)
+		}
+		return err
+	})
+	return err == nil && result == index.Verified
+}
+
+func (s statistics) Read(node *plan.Scan, visit func(vector.Batch) error) error {
+	return s.query.do(func(x *execution) error {
+		request := x.scanRequest(node)
+		request.Progress = nil
+		selected, err := x.prune(request, true)
+		if err != nil {
+			return err
+		}
+		var mu sync.Mutex
+		return scan.Run(request, selected.parts, func(_ *Worker, batch vector.Batch) error {
+			mu.Lock()
+			defer mu.Unlock()
+			return visit(batch)
+		})
+	})
 }
 
 func (s statistics) Column(table *plan.Table, column *expr.Column) *plan.ColumnStatistics {

@@ -19,6 +19,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/stats"
 	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
@@ -121,6 +122,9 @@ func newSelector(request Request) *selector {
 	}
 	indexes := newTable(request).indexes()
 	s.stages = stagesFor(indexes, scan.Conditions)
+	for _, located := range scan.Located {
+		s.stages = append(s.stages, stageOf(located))
+	}
 	if scan.Final {
 		return s
 	}
@@ -133,6 +137,15 @@ func newSelector(request Request) *selector {
 		}
 	}
 	return s
+}
+
+func stageOf(located plan.Located) stage {
+	return stage{"projection " + located.Projection, func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
+		if granules := located.Granules[c.TablePart]; granules != nil {
+			return roaring.And(among, granules), nil
+		}
+		return among, nil
+	}}
 }
 
 // proofOf returns nil unless some index may prove each conjunct of a step.

@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/optimize/estimate"
+	"github.com/mergetree/mergetree/optimize/projection"
 )
 
 // An optimizer holds what the passes over one plan share.
@@ -35,6 +36,7 @@ var passes = []pass{
 	{"query_plan_remove_unused_columns", (*optimizer).pruneColumns}, // so that the next passes see what is really used
 	{"query_plan_optimize_join_order", (*optimizer).orderJoins},
 	{"query_plan_merge_expressions", (*optimizer).mergeProjects},
+	{"optimize_use_projections", (*optimizer).readProjections}, // before the passes that change keys and aggregates
 	{"optimize_injective_functions_in_group_by", (*optimizer).unwrapInjectiveKeys},
 	{"optimize_group_by_function_keys", (*optimizer).dropDerivedKeys},
 	{"optimize_linear_sums", (*optimizer).shareSums},
@@ -77,6 +79,11 @@ func Plan(env *function.Env, statistics plan.Statistics, root plan.Node) (plan.N
 		}
 	}
 	return root, nil
+}
+
+func (o *optimizer) readProjections(root *plan.Node) error {
+	projection.Use(o.env, o.statistics, root)
+	return nil
 }
 
 // estimator returns one that is good until the plan's nodes change.

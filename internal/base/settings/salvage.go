@@ -5,5 +5,6 @@ package settings
 func (s *Settings) PrepareSalvage() {
 	if s.Salvage {
 		s.TrivialCount, s.PartExtremes, s.ReadInOrder, s.LazyColumns, s.ConditionCache = false, false, false, false, false
+		s.Projections = false
 	}
 }

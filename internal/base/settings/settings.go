@@ -61,6 +61,7 @@ type Settings struct {
 	JoinKeyFilters    bool `setting:"enable_join_runtime_filters"`
 	JoinMethods       bool `setting:"optimize_join_methods"`
 	PartExtremes      bool `setting:"optimize_use_implicit_projections"`
+	Projections       bool `setting:"optimize_use_projections"`
 	Subcolumns        bool `setting:"optimize_functions_to_subcolumns"`
 
 	// The read pool.
@@ -131,7 +132,7 @@ func Defaults() Settings {
 		LinearSums: true, Subtotals: true, StackDistinct: true,
 		MoveToPrewhere: true, MoveAllConditions: true, PartitionPruning: true, PrimaryKey: true, SkipIndexes: true,
 		ConditionCache: true, TrivialCount: true, ReadInOrder: true, LazyColumns: true, Subcolumns: true,
-		TopThreshold: true, JoinKeyFilters: true, JoinMethods: true, PartExtremes: true,
+		TopThreshold: true, JoinKeyFilters: true, JoinMethods: true, PartExtremes: true, Projections: true,
 
 		MinRowsForConcurrentRead: 163840, MinBytesForConcurrentRead: 240 << 20,
 		BackoffMinLatencyMs: 1000, BackoffMaxThroughput: 1 << 20, BackoffMinIntervalMs: 1000,

@@ -116,6 +116,7 @@ func (r *storedRows) sampled() (plan.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.scan.Sampled = true
 	rows := plan.NewFilter(r.scan, inRange)
 	if r.sampling.factor == nil {
 		return rows, nil

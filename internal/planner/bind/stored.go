@@ -32,7 +32,11 @@ func (s *scope) storedRows(stored *catalog.Table, final bool) (*storedRows, erro
 	if err != nil {
 		return nil, err
 	}
-	table := &plan.Table{Table: stored, Snapshot: snapshot}
+	return s.binder.newStoredRows(s.env, &plan.Scan{Table: s.open(stored, snapshot), Final: final}), nil
+}
+
+func (s *scope) open(stored *catalog.Table, snapshot *catalog.Snapshot) *plan.Table {
+	table := &plan.Table{Table: stored, Snapshot: snapshot, Open: s.open}
 	table.Bind = func(e parse.Expr, zone *calendar.Zone) (expr.Expr, error) {
 		env, options := *s.env, *s.env.Settings
 		env.Settings, options.SessionZone, options.Output = &options, zone, *settings.DefaultOutput
@@ -43,7 +47,7 @@ func (s *scope) storedRows(stored *catalog.Table, final bool) (*storedRows, erro
 		defer func() { s.binder.declared = declared }()
 		return rows.definition(e)
 	}
-	return s.binder.newStoredRows(s.env, &plan.Scan{Table: table, Final: final}), nil
+	return table
 }
 
 func (b *Binder) newStoredRows(env *function.Env, scan *plan.Scan) *storedRows {

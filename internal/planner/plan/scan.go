@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"github.com/RoaringBitmap/roaring/v2"
+
 	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 )
 
 // Scan reads a MergeTree table.
@@ -24,6 +27,16 @@ type Scan struct {
 	Order []SortKey
 	// Extremes says that only the least and the greatest value of each column are wanted.
 	Extremes bool
+	// Sampled says that a filter above takes a SAMPLE.
+	Sampled bool
+	// Located holds what projections have told of where the rows that satisfy Conditions lie.
+	Located []Located
+}
+
+// Located is the granules that one projection leaves of some parts. It says nothing of the others.
+type Located struct {
+	Projection string
+	Granules   map[*catalog.TablePart]*roaring.Bitmap
 }
 
 // A Step is one PREWHERE step.

@@ -4,6 +4,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 )
 
 // Statistics tells the optimizer about stored tables. Its figures only rank plans, so it passes over
@@ -11,6 +12,12 @@ import (
 type Statistics interface {
 	// SelectedRows returns the rows of the granules that the partition key and the primary key leave.
 	SelectedRows(scan *Scan) int
+	// SelectedRowsByPart is SelectedRows for each part of the snapshot.
+	SelectedRowsByPart(scan *Scan) []int
+	// FitsPrimaryKey reports whether a sample of a part's rows has the keys that its primary index gives them.
+	FitsPrimaryKey(table *Table, p *catalog.TablePart) bool
+	// Read calls visit with one batch at a time of a scan without slots. Like an index, they do not count as rows read.
+	Read(scan *Scan, visit func(vector.Batch) error) error
 	// Column describes a column of a table, or returns nil.
 	Column(table *Table, column *expr.Column) *ColumnStatistics
 	// Sample returns nil if it cannot be read.

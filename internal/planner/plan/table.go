@@ -16,6 +16,8 @@ type Table struct {
 	// Bind binds an expression of the definition, such as a key or a DEFAULT, over this
 	// table's columns. ALIAS columns are expanded. Types that name no zone are in the given one.
 	Bind func(e parse.Expr, zone *calendar.Zone) (expr.Expr, error)
+	// Open returns a use of some other parts, or of a projection's, that binds as this one does.
+	Open func(table *catalog.Table, snapshot *catalog.Snapshot) *Table
 
 	columns map[Origin]*expr.Column
 	origins map[*expr.Column]Origin

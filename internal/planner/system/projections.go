@@ -23,12 +23,12 @@ type projection struct {
 func projectionsOf(t *table) (projections []projection) {
 	for _, defined := range schemaOf(own(t.definition())).Projections {
 		p := projection{table: t, name: defined.Name}
-		body, settings := cutAtWord(defined.Text, "WITH")
+		body, settings := lex.CutAtWord(defined.Text, "WITH")
 		if parsed, err := parse.Parse("SET " + insideParentheses(settings)); err == nil {
 			p.settings = parsed.Statement.(*parse.Set).Settings
 		}
 		if index, ok := strings.CutPrefix(body, "INDEX "); ok {
-			p.query, _ = cutAtWord(index, "TYPE")
+			p.query, _ = lex.CutAtWord(index, "TYPE")
 			key, _ := parse.Expression("tuple(" + p.query + ")")
 			p.key = parse.KeyElements(key)
 		} else {
@@ -37,22 +37,6 @@ func projectionsOf(t *table) (projections []projection) {
 		projections = append(projections, p)
 	}
 	return projections
-}
-
-// cutAtWord splits SQL before the first such keyword that is outside all parentheses.
-func cutAtWord(sql, keyword string) (before, rest string) {
-	lexer, depth := lex.New(sql), 0
-	for token := lexer.Next(); token.Kind != lex.EOF && token.Kind != lex.Invalid; token = lexer.Next() {
-		switch {
-		case token.Kind == lex.LeftParen:
-			depth++
-		case token.Kind == lex.RightParen:
-			depth--
-		case depth == 0 && token.Is(keyword):
-			return strings.TrimSpace(sql[:token.Pos]), sql[token.Pos:]
-		}
-	}
-	return sql, ""
 }
 
 func insideParentheses(sql string) string {

@@ -58,6 +58,7 @@ func (c *Catalog) define(t *Table, spec place.TableSpec) error {
 			t.FinalQuery = &parse.Select{Columns: []parse.Expr{&parse.Star{}}, From: &parse.Table{Function: create.AsFunction, Final: true}}
 			return nil
 		}
+		t.setProjections(create.Projections)
 		return c.defineStorage(t, spec, create.Storage, create.Indexes, create.Attach)
 	case *parse.CreateView:
 		t.UUID, t.Comment = create.UUID, create.Comment

@@ -33,6 +33,8 @@ type mutation struct {
 	commands    []parse.Mutation
 	written     time.Time
 	damage      error // why its commands are unknown
+
+	dropsProjection bool // whose name may since have gone to another
 }
 
 func (m *mutation) isDamaged() bool { return m.damage != nil }
@@ -90,7 +92,7 @@ func (s *storage) readMutations(l *listing) error {
 			}
 			m = &mutation{number: cmp.Or(number, math.MaxInt64), damage: err}
 		}
-		if m.written = info.Stamp.Modified(); len(m.commands) > 0 || m.isDamaged() {
+		if m.written = info.Stamp.Modified(); len(m.commands) > 0 || m.dropsProjection || m.isDamaged() {
 			l.mutations = append(l.mutations, m)
 		}
 		return nil
@@ -138,6 +140,8 @@ func parseMutation(text string, number int64) (*mutation, error) {
 		case parse.MutateRenameColumn, parse.MutateDropColumn, parse.MutateClearColumn, parse.MutateModifyColumn,
 			parse.MutateDropIndex, parse.MutateClearIndex:
 			m.commands = append(m.commands, command)
+		case "DROP PROJECTION", "CLEAR PROJECTION":
+			m.dropsProjection = true
 		default:
 			if !isInvisible(command.Kind) {
 				return nil, errs.Unsupported("an unfinished mutation %s", command.Kind)
@@ -173,7 +177,8 @@ func isInvisible(kind parse.MutationKind) bool {
 // changesOnlyRows keeps an expression that we cannot parse, and need not, from blocking a table.
 func changesOnlyRows(commands string) bool {
 	verb, _, _ := strings.Cut(strings.TrimPrefix(commands, "("), " ")
-	return (verb == "UPDATE" || verb == "DELETE") && !strings.Contains(commands, " COLUMN ") && !strings.Contains(commands, " INDEX ")
+	return (verb == "UPDATE" || verb == "DELETE") && !strings.Contains(commands, " COLUMN ") && !strings.Contains(commands, " INDEX ") &&
+		!strings.Contains(commands, " PROJECTION ")
 }
 
 // reaches reports whether a command, which may be limited to one partition, applies to a part.

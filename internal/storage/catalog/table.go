@@ -55,6 +55,7 @@ type Table struct {
 	PrimaryKey   Key // a prefix of SortingKey
 	SampleBy     parse.Expr
 	Indexes      []*Index
+	Projections  []*Projection     // those that can be read
 	Settings     map[string]string // those that the definition states, over the server's recorded defaults
 	Granularity  int               // index_granularity; 0 if there is no metadata
 

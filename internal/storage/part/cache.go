@@ -62,6 +62,9 @@ func (c *Cache) Forget(parts []*Part) {
 	gone := make(map[uint64]bool, len(parts))
 	for _, p := range parts {
 		gone[p.id] = true
+		for _, projection := range p.projections.opened() {
+			gone[projection.id] = true
+		}
 	}
 	c.files.Forget(func(owner uint64) bool { return gone[owner] })
 	c.values.DeleteFunc(func(key valueKey, _ cached) bool { return gone[key.part] })

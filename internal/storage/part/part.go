@@ -59,6 +59,8 @@ type Part struct {
 	stamp       vfs.Stamp     // of columns.txt, which every part has
 	fingerprint filehash.Hash // of checksums.txt; zero if there is none
 	held        holdings
+	projections projections
+	spare       *spare     // nil unless the part is a projection that queries read
 	recovered   *recovered // nil unless the part comes from [Cache.Recover]
 }
 
@@ -144,7 +146,7 @@ func (p *Part) Blame(file string, err error) error {
 			err = errs.Corrupt("the file is missing")
 		}
 	}
-	return &fileError{p.Table, p.Name, file, err}
+	return &fileError{p.Table, p.Name, file, p.spare.giveUp(err)}
 }
 
 // IsDamage tells lost data from what may pass, such as a lack of memory or of permission.

@@ -22,7 +22,7 @@ func (p *Part) Verify(name string) error {
 		return p.Blame(name, fs.ErrNotExist)
 	case !files.hashed():
 		return p.Blame(checksumsFile, fs.ErrNotExist)
-	case strings.HasSuffix(name, ".proj"):
+	case strings.HasSuffix(name, projectionSuffix):
 		return p.verifyProjection(name)
 	}
 	file, err := p.open(listed)
@@ -38,8 +38,7 @@ func (p *Part) Verify(name string) error {
 }
 
 func (p *Part) verifyProjection(name string) error {
-	at := p.Location
-	at.Dir, at.Name = p.Dir.Join(name), p.Name+"/"+name
+	at := p.nested(name)
 	if _, err := at.Dir.Stat(); err != nil {
 		return p.Blame(name, err)
 	}

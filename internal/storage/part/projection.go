@@ -1,0 +1,98 @@
+package part
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+// A projection is a part of its own in the folder <name>.proj, which is one entry of checksums.txt.
+const projectionSuffix = ".proj"
+
+// projections holds those of a part that have been asked for, with nil for the broken ones.
+type projections struct {
+	mu    sync.Mutex
+	parts map[projectionKey]*Part
+}
+
+// The definition is in the key because the values that are cached with a part depend on it.
+type projectionKey struct{ name, definition string }
+
+func (ps *projections) opened() (parts []*Part) {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	for _, p := range ps.parts {
+		if p != nil {
+			parts = append(parts, p)
+		}
+	}
+	return parts
+}
+
+// spare is the state of a part that queries can do without.
+type spare struct{ broken atomic.Bool }
+
+// giveUp makes damage a reason to start the query again, which then passes the part over.
+func (s *spare) giveUp(err error) error {
+	if s == nil || !IsDamage(err) && !errors.Is(err, vfs.ErrChanged) {
+		return err
+	}
+	s.broken.Store(true)
+	return fmt.Errorf("%s; the projection is no longer used: %w", err.Error(), vfs.ErrChanged)
+}
+
+// Projection returns nil if the part has no such projection, or none that can be read.
+func (p *Part) Projection(name, definition string) *Part {
+	folder := Escape(name) + projectionSuffix
+	files, err := p.files()
+	if err != nil || !files.hashed() {
+		return nil
+	}
+	if _, listed := files.find(folder); !listed {
+		return nil
+	}
+	ps, key := &p.projections, projectionKey{name, definition}
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	projection, known := ps.parts[key]
+	if !known {
+		if projection, err = p.openProjection(folder); err != nil && !IsDamage(err) {
+			return nil
+		}
+		if ps.parts == nil {
+			ps.parts = map[projectionKey]*Part{}
+		}
+		ps.parts[key] = projection
+	}
+	if projection == nil || projection.spare.broken.Load() {
+		return nil
+	}
+	return projection
+}
+
+func (p *Part) openProjection(folder string) (*Part, error) {
+	at := p.nested(folder)
+	if _, err := at.Dir.Join(checksumsFile).Stat(); err != nil {
+		return nil, p.Blame(folder, err)
+	}
+	projection, err := p.cache.Open(at)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(projection.VerifySizes(), projection.VerifyMetadata()); err != nil {
+		p.cache.Forget([]*Part{projection})
+		return nil, err
+	}
+	projection.spare = new(spare)
+	return projection, nil
+}
+
+// nested returns the location of a projection, whose granularity need not be the table's.
+func (p *Part) nested(folder string) Location {
+	at := p.Location
+	at.Dir, at.Name, at.Granularity = p.Dir.Join(folder), p.Name+"/"+folder, 0
+	return at
+}
