@@ -12,27 +12,42 @@ import (
 // Its backlog is how many batches it lacks of being full. One worker starts when that exceeds the
 // slack, and goes on until there is none: waking it for each batch would cost the reader a system
 // call each time. From twice the slack, every further batch that is lacking starts one more.
+//
+// The queue starts short, and grows as the reader shows that it wants a long result. The reader then
+// does not run dry while the collector holds up the workers, and the collector runs less often.
 type queue[T any] struct {
-	length, slack int
+	shortest  int
+	mostBytes int64 // that growing may add
 
-	mu       sync.Mutex
-	batches  []T
-	joined   []bool // by worker: it has brought a batch
-	workers  int    // that have joined; each adds one to the length
-	resting  int
-	starved  bool // the reader is waiting
-	closed   bool
-	nonEmpty sync.Cond
-	wanted   sync.Cond // wakes a resting worker
+	mu            sync.Mutex
+	length, slack int
+	taken         int
+	largest       int64 // of the pages so far
+	batches       []page[T]
+	joined        []bool // by worker: it has brought a batch
+	workers       int    // that have joined; each adds one to the length
+	resting       int
+	starved       bool // the reader is waiting
+	closed        bool
+	nonEmpty      sync.Cond
+	wanted        sync.Cond // wakes a resting worker
 }
 
-// longestQueue is the length of the queue for one column.
-const longestQueue = 6
+const (
+	// firstLength is where the queue for one column starts. Narrow batches are read the fastest.
+	firstLength = 6
+	// A queue grows by at most these batches and bytes, and takes at most a part of the free memory.
+	mostGrowth      = 256
+	mostGrowthBytes = 32 << 20
+	growthShare     = 32
+)
 
-func newQueue[T any](ctx context.Context, workers, columns int) *queue[T] {
-	// Narrow batches are read so fast that a few would not last through a cycle of the collector.
-	length := max(3, longestQueue/max(columns, 1))
-	q := &queue[T]{length: length, slack: length / 3, joined: make([]bool, workers)}
+func newQueue[T any](ctx context.Context, workers, columns int, room int64) *queue[T] {
+	q := &queue[T]{
+		shortest: max(3, firstLength/max(columns, 1)), mostBytes: min(room/growthShare, mostGrowthBytes),
+		largest: 1, joined: make([]bool, workers),
+	}
+	q.resize()
 	q.nonEmpty.L, q.wanted.L = &q.mu, &q.mu
 	context.AfterFunc(ctx, func() {
 		q.mu.Lock()
@@ -40,6 +55,12 @@ func newQueue[T any](ctx context.Context, workers, columns int) *queue[T] {
 		q.wanted.Broadcast()
 	})
 	return q
+}
+
+// resize grows by half of what has been read, which bounds the work that an early Close wastes.
+func (q *queue[T]) resize() {
+	q.length = q.shortest + min(q.taken/2, mostGrowth, int(q.mostBytes/q.largest))
+	q.slack = max(q.shortest/3, q.length/8)
 }
 
 func (q *queue[T]) backlog() int { return q.length + q.workers - len(q.batches) }
@@ -53,12 +74,13 @@ func (q *queue[T]) needsHelp(running int) bool {
 }
 
 // put adds a batch, and returns when the worker is wanted for another.
-func (q *queue[T]) put(w *Worker, batch T) error {
+func (q *queue[T]) put(w *Worker, batch page[T]) error {
 	q.mu.Lock()
 	if !q.joined[w.Index] {
 		q.joined[w.Index], q.workers = true, q.workers+1
 	}
-	q.batches = append(q.batches, batch)
+	q.batches, q.largest = append(q.batches, batch), max(q.largest, batch.bytes)
+	q.resize()
 	starved, spare := q.starved, q.canSpareOne()
 	q.starved = false
 	q.mu.Unlock()
@@ -88,7 +110,7 @@ func (q *queue[T]) rest(w *Worker) {
 }
 
 // take returns the next batch, unless the queue is closed and empty.
-func (q *queue[T]) take() (batch T, ok bool) {
+func (q *queue[T]) take() (batch page[T], ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.batches) == 0 {
@@ -99,7 +121,8 @@ func (q *queue[T]) take() (batch T, ok bool) {
 		q.nonEmpty.Wait()
 	}
 	batch, q.batches[0] = q.batches[0], batch
-	q.batches = q.batches[1:]
+	q.batches, q.taken = q.batches[1:], q.taken+1
+	q.resize()
 	for q.resting > 0 && q.needsHelp(q.workers-q.resting) {
 		q.resting--
 		q.wanted.Signal()

@@ -9,7 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/exec/spill"
 )
 
-func TestWorkersStayJustAheadOfTheReader(t *testing.T) {
+func TestWorkersGetAheadAsTheReaderGoesOn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const threads = 2
 		e := New()
@@ -18,11 +18,11 @@ func TestWorkersStayJustAheadOfTheReader(t *testing.T) {
 		count := func(*vector.Arena, vector.Batch) (int64, error) { return prepared.Add(1), nil }
 		results := Stream(e.NewQuery(t.Context(), newEnv(threads), nil, spill.Dir{}), numbersOf(1<<40), count)
 		defer results.Close()
-		length, slack := int64(results.queue.length), int64(results.queue.slack)
 		var before, wakings int64
-		for taken := range int64(60) {
+		for taken := range int64(1000) {
 			synctest.Wait()
-			if ahead := prepared.Load() - taken; ahead < length-slack || ahead > length+2*threads {
+			length := firstLength + min(taken/2, mostGrowth)
+			if ahead := prepared.Load() - taken; ahead < length-length/3 || ahead > length+2*threads {
 				t.Fatalf("after %d batches the workers are %d ahead, want about %d", taken, ahead, length)
 			} else if prepared.Load() != before {
 				before, wakings = prepared.Load(), wakings+1
@@ -31,8 +31,8 @@ func TestWorkersStayJustAheadOfTheReader(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if wakings > 30 {
-			t.Errorf("60 batches woke a worker %d times", wakings)
+		if wakings > 100 {
+			t.Errorf("1,000 batches woke a worker %d times", wakings)
 		}
 	})
 }

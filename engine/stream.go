@@ -20,7 +20,7 @@ type Results[T any] struct {
 	// A short result is computed whole by Stream, in the reader's goroutine.
 	ready []page[T]
 	// Any other comes through a queue, which is closed after outcome is set.
-	queue   *queue[page[T]]
+	queue   *queue[T]
 	outcome error
 	cancel  func()
 
@@ -48,7 +48,7 @@ func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.
 	if r.err = err; err != nil {
 		return r
 	}
-	r.pageBytes = int(min(max(q.budget.Room()/int64(16*(longestQueue+x.team.Size())), leastPageBytes), mostPageBytes))
+	r.pageBytes = int(min(max(q.budget.Room()/int64(16*(firstLength+x.team.Size())), leastPageBytes), mostPageBytes))
 	short := false
 	err = x.guard(func() (err error) {
 		short, err = x.isShort(node)
@@ -62,7 +62,7 @@ func Stream[T any](q *Query, node plan.Node, prepare func(*vector.Arena, vector.
 		r.end(err)
 		return r
 	}
-	r.queue, r.cancel = newQueue[page[T]](x.team.Context(), x.team.Size(), len(node.Columns())), x.cancel
+	r.queue, r.cancel = newQueue[T](x.team.Context(), x.team.Size(), len(node.Columns()), q.budget.Room()), x.cancel
 	go func() {
 		defer r.queue.close()
 		defer x.close()
