@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/testkit/vectortest"
 )
@@ -24,7 +25,9 @@ func TestTableAgreesWithAMap(t *testing.T) {
 	for seed, shape := range shapes {
 		t.Run(strings.Join(shape, ","), func(t *testing.T) {
 			r, list, a := rand.New(rand.NewPCG(uint64(seed), 1)), vectortest.Types(t, shape...), vector.NewArena(nil)
-			table := New(list)
+			account := &memory.Account{Budget: memory.NewBudget(nil, "", 0)}
+			defer account.Close()
+			table := NewLayout(list).NewTableIn(account)
 			for _, distinct := range []int{3, 100_000, 40, 2000} {
 				table.Reset()
 				model := map[string]uint32{}

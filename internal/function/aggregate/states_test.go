@@ -11,6 +11,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -144,7 +145,12 @@ func splitEqualsWhole(t *testing.T, list []call, combine func(t *testing.T, c ca
 func TestMergingEqualsAdding(t *testing.T) {
 	splitEqualsWhole(t, slices.Concat(storableCalls, otherCalls), func(t *testing.T, c call, inputs []*Input, groups int) States {
 		f := c.resolve(t, "")
-		merged, part, all := newStates(f, groups), f.New(nil), vector.Sequence(nil, groups)
+		budget := memory.NewBudget(nil, "", 0)
+		t.Cleanup(budget.Close)
+		source := &memory.Account{Budget: budget}
+		defer source.Close() // the merged states must need nothing of it
+		merged, part, all := f.New(&memory.Account{Budget: budget}), f.New(source), vector.Sequence(nil, groups)
+		merged.Resize(groups)
 		for _, in := range inputs {
 			part.Resize(0)
 			part.Resize(groups)

@@ -9,9 +9,11 @@ import (
 
 // These ask Linux about the process. Elsewhere they find nothing.
 
-func anonymousBytes() (bytes int) {
+func anonymousBytes() int { return statusBytes("RssAnon") }
+
+func statusBytes(field string) (bytes int) {
 	status, _ := os.ReadFile("/proc/self/status")
-	_, rest, _ := strings.Cut(string(status), "RssAnon:")
+	_, rest, _ := strings.Cut(string(status), field+":")
 	_, _ = fmt.Sscan(rest, &bytes)
 	return bytes << 10
 }

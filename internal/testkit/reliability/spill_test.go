@@ -103,8 +103,8 @@ func TestGigabytesFitInTheLimit(t *testing.T) {
 				case <-time.After(5 * time.Millisecond):
 					peak = max(peak, anonymousBytes())
 				case err := <-done:
-					if t.Logf("%d MB of anonymous memory", peak/1e6); err != nil || peak > 400e6 {
-						t.Errorf("want no error and at most 400 MB; got %v", err)
+					if t.Logf("%d MB of anonymous memory", peak/1e6); err != nil || peak > 320e6 {
+						t.Errorf("want no error and at most 320 MB; got %v", err)
 					}
 					return
 				}

@@ -3,6 +3,7 @@
 package offheap
 
 import (
+	"os"
 	"sync/atomic"
 	"unsafe"
 
@@ -23,7 +24,8 @@ var mappings atomic.Int32
 
 // New returns a block of zeros.
 func New(size int) Block {
-	most, spare := int32(mostSmallMappings), 0
+	// What is spare is never touched. It leaves room for alignment, and for a load that straddles the end.
+	most, spare := int32(mostSmallMappings), os.Getpagesize()
 	if size >= HugePage {
 		most, spare = mostMappings, HugePage
 	}
@@ -35,8 +37,8 @@ func New(size int) Block {
 		return Block{Bytes: make([]byte, size)}
 	}
 	mappings.Add(1)
-	if spare == 0 {
-		return Block{mapping, mapping}
+	if size < HugePage {
+		return Block{mapping[:size:size], mapping}
 	}
 	aligned := mapping[-uintptr(unsafe.Pointer(&mapping[0]))%HugePage:][:size:size]
 	adviseHugePages(aligned)
