@@ -26,7 +26,7 @@ var (
 		"groupConcat":    "SELECT groupConcat(repeat('a', 1000))(toString(number)) FROM numbers(300000)",
 		"state":          "SELECT groupArrayState(number) FROM numbers(2000000)",
 		"window":         "SELECT groupArray(number) OVER (ORDER BY number) FROM numbers(100000)",
-		"join":           "SELECT count() FROM numbers(1e12) a PASTE JOIN numbers(1e12) b",
+		"join":           "SELECT max(a.number + b.number) FROM numbers(1e12) a PASTE JOIN numbers(1e12) b",
 		"set":            "SELECT 1 IN (SELECT toString(number) FROM numbers(1e12))",
 		"limit by":       "SELECT count() FROM (SELECT number FROM numbers(1e12) LIMIT 1 BY number)",
 		"top":            "SELECT repeat(toString(number), 400) AS s FROM numbers(1e12) ORDER BY s DESC LIMIT 60000",
