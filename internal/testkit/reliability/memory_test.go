@@ -1,9 +1,11 @@
 package reliability
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"testing"
+	"time"
 
 	"github.com/mergetree/mergetree"
 	"github.com/mergetree/mergetree/internal/testkit/fixture"
@@ -47,7 +49,7 @@ func TestMemoryLimitsCoverEverything(t *testing.T) {
 		for name, query := range hungry {
 			t.Run(setting+"/"+name, func(t *testing.T) {
 				before := allocated()
-				if _, err := ask(t.Context(), db, query); !errors.Is(err, mergetree.ErrLimit) {
+				if _, err := ask(notForever(t), db, query); !errors.Is(err, mergetree.ErrLimit) {
 					t.Errorf("got %.300v, want ErrLimit", err)
 				}
 				if bytes := allocated() - before; bytes > 200<<20 {
@@ -59,6 +61,13 @@ func TestMemoryLimitsCoverEverything(t *testing.T) {
 		// A set costs only what its distinct members do.
 		expect(t, db, "SELECT 999 IN (SELECT number % 1000 FROM numbers(5000000))", "1")
 	}
+}
+
+// notForever ends an endless query that turns out to need no memory.
+func notForever(t *testing.T) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	t.Cleanup(cancel)
+	return ctx
 }
 
 func allocated() uint64 {

@@ -27,7 +27,7 @@ var (
 		"state":          "SELECT groupArrayState(number) FROM numbers(2000000)",
 		"window":         "SELECT groupArray(number) OVER (ORDER BY number) FROM numbers(100000)",
 		"join":           "SELECT max(a.number + b.number) FROM numbers(1e12) a PASTE JOIN numbers(1e12) b",
-		"set":            "SELECT 1 IN (SELECT toString(number) FROM numbers(1e12))",
+		"set":            "SELECT 'a' IN (SELECT toString(number) FROM numbers(1e12))",
 		"limit by":       "SELECT count() FROM (SELECT number FROM numbers(1e12) LIMIT 1 BY number)",
 		"top":            "SELECT repeat(toString(number), 400) AS s FROM numbers(1e12) ORDER BY s DESC LIMIT 60000",
 		"long string":    "SELECT length(bin(repeat(toString(number + 1e9), 900000))) FROM numbers(1)",
@@ -62,7 +62,7 @@ func staysNearTheLimit(t *testing.T, query string, want error) {
 	db := open(t, mergetree.Config{FS: fixture.FS(t, partsFixture), MaxMemory: residentLimit, TempDir: t.TempDir()})
 	expect(t, db, "SELECT count() FROM wide", "200")
 	idle := statusBytes("VmHWM")
-	if _, err := db.ExecContext(t.Context(), query); !errors.Is(err, want) {
+	if _, err := db.ExecContext(notForever(t), query); !errors.Is(err, want) {
 		t.Errorf("got %.300v, want %v", err, want)
 	}
 	if rise := statusBytes("VmHWM") - idle; rise > residentLimit*5/4 {
