@@ -24,6 +24,7 @@ type run struct {
 	next     int
 	blocks   []spill.Extent
 	rowBytes int
+	account  *memory.Account // of rows that were read back from disk
 }
 
 // A chunk is the next rows of several runs, which all come before any row left in them.
@@ -46,6 +47,8 @@ type merger struct {
 	runs   []*run
 	window int
 	data   []byte
+	// retired holds the rows that refill has replaced, to which the chunks in hand may refer.
+	retired []*memory.Account
 }
 
 // merge gives the rows of runs to emit in w. More than one helper is for the leader only.
@@ -61,9 +64,11 @@ func (s *Sorter) merge(w *workers.Worker, helpers int, runs []*run, emit func(*w
 	rows := min(chunkRows, int(min(chunkBytes, room/32))/rowBytes)
 	m.window = max(rows/max(len(runs), 1), min(leastWindow, blockBytes/rowBytes+1))
 	chunks := make([]chunk, max(1, min(int64(helpers), room/(16*chunkBytes))))
-	account := memory.Account{Budget: s.team.Budget}
 	defer func() {
-		account.Close()
+		for _, r := range runs {
+			m.retire(r)
+		}
+		m.closeRetired()
 		for i := range chunks {
 			chunks[i].account.Close()
 		}
@@ -71,9 +76,6 @@ func (s *Sorter) merge(w *workers.Worker, helpers int, runs []*run, emit func(*w
 	for left := s.limit; left > 0; {
 		ready, err := m.prepare(w, chunks)
 		if err != nil || len(ready) == 0 {
-			return err
-		}
-		if err := account.Resize(m.readBytes()); err != nil {
 			return err
 		}
 		for i := range ready {
@@ -92,6 +94,7 @@ func (s *Sorter) merge(w *workers.Worker, helpers int, runs []*run, emit func(*w
 
 // prepare cuts and sorts as many of the chunks as there are rows for.
 func (m *merger) prepare(w *workers.Worker, chunks []chunk) ([]chunk, error) {
+	m.closeRetired()
 	total := 0
 	for i := range chunks {
 		rows, err := m.cut(&chunks[i])
@@ -114,14 +117,17 @@ func (m *merger) prepare(w *workers.Worker, chunks []chunk) ([]chunk, error) {
 	return chunks, nil
 }
 
-// readBytes returns the memory of the rows that have been read back from disk.
-func (m *merger) readBytes() (total int) {
-	for _, r := range m.runs {
-		if len(r.blocks) > 0 {
-			total += r.rows.Bytes()
-		}
+func (m *merger) retire(r *run) {
+	if r.account != nil {
+		m.retired = append(m.retired, r.account)
 	}
-	return total
+}
+
+func (m *merger) closeRetired() {
+	for _, account := range m.retired {
+		account.Close()
+	}
+	m.retired = m.retired[:0]
 }
 
 // cut takes from each run the rows up to the earliest that ends any run's window, and returns
@@ -165,7 +171,9 @@ func (m *merger) refill(r *run) (err error) {
 	if len(r.blocks) == 0 || r.rows.Rows-r.next >= m.window {
 		return nil
 	}
-	rows := newRows(nil, m.columns)
+	m.retire(r)
+	r.account = &memory.Account{Budget: m.team.Budget}
+	rows := newRows(r.account, m.columns)
 	rows.Append(r.rows.Slice(nil, r.next, r.rows.Rows))
 	for ; len(r.blocks) > 0 && rows.Rows < m.window; r.blocks = r.blocks[1:] {
 		if m.data, err = m.file.Read(m.data, r.blocks[0]); err != nil {
@@ -174,7 +182,7 @@ func (m *merger) refill(r *run) (err error) {
 		spill.ReadBatch(rows, m.data)
 	}
 	r.rows, r.next = rows, 0
-	return nil
+	return r.account.Resize(rows.Bytes())
 }
 
 func (m *merger) sort(w *workers.Worker, c *chunk) error {

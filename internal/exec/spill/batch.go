@@ -22,7 +22,7 @@ func appendVector(a *vector.Arena, data []byte, v vector.Vector) []byte {
 	case vector.Raw:
 		return append(data, v.Data()...)
 	case *vector.Strings:
-		return append(appendOffsets(data, v.Offsets), v.Data...)
+		return append(append(data, view.Bytes(v.Offsets)...), v.Data...)
 	case *vector.Nullable:
 		return appendVector(a, append(data, v.Nulls...), v.Values)
 	case *vector.Array:
@@ -55,9 +55,10 @@ func readVector(into vector.Vector, data []byte, rows int) []byte {
 		v.Append(v.FromData(data[:rows*v.Width()]))
 		return data[rows*v.Width():]
 	case *vector.Strings:
-		v.Offsets, length, data = readOffsets(v.Offsets, data, rows)
-		v.Data = append(v.Data, data[:length]...)
-		return data[length:]
+		size := (rows + 1) * view.Size[int]()
+		offsets, data := view.Values[int](data[:size]), data[size:]
+		v.Append(&vector.Strings{Offsets: offsets, Data: data[:offsets[rows]]})
+		return data[offsets[rows]:]
 	case *vector.Nullable:
 		v.Nulls = append(v.Nulls, data[:rows]...)
 		return readVector(v.Values, data[rows:], rows)
