@@ -53,9 +53,12 @@ func (x *execution) fill(node *plan.Fill, out workers.Sink) error {
 	f.interpolate = expr.Compile(columns, interpolations...)
 	account := memory.Account{Budget: x.budget}
 	defer account.Close()
+	for i, column := range columns {
+		f.input.Columns[i] = vector.NewIn(&account, column.Type())
+	}
 	err := x.run(node.Input, demand{}, func(_ *Worker, batch vector.Batch) error {
 		appendBatch(&f.input, batch)
-		return account.Resize(f.input.Bytes())
+		return nil
 	})
 	if err != nil {
 		return err

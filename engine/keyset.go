@@ -34,7 +34,7 @@ type recentKeys struct {
 
 func (x *execution) newKeySet(keys []*expr.Column) *keySet {
 	s := &keySet{layout: hashtable.NewLayout(typesOf(keys)), account: memory.Account{Budget: x.budget}}
-	s.table = s.layout.NewTable()
+	s.table = s.layout.NewTableIn(&s.account)
 	s.recent = workers.NewLocal(x.team, func() *recentKeys {
 		return &recentKeys{s.layout.NewTable(), memory.Account{Budget: x.budget}}
 	})
@@ -75,9 +75,8 @@ func (s *keySet) add(w *Worker, keys vector.Batch, full func() bool) (rows []uin
 	if rows = insertNew(w.Arena, s.table, keys); unseen != nil {
 		rows = vector.Gather(w.Arena, unseen, rows)
 	}
-	err = s.account.Resize(s.table.Bytes())
 	s.frozen.Store(full())
-	return rows, true, err
+	return rows, true, nil
 }
 
 // insertNew inserts keys and returns the first row of each that is new.

@@ -63,7 +63,7 @@ func (b *Budget) reserve(bytes, onHeap int64) error {
 	if err := b.take(bytes, onHeap); err != nil {
 		return err
 	}
-	b.idle.Trim(b.Room())
+	b.idle.Trim(b.Room() / 2) // the other half is for garbage that nothing counts
 	return nil
 }
 

@@ -24,15 +24,16 @@ type cursor struct {
 }
 
 func (m *merge) newCursor(w *workers.Worker, s *slice, from input) *cursor {
-	c := &cursor{merge: m, input: input{from.part, slices.Clone(from.ranges)}, slice: s, rows: newRows(m.types)}
+	c := &cursor{merge: m, input: input{from.part, slices.Clone(from.ranges)}, slice: s}
 	c.reader, c.account.Budget = m.merging.NewReader(w, c.add), w.Budget
+	c.rows = newRows(&c.account, m.types)
 	return c
 }
 
-func newRows(columns []*types.Type) *vector.Tuple {
+func newRows(account *memory.Account, columns []*types.Type) *vector.Tuple {
 	rows := &vector.Tuple{Fields: make([]vector.Vector, len(columns))}
 	for i, t := range columns {
-		rows.Fields[i] = vector.New(t)
+		rows.Fields[i] = vector.NewIn(account, t)
 	}
 	return rows
 }
@@ -72,7 +73,7 @@ func (c *cursor) fill(w *workers.Worker) error {
 
 func (c *cursor) dropMerged(a *vector.Arena) {
 	if c.spare == nil {
-		c.spare = newRows(c.types)
+		c.spare = newRows(&c.account, c.types)
 	}
 	c.spare.Reset()
 	c.spare.Append(c.rows.Slice(a, c.next, c.rows.Rows))
@@ -102,7 +103,7 @@ func (c *cursor) read() error {
 	if c.exhausted() {
 		c.reader.Close()
 	}
-	return c.account.Resize(2 * c.rows.Bytes()) // the spare grows as large
+	return nil
 }
 
 // add keeps the rows of a batch that lie in the slice.

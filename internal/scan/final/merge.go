@@ -45,7 +45,8 @@ func (m *merge) mergeInputs(w *workers.Worker, s *slice) error {
 	for i, from := range s.inputs {
 		cursors[i] = m.newCursor(w, s, from)
 	}
-	block, account := newRows(m.types), memory.Account{Budget: w.Budget}
+	account := &memory.Account{Budget: w.Budget}
+	block := newRows(account, m.types)
 	defer func() {
 		for _, c := range cursors {
 			c.close()
@@ -59,9 +60,6 @@ func (m *merge) mergeInputs(w *workers.Worker, s *slice) error {
 		}
 		g, err := m.group(w, takeBefore(w.Arena, cursors, bound), block)
 		if err != nil {
-			return err
-		}
-		if err := account.Resize(block.Bytes()); err != nil {
 			return err
 		}
 		if err := m.emit(w, g); err != nil || bound.columns == nil {

@@ -40,8 +40,9 @@ func (c *cursor) readAndSort(w *workers.Worker) error {
 	if err != nil {
 		return err
 	}
-	sorted := newRows(c.types)
-	sorted.Append(c.rows.Take(w.Arena, rows))
+	sorted := newRows(&c.account, c.types)
+	sorted.AppendRows(c.rows, rows)
+	c.rows.Free()
 	c.rows = sorted
 	return nil
 }

@@ -26,6 +26,7 @@ type decodedFrames struct {
 	// While roomWanted is set, frames are decoded into new memory that is never reused. It starts with room.
 	roomWanted int
 	room       []byte
+	keptBytes  int // of the last such memory, which the account pays for
 
 	stop     Position // while it is set, the rest of its frame need not be decoded
 	cutShort bool     // the last frame may lack its end
@@ -48,7 +49,8 @@ func (d *decodedFrames) moveTo(offset uint64) {
 func (d *decodedFrames) release() {
 	d.moveTo(0)
 	d.buffer.Release()
-	d.buffer = nil
+	d.account.Add(-d.keptBytes)
+	d.buffer, d.keptBytes = nil, 0
 }
 
 func (d *decodedFrames) dropPending() {
@@ -144,9 +146,10 @@ func (d *decodedFrames) adopt(f *fetched) bool {
 
 // resize makes data size bytes that begin with kept.
 func (d *decodedFrames) resize(kept []byte, size int) {
-	if n := d.roomWanted; n > 0 {
-		d.account.Add(n + size) // only to see that it fits: whoever keeps it pays
-		d.account.Add(-n - size)
+	const keptShare = 32 // of the free memory, at most: such a block is garbage soon, and a table may have many columns
+	if n := d.roomWanted; n > 0 && int64(n+size) < d.account.Budget.Room()/keptShare {
+		d.account.Add(n + size - d.keptBytes)
+		d.keptBytes = n + size
 		block := bytepool.Fresh(n + size + simd.Slack)
 		d.room, d.data = block[:n:n], block[n:n+size]
 	} else {

@@ -92,7 +92,7 @@ func (r *Reader) RangeAlone(from, to Position) ([]byte, error) {
 // RangeToKeep is Range for a caller that would otherwise copy the bytes. It decodes them into a new
 // block of the heap that it never writes to again, and returns the given room at that block's start.
 //
-// The room is nil, and the bytes are borrowed as usual, if there was nothing to decode.
+// The room is nil, and the bytes are borrowed as usual, if there was nothing to decode or memory is short.
 func (r *Reader) RangeToKeep(from, to Position, roomWanted int) (data, room []byte, err error) {
 	d := &r.decoded
 	d.roomWanted = roomWanted
