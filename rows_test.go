@@ -27,6 +27,8 @@ func TestGoValues(t *testing.T) {
 		{"toUInt64(18446744073709551615)", uint64(1<<64 - 1), "uint64"},
 		{"toInt128(-5)", *big.NewInt(-5), "*big.Int"},
 		{"toNullable(toUInt256(5))", *big.NewInt(5), "*big.Int"},
+		{"arrayReduce('sumState', [1, 2])", []byte{3, 0, 0, 0, 0, 0, 0, 0}, "[]uint8"},
+		{"[defaultValueOfTypeName('AggregateFunction(count)')]", [][]byte{{0}}, "[][]uint8"},
 		{"toBFloat16(1.5)", float32(1.5), "float32"},
 		{"true", true, "bool"},
 		{"toFixedString('a', 2)", "a\x00", "string"},
@@ -92,11 +94,6 @@ func TestColumnMetadata(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want[i])
 		}
 	}
-}
-
-func TestStatesHaveNoGoValue(t *testing.T) {
-	_, err := open(t, shop).Query("SELECT sumState(id) AS partial FROM users")
-	wantError(t, err, "column partial", "finalizeAggregation")
 }
 
 func TestWidenIntegers(t *testing.T) {

@@ -16,6 +16,7 @@ func BenchmarkAdd(b *testing.B) {
 	list := slices.Concat(
 		calls("count"),
 		calls("sum avg min uniqExact uniq quantile quantileExact groupArray any", "UInt64"),
+		calls("uniqCombined uniqHLL12 quantileTDigest quantileTiming topK", "UInt32"),
 		calls("sum max varPop", "Float64"),
 		calls("sum", "Decimal(18, 2)"),
 		calls("sum", "Nullable(UInt32)"),

@@ -17,6 +17,10 @@ import (
 func bitwiseDefs() []Def {
 	defs := []Def{
 		{Names: "groupBitmap", args: one, bind: bindBitmap, Doc: "Counts distinct integers. Its state is a bitmap."},
+		{
+			Names: "groupNumericIndexedVector", args: two, params: arity{0, 3}, bind: bindIndexedVector,
+			Doc: "Adds up values. Its state holds their sum for each index, in bitmaps.",
+		},
 		{Names: "groupBitAnd BIT_AND", anyCase: "BIT_AND", args: one, bind: bitAnd.bind, Doc: "Returns the bits that all values have."},
 		{Names: "groupBitOr BIT_OR", anyCase: "BIT_OR", args: one, bind: bitOr.bind, Doc: "Returns the bits that any value has."},
 		{

@@ -26,6 +26,14 @@ func listDefs() []Def {
 			Doc: "Collects the N least values into a sorted array.",
 		},
 		{
+			Names: "groupArraySample", args: one, params: arity{1, 2}, bind: bindSample,
+			Doc: "Collects N values, chosen at random or by a seed, into an array.",
+		},
+		{
+			Names: "groupArrayInsertAt", args: two, params: arity{0, 2}, bind: bindInsertAt,
+			Doc: "Collects the values into an array, each at the position in the second argument.",
+		},
+		{
 			Names: "groupUniqArray", args: one, params: upToOne, bind: bindGroupUniqArray,
 			Doc: "Collects the distinct values, or N of them, into an array.",
 		},

@@ -61,6 +61,7 @@ func Defs() []Def {
 	return slices.Concat(
 		countDefs(), sumDefs(), averageDefs(), extremeDefs(), pickDefs(), exactUniqDefs(), uniqDefs(), quantileDefs(),
 		listDefs(), frequencyDefs(), topDefs(), mappedDefs(), momentDefs(), bitwiseDefs(), eventDefs(),
+		statisticDefs(), trendDefs(), timeSeriesDefs(), pathDefs(),
 	)
 }
 

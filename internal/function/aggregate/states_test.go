@@ -53,6 +53,11 @@ var (
 		calls("uniqCombined uniqHLL12 uniqUpTo entropy groupArraySorted(2)", "String"),
 		calls("quantileExactWeighted quantileDeterministic quantileTimingWeighted quantileInterpolatedWeighted intervalLengthSum "+
 			"avgWeighted corr argAndMax sumResample(0,200,30) groupArrayResample(0,9,4)", "UInt8", "UInt8"),
+		calls("deltaSum groupArraySample(5000,1)", "Int32"),
+		calls("simpleLinearRegression rankCorr cramersV theilsU covarPopMatrix maxIntersections boundingRatio groupArrayInsertAt "+
+			"groupNumericIndexedVector lttb(5) uniqTheta", "UInt8", "UInt8"),
+		calls("timeSeriesGroupArray timeSeriesLastTwoSamples timeSeriesLastToGrid(0,4000000000,500000000,700000000) "+
+			"timeSeriesResetsToGrid(0,4000000000,500000000,300000000)", "UInt32", "Float64"),
 		calls("maxTuple", "Tuple(UInt8, String)"),
 		calls("groupArrayIntersect", "Array(Bool)"),
 		calls("windowFunnel(9) retention sequenceCount('(?1)(?2)')", "UInt8", "Bool", "Bool"),

@@ -42,6 +42,9 @@ func (f *Func) requireStorable() error {
 func (b *binding) literals() []string {
 	var literals []string
 	for _, param := range b.params {
+		if t := param.Type; t.IsDate() || t.Kind == types.KindDateTime {
+			param.Type = t.Storage()
+		}
 		write, err := text.NewWriter(param.Type, text.Quoted, b.zone())
 		if b.fail(err); err != nil || param.Const == nil {
 			return nil

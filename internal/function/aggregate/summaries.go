@@ -82,10 +82,14 @@ func (s *summaries[S, P]) Resize(groups int) {
 	s.groups = memory.Resized(s.account, s.groups, groups)
 }
 
+// affordStep is the growth at which Add looks at the budget, since a batch can grow summaries far beyond its own size.
+const affordStep = 4 << 20
+
 func (s *summaries[S, P]) Add(in *Input) (err error) {
 	if s.batch, err = s.rows(in); err != nil {
 		return err
 	}
+	before, afforded := s.bytes, s.bytes
 	for from, to := 0, 0; from < in.Rows; from = to {
 		group := in.group(from)
 		if to = from + 1; in.Groups == nil {
@@ -97,7 +101,10 @@ func (s *summaries[S, P]) Add(in *Input) (err error) {
 		summary := s.of(group)
 		s.bytes -= summary.Bytes()
 		summary.Add(&s.batch, from, to)
-		s.bytes += summary.Bytes()
+		if s.bytes += summary.Bytes(); s.bytes-afforded > affordStep {
+			in.Arena.Afford(s.bytes - before)
+			afforded = s.bytes
+		}
 	}
 	s.batch = sketch.Rows{}
 	return nil

@@ -24,6 +24,7 @@ func uniqDefs() []Def {
 	return []Def{
 		def("uniq", arity{}, bindUniq, "Counts up to 65,536 distinct values, and estimates more."),
 		def("uniqHLL12", arity{}, bindHLL12, "Estimates the number of distinct values in 2.5 KB."),
+		def("uniqTheta", arity{}, bindTheta, "Counts up to 4,096 distinct values, and estimates more. Its states can be intersected."),
 		def("uniqUpTo", upToOne, bindUniqUpTo, "Counts the distinct values, but gives N+1 for more than N."),
 		combined, combined64,
 	}

@@ -1,4 +1,4 @@
-// Package bitmaps holds the functions of the states of groupBitmap, which are sets of integers.
+// Package bitmaps holds the functions of the states that are sets: those of groupBitmap, groupNumericIndexedVector and uniqTheta.
 package bitmaps
 
 import (
@@ -43,7 +43,7 @@ func Family() function.Family {
 			define(operation.name+"Cardinality", "The number of "+operation.values, 2, 0, toCount,
 				func(r row) answer { return count(operation.apply(r.x, r.y)) }))
 	}
-	return function.Family{Name: "Bitmaps", Defs: append(defs, subsetDefs()...)}
+	return function.Family{Name: "Bitmaps", Defs: slices.Concat(defs, subsetDefs(), indexedDefs(), thetaDefs())}
 }
 
 // A row is the arguments of one call: one or two bitmaps, and then up to two numbers.
