@@ -13,7 +13,7 @@ var unions = map[kind][]kind{
 	// Where only rows are counted or matched they are, as stored: arithmetic may give either of two NaNs.
 	"FloatKey": {kindFloat, kindOddFloat},
 	"Num":      {kindInt, kindInt, kindFloat},
-	"StateKey": {kindInt, kindString, kindDate, kindTime, kindDecimal, kindBool, kindAtom}, // uniqExact has no stored state of 256 bits here
+	"StateKey": {kindInt, kindString, kindDate, kindTime, kindDecimal, kindBool, kindAtom},
 	"Number":   {kindInt, kindInt, kindInt, kindFloat, kindOddFloat, kindDecimal, kindWide, kindBool},
 	"Day":      {kindDate, kindTime},
 	"Any": {

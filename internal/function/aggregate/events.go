@@ -33,7 +33,7 @@ func eventDefs() []Def {
 			Doc: "Counts the matches of a pattern among the events, in order of time.",
 		},
 		{
-			Names: "retention", args: arity{2, mostEvents}, bind: bindRetention,
+			Names: "retention", args: arity{2, mostEvents}, nulls: defaultIfNone, bind: bindRetention,
 			Doc: "Tells for each condition whether both it and the first were ever true.",
 		},
 	}

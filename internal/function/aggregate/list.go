@@ -264,12 +264,44 @@ func bindMoving(average bool) func(*binding) *Func {
 			sum = types.Float64
 		}
 		b.convert(0, sum)
-		return listRule{item: sum, limit: unlimited, finish: func(a *vector.Arena, lists *vector.Array) vector.Vector {
+		f := listRule{item: sum, limit: unlimited, finish: func(a *vector.Arena, lists *vector.Array) vector.Vector {
 			lists.Elems = a.Clone(sum, lists.Elems)
 			moveAll(lists, width, average)
 			return lists
 		}}.returning(types.Array(sum))
+		if width > 0 || sum.Width() > 8 { // ClickHouse leaves the width out of the state's type
+			return f
+		}
+		return b.storedAs(f, runningSumsForm(sum))
 	}
+}
+
+// runningSumsForm stores a count and the sum up to each value, in a type of 8 bytes.
+func runningSumsForm(sum *types.Type) rowForm {
+	item := wire.Binary(sum)
+	return rowForm{
+		types: []*types.Type{sum}, skip: item.SkipList,
+		read: func(r *wire.Reader, rows []vector.Builder) {
+			if n := r.Count(8); sum.IsFloat() {
+				rows[0].Append(vector.Of(differences(wire.ReadAll[float64](r, n))...))
+			} else {
+				rows[0].Append(fromBits(nil, sum, differences(wire.ReadAll[uint64](r, n))))
+			}
+		},
+		write: func(dst []byte, states States, group uint32) []byte {
+			sums := vector.ArrayOf(vector.Clone(sum, states.(lister).lists(nil, []uint32{group}).Elems))
+			moveAll(sums, 0, false)
+			return item.AppendList(dst, sums.Elems)
+		},
+	}
+}
+
+// differences undoes running sums, in place.
+func differences[T uint64 | float64](sums []T) []T {
+	for i := len(sums) - 1; i > 0; i-- {
+		sums[i] -= sums[i-1]
+	}
+	return sums
 }
 
 func moveAll(lists *vector.Array, width int, average bool) {

@@ -39,6 +39,8 @@ var (
 			"groupArraySorted(3) groupUniqArray groupBitAnd groupBitOr groupBitXor varPop kurtSamp sumKahan quantile(0.3) "+
 			"quantilesExact(0.1,0.9) quantileExactInclusive sumDistinct sumOrNull avgOrDefault anyRespectNulls", "Nullable(Int16)"),
 		calls("sum avg min uniq uniqExact groupArray groupBitXor quantileExact", "Int128"),
+		calls("uniqExact", "UInt256"),
+		calls("groupArrayMovingSum groupArrayMovingAvg", "Int16"),
 		calls("sum avg max uniqExact groupUniqArray", "Decimal(18, 2)"),
 		calls("min max uniq uniqExact groupArray", "Float64"),
 		calls("min max any anyLast uniq uniqExact groupArray groupUniqArray", "String"),

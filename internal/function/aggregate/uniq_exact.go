@@ -36,11 +36,17 @@ func bindUniqExact(b *binding) *Func {
 		return uniqExactOf(spreadNumbers, keyForm[shortKey]{t.Storage().Width(), spreadShort, unspreadShort})
 	case t.Storage() != nil && t.Width() == 16 && (!b.stored || isNumberKey(t)):
 		return uniqExactOf(spreadWideNumbers, keyForm[longKey]{16, spreadLong, unspreadLong})
-	case !b.stored || !wire.IsPackable(t) || isNumberKey(t):
+	case b.stored && isNumberKey(t): // too wide for a key
+		return b.storedAsItems(tallying(types.UInt64, t, nil, false, countValues), true)
+	case !b.stored || !wire.IsPackable(t):
 		return uniqExactOf(hashValues, keyForm[longKey]{})
 	}
 	same := func(key longKey) longKey { return key }
 	return uniqExactOf(func(a *vector.Arena, v vector.Vector) []longKey { return sipKeys(a, t, v) }, keyForm[longKey]{16, same, same})
+}
+
+func countValues(a *vector.Arena, t tally) vector.Vector {
+	return resultsOf(a, vector.Sequence(a, len(t.offsets)-1), func(i uint32) uint64 { return uint64(t.offsets[i+1] - t.offsets[i]) })
 }
 
 // A keyForm relates keys to the numbers or hashes that are stored, after their count.
