@@ -17,7 +17,7 @@ const mostEvents = 32
 func eventDefs() []Def {
 	return []Def{
 		{
-			Names: "intervalLengthSum", args: two, nulls: defaultIfNone, bind: bindIntervalLength,
+			Names: "intervalLengthSum", args: two, nulls: defaultUnlessIf, bind: bindIntervalLength,
 			Doc: "Returns the length of the union of intervals.",
 		},
 		{
@@ -33,7 +33,7 @@ func eventDefs() []Def {
 			Doc: "Counts the matches of a pattern among the events, in order of time.",
 		},
 		{
-			Names: "retention", args: arity{2, mostEvents}, nulls: defaultIfNone, bind: bindRetention,
+			Names: "retention", args: arity{2, mostEvents}, bind: bindRetention,
 			Doc: "Tells for each condition whether both it and the first were ever true.",
 		},
 	}

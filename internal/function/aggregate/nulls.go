@@ -25,12 +25,11 @@ func skipNulls(b *binding, s stack) *Func {
 	if b.underIf || s.def.plainTuple {
 		orNull = f.Type.ScalarOrNull()
 	}
-	switch outer, _ := s.outer(); {
-	case outer != nil && outer.suffix == "Resample":
-		return withFlag(f)
-	case s.def.nulls == nullIfNone && orNull.IsNullable():
+	switch {
+	case s.def.nulls == defaultUnlessIf && !b.underIf:
+	case s.def.nulls != defaultIfNone && orNull.IsNullable():
 		return withPresence(f, orNull, flagBefore)
-	case s.def.nulls == defaultIfNone && s.def.Name() != "count":
+	case len(b.args) > 1 && !b.underIf, s.def.nulls == defaultIfNone && s.def.Name() != "count":
 		return withFlag(f)
 	}
 	return f
@@ -39,7 +38,7 @@ func skipNulls(b *binding, s stack) *Func {
 // nothing is what a function comes to when an argument can only be NULL.
 func nothing(def *Def) *Func {
 	t := types.Null
-	if def.nulls == defaultIfNone {
+	if def.nulls != nullIfNone {
 		t = types.UInt64
 	}
 	return &Func{

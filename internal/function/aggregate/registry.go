@@ -43,6 +43,8 @@ const (
 	nullIfNone nullRule = iota
 	// defaultIfNone skips them too, but the result is never NULL.
 	defaultIfNone
+	// defaultUnlessIf is defaultIfNone without its flag in the stored state, but under -If it is nullIfNone.
+	defaultUnlessIf
 	// ownNulls hands the function its arguments as they are.
 	ownNulls
 )
