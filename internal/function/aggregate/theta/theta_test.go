@@ -20,9 +20,9 @@ func ofRange(from, to uint64) *Sketch {
 	return &s
 }
 
-// The expected number is what a ClickHouse with DataSketches gives for uniqTheta(number) over numbers(1e7). The build
-// that records our answers has none.
-func TestEstimateIsClickHouses(t *testing.T) {
+// The build of ClickHouse that records our answers has no uniqTheta, so this figure is not a recorded one.
+// It holds the hash and the estimator steady.
+func TestEstimateOfTenMillion(t *testing.T) {
 	if got := ofRange(0, 1e7).Estimate(); got != 10094819 {
 		t.Errorf("got %d", got)
 	}
