@@ -34,7 +34,7 @@ func TestGrowthIsReservedFirst(t *testing.T) {
 
 func TestSlicesKeepTheirValuesAndAreAllGivenBack(t *testing.T) {
 	type odd struct {
-		word  [2]uint64
+		_     [2]uint64
 		count uint32
 	}
 	server := NewServerBudget(0, 0)
