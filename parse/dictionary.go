@@ -128,8 +128,8 @@ func FunctionBody(sql string) (*Lambda, error) {
 		p.define(Definition{})
 		p.expectWord("AS")
 		lambda := &Lambda{}
-		switch {
-		case p.token.Kind == lex.LeftParen:
+		switch p.token.Kind {
+		case lex.LeftParen:
 			lambda.Params = parenList(p, func() string { return p.name("a parameter") })
 		default:
 			lambda.Params = []string{p.name("a parameter")}

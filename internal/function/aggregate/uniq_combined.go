@@ -300,7 +300,7 @@ func (s *estimates) appendState(dst []byte, group uint32) []byte {
 }
 
 func (s *estimates) mergeState(r *wire.Reader, group uint32) {
-	data, isLog := s.counting.read(r)
+	data, isLog := s.read(r)
 	if r.Err() != nil {
 		return
 	}

@@ -82,7 +82,7 @@ func BenchmarkLike(b *testing.B) {
 
 func TestLowerByTableEqualsLowerByRune(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for r := rune(0); r < 0x1f000; r++ {
+	for r := range rune(0x1f000) {
 		s := utf8.AppendRune([]byte{byte(random.Uint32()) | 0x80}[:r%2], r)
 		s = utf8.AppendRune(append(s, byte(random.Uint32())), random.Int32N(0x600))
 		want := make([]byte, len(s))

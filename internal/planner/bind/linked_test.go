@@ -39,12 +39,13 @@ func openCluster(t *testing.T, shards, keys string) *sql.DB {
 }
 
 func shard(addresses ...string) string {
-	text := "<shard>"
+	var text strings.Builder
+	text.WriteString("<shard>")
 	for _, address := range addresses {
 		host, port, _ := strings.Cut(address, ":")
-		text += "<replica><host>" + host + "</host><port>" + port + "</port></replica>"
+		text.WriteString("<replica><host>" + host + "</host><port>" + port + "</port></replica>")
 	}
-	return text + "</shard>"
+	return text.String() + "</shard>"
 }
 
 // outcome returns a query's one value, or its error.

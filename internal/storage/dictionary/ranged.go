@@ -46,10 +46,10 @@ func extreme(t *types.Type, greatest bool) vector.Vector {
 		fill, sign = 0xff, 1
 	}
 	storage := t.Storage()
-	switch {
-	case storage.Kind == types.KindFloat32:
+	switch storage.Kind {
+	case types.KindFloat32:
 		return vector.Of(float32(sign * math.MaxFloat32))
-	case storage.Kind == types.KindFloat64:
+	case types.KindFloat64:
 		return vector.Of(sign * math.MaxFloat64)
 	}
 	value := bytes.Repeat([]byte{fill}, storage.Width())
