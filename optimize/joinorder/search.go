@@ -29,7 +29,7 @@ func (g *Graph) exhaustive() *Tree {
 	for i := range g.Relations {
 		s.best[Only(i)] = g.Leaf(i)
 	}
-	for i, v := range slices.Backward(g.Relations) {
+	for i := range slices.Backward(g.Relations) {
 		s.complement(Only(i))
 		s.grow(Only(i), upTo(i), s.complement)
 	}
