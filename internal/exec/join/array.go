@@ -81,19 +81,25 @@ func (b *builder) rank(x *array, partitions []partition, size uint64) error {
 }
 
 // rank returns how many of the present codes are less than one.
-func (x *array) rank(code uint64) uint64 {
-	word := x.ranks[code/32]
+func (x *array) rank(code uint64) uint64 { return rankIn(x.ranks[code/32], code) }
+
+func rankIn(word, code uint64) uint64 {
 	return word>>32 + uint64(bits.OnesCount64(word&(1<<(code%32)-1)))
 }
 
+// toGroups loads a run of words before it looks at any, so that many loads are under way at once.
 func (x *array) toGroups(codes []uint64) {
-	absent := uint64(x.groups)
-	for i, code := range codes {
-		group := x.rank(code)
-		if x.ranks[code/32]>>(code%32)&1 == 0 {
-			group = absent
+	var words [probeRun]uint64
+	ranks, absent := x.ranks, uint64(x.groups)
+	for run := range slices.Chunk(codes, probeRun) {
+		for i, code := range run {
+			words[i%probeRun] = ranks[code/32]
 		}
-		codes[i] = group
+		for i, code := range run {
+			word := words[i%probeRun]
+			group := rankIn(word, code)
+			run[i] = absent ^ (group^absent)&-(word>>(code%32)&1)
+		}
 	}
 }
 

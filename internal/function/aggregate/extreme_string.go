@@ -141,8 +141,22 @@ func (s *stringExtremes) rank(a *vector.Arena, v *vector.Strings, codes []uint32
 	offsets, data, flip := v.Offsets, v.Data, s.flip()
 	if codes != nil {
 		ranks := vector.Alloc[uint64](a, len(codes))
-		for i, code := range codes {
-			ranks[i] = simd.Prefix(data, offsets[code], offsets[code+1]) ^ flip
+		const run = 256
+		var starts [run]int
+		for from := 0; from < len(codes); from += run {
+			// Each loop's loads overlap, where one loop would wait for an offset and then for its bytes.
+			some := codes[from:min(from+run, len(codes))]
+			for i, code := range some {
+				starts[uint8(i)] = offsets[code]
+			}
+			for _, start := range starts[:len(some)] {
+				if start < len(data) {
+					s.prefetched += data[start]
+				}
+			}
+			for i, code := range some {
+				ranks[from+i] = simd.Prefix(data, starts[uint8(i)], offsets[code+1]) ^ flip
+			}
 		}
 		return ranks
 	}
