@@ -58,7 +58,10 @@ func (c *resultCounter) admit(batch vector.Batch) (rows int, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	before := c.rows
-	c.rows, c.bytes = c.rows+int64(batch.Rows), c.bytes+int64(batch.Bytes())
+	c.rows += int64(batch.Rows)
+	for _, column := range batch.Columns {
+		c.bytes += int64(vector.Size(column))
+	}
 	maxRows, maxBytes, block := c.limits.MaxResultRows, c.limits.MaxResultBytes, max(c.limits.BlockRows, 1)
 	throws, reachedAt := c.limits.ResultOverflow == settings.Throw, int64(0)
 	switch {
