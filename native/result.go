@@ -10,7 +10,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/session"
-	"github.com/mergetree/mergetree/internal/writer/encode"
+	"github.com/mergetree/mergetree/internal/storage/encode"
 )
 
 // A result is a running query, whose workers make a packet of each batch.

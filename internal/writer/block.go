@@ -12,7 +12,7 @@ import (
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
-	"github.com/mergetree/mergetree/internal/writer/encode"
+	"github.com/mergetree/mergetree/internal/storage/encode"
 	"github.com/mergetree/mergetree/internal/writer/pack"
 	"github.com/mergetree/mergetree/internal/writer/values"
 	"github.com/mergetree/mergetree/parse"

@@ -10,7 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
-	"github.com/mergetree/mergetree/internal/writer/encode"
+	"github.com/mergetree/mergetree/internal/storage/encode"
 	"github.com/mergetree/mergetree/internal/writer/pack"
 	"github.com/mergetree/mergetree/parse"
 )

@@ -1,8 +1,8 @@
 package pack
 
 import (
+	"github.com/mergetree/mergetree/internal/storage/encode"
 	"github.com/mergetree/mergetree/internal/storage/part"
-	"github.com/mergetree/mergetree/internal/writer/encode"
 )
 
 func (w *writer) wideColumns() {

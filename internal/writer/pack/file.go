@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/storage/encode"
 	"github.com/mergetree/mergetree/internal/storage/frame"
 	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
-	"github.com/mergetree/mergetree/internal/writer/encode"
 )
 
 // A frame ends at the first mark after leastFrame bytes, and anywhere at mostFrame.

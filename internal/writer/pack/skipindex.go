@@ -12,8 +12,8 @@ import (
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/storage/encode"
 	"github.com/mergetree/mergetree/internal/storage/part"
-	"github.com/mergetree/mergetree/internal/writer/encode"
 	"github.com/mergetree/mergetree/parse"
 	"github.com/mergetree/mergetree/serialization"
 )
