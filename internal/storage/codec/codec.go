@@ -17,6 +17,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/codec/lz4"
+	"github.com/mergetree/mergetree/internal/storage/codec/zstd"
 )
 
 // A Method is the byte that names a codec.
@@ -62,7 +63,7 @@ const (
 	// MaxSize bounds a frame before and after decoding, as it does in ClickHouse.
 	MaxSize = 1 << 30
 	// Scribble is how much of its destination's spare capacity Decode may overwrite.
-	Scribble = 64
+	Scribble = zstd.Scribble
 )
 
 // A Header precedes every payload.
@@ -131,7 +132,7 @@ func Decode(method Method, dst, payload []byte) error {
 	case LZ4:
 		ok = lz4.Decode([]lz4.Block{{Dst: dst, Src: payload}}) < 0
 	case ZSTD:
-		return decodeZSTD(dst, payload)
+		return DecodeZSTD(dst, payload, 0)
 	case Multiple:
 		return decodeMultiple(dst, payload)
 	case Delta:

@@ -169,9 +169,16 @@ func (d *decodedFrames) resize(kept []byte, size int) {
 func (d *decodedFrames) decodeInto(dst []byte) error {
 	for i := range d.pending {
 		f := &d.pending[i]
-		if f.Method == codec.LZ4 {
+		var err error
+		switch f.Method {
+		case codec.LZ4:
 			d.blocks = append(d.blocks, lz4.Block{Dst: dst[:f.Decoded], Src: f.payload, Unneeded: d.unneeded(f)})
-		} else if err := codec.Decode(f.Method, dst[:f.Decoded], f.payload); err != nil {
+		case codec.ZSTD:
+			err = codec.DecodeZSTD(dst[:f.Decoded], f.payload, d.unneeded(f))
+		default:
+			err = codec.Decode(f.Method, dst[:f.Decoded], f.payload)
+		}
+		if err != nil {
 			return atOffset(f.offset, err)
 		}
 		dst = dst[f.Decoded:]

@@ -1,0 +1,5 @@
+//go:build !purego
+
+package zstd
+
+const usesAssembly = true
