@@ -7,8 +7,9 @@ import (
 )
 
 func (p *parser) create() Statement {
-	verb := p.oneOf("CREATE", "ATTACH")
-	definition := Definition{Attach: verb == "ATTACH", OrReplace: p.word("OR", "REPLACE"), Temporary: p.word("TEMPORARY")}
+	verb := p.oneOf("CREATE", "ATTACH", "REPLACE")
+	definition := Definition{Attach: verb == "ATTACH", MustExist: verb == "REPLACE"}
+	definition.OrReplace, definition.Temporary = definition.MustExist || p.word("OR", "REPLACE"), p.word("TEMPORARY")
 	security := p.security()
 	switch materialized := p.word("MATERIALIZED", "VIEW"); {
 	case materialized || p.word("VIEW"):
@@ -22,7 +23,11 @@ func (p *parser) create() Statement {
 		dictionary.Body = p.skipUntil(p.atStatementEnd)
 		return dictionary
 	case definition.Temporary && p.word("INDEX"):
+		return p.createTemporaryIndex()
+	case p.word("INDEX"):
 		return p.createIndex()
+	case p.word("FUNCTION"):
+		return &CreateFunction{Write: Write{verb}, Definition: p.define(definition), Body: p.functionBody()}
 	}
 	return p.write(verb)
 }
@@ -32,13 +37,7 @@ func (p *parser) define(definition Definition) Definition {
 	definition.IfNotExists = p.word("IF", "NOT", "EXISTS")
 	definition.Name = p.tableName()
 	definition.UUID = p.stringAfter("UUID")
-	if p.word("ON", "CLUSTER") {
-		if p.token.Kind == lex.String {
-			definition.Cluster = p.next()
-		} else {
-			definition.Cluster = p.name("the name of a cluster")
-		}
-	}
+	definition.Cluster = p.onCluster()
 	return definition
 }
 
@@ -65,7 +64,7 @@ func (p *parser) createTable(table *CreateTable) Statement {
 	table.Schema = p.schema(&table.Storage)
 	p.storage(&table.Storage)
 	table.Comment = p.stringAfter("COMMENT")
-	table.Empty = p.word("EMPTY")
+	table.Empty, table.Clone = p.word("EMPTY"), p.word("CLONE")
 	if p.word("AS") {
 		if p.atQuery() || p.token.Kind == lex.LeftParen {
 			table.AsSelect = p.query()
@@ -82,6 +81,9 @@ func (p *parser) createTable(table *CreateTable) Statement {
 }
 
 func (p *parser) createView(view *CreateView) Statement {
+	if view.Attach && p.atStatementEnd() { // it was detached
+		return view
+	}
 	if p.word("REFRESH") {
 		view.Refresh = p.skipUntil(func() bool {
 			return p.token.Kind == lex.LeftParen ||
@@ -185,22 +187,29 @@ func (p *parser) ttlRule() TTLRule {
 	rule := TTLRule{Expr: p.expr()}
 	p.word("DELETE")
 	start := p.token.Pos
+	p.ttlAction()
+	rule.Action = p.textFrom(start)
+	return rule
+}
+
+// ParseAction parses the rule's Action.
+func (r TTLRule) ParseAction() (*TTLAction, error) { return run(r.Action, (*parser).ttlAction) }
+
+func (p *parser) ttlAction() *TTLAction {
+	action := &TTLAction{Moves: p.word("TO")}
 	switch {
-	case p.word("TO"):
+	case action.Moves:
 		p.expectOneOf("DISK", "VOLUME")
 		p.word("IF", "EXISTS")
 		p.expect(lex.String, "a name in quotes")
 	case p.word("RECOMPRESS", "CODEC"):
-		parenList(p, p.engine)
+		action.Codecs = parenList(p, p.engine)
 	case p.word("GROUP", "BY"):
-		commaList(p, p.expr)
+		action.GroupBy = commaList(p, p.expr)
 		for more := p.word("SET"); more; more = p.peek(2).Kind == lex.Equal && p.accept(lex.Comma) {
-			p.assignment()
+			action.Set = append(action.Set, p.assignment())
 		}
 	}
-	if p.word("WHERE") {
-		p.expr()
-	}
-	rule.Action = p.textFrom(start)
-	return rule
+	action.Where = p.clause("WHERE")
+	return action
 }

@@ -126,17 +126,23 @@ func FunctionBody(sql string) (*Lambda, error) {
 		p.word("OR", "REPLACE")
 		p.expectWord("FUNCTION")
 		p.define(Definition{})
-		p.expectWord("AS")
-		lambda := &Lambda{}
-		switch p.token.Kind {
-		case lex.LeftParen:
-			lambda.Params = parenList(p, func() string { return p.name("a parameter") })
-		default:
-			lambda.Params = []string{p.name("a parameter")}
-		}
-		p.expect(lex.Arrow, `"->"`)
-		lambda.Body = p.aliased()
+		lambda := p.functionBody()
 		p.skipSemicolons()
 		return lambda
 	})
+}
+
+// functionBody parses AS and a lambda, which may have no parameters.
+func (p *parser) functionBody() *Lambda {
+	p.expectWord("AS")
+	lambda := &Lambda{}
+	switch p.token.Kind {
+	case lex.LeftParen:
+		lambda.Params = parenList(p, func() string { return p.name("a parameter") })
+	default:
+		lambda.Params = []string{p.name("a parameter")}
+	}
+	p.expect(lex.Arrow, `"->"`)
+	lambda.Body = p.aliased()
+	return lambda
 }

@@ -128,10 +128,14 @@ func TestStatements(t *testing.T) {
 		"INSERT INTO d.t (a, b) VALUES (1, DEFAULT) (1, {1: 1})": &Insert{
 			Table: table, Columns: []string{"a", "b"}, Rows: [][]Expr{{one, nil}, {one, call("map", one, one)}},
 		},
-		"INSERT INTO d.t SELECT 1":                 &Insert{Table: table, Query: query},
-		"INSERT INTO t FORMAT CSV 1,\"":            &Write{"INSERT"},
-		"alter table t drop column a":              &Write{"ALTER"},
-		"CREATE INDEX i ON t (a)":                  &Write{"CREATE"},
+		"INSERT INTO d.t SELECT 1":       &Insert{Table: table, Query: query},
+		"INSERT INTO t FORMAT CSV 1,\"":  &Write{"INSERT"},
+		"alter user u identified by 'x'": &Write{"ALTER"},
+		"DROP INDEX i ON d.t":            &Alter{Write: Write{"DROP"}, Table: table, Commands: []Command{{Verb: "DROP", Object: "INDEX", Name: "i"}}},
+		"alter table d.t on cluster c modify setting a = 1, drop part ?": &Alter{Write: Write{"ALTER"}, Table: table, Cluster: "c", Commands: []Command{
+			{Verb: "MODIFY", Object: "SETTING", Storage: Storage{Settings: []Setting{{"a", one}}}},
+			{Verb: "DROP", Object: "PARTITION", Partition: &Partition{PartName, &Placeholder{Ordinal: 1}}},
+		}},
 		"CREATE DICTIONARY d.t (a Int8) LAYOUT(x)": &CreateDictionary{Definition{Name: table}, "(a Int8) LAYOUT(x)"},
 		"CREATE TABLE d.t (index Int8 NULL PRIMARY KEY, b Int8 NOT NULL)": &CreateTable{
 			Definition: Definition{Name: table},

@@ -67,7 +67,11 @@ func (p *parser) namedText() NamedText {
 
 func (p *parser) indexDef() IndexDef {
 	p.next()
-	index := IndexDef{Name: p.name("the name of an index"), Expr: p.expr(), Granularity: 1}
+	return p.indexAfterName(p.name("the name of an index"))
+}
+
+func (p *parser) indexAfterName(name string) IndexDef {
+	index := IndexDef{Name: name, Expr: p.expr(), Granularity: 1}
 	p.expectWord("TYPE")
 	if index.Type = p.engine(); index.Type.Name == "text" || index.Type.Name == "vector_similarity" {
 		index.Granularity = textIndexGranularity
@@ -82,16 +86,23 @@ func (p *parser) indexDef() IndexDef {
 	return index
 }
 
-func (p *parser) columnDef() (column ColumnDef, isKey bool) {
-	column.Name = p.columnName()
-	switch string(p.keyword()) {
+func (p *parser) columnDef() (column ColumnDef, isKey bool) { return p.columnAfterName(p.columnName()) }
+
+func (p *parser) columnAfterName(name string) (column ColumnDef, isKey bool) {
+	switch column.Name = name; string(p.keyword()) {
 	case "DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL":
 	default:
 		column.Type = p.typeText()
 	}
+	isKey = p.columnProperties(&column)
+	return column, isKey
+}
+
+// columnProperties parses what follows a column's type.
+func (p *parser) columnProperties(column *ColumnDef) (isKey bool) {
 	for {
 		switch {
-		case column.DefaultKind == "" && p.columnDefault(&column):
+		case column.DefaultKind == "" && p.columnDefault(column):
 		case p.word("NOT", "NULL"), p.word("AUTO_INCREMENT"):
 		case column.Type != "" && p.word("NULL"):
 			if !strings.HasPrefix(column.Type, "Nullable(") {
@@ -107,12 +118,12 @@ func (p *parser) columnDef() (column ColumnDef, isKey bool) {
 			column.Statistics = parenList(p, p.engine)
 		case p.word("TTL"):
 			column.TTL = p.expr()
-		case p.word("SETTINGS"):
+		case p.token.Is("SETTINGS") && p.peek(1).Kind == lex.LeftParen && p.word("SETTINGS"):
 			column.Settings = parenList(p, p.setting)
 		case p.word("PRIMARY", "KEY"):
 			isKey = true
 		default:
-			return column, isKey
+			return isKey
 		}
 	}
 }
@@ -120,7 +131,8 @@ func (p *parser) columnDef() (column ColumnDef, isKey bool) {
 // columnDefault parses DEFAULT or one of its like, and reports whether there was one.
 func (p *parser) columnDefault(column *ColumnDef) bool {
 	column.DefaultKind = DefaultKind(p.oneOf("DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL"))
-	bare := p.atComma() || p.token.Kind == lex.RightParen || p.token.Is("COMMENT") && p.peek(1).Kind == lex.String
+	bare := p.atComma() || p.token.Kind == lex.RightParen || p.atStatementEnd() ||
+		p.token.Is("COMMENT") && p.peek(1).Kind == lex.String || p.token.Is("AFTER") && p.peek(1).IsName()
 	if column.DefaultKind != "" && (column.DefaultKind != Ephemeral || !bare) {
 		column.Default = p.expr()
 	}

@@ -31,14 +31,25 @@ func (p *parser) statement() Statement {
 		return p.checkTable()
 	case "BEGIN", "START", "COMMIT", "ROLLBACK", "SAVEPOINT", "RELEASE":
 		return p.transaction()
-	case "CREATE", "ATTACH":
+	case "CREATE", "ATTACH", "REPLACE":
 		return p.create()
 	case "INSERT":
 		return p.insert()
-	case "DROP":
+	case "DROP", "DETACH":
 		return p.drop()
-	case "ALTER", "DELETE", "UPDATE", "TRUNCATE", "OPTIMIZE", "SYSTEM", "RENAME", "EXCHANGE", "DETACH", "UNDROP",
-		"REPLACE", "GRANT", "REVOKE", "KILL", "BACKUP", "RESTORE", "MOVE":
+	case "TRUNCATE":
+		return p.truncate()
+	case "RENAME", "EXCHANGE":
+		return p.rename()
+	case "ALTER":
+		return p.alter()
+	case "DELETE":
+		return p.deleteFrom()
+	case "UPDATE":
+		return p.update()
+	case "OPTIMIZE":
+		return p.optimize()
+	case "SYSTEM", "UNDROP", "GRANT", "REVOKE", "KILL", "BACKUP", "RESTORE", "MOVE":
 		return p.write(strings.ToUpper(p.next()))
 	}
 	if p.token.Kind != lex.LeftParen {
@@ -184,10 +195,7 @@ func (p *parser) transaction() Statement {
 	return transaction
 }
 
-func (p *parser) drop() Statement {
-	if !p.word("DROP", "TEMPORARY", "INDEX") {
-		return p.write("DROP")
-	}
+func (p *parser) dropTemporaryIndex() Statement {
 	drop := &DropIndex{IfExists: p.word("IF", "EXISTS"), Name: p.name("the name of an index")}
 	if p.word("ON") {
 		drop.Table = p.tableName()
@@ -195,7 +203,7 @@ func (p *parser) drop() Statement {
 	return drop
 }
 
-func (p *parser) createIndex() Statement {
+func (p *parser) createTemporaryIndex() Statement {
 	index := &CreateIndex{IfNotExists: p.word("IF", "NOT", "EXISTS"), Name: p.name("the name of an index")}
 	p.expectWord("ON")
 	index.Table = p.tableName()

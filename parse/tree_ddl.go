@@ -8,6 +8,7 @@ type Definition struct {
 	Comment     string
 	Attach      bool // ATTACH, as in metadata files
 	OrReplace   bool
+	MustExist   bool // REPLACE without CREATE OR
 	IfNotExists bool
 	Temporary   bool
 }
@@ -28,6 +29,7 @@ type CreateTable struct {
 	AsFunction *Call     // AS numbers(10)
 	AsSelect   Query
 	Empty      bool // EMPTY AS SELECT: the query's structure without its rows
+	Clone      bool // CLONE AS other: its parts too
 }
 
 // CreateView is CREATE [MATERIALIZED] VIEW.

@@ -16,7 +16,7 @@ type Parsed struct {
 	Text         string         // the statement's source, without the semicolon
 }
 
-// A Statement is a Query, or a pointer to one of the structs below or of the Create structs.
+// A Statement is a Query, a Change, or a pointer to one of the structs below or of the Create structs.
 type Statement interface{ isStatement() }
 
 func (*Select) isStatement()           {}
@@ -78,6 +78,7 @@ const (
 	ViewObject       ObjectKind = "VIEW"
 	DictionaryObject ObjectKind = "DICTIONARY"
 	DatabaseObject   ObjectKind = "DATABASE"
+	FunctionObject   ObjectKind = "FUNCTION"
 )
 
 // ShowCreate is SHOW CREATE [kind] name.
@@ -146,7 +147,7 @@ type Insert struct {
 	Query    Query
 }
 
-// Write is any other statement that would change something. It is not parsed further.
+// Write is a statement that would change something. On its own, it is one that is not parsed further.
 type Write struct {
 	Verb string // in upper case: "ALTER", "DROP", ...
 }

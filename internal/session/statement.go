@@ -54,8 +54,8 @@ func (r *run) plan(statement parse.Statement) (*bind.Query, error) {
 		return nil, readOnly("INSERT")
 	case *parse.CreateDatabase, *parse.CreateTable, *parse.CreateView, *parse.CreateDictionary:
 		return nil, readOnly("CREATE")
-	case *parse.Write:
-		return nil, readOnly(statement.Verb)
+	case parse.Change:
+		return nil, readOnly(statement.Keyword())
 	}
 	return nil, errs.Unsupported("this kind of statement")
 }
