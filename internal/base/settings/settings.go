@@ -100,6 +100,7 @@ type Settings struct {
 	TotalsMode        string         `setting:"totals_mode,after_having_exclusive,after_having_inclusive,after_having_auto,before_having"`
 	TableFilters      Text           `setting:"additional_table_filters"` // a map from tables to conditions
 
+	Input
 	Output
 
 	// Salvage, a setting of our own, leaves out the granules that are damaged and reports them.
@@ -140,7 +141,7 @@ func Defaults() Settings {
 
 		SessionZone: calendar.Unstated, JoinStrictness: "ALL", IntersectMode: "ALL", ExceptMode: "ALL",
 		PositionalArgs: true, CountDistinct: "uniqExact", VariantAsCommon: true, HoistArithmetic: true, InjectiveInUniq: true,
-		TotalsMode: "after_having_exclusive", TableFilters: NoFilters, Output: *DefaultOutput,
+		TotalsMode: "after_having_exclusive", TableFilters: NoFilters, Input: defaultInput, Output: *DefaultOutput,
 	}
 }
 

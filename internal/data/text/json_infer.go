@@ -57,12 +57,12 @@ func inferType(n node, limits *types.Limits) *types.Type {
 	case objectNode:
 		return types.JSONOf(types.Limits{MaxTypes: limits.MaxTypes / 2, MaxPaths: limits.MaxPaths / 4}, nil, nil)
 	default:
-		return inferString(n.text)
+		return InferString(n.text)
 	}
 }
 
-// inferString knows a date, or a date and a time, only if it is written out in full.
-func inferString(s []byte) *types.Type {
+// InferString returns the type that a string suggests. It knows a date, or a date and a time, only if it is written out in full.
+func InferString(s []byte) *types.Type {
 	in := cursor{s}
 	date, ok := in.date()
 	if !ok || isDigit(s[4]) || s[4] != '-' && s[4] != '/' || !date.valid() {

@@ -131,6 +131,23 @@ func (c *cursor) quoted() (s []byte, ok bool) {
 	}
 }
 
+// AppendUnescaped appends the string that a field of TSV spells.
+func AppendUnescaped(dst, field []byte) []byte {
+	for in := (cursor{field}); ; {
+		dst = append(dst, in.while(func(b byte) bool { return b != '\\' })...)
+		switch {
+		case len(in.rest) < 2:
+			return append(dst, in.rest...)
+		case in.rest[1] == 'N':
+			in.take(2)
+		case in.rest[1] < ' ': // a tab or a line end stands for itself
+			dst = append(dst, in.take(2)[1])
+		default:
+			dst = in.unescape(dst)
+		}
+	}
+}
+
 // unescape reads a backslash and what follows it. An unknown escape keeps its backslash.
 func (c *cursor) unescape(dst []byte) []byte {
 	escape := c.take(2)
