@@ -33,7 +33,7 @@ func (c *conn) Ping(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return c.session.Ping()
+	return c.session.Ping(ctx)
 }
 
 // CheckNamedValue accepts everything, since the default would refuse slices, maps and large uint64s.
@@ -42,8 +42,8 @@ func (*conn) CheckNamedValue(*driver.NamedValue) error { return nil }
 // IsValid is there so that a cancelled transaction does not cost its connection.
 func (*conn) IsValid() bool { return true }
 
-func (c *conn) ResetSession(context.Context) error {
-	c.session.Reset()
+func (c *conn) ResetSession(ctx context.Context) error {
+	c.session.Reset(ctx)
 	return nil
 }
 

@@ -73,12 +73,12 @@ func (c *connector) Connect(ctx context.Context) (_ driver.Conn, err error) {
 	case ctx.Err() != nil:
 		err = ctx.Err()
 	case c.source == nil:
-		c.source, err = session.Open(c.options)
+		c.source, err = session.Open(ctx, c.options)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &conn{session: c.source.NewSession(), widenIntegers: c.widenIntegers}, nil
+	return &conn{session: c.source.NewSession(ctx), widenIntegers: c.widenIntegers}, nil
 }
 
 func (c *connector) Close() error {

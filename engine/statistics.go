@@ -33,7 +33,7 @@ func (s statistics) SelectedRowsByPart(node *plan.Scan) []int {
 		env.Settings, request.Env = &options, &env
 		selected, err := x.prune(request, true)
 		for _, p := range selected.parts {
-			granules, err := p.Granules()
+			granules, err := p.Granules(x.ctx)
 			if err != nil {
 				return err
 			}

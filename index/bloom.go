@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"encoding/binary"
 	"math"
 	"math/bits"
@@ -26,13 +27,13 @@ var bloomSeeds = [...]uint64{
 // bloomFilter reads bloom_filter(rate). An entry is a varint count of distinct hashes, then for
 // each key a filter of that many times the shape's bits, rounded up to bytes. A value, or each
 // element of an array, sets the bit pair(hash, seed) for the shape's number of seeds.
-func (s *skipIndex) bloomFilter() (boundIndex, bool) {
+func (s *skipIndex) bloomFilter(ctx context.Context) (boundIndex, bool) {
 	shape, ok := shapeFor(s.Type.Args)
 	if !ok {
 		return boundIndex{}, false
 	}
 	size := func(c *cursor) uint64 { return (min(c.varint(), math.MaxUint32)*uint64(shape.bits) + 7) / 8 }
-	return s.bloomFilters(size, func(requirement condition.Requirement) (probes []probe) {
+	return s.bloomFilters(ctx, size, func(requirement condition.Requirement) (probes []probe) {
 		t := s.types[requirement.Key].Bare()
 		if t.Kind == types.KindArray {
 			t = t.Elem().Bare()

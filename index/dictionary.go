@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -65,8 +66,8 @@ func (d *dictionary) close() {
 }
 
 // require opens a file of an index that has one entry for the whole part.
-func (f *entryFile) require() error {
-	present, err := f.open()
+func (f *entryFile) require(ctx context.Context) error {
+	present, err := f.open(ctx)
 	if err == nil && (!present || f.stream.Marks.Len() != 1 || f.part.Rows > math.MaxInt32) {
 		return errUnusable
 	}
@@ -74,8 +75,8 @@ func (f *entryFile) require() error {
 }
 
 // rowsOf returns a new set of the rows that hold a term.
-func (d *dictionary) rowsOf(term string) (*roaring.Bitmap, error) {
-	header, err := part.Cached(d.header.part, part.Key{Kind: "text header", Name: d.header.name}, d.loadHeader)
+func (d *dictionary) rowsOf(ctx context.Context, term string) (*roaring.Bitmap, error) {
+	header, err := part.Cached(ctx, d.header.part, part.Key{Kind: "text header", Name: d.header.name}, func() (*dictionaryHeader, int64, error) { return d.loadHeader(ctx) })
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +86,7 @@ func (d *dictionary) rowsOf(term string) (*roaring.Bitmap, error) {
 			return roaring.New(), nil
 		}
 	}
-	if err := d.terms.require(); err != nil {
+	if err := d.terms.require(ctx); err != nil {
 		return nil, err
 	}
 	end := d.terms.reader.End()
@@ -100,15 +101,15 @@ func (d *dictionary) rowsOf(term string) (*roaring.Bitmap, error) {
 	if !ok {
 		return nil, errUnusable
 	}
-	return d.readPostings(entry)
+	return d.readPostings(ctx, entry)
 }
 
-func (d *dictionary) loadHeader() (*dictionaryHeader, int64, error) {
+func (d *dictionary) loadHeader(ctx context.Context) (*dictionaryHeader, int64, error) {
 	const blockBytes = 24
-	if err := d.header.require(); err != nil {
+	if err := d.header.require(ctx); err != nil {
 		return nil, 0, err
 	}
-	data, err := d.header.read(0, 1)
+	data, err := d.header.read(ctx, 0, 1)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -179,13 +180,13 @@ func appendRows(rows []uint32, c *cursor, count uint64) []uint32 {
 	return rows
 }
 
-func (d *dictionary) readPostings(entry termEntry) (*roaring.Bitmap, error) {
+func (d *dictionary) readPostings(ctx context.Context, entry termEntry) (*roaring.Bitmap, error) {
 	rows := roaring.BitmapOf(entry.rows...)
 	for _, offset := range entry.offsets {
-		if err := d.postings.require(); err != nil {
+		if err := d.postings.require(ctx); err != nil {
 			return nil, err
 		}
-		data, err := d.postingBlock(entry, offset)
+		data, err := d.postingBlock(ctx, entry, offset)
 		if err != nil {
 			return nil, d.postings.part.Blame(d.postings.stream.Name, err)
 		}
@@ -202,14 +203,14 @@ func (d *dictionary) readPostings(entry termEntry) (*roaring.Bitmap, error) {
 }
 
 // postingBlock returns the bytes of a block, and perhaps some that follow.
-func (d *dictionary) postingBlock(entry termEntry, offset uint64) ([]byte, error) {
+func (d *dictionary) postingBlock(ctx context.Context, entry termEntry, offset uint64) ([]byte, error) {
 	const headBytes = 16 * binary.MaxVarintLen32 // enough for all plain rows, or for any header
 	file := d.postings.stream
 	left := uint64(file.Size()) - min(offset, uint64(file.Size()))
 	if left == 0 {
 		return nil, nil
 	}
-	head, err := file.Bytes(int64(offset), int(min(left, headBytes)), nil)
+	head, err := file.Bytes(ctx, int64(offset), int(min(left, headBytes)), nil)
 	if err != nil || entry.flags&plainRows != 0 {
 		return head, err
 	}
@@ -217,7 +218,7 @@ func (d *dictionary) postingBlock(entry termEntry, offset uint64) ([]byte, error
 	if entry.flags&packedRows != 0 {
 		c.varint()
 	}
-	return file.Bytes(int64(offset), int(min(left, min(c.varint(), math.MaxInt32/2)+headBytes)), nil)
+	return file.Bytes(ctx, int64(offset), int(min(left, min(c.varint(), math.MaxInt32/2)+headBytes)), nil)
 }
 
 // decodePostings returns nil for a block that it cannot read. Unless the rows are plain or packed,

@@ -2,6 +2,7 @@ package index
 
 import (
 	"bytes"
+	"context"
 	"slices"
 
 	"github.com/mergetree/mergetree/index/internal/condition"
@@ -46,7 +47,7 @@ func decodeFilters(data []byte, entries, keys int, size func(*cursor) uint64) (*
 
 // bloomFilters serves an index of Bloom filters. One of the probes for a requirement must hit;
 // if there are none, the index cannot tell.
-func (s *skipIndex) bloomFilters(size func(*cursor) uint64, probes func(condition.Requirement) []probe) boundIndex {
+func (s *skipIndex) bloomFilters(ctx context.Context, size func(*cursor) uint64, probes func(condition.Requirement) []probe) boundIndex {
 	keys := len(s.keys)
 	format := entryFormat[filters]{".idx", func(data []byte, entries int) (*filters, int64) {
 		return decodeFilters(data, entries, keys, size)
@@ -64,7 +65,7 @@ func (s *skipIndex) bloomFilters(size func(*cursor) uint64, probes func(conditio
 		if !test.Helps(wanted) {
 			return nil
 		}
-		return entryPruner(s, format, func(block *filters) func(int) bool {
+		return entryPruner(ctx, s, format, func(block *filters) func(int) bool {
 			return func(entry int) bool { return test.Judge(block.bits[entry*keys:][:keys]).May(wanted) }
 		})
 	}

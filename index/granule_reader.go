@@ -1,6 +1,8 @@
 package index
 
 import (
+	"context"
+
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
@@ -16,10 +18,10 @@ type granuleReader struct {
 }
 
 // openGranules needs a part that has the columns in the table's types. The reader must be closed.
-func openGranules(table *plan.Table, p *catalog.TablePart, columns []*expr.Column) (*granuleReader, error) {
+func openGranules(ctx context.Context, table *plan.Table, p *catalog.TablePart, columns []*expr.Column) (*granuleReader, error) {
 	r := &granuleReader{arena: vector.NewArena(nil)}
 	for _, c := range columns {
-		reader, err := openColumn(table, p, c)
+		reader, err := openColumn(ctx, table, p, c)
 		if err != nil {
 			r.close()
 			return nil, err
@@ -29,16 +31,16 @@ func openGranules(table *plan.Table, p *catalog.TablePart, columns []*expr.Colum
 	return r, nil
 }
 
-func openColumn(table *plan.Table, p *catalog.TablePart, c *expr.Column) (*column.Reader, error) {
+func openColumn(ctx context.Context, table *plan.Table, p *catalog.TablePart, c *expr.Column) (*column.Reader, error) {
 	origin, _ := table.OriginOf(c)
-	stored, err := p.Stored(origin.Name)
+	stored, err := p.Stored(ctx, origin.Name)
 	if err != nil {
 		return nil, err
 	}
 	if stored == nil {
 		return nil, errs.Corrupt("part %s of %s lacks the column %s", p.Name, table, origin.Name)
 	}
-	return column.Open(p.Part, stored.Name, origin.Subcolumn, column.Options{})
+	return column.Open(ctx, p.Part, stored.Name, origin.Subcolumn, column.Options{})
 }
 
 // read returns rows that are valid until the next call.

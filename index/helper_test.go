@@ -28,12 +28,12 @@ func open(t testing.TB, name string, writer *calendar.Zone) db {
 	dir := fixture.Dir(t, "testdata/"+name+".zip")
 	options := session.Options{Settings: settings.Defaults(), Catalog: catalog.Config{Path: dir}}
 	options.Settings.WriterZone, options.Settings.ConditionCache = writer, false
-	source, err := session.Open(options)
+	source, err := session.Open(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(source.Close)
-	return db{t, dir, source.NewSession()}
+	return db{t, dir, source.NewSession(t.Context())}
 }
 
 func (d db) try(sql string) (string, stats.Stats, error) {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -29,7 +30,7 @@ func (s *skipIndex) extremesFormat(suffix string) entryFormat[extremes] {
 	}}
 }
 
-func (s *skipIndex) minmax() boundIndex {
+func (s *skipIndex) minmax(ctx context.Context) boundIndex {
 	ranges := condition.NewRanges(s.keys)
 	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {
 		test := ranges.Compile(conditions...)
@@ -45,9 +46,9 @@ func (s *skipIndex) minmax() boundIndex {
 				return test.Judge(box).May(wanted)
 			}
 		}
-		pruners := []pruner{entryPruner(s, s.extremesFormat(".idx2"), judge)}
+		pruners := []pruner{entryPruner(ctx, s, s.extremesFormat(".idx2"), judge)}
 		if !slices.ContainsFunc(s.types, (*types.Type).IsNullable) {
-			pruners = append(pruners, entryPruner(s, s.extremesFormat(".idx"), judge))
+			pruners = append(pruners, entryPruner(ctx, s, s.extremesFormat(".idx"), judge))
 		}
 		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) { return pruneAll(c, among, pruners) }
 	}

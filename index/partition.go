@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"slices"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -48,7 +49,7 @@ func (t *table) partitionKey() (boundIndex, bool) {
 	}
 	p.cached = part.Key{Kind: "partition", Name: p.columns.signature() + ";" + p.values.signature() + ";" + t.writerZone.Name()}
 	t.disableUnsafeForFinal(p.columns.keys)
-	if t.request.Scan.Final && (!t.settings.FinalPerPartition || p.anyInOtherZone(t.Table)) {
+	if t.request.Scan.Final && (!t.settings.FinalPerPartition || p.anyInOtherZone(t.request.Context, t.Table)) {
 		t.disableUnsafeForFinal(p.values.keys)
 	}
 	ranges := condition.NewRanges(slices.Concat(p.columns.keys, p.values.keys))
@@ -58,10 +59,10 @@ func (t *table) partitionKey() (boundIndex, bool) {
 			return nil
 		}
 		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
-			if trusted, err := c.TrustsKey(t.PartitionKey); !trusted {
+			if trusted, err := c.TrustsKey(t.request.Context, t.PartitionKey); !trusted {
 				return among, err
 			}
-			box, err := p.boxOf(c.Part)
+			box, err := p.boxOf(t.request.Context, c.Part)
 			if err != nil || test.Judge(box.Box).May(wanted) {
 				return among, err
 			}
@@ -73,18 +74,18 @@ func (t *table) partitionKey() (boundIndex, bool) {
 
 // anyInOtherZone reports whether some part's value may not be its rows'. To drop only the other parts
 // of its partition could then hide the newest version of a row.
-func (p *partitionKey) anyInOtherZone(table *plan.Table) bool {
+func (p *partitionKey) anyInOtherZone(ctx context.Context, table *plan.Table) bool {
 	return slices.Contains(p.values.zoned, true) && slices.ContainsFunc(table.Snapshot.Parts, func(each *catalog.TablePart) bool {
-		if trusted, _ := each.TrustsKey(table.PartitionKey); !trusted {
+		if trusted, _ := each.TrustsKey(ctx, table.PartitionKey); !trusted {
 			return true
 		}
-		box, err := p.boxOf(each.Part)
+		box, err := p.boxOf(ctx, each.Part)
 		return err != nil || box.otherZone
 	})
 }
 
-func (p *partitionKey) boxOf(from *part.Part) (partitionBox, error) {
-	return part.Cached(from, p.cached, func() (partitionBox, int64, error) { return p.load(from) })
+func (p *partitionKey) boxOf(ctx context.Context, from *part.Part) (partitionBox, error) {
+	return part.Cached(ctx, from, p.cached, func() (partitionBox, int64, error) { return p.load(ctx, from) })
 }
 
 // domainOf returns the range of a column over all parts, if the partition key has had it recorded.
@@ -95,8 +96,8 @@ func (t *table) domainOf(e expr.Expr) (domain condition.Span) {
 		return condition.Everything(e.Type())
 	}
 	for _, p := range t.Snapshot.Parts {
-		trusted, _ := p.TrustsKey(t.PartitionKey)
-		extremes, err := Extremes(p.Part, t.Column(origin.Name))
+		trusted, _ := p.TrustsKey(t.request.Context, t.PartitionKey)
+		extremes, err := Extremes(t.request.Context, p.Part, t.Column(origin.Name))
 		if !trusted || extremes == nil || err != nil { // any damage is reported by those who need the file
 			return condition.Everything(e.Type())
 		}
@@ -105,10 +106,10 @@ func (t *table) domainOf(e expr.Expr) (domain condition.Span) {
 	return domain
 }
 
-func (p *partitionKey) load(from *part.Part) (box partitionBox, size int64, err error) {
+func (p *partitionKey) load(ctx context.Context, from *part.Part) (box partitionBox, size int64, err error) {
 	const spanBytes = 256
 	for i, t := range p.columns.types {
-		blob, err := from.MinMax(p.names[i])
+		blob, err := from.MinMax(ctx, p.names[i])
 		if err != nil {
 			return box, 0, err
 		}
@@ -121,7 +122,7 @@ func (p *partitionKey) load(from *part.Part) (box partitionBox, size int64, err 
 		}
 		box.Box, size = append(box.Box, span), size+int64(len(blob.Data))+spanBytes
 	}
-	values, err := partitionValues(from, p.values.exprs)
+	values, err := partitionValues(ctx, from, p.values.exprs)
 	for i, value := range values {
 		t := p.values.types[i]
 		span := condition.Everything(t)

@@ -47,10 +47,10 @@ func (t *table) searchPrimary(key Key, ranges *condition.Ranges, conditions []ex
 	}
 	used := max(ranges.Used(), 1)
 	return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
-		if trusted, err := c.TrustsKey(t.PrimaryKey); !trusted {
+		if trusted, err := c.TrustsKey(t.request.Context, t.PrimaryKey); !trusted {
 			return among, err
 		}
-		entries, err := PrimaryKeys(c.Part, key.Exprs)
+		entries, err := PrimaryKeys(t.request.Context, c.Part, key.Exprs)
 		if errors.Is(err, errWrongTypes) {
 			return among, nil
 		} else if err != nil {

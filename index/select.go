@@ -11,6 +11,7 @@
 package index
 
 import (
+	"context"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -80,7 +81,7 @@ func Select(request Request) (*Selection, error) {
 	left := make([]int, len(snapshot)*counts)
 	err := request.each(len(snapshot), func(i int, alone bool) (err error) {
 		candidates[i].alone = alone
-		parts[i], err = s.examine(&candidates[i], left[i*counts:][:counts])
+		parts[i], err = s.examine(request.Context, &candidates[i], left[i*counts:][:counts])
 		return err
 	})
 	if err != nil {
@@ -169,8 +170,8 @@ func proofOf(indexes []boundIndex, step expr.Expr) (p proof) {
 }
 
 // examine records in left how many granules there are, and how many each stage leaves.
-func (s *selector) examine(c *candidate, left []int) (p SelectedPart, err error) {
-	if c.granules, err = c.Granules(); err != nil {
+func (s *selector) examine(ctx context.Context, c *candidate, left []int) (p SelectedPart, err error) {
+	if c.granules, err = c.Granules(ctx); err != nil {
 		return p, err
 	}
 	p, left[0] = SelectedPart{TablePart: c.TablePart, Index: c.index}, c.granules.Len()

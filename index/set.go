@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"math"
 
 	"github.com/mergetree/mergetree/index/internal/condition"
@@ -16,7 +17,7 @@ type distinctRows struct {
 	starts []int
 }
 
-func (s *skipIndex) set() boundIndex {
+func (s *skipIndex) set(ctx context.Context) boundIndex {
 	format := entryFormat[distinctRows]{".idx", func(data []byte, entries int) (*distinctRows, int64) {
 		return decodeSets(data, s.types, entries)
 	}}
@@ -25,7 +26,7 @@ func (s *skipIndex) set() boundIndex {
 		if !rows.Helps(wanted) {
 			return nil
 		}
-		return entryPruner(s, format, func(block *distinctRows) func(int) bool {
+		return entryPruner(ctx, s, format, func(block *distinctRows) func(int) bool {
 			judge := rows.Evaluate(block.batch)
 			return func(entry int) bool {
 				from, to := block.starts[entry], block.starts[entry+1]

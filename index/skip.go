@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"strconv"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -44,15 +45,15 @@ func (t *table) skipIndex(index *catalog.Index, kind string) (boundIndex, bool) 
 	}
 	switch kind {
 	case "minmax":
-		return s.minmax(), true
+		return s.minmax(t.request.Context), true
 	case "set":
-		return s.set(), true
+		return s.set(t.request.Context), true
 	case "bloom_filter":
-		return s.bloomFilter()
+		return s.bloomFilter(t.request.Context)
 	case "text":
-		return s.text()
+		return s.text(t.request.Context)
 	}
-	return s.tokenFilter(kind == "ngrambf_v1")
+	return s.tokenFilter(t.request.Context, kind == "ngrambf_v1")
 }
 
 // numbers returns the arguments of a type, or false if one is not a plain number.
@@ -87,14 +88,14 @@ type entryFile struct {
 	reader         frame.Reader
 }
 
-func (f *entryFile) open() (present bool, err error) {
+func (f *entryFile) open(ctx context.Context) (present bool, err error) {
 	if f.stream.File != nil {
 		return true, nil
 	}
-	stream, present, err := f.part.OpenIndex(f.name, f.suffix)
+	stream, present, err := f.part.OpenIndex(ctx, f.name, f.suffix)
 	if present {
 		f.stream = stream
-		f.reader.Reset(stream)
+		f.reader.Reset(vfs.NewInput(ctx, stream.File))
 	}
 	return present, err
 }
@@ -107,10 +108,10 @@ func (f *entryFile) close() {
 }
 
 // perBlock returns the entries in each block, or 0 if the part does not have that many in all.
-func (f *entryFile) perBlock(entries int) (int, error) {
+func (f *entryFile) perBlock(ctx context.Context, entries int) (int, error) {
 	key := part.Key{Kind: "index blocks", Name: f.identity, At: frame.Position{Frame: uint64(entries)}}
-	return part.Cached(f.part, key, func() (int, int64, error) {
-		if present, err := f.open(); !present {
+	return part.Cached(ctx, f.part, key, func() (int, int64, error) {
+		if present, err := f.open(ctx); !present {
 			return 0, 0, err
 		}
 		// Old releases add a final mark.
@@ -127,8 +128,8 @@ func (f *entryFile) endsAt(position frame.Position) bool {
 	return err == nil && len(rest) == 0
 }
 
-func (f *entryFile) read(from, to int) ([]byte, error) {
-	if present, err := f.open(); !present {
+func (f *entryFile) read(ctx context.Context, from, to int) ([]byte, error) {
+	if present, err := f.open(ctx); !present {
 		return nil, err
 	}
 	data, err := f.reader.Range(f.stream.Marks.At(from), f.stream.Marks.At(to), 0)
@@ -137,10 +138,10 @@ func (f *entryFile) read(from, to int) ([]byte, error) {
 
 // entryPruner returns a pruner that reads the blocks of the surviving granules' entries. For each,
 // judge returns a function that says whether to keep the granules of an entry in it.
-func entryPruner[B any](s *skipIndex, format entryFormat[B], judge func(block *B) func(entry int) bool) pruner {
+func entryPruner[B any](ctx context.Context, s *skipIndex, format entryFormat[B], judge func(block *B) func(entry int) bool) pruner {
 	return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
 		var kept collector
-		whole, err := eachEntry(s, format, c, among, func(block *B) func(int, part.MarkRange) {
+		whole, err := eachEntry(ctx, s, format, c, among, func(block *B) func(int, part.MarkRange) {
 			keeps := judge(block)
 			return func(entry int, granules part.MarkRange) {
 				if keeps(entry) {
@@ -157,17 +158,17 @@ func entryPruner[B any](s *skipIndex, format entryFormat[B], judge func(block *B
 
 // eachEntry visits the entries of some granules in order, with those of the granules that each covers.
 // It reports false if the part's index is absent, stale or not understood.
-func eachEntry[B any](s *skipIndex, format entryFormat[B], c *candidate, among *roaring.Bitmap,
+func eachEntry[B any](ctx context.Context, s *skipIndex, format entryFormat[B], c *candidate, among *roaring.Bitmap,
 	visitor func(block *B) func(entry int, granules part.MarkRange),
 ) (whole bool, err error) {
-	if trusted, err := c.TrustsIndex(s.Index); !trusted {
+	if trusted, err := c.TrustsIndex(ctx, s.Index); !trusted {
 		return false, err
 	}
 	file := &entryFile{part: c.Part, name: s.Name, identity: s.identity + format.suffix, suffix: format.suffix}
 	defer file.close()
 	granularity := int(min(s.Granularity, uint64(c.granules.Len())))
 	entries := (c.granules.Len() + granularity - 1) / granularity
-	perBlock, err := file.perBlock(entries)
+	perBlock, err := file.perBlock(ctx, entries)
 	if perBlock == 0 {
 		return false, err
 	}
@@ -178,7 +179,7 @@ func eachEntry[B any](s *skipIndex, format entryFormat[B], c *candidate, among *
 			if entry >= end {
 				first = entry - entry%perBlock
 				end = min(first+perBlock, entries)
-				block, err := format.load(file, first, end)
+				block, err := format.load(ctx, file, first, end)
 				if block == nil {
 					return false, err
 				}
@@ -190,10 +191,10 @@ func eachEntry[B any](s *skipIndex, format entryFormat[B], c *candidate, among *
 	return true, nil
 }
 
-func (format entryFormat[B]) load(file *entryFile, first, end int) (*B, error) {
+func (format entryFormat[B]) load(ctx context.Context, file *entryFile, first, end int) (*B, error) {
 	key := part.Key{Kind: "index entries", Name: file.identity, At: frame.Position{Frame: uint64(first), Offset: uint64(end)}}
-	return part.Cached(file.part, key, func() (*B, int64, error) {
-		data, err := file.read(first, end)
+	return part.Cached(ctx, file.part, key, func() (*B, int64, error) {
+		data, err := file.read(ctx, first, end)
 		if err != nil {
 			return nil, 0, err
 		}

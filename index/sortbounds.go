@@ -28,10 +28,10 @@ func SortBounds(request Request, parts []SelectedPart, key plan.SortKey) (bounds
 	bounds = make([][]SortBound, len(parts))
 	for i, p := range parts {
 		c := &candidate{TablePart: p.TablePart}
-		if c.granules, err = p.Granules(); err != nil {
+		if c.granules, err = p.Granules(request.Context); err != nil {
 			return nil, err
 		}
-		whole, err := eachEntry(s, s.extremesFormat(".idx2"), c, granulesOf(p.Ranges), func(block *extremes) func(int, part.MarkRange) {
+		whole, err := eachEntry(request.Context, s, s.extremesFormat(".idx2"), c, granulesOf(p.Ranges), func(block *extremes) func(int, part.MarkRange) {
 			return func(entry int, granules part.MarkRange) {
 				row := 2 * entry
 				if key.Descending {

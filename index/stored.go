@@ -1,6 +1,8 @@
 package index
 
 import (
+	"context"
+
 	"github.com/mergetree/mergetree/internal/data/cast"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -11,13 +13,13 @@ import (
 
 // PrimaryKeys returns the primary index of a part that trusts it: the key of each granule's first
 // row and, if the part has a final mark, of its last row. The values are shared.
-func PrimaryKeys(p *part.Part, key []expr.Expr) (vector.Batch, error) {
-	return part.Cached(p, part.Key{Kind: "primary keys"}, func() (vector.Batch, int64, error) {
-		granules, err := p.Granules()
+func PrimaryKeys(ctx context.Context, p *part.Part, key []expr.Expr) (vector.Batch, error) {
+	return part.Cached(ctx, p, part.Key{Kind: "primary keys"}, func() (vector.Batch, int64, error) {
+		granules, err := p.Granules(ctx)
 		if err != nil {
 			return vector.Batch{}, 0, err
 		}
-		blob, err := p.PrimaryIndex()
+		blob, err := p.PrimaryIndex(ctx)
 		if err != nil {
 			return vector.Batch{}, 0, err
 		}
@@ -32,12 +34,12 @@ func PrimaryKeys(p *part.Part, key []expr.Expr) (vector.Batch, error) {
 
 // Extremes returns the least and the greatest value, as two rows, that a part has recorded for a
 // column of the partition key. It returns nil if there is no record. The values are shared.
-func Extremes(p *part.Part, column *catalog.Column) (vector.Vector, error) {
-	return part.Cached(p, part.Key{Kind: "extremes", Name: column.Name}, func() (vector.Vector, int64, error) {
+func Extremes(ctx context.Context, p *part.Part, column *catalog.Column) (vector.Vector, error) {
+	return part.Cached(ctx, p, part.Key{Kind: "extremes", Name: column.Name}, func() (vector.Vector, int64, error) {
 		if p.Dated {
 			return vector.Of(p.MinDay, p.MaxDay), 4, nil
 		}
-		blob, err := p.MinMax(column.Name)
+		blob, err := p.MinMax(ctx, column.Name)
 		if blob.File == "" || err != nil {
 			return nil, 0, err
 		}
@@ -50,8 +52,8 @@ func Extremes(p *part.Part, column *catalog.Column) (vector.Vector, error) {
 }
 
 // partitionValues returns a part's value of each expression of the partition key, or nil for one that cannot be used.
-func partitionValues(p *part.Part, key []expr.Expr) ([]vector.Vector, error) {
-	blob, err := p.PartitionValue()
+func partitionValues(ctx context.Context, p *part.Part, key []expr.Expr) ([]vector.Vector, error) {
+	blob, err := p.PartitionValue(ctx)
 	if err != nil {
 		return nil, err
 	}

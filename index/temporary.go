@@ -38,7 +38,7 @@ func (t *Temporary) Create(request Request, statement *parse.CreateIndex, table 
 	if slices.ContainsFunc(t.on(table), index.clashes) {
 		return taken()
 	}
-	snapshot, err := table.Snapshot()
+	snapshot, err := table.Snapshot(request.Context)
 	for i := 0; err == nil && i < len(snapshot.Parts); i++ {
 		err = index.build(request, snapshot.Parts[i])
 	}

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"encoding/binary"
 	"hash/maphash"
 	"math/bits"
@@ -25,14 +26,14 @@ var temporarySeed = maphash.MakeSeed()
 
 // buildFilters reads a stored column, and charges its filters to budget.
 func buildFilters(request Request, p *part.Part, name string, budget *memory.Budget) (*partFilters, error) {
-	granules, err := p.Granules()
+	granules, err := p.Granules(request.Context)
 	if err != nil {
 		return nil, err
 	}
 	n := granules.Len()
 	filters := &partFilters{name, make([]*bloom.BloomFilter, n), memory.NewBudget(budget, "", 0)}
 	err = request.each((n+granulesPerJob-1)/granulesPerJob, func(job int, _ bool) error {
-		return filters.fill(p, job*granulesPerJob, min(n, (job+1)*granulesPerJob))
+		return filters.fill(request.Context, p, job*granulesPerJob, min(n, (job+1)*granulesPerJob))
 	})
 	if err != nil {
 		filters.budget.Close()
@@ -41,8 +42,8 @@ func buildFilters(request Request, p *part.Part, name string, budget *memory.Bud
 	return filters, nil
 }
 
-func (f *partFilters) fill(p *part.Part, from, to int) error {
-	reader, err := column.Open(p, f.column, "", column.Options{})
+func (f *partFilters) fill(ctx context.Context, p *part.Part, from, to int) error {
+	reader, err := column.Open(ctx, p, f.column, "", column.Options{})
 	if err != nil {
 		return err
 	}

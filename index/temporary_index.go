@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync"
@@ -111,16 +112,16 @@ func (x *temporaryIndex) keep(p *part.Part, filters *partFilters) {
 }
 
 // stored returns what a part holds for the column, or nil if a query would see other values.
-func (x *temporaryIndex) stored(p *catalog.TablePart) (*part.Column, error) {
-	if trusted, err := p.TrustsKey(x.key); !trusted {
+func (x *temporaryIndex) stored(ctx context.Context, p *catalog.TablePart) (*part.Column, error) {
+	if trusted, err := p.TrustsKey(ctx, x.key); !trusted {
 		return nil, err
 	}
-	return p.Stored(x.key.Columns[0])
+	return p.Stored(ctx, x.key.Columns[0])
 }
 
 // build indexes a part.
 func (x *temporaryIndex) build(request Request, p *catalog.TablePart) error {
-	stored, err := x.stored(p)
+	stored, err := x.stored(request.Context, p)
 	if stored == nil {
 		return err
 	}
@@ -133,7 +134,7 @@ func (x *temporaryIndex) build(request Request, p *catalog.TablePart) error {
 
 // filtersOf returns a part's filters, which it builds if need be, or nil if it has none.
 func (x *temporaryIndex) filtersOf(request Request, p *catalog.TablePart) ([]*bloom.BloomFilter, error) {
-	stored, err := x.stored(p)
+	stored, err := x.stored(request.Context, p)
 	if stored == nil {
 		return nil, err
 	}

@@ -69,12 +69,12 @@ func TestTemporaryIndexSkipsPatchedParts(t *testing.T) {
 }
 
 func TestTemporaryIndexIsCharged(t *testing.T) {
-	c, err := catalog.Open(catalog.Config{FS: fixture.FS(t, "testdata/keys.zip"), Path: "."})
+	c, err := catalog.Open(t.Context(), catalog.Config{FS: fixture.FS(t, "testdata/keys.zip"), Path: "."})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer c.Close()
-	table, err := c.Table("default", "sorted")
+	table, err := c.Table(t.Context(), "default", "sorted")
 	if err != nil {
 		t.Fatal(err)
 	}

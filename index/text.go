@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"errors"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -22,7 +23,7 @@ type textGranule struct {
 }
 
 // text serves the inverted index, which lists the rows of each term: see dictionary.
-func (s *skipIndex) text() (boundIndex, bool) {
+func (s *skipIndex) text(ctx context.Context) (boundIndex, bool) {
 	termsOf := textTerms(s.Type.Args)
 	if termsOf == nil || len(s.keys) != 1 || s.types[0].Contains(func(t *types.Type) bool { return t.Kind == types.KindFixedString }) {
 		return boundIndex{}, false
@@ -41,10 +42,10 @@ func (s *skipIndex) text() (boundIndex, bool) {
 			return nil
 		}
 		return func(c *candidate, among *roaring.Bitmap) (*roaring.Bitmap, error) {
-			if trusted, err := c.TrustsIndex(s.Index); !trusted {
+			if trusted, err := c.TrustsIndex(ctx, s.Index); !trusted {
 				return among, err
 			}
-			meet, err := s.granulesMeeting(c, requirements)
+			meet, err := s.granulesMeeting(ctx, c, requirements)
 			if errors.Is(err, errUnusable) {
 				return among, nil
 			} else if err != nil {
@@ -62,20 +63,20 @@ func (s *skipIndex) text() (boundIndex, bool) {
 	return boundIndex{name: s.Name, compile: compile}, true
 }
 
-func (s *skipIndex) granulesMeeting(c *candidate, requirements [][][]string) ([]*roaring.Bitmap, error) {
+func (s *skipIndex) granulesMeeting(ctx context.Context, c *candidate, requirements [][][]string) ([]*roaring.Bitmap, error) {
 	d := newDictionary(c.Part, s.Name)
 	defer d.close()
 	meet := make([]*roaring.Bitmap, len(requirements))
 	for i, lists := range requirements {
 		meet[i] = roaring.New()
 		for _, terms := range lists {
-			rows, err := d.rowsOf(terms[0])
+			rows, err := d.rowsOf(ctx, terms[0])
 			for _, term := range terms[1:] {
 				if err != nil || rows.IsEmpty() {
 					break
 				}
 				var more *roaring.Bitmap
-				if more, err = d.rowsOf(term); err == nil {
+				if more, err = d.rowsOf(ctx, term); err == nil {
 					rows.And(more)
 				}
 			}

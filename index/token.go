@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"math"
 
 	"github.com/go-faster/city"
@@ -35,7 +36,7 @@ func (split tokenizer) termsOf(requirement condition.Requirement) (lists [][]str
 
 // tokenFilter reads tokenbf_v1(bytes, hashes, seed) and ngrambf_v1(n, bytes, hashes, seed).
 // An entry is a filter of that many bytes for each key.
-func (s *skipIndex) tokenFilter(ngrams bool) (boundIndex, bool) {
+func (s *skipIndex) tokenFilter(ctx context.Context, ngrams bool) (boundIndex, bool) {
 	args, ok := numbers(s.Type.Args)
 	split := tokenizer(condition.Fragment.Tokens)
 	if ngrams && len(args) > 0 {
@@ -45,7 +46,7 @@ func (s *skipIndex) tokenFilter(ngrams bool) (boundIndex, bool) {
 		return boundIndex{}, false
 	}
 	size, hashes, seed := args[0], min(args[1], mostHashes), args[2]
-	return s.bloomFilters(func(*cursor) uint64 { return size }, func(requirement condition.Requirement) (probes []probe) {
+	return s.bloomFilters(ctx, func(*cursor) uint64 { return size }, func(requirement condition.Requirement) (probes []probe) {
 		for _, terms := range split.termsOf(requirement) {
 			var p probe
 			for _, term := range terms {

@@ -85,7 +85,7 @@ func (c *utcCheck) bindAll() {
 }
 
 func (c *utcCheck) check(p *catalog.TablePart, kind string, refutes func(*catalog.TablePart) (bool, error)) error {
-	refuted, err := part.Cached(p.Part, part.Key{Kind: kind}, func() (bool, int64, error) {
+	refuted, err := part.Cached(c.request.Context, p.Part, part.Key{Kind: kind}, func() (bool, int64, error) {
 		if c.request.Context.Err() != nil {
 			return false, 0, errs.OfContext(c.request.Context)
 		}
@@ -107,10 +107,10 @@ func (c *utcCheck) partitionRefutes(p *catalog.TablePart) (bool, error) {
 	if !slices.Contains(c.partitionZoned, true) {
 		return false, nil
 	}
-	if trusted, err := p.TrustsKey(c.table.PartitionKey); !trusted {
+	if trusted, err := p.TrustsKey(c.request.Context, c.table.PartitionKey); !trusted {
 		return false, err
 	}
-	values, err := partitionValues(p.Part, c.partition)
+	values, err := partitionValues(c.request.Context, p.Part, c.partition)
 	for i, value := range values {
 		columns := expr.Columns(c.partition[i])
 		if value == nil || !c.partitionZoned[i] || len(columns) != 1 {
@@ -120,7 +120,7 @@ func (c *utcCheck) partitionRefutes(p *catalog.TablePart) (bool, error) {
 		if origin.Subcolumn != "" {
 			continue
 		}
-		extremes, err := Extremes(p.Part, c.table.Column(origin.Name))
+		extremes, err := Extremes(c.request.Context, p.Part, c.table.Column(origin.Name))
 		if extremes == nil {
 			return false, err
 		}
@@ -139,12 +139,12 @@ func (c *utcCheck) rowsRefute(p *catalog.TablePart) (bool, error) {
 		}
 	}
 	for _, d := range c.defaults {
-		if trusted, err := p.TrustsKey(catalog.Key{Columns: namesOf(c.table, d.columns)}); err != nil {
+		if trusted, err := p.TrustsKey(c.request.Context, catalog.Key{Columns: namesOf(c.table, d.columns)}); err != nil {
 			return false, err
 		} else if !trusted {
 			continue
 		}
-		rows, err := readSample(c.table, p, d.columns)
+		rows, err := readSample(c.request.Context, c.table, p, d.columns)
 		if err != nil {
 			return false, err
 		}
@@ -155,12 +155,12 @@ func (c *utcCheck) rowsRefute(p *catalog.TablePart) (bool, error) {
 	return false, nil
 }
 
-func readSample(table *plan.Table, p *catalog.TablePart, columns []*expr.Column) (vector.Batch, error) {
-	granules, err := p.Granules()
+func readSample(ctx context.Context, table *plan.Table, p *catalog.TablePart, columns []*expr.Column) (vector.Batch, error) {
+	granules, err := p.Granules(ctx)
 	if err != nil {
 		return vector.Batch{}, err
 	}
-	reader, err := openGranules(table, p, columns)
+	reader, err := openGranules(ctx, table, p, columns)
 	if err != nil {
 		return vector.Batch{}, err
 	}

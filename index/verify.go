@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,7 +48,7 @@ func sampleOf(p *part.Part, granules *part.Granules) *roaring.Bitmap {
 
 // VerifySample verifies a primary key on a sample of a part.
 func (k Key) VerifySample(request Request, p *catalog.TablePart) (Verification, error) {
-	granules, err := p.Granules()
+	granules, err := p.Granules(request.Context)
 	if err != nil {
 		return Unverifiable, err
 	}
@@ -58,7 +59,7 @@ func (k Key) VerifySample(request Request, p *catalog.TablePart) (Verification, 
 // strictly, if a merge has left one row for each key.
 func (k Key) VerifyOrder(request Request, p *SelectedPart, strictly bool) (Verification, error) {
 	// Columns that ALTER has added to the key have one value in the parts that lack them.
-	for len(k.Exprs) > len(k.table.PrimaryKey.Exprs) && !k.storedIn(p.TablePart, k.Exprs[len(k.Exprs)-1]) {
+	for len(k.Exprs) > len(k.table.PrimaryKey.Exprs) && !k.storedIn(request.Context, p.TablePart, k.Exprs[len(k.Exprs)-1]) {
 		k.Exprs = k.Exprs[:len(k.Exprs)-1]
 	}
 	if !k.DependsOnZone() {
@@ -67,9 +68,9 @@ func (k Key) VerifyOrder(request Request, p *SelectedPart, strictly bool) (Verif
 	return verifier{Key: k, part: p.TablePart, ascending: true, strictly: strictly}.verify(request, granulesOf(p.Ranges))
 }
 
-func (k Key) storedIn(p *catalog.TablePart, e expr.Expr) bool {
+func (k Key) storedIn(ctx context.Context, p *catalog.TablePart, e expr.Expr) bool {
 	return slices.ContainsFunc(namesOf(k.table, expr.Columns(e)), func(name string) bool {
-		stored, err := p.Stored(name)
+		stored, err := p.Stored(ctx, name)
 		return stored != nil || err != nil
 	})
 }
@@ -94,7 +95,7 @@ var errRefuted = errors.New("a row does not fit the primary index")
 
 // verify reads those of some granules that have not been verified before.
 func (v verifier) verify(request Request, granules *roaring.Bitmap) (Verification, error) {
-	if trusted, err := v.part.TrustsKey(catalog.Key{Columns: namesOf(v.table, expr.Columns(v.Exprs...))}); !trusted {
+	if trusted, err := v.part.TrustsKey(request.Context, catalog.Key{Columns: namesOf(v.table, expr.Columns(v.Exprs...))}); !trusted {
 		return Unverifiable, err
 	}
 	switch err := v.readNew(request, granules); {
@@ -110,7 +111,7 @@ func (v verifier) verify(request Request, granules *roaring.Bitmap) (Verificatio
 }
 
 func (v verifier) readNew(request Request, granules *roaring.Bitmap) error {
-	known, err := v.known()
+	known, err := v.known(request.Context)
 	if err != nil {
 		return err
 	}
@@ -119,7 +120,7 @@ func (v verifier) readNew(request Request, granules *roaring.Bitmap) error {
 		return errRefuted
 	}
 	jobs := slices.Collect(slices.Chunk(unread.ToArray(), granulesPerJob))
-	err = request.each(len(jobs), func(i int, _ bool) error { return v.read(jobs[i]) })
+	err = request.each(len(jobs), func(i int, _ bool) error { return v.read(request.Context, jobs[i]) })
 	known.mu.Lock()
 	defer known.mu.Unlock()
 	if err == nil {
@@ -129,10 +130,10 @@ func (v verifier) readNew(request Request, granules *roaring.Bitmap) error {
 	return err
 }
 
-func (v verifier) known() (*verified, error) {
+func (v verifier) known(ctx context.Context) (*verified, error) {
 	key := part.Key{Kind: "verified granules", Name: fmt.Sprint(v.zone.Name(), " ", len(v.Exprs), v.ascending, v.strictly)}
-	return part.Cached(v.part.Part, key, func() (*verified, int64, error) {
-		entries, err := v.entries()
+	return part.Cached(ctx, v.part.Part, key, func() (*verified, int64, error) {
+		entries, err := v.entries(ctx)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -149,12 +150,12 @@ func (known *verified) without(granules *roaring.Bitmap) (rest *roaring.Bitmap, 
 	return roaring.AndNot(granules, &known.granules), known.refuted
 }
 
-func (v verifier) entries() (vector.Batch, error) {
+func (v verifier) entries(ctx context.Context) (vector.Batch, error) {
 	primary := v.Exprs[:len(v.table.PrimaryKey.Exprs)]
 	if len(primary) == 0 {
 		return vector.Batch{}, nil
 	}
-	return PrimaryKeys(v.part.Part, primary)
+	return PrimaryKeys(ctx, v.part.Part, primary)
 }
 
 // order returns that of the key's first expressions.
@@ -167,13 +168,13 @@ func (k Key) order(exprs int) sorting.Order {
 }
 
 // read returns errRefuted unless the rows of some granules fit the key.
-func (v verifier) read(granules []uint32) error {
-	entries, err := v.entries()
+func (v verifier) read(ctx context.Context, granules []uint32) error {
+	entries, err := v.entries(ctx)
 	if err != nil {
 		return err
 	}
 	columns := expr.Columns(v.Exprs...)
-	reader, err := openGranules(v.table, v.part, columns)
+	reader, err := openGranules(ctx, v.table, v.part, columns)
 	if err != nil {
 		return err
 	}
@@ -191,7 +192,7 @@ func (v verifier) read(granules []uint32) error {
 		switch {
 		case err != nil:
 			return err
-		case entries.Rows > 0 && !v.fitsEntries(reader.arena, keys, entries, int(granule)):
+		case entries.Rows > 0 && !v.fitsEntries(ctx, reader.arena, keys, entries, int(granule)):
 			return errRefuted
 		case !v.ascending:
 			continue
@@ -207,7 +208,7 @@ func (v verifier) read(granules []uint32) error {
 }
 
 // fitsEntries reports whether a granule's keys begin with its entry of the primary index, and lie between that and the next.
-func (v verifier) fitsEntries(a *vector.Arena, keys, entries vector.Batch, granule int) bool {
+func (v verifier) fitsEntries(ctx context.Context, a *vector.Arena, keys, entries vector.Batch, granule int) bool {
 	order := v.order(len(entries.Columns))
 	anyBefore := func(entry int) bool {
 		return slices.Contains(order.Precedes(a, keys.Columns, entries.Slice(a, entry, entry+1).Columns), 1)
@@ -218,7 +219,7 @@ func (v verifier) fitsEntries(a *vector.Arena, keys, entries vector.Batch, granu
 	if granule+1 == entries.Rows { // old parts have no entry for their last row
 		return true
 	}
-	if granules, _ := v.part.Granules(); granule+1 == granules.Len() && order.Compare(keys.Columns, keys.Rows-1, entries.Columns, granule+1) != 0 {
+	if granules, _ := v.part.Granules(ctx); granule+1 == granules.Len() && order.Compare(keys.Columns, keys.Rows-1, entries.Columns, granule+1) != 0 {
 		return false
 	}
 	for i := range order {

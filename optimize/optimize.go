@@ -4,6 +4,7 @@
 package optimize
 
 import (
+	"context"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/function"
@@ -14,6 +15,7 @@ import (
 
 // An optimizer holds what the passes over one plan share.
 type optimizer struct {
+	ctx        context.Context
 	env        *function.Env
 	statistics plan.Statistics
 	scans      estimate.Scans
@@ -67,8 +69,8 @@ func Switches() (names []string) {
 }
 
 // Plan optimizes a plan. It changes the nodes in place.
-func Plan(env *function.Env, statistics plan.Statistics, root plan.Node) (plan.Node, error) {
-	o := &optimizer{env: env, statistics: statistics, scans: estimate.Scans{}}
+func Plan(ctx context.Context, env *function.Env, statistics plan.Statistics, root plan.Node) (plan.Node, error) {
+	o := &optimizer{ctx: ctx, env: env, statistics: statistics, scans: estimate.Scans{}}
 	inlineLoneCTEs(&root, env.Settings.ShareSubqueries)
 	for _, p := range passes {
 		if !env.Settings.IsOn(p.setting) && (p.setting != pushFilters || !choosesPartsForFinal(&root)) {
@@ -82,7 +84,7 @@ func Plan(env *function.Env, statistics plan.Statistics, root plan.Node) (plan.N
 }
 
 func (o *optimizer) readProjections(root *plan.Node) error {
-	projection.Use(o.env, o.statistics, root)
+	projection.Use(o.ctx, o.env, o.statistics, root)
 	return nil
 }
 

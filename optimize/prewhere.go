@@ -2,6 +2,7 @@ package optimize
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -65,14 +66,14 @@ func (o *optimizer) moveToPrewhere(root *plan.Node) error {
 	}
 	p := &prewhere{env: o.env, scan: scan, sizes: newColumnSizes(scan.Table)}
 	for _, condition := range conditions {
-		p.candidates = append(p.candidates, p.judge(condition))
+		p.candidates = append(p.candidates, p.judge(o.ctx, condition))
 	}
-	p.move()
+	p.move(o.ctx)
 	*root = scan
 	return addFilters(o.env, root, p.leftOver())
 }
 
-func (p *prewhere) judge(condition expr.Expr) *candidate {
+func (p *prewhere) judge(ctx context.Context, condition expr.Expr) *candidate {
 	c := &candidate{Expr: condition, columns: expr.Columns(condition), good: isGood(condition)}
 	isHint := false
 	expr.Walk(condition, func(e expr.Expr) bool {
@@ -89,7 +90,7 @@ func (p *prewhere) judge(condition expr.Expr) *candidate {
 	case len(c.columns) == 1 && p.leadsPrimaryKey(c.columns[0]):
 		c.obstacle = "it is on the first primary key column alone"
 	default:
-		c.bytes = p.sizes.of(c.columns)
+		c.bytes = p.sizes.of(ctx, c.columns)
 	}
 	return c
 }
@@ -150,10 +151,10 @@ func byRank(a, b *candidate) int {
 	return cmp.Or(cmp.Compare(a.bytes, b.bytes), cmp.Compare(len(a.columns), len(b.columns)))
 }
 
-func (p *prewhere) move() {
+func (p *prewhere) move(ctx context.Context) {
 	for ready := p.ready(); len(ready) > 0; ready = p.ready() {
 		best := slices.MinFunc(ready, byRank)
-		if len(p.moved) > 0 && !p.env.Settings.MoveAllConditions && p.exceedsShare(best) {
+		if len(p.moved) > 0 && !p.env.Settings.MoveAllConditions && p.exceedsShare(ctx, best) {
 			return
 		}
 		p.add(best, p.reason(best))
@@ -177,10 +178,10 @@ func (p *prewhere) with(c *candidate) []*expr.Column {
 	return expr.Columns(append(expr.List(p.moved), c.Expr)...)
 }
 
-func (p *prewhere) exceedsShare(next *candidate) bool {
+func (p *prewhere) exceedsShare(ctx context.Context, next *candidate) bool {
 	moved := p.with(next)
-	if queried := p.sizes.of(p.scan.Output); queried > 0 {
-		return float64(p.sizes.of(moved)) > movedBytesShare*float64(queried)
+	if queried := p.sizes.of(ctx, p.scan.Output); queried > 0 {
+		return float64(p.sizes.of(ctx, moved)) > movedBytesShare*float64(queried)
 	}
 	return float64(len(moved)) > movedColumnsShare*float64(len(p.scan.Output))
 }

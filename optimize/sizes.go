@@ -1,6 +1,8 @@
 package optimize
 
 import (
+	"context"
+
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/column"
@@ -20,11 +22,11 @@ func newColumnSizes(table *plan.Table) *columnSizes {
 	return &columnSizes{table, make(map[*expr.Column]int64)}
 }
 
-func (s *columnSizes) of(columns []*expr.Column) (total int64) {
+func (s *columnSizes) of(ctx context.Context, columns []*expr.Column) (total int64) {
 	for _, c := range columns {
 		size, ok := s.known[c]
 		if !ok {
-			size = s.measure(c)
+			size = s.measure(ctx, c)
 			s.known[c] = size
 		}
 		total += size
@@ -33,13 +35,13 @@ func (s *columnSizes) of(columns []*expr.Column) (total int64) {
 }
 
 // measure passes over errors: a size only ranks, and the scan reports what cannot be read.
-func (s *columnSizes) measure(c *expr.Column) (total int64) {
+func (s *columnSizes) measure(ctx context.Context, c *expr.Column) (total int64) {
 	origin, _ := s.table.OriginOf(c)
 	parts := s.table.Snapshot.Parts
 	stride := len(parts)/sampledParts + 1
 	for i := 0; i < len(parts) && !origin.Virtual; i += stride {
-		if stored, err := parts[i].Stored(origin.Name); stored != nil && err == nil {
-			size, _ := column.StoredSize(parts[i].Part, stored.Name, origin.Subcolumn)
+		if stored, err := parts[i].Stored(ctx, origin.Name); stored != nil && err == nil {
+			size, _ := column.StoredSize(ctx, parts[i].Part, stored.Name, origin.Subcolumn)
 			total += size * int64(stride)
 		}
 	}

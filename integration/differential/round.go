@@ -63,7 +63,7 @@ func startRound(r *reference, seed uint64) (*round, error) {
 	if round.oneIn(2) || zone != calendar.UTC || round.tables[0].moved || round.tables[1].moved {
 		options.Settings.WriterZone, options.Settings.SessionZone = zone, zone
 	}
-	round.source, err = session.Open(options)
+	round.source, err = session.Open(context.Background(), options)
 	return round, err
 }
 
@@ -79,7 +79,7 @@ func (r *round) execute(statement string) bool {
 func (r *round) drop() error { return r.reference.exec("DROP DATABASE " + r.database + " SYNC") }
 
 func (r *round) ask(ctx context.Context, sql string) ([]byte, error) {
-	s := r.source.NewSession()
+	s := r.source.NewSession(context.Background())
 	parsed, err := s.Parse(sql)
 	if err != nil {
 		return nil, err

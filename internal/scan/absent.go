@@ -22,7 +22,7 @@ func (j *Job) bindDefaults(inputs []input) error {
 			continue
 		}
 		outdated := func(p index.SelectedPart) bool {
-			stored, _ := p.Stored(in.Name) // reading the column reports the error
+			stored, _ := p.Stored(j.Team.Context(), in.Name) // reading the column reports the error
 			return stored == nil || !isCurrent(stored, defined)
 		}
 		if !slices.ContainsFunc(j.parts, outdated) {
@@ -90,7 +90,7 @@ func (c *partColumns) sibling(member string) (*catalog.Column, error) {
 		if other.Type == nil || other.Type.Kind != types.KindArray || !strings.HasPrefix(other.Name, member[:dot+1]) {
 			continue
 		}
-		if stored, err := c.part.Stored(other.Name); stored != nil || err != nil {
+		if stored, err := c.part.Stored(c.job.Team.Context(), other.Name); stored != nil || err != nil {
 			return other, err
 		}
 	}

@@ -207,7 +207,7 @@ func (j *Job) partBound(p *index.SelectedPart) (bound, error) {
 
 // primaryKeys returns a part's primary index, or no rows if its first columns cannot be relied on.
 func (j *Job) primaryKeys(p *index.SelectedPart, key index.Key, columns int) (vector.Batch, error) {
-	if trusted, err := p.TrustsKey(j.Scan.Table.PrimaryKey); !trusted || !j.Env.Settings.PrimaryKey {
+	if trusted, err := p.TrustsKey(j.Team.Context(), j.Scan.Table.PrimaryKey); !trusted || !j.Env.Settings.PrimaryKey {
 		return vector.Batch{}, err
 	}
 	if columns > key.AnyZone { // a part that was merged across a change of zone is out of order there
@@ -215,5 +215,5 @@ func (j *Job) primaryKeys(p *index.SelectedPart, key index.Key, columns int) (ve
 			return vector.Batch{}, err
 		}
 	}
-	return index.PrimaryKeys(p.Part, key.Exprs)
+	return index.PrimaryKeys(j.Team.Context(), p.Part, key.Exprs)
 }

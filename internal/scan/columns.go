@@ -43,7 +43,7 @@ type partColumns struct {
 }
 
 func (j *Job) openPart(a *vector.Arena, p *catalog.TablePart, index int) (*partColumns, error) {
-	granules, err := p.Granules()
+	granules, err := p.Granules(j.Team.Context())
 	if err != nil {
 		return nil, err
 	}
@@ -87,11 +87,11 @@ func (c *partColumns) loader(in input) (loader, error) {
 	if in.Virtual {
 		return c.virtual(in)
 	}
-	stored, err := c.part.Stored(in.Name)
+	stored, err := c.part.Stored(c.job.Team.Context(), in.Name)
 	if err != nil {
 		return nil, err
 	}
-	patched, err := isPatched(c.part, in.Name)
+	patched, err := isPatched(c.job.Team.Context(), c.part, in.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -124,7 +124,7 @@ func isCurrent(stored *part.Column, defined *catalog.Column) bool {
 
 // stored reads a column from the part's files.
 func (c *partColumns) stored(stored *part.Column, path string) (loader, error) {
-	reader, err := column.Open(c.part.Part, stored.Name, path, c.job.Columns)
+	reader, err := column.Open(c.job.Team.Context(), c.part.Part, stored.Name, path, c.job.Columns)
 	if err != nil {
 		return nil, err
 	}

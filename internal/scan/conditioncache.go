@@ -80,8 +80,8 @@ func (j *Job) applyConditionCache() error {
 		if !j.storesSteps(p) {
 			continue
 		}
-		known, err := part.Cached(p.Part, part.Key{Kind: "unmatched granules", Name: name}, func() (*unmatchedGranules, int64, error) {
-			granules, err := p.Granules()
+		known, err := part.Cached(j.Team.Context(), p.Part, part.Key{Kind: "unmatched granules", Name: name}, func() (*unmatchedGranules, int64, error) {
+			granules, err := p.Granules(j.Team.Context())
 			if err != nil {
 				return nil, 0, err
 			}
@@ -107,7 +107,7 @@ func (j *Job) storesSteps(p *index.SelectedPart) bool {
 			if in.Virtual {
 				return false
 			}
-			if stored, _ := p.Stored(in.Name); stored == nil || stored.Name != in.Name || !isCurrent(stored, j.Scan.Table.Column(in.Name)) {
+			if stored, _ := p.Stored(j.Team.Context(), in.Name); stored == nil || stored.Name != in.Name || !isCurrent(stored, j.Scan.Table.Column(in.Name)) {
 				return false
 			}
 		}

@@ -1,10 +1,12 @@
 package scan
 
 import (
+	"context"
 	"math"
 	"sync"
 
 	"github.com/RoaringBitmap/roaring/v2"
+
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
@@ -16,9 +18,9 @@ import (
 // rowExists is the column in which a lightweight DELETE marks rows with 0.
 var rowExists = input{plan.Origin{Name: "_row_exists", Virtual: true}, types.UInt8}
 
-func deletionStage() *stage {
+func deletionStage(ctx context.Context) *stage {
 	test := func(a *vector.Arena, fields []*field, seg segment) ([]uint8, error) {
-		known, err := deletedRowsOf(fields[0].columns.part)
+		known, err := deletedRowsOf(ctx, fields[0].columns.part)
 		if err != nil {
 			return nil, err
 		}
@@ -37,11 +39,11 @@ func deletionStage() *stage {
 }
 
 // hidesRows reports whether a lightweight DELETE may have hidden rows of a part.
-func hidesRows(p *catalog.TablePart) (bool, error) {
-	if stored, err := p.Stored(rowExists.Name); stored != nil || err != nil {
+func hidesRows(ctx context.Context, p *catalog.TablePart) (bool, error) {
+	if stored, err := p.Stored(ctx, rowExists.Name); stored != nil || err != nil {
 		return true, err
 	}
-	return isPatched(p, rowExists.Name)
+	return isPatched(ctx, p, rowExists.Name)
 }
 
 // deletedRows is what queries have read of a part's mask. It lives among the part's cached values,
@@ -53,11 +55,11 @@ type deletedRows struct {
 }
 
 // deletedRowsOf returns nil where the mask is not the part's own to keep, since patches change it.
-func deletedRowsOf(p *catalog.TablePart) (*deletedRows, error) {
+func deletedRowsOf(ctx context.Context, p *catalog.TablePart) (*deletedRows, error) {
 	if len(p.Patches) > 0 || int64(p.Rows) > math.MaxUint32 {
 		return nil, nil
 	}
-	return part.Cached(p.Part, part.Key{Kind: "deleted rows"}, func() (*deletedRows, int64, error) {
+	return part.Cached(ctx, p.Part, part.Key{Kind: "deleted rows"}, func() (*deletedRows, int64, error) {
 		const overhead, rowsPerByte = 256, 8
 		return new(deletedRows), overhead + int64(p.Rows)/rowsPerByte, nil
 	})

@@ -51,7 +51,7 @@ func (j *Job) extremes(p *index.SelectedPart) ([]vector.Vector, error) {
 
 // passesWhole reports whether every row of a part is known to pass the chain.
 func (j *Job) passesWhole(p *index.SelectedPart) (bool, error) {
-	granules, err := p.Granules()
+	granules, err := p.Granules(j.Team.Context())
 	if err != nil || countGranules([]index.SelectedPart{*p}) < granules.Len() {
 		return false, err
 	}
@@ -60,7 +60,7 @@ func (j *Job) passesWhole(p *index.SelectedPart) (bool, error) {
 			return false, nil
 		}
 	}
-	hidden, err := hidesRows(p.TablePart)
+	hidden, err := hidesRows(j.Team.Context(), p.TablePart)
 	return !hidden && err == nil, err
 }
 
@@ -83,10 +83,10 @@ func (j *Job) recordedExtremes(p *index.SelectedPart, in input) (vector.Vector, 
 	if !hasPlainOrder(in) || !slices.Contains(table.PartitionKey.Columns, in.Name) {
 		return nil, nil
 	}
-	if trusted, err := p.TrustsKey(table.PartitionKey); !trusted {
+	if trusted, err := p.TrustsKey(j.Team.Context(), table.PartitionKey); !trusted {
 		return nil, err
 	}
-	return index.Extremes(p.Part, table.Column(in.Name))
+	return index.Extremes(j.Team.Context(), p.Part, table.Column(in.Name))
 }
 
 // keyExtremes returns the first and the last value of the column that the part is sorted by, or nil.
@@ -99,7 +99,7 @@ func (j *Job) keyExtremes(p *index.SelectedPart, in input) (vector.Vector, error
 	if err != nil || key.Exprs[0] != table.ColumnOf(in.Origin, in.typ) {
 		return nil, err
 	}
-	granules, err := p.Granules()
+	granules, err := p.Granules(j.Team.Context())
 	if err != nil || !granules.FinalMark {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/mergetree/mergetree/index"
@@ -33,7 +34,7 @@ func Fetch(request Request, partOf, offsetOf []uint64) (vector.Batch, error) {
 	for _, at := range slices.Compact(vector.Gather(a, partOf, sorted)) {
 		parts = append(parts, index.SelectedPart{TablePart: request.Scan.Table.Snapshot.Parts[at], Index: int(at)})
 	}
-	tasks, err := fetchTasks(parts, vector.Gather(a, partOf, sorted), vector.Gather(a, offsetOf, sorted))
+	tasks, err := fetchTasks(request.Team.Context(), parts, vector.Gather(a, partOf, sorted), vector.Gather(a, offsetOf, sorted))
 	if err != nil {
 		return vector.Batch{}, err
 	}
@@ -56,12 +57,12 @@ func Fetch(request Request, partOf, offsetOf []uint64) (vector.Batch, error) {
 }
 
 // fetchTasks divides rows that are in the table's order.
-func fetchTasks(parts []index.SelectedPart, partOf, offsetOf []uint64) (tasks []fetchTask, err error) {
+func fetchTasks(ctx context.Context, parts []index.SelectedPart, partOf, offsetOf []uint64) (tasks []fetchTask, err error) {
 	for i, offset := range offsetOf {
 		if parts[0].Index != int(partOf[i]) {
 			parts = parts[1:]
 		}
-		granules, err := parts[0].Granules()
+		granules, err := parts[0].Granules(ctx)
 		if err != nil {
 			return nil, err
 		}

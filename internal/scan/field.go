@@ -1,6 +1,8 @@
 package scan
 
 import (
+	"context"
+
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/storage/part"
@@ -47,7 +49,7 @@ func readAll(fields []*field, seg segment) (columns []vector.Vector, err error) 
 }
 
 // rowBytes estimates the memory that one value takes.
-func (f *field) rowBytes() int {
+func (f *field) rowBytes(ctx context.Context) int {
 	const code, offset, guess = 4, 8, 32
 	if f.typ.Kind == types.KindLowCardinality {
 		return code
@@ -57,15 +59,15 @@ func (f *field) rowBytes() int {
 	}
 	// What fails here fails again, and is reported, when the column is read.
 	p := f.columns.part
-	stored, _ := p.Stored(f.Name)
+	stored, _ := p.Stored(ctx, f.Name)
 	if stored == nil {
 		return guess
 	}
 	var size part.Size
 	if p.Compact {
-		size, _, _ = p.StreamSize("data") // all that is known is the size of a whole row
+		size, _, _ = p.StreamSize(ctx, "data") // all that is known is the size of a whole row
 	} else {
-		size, _ = stored.Size()
+		size, _ = stored.Size(ctx)
 	}
 	return offset + int(min(size.Decoded/int64(p.Rows), pieceBytes))
 }

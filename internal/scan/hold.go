@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -59,7 +60,7 @@ func (h *Hold) Selected(request Request, parts []index.SelectedPart) error {
 			if !h.add(each) {
 				continue
 			}
-			if err := onlyChanged(touch(s, each, inputs)); err != nil {
+			if err := onlyChanged(touch(request.Team.Context(), s, each, inputs)); err != nil {
 				return err
 			}
 		}
@@ -69,30 +70,30 @@ func (h *Hold) Selected(request Request, parts []index.SelectedPart) error {
 
 // touch takes all of a part's columns unless the inputs are plainly stored, since defaults, patches
 // and FINAL read others.
-func touch(s *plan.Scan, p *catalog.TablePart, inputs []input) error {
-	schema, err := p.Schema()
+func touch(ctx context.Context, s *plan.Scan, p *catalog.TablePart, inputs []input) error {
+	schema, err := p.Schema(ctx)
 	if err != nil {
 		return err
 	}
 	if s.Final || p.IsPatch() || len(p.Patches) > 0 {
-		return p.Touch(schema.Columns)
+		return p.Touch(ctx, schema.Columns)
 	}
 	var columns []*part.Column
 	if mask := schema.Column(rowExists.Name); mask != nil {
 		columns = append(columns, mask)
 	}
 	for _, in := range inputs {
-		stored, err := p.Stored(in.Name)
+		stored, err := p.Stored(ctx, in.Name)
 		switch {
 		case err != nil:
 			return err
 		case stored != nil:
 			columns = append(columns, stored)
 		case !in.Virtual && dependsOnOthers(s.Table.Column(in.Name)):
-			return p.Touch(schema.Columns)
+			return p.Touch(ctx, schema.Columns)
 		}
 	}
-	return p.Touch(columns)
+	return p.Touch(ctx, columns)
 }
 
 func dependsOnOthers(absent *catalog.Column) bool {

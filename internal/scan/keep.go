@@ -34,7 +34,7 @@ func (r *Reader) keptIn(seg segment) (places []int) {
 		return nil
 	}
 	for _, i := range r.job.keptStrings {
-		if r.output.fields[i].rowBytes() >= leastKeptBytes {
+		if r.output.fields[i].rowBytes(r.worker.Context()) >= leastKeptBytes {
 			places = append(places, i)
 		}
 	}

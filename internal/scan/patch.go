@@ -2,6 +2,7 @@ package scan
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sort"
 	"sync"
@@ -11,9 +12,9 @@ import (
 )
 
 // isPatched reports whether a lightweight UPDATE may have changed a column of a part.
-func isPatched(p *catalog.TablePart, name string) (bool, error) {
+func isPatched(ctx context.Context, p *catalog.TablePart, name string) (bool, error) {
 	for _, patch := range p.Patches {
-		if stored, err := patch.Stored(name); stored != nil || err != nil {
+		if stored, err := patch.Stored(ctx, name); stored != nil || err != nil {
 			return true, err
 		}
 	}
@@ -100,7 +101,7 @@ func (o *overlay) bytes() int64 { return int64(o.values.Bytes() + changeBytes*ca
 
 // addPatch adds the values that one patch part has for a column, if it has that column.
 func (c *partColumns) addPatch(o *overlay, patch *catalog.TablePart, in input) error {
-	stored, err := patch.Stored(in.Name)
+	stored, err := patch.Stored(c.job.Team.Context(), in.Name)
 	if stored == nil {
 		return err
 	}

@@ -29,7 +29,7 @@ type blockRow struct{ block, offset uint64 }
 
 // changesBy returns the changes that a patch makes to this part, in the patch's order.
 func (c *partColumns) changesBy(patch *catalog.TablePart) ([]change, error) {
-	return part.Cached(c.part.Part, part.Key{Kind: "patched rows", Name: patch.Name}, func() ([]change, int64, error) {
+	return part.Cached(c.job.Team.Context(), c.part.Part, part.Key{Kind: "patched rows", Name: patch.Name}, func() ([]change, int64, error) {
 		changes, moved, err := c.readChanges(patch)
 		if err == nil && len(moved) > 0 {
 			changes, err = c.findMoved(changes, moved)
@@ -115,7 +115,7 @@ func (c *partColumns) internalColumn(in input) (loader, error) {
 	if !c.part.IsPatch() {
 		return c.virtual(in)
 	}
-	stored, err := c.part.Stored(in.Name)
+	stored, err := c.part.Stored(c.job.Team.Context(), in.Name)
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ func (r *Request) Expect(parts []index.SelectedPart) {
 		return
 	}
 	for _, p := range parts {
-		granules, err := p.Granules()
+		granules, err := p.Granules(r.Team.Context())
 		if err != nil {
 			continue // its reader will say so
 		}

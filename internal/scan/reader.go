@@ -72,13 +72,13 @@ func (r *Reader) moveTo(p *index.SelectedPart) error {
 	if err != nil {
 		return err
 	}
-	deletes, err := hidesRows(p.TablePart)
+	deletes, err := hidesRows(r.worker.Context(), p.TablePart)
 	if err != nil {
 		return err
 	}
 	r.part, r.columns, r.chain, columns.report = p, columns, r.chain[:0], r.report
 	if deletes {
-		r.chain = append(r.chain, deletionStage())
+		r.chain = append(r.chain, deletionStage(r.worker.Context()))
 	}
 	r.chain = append(append(r.chain, r.filters...), &r.output)
 	for _, s := range r.chain {
@@ -156,13 +156,13 @@ func (r *Reader) pieceRows(s *stage, seg segment) int {
 	switch {
 	case len(s.inputs) == 0:
 	case r.part.Compact:
-		rows = min(compactRows, pieceBytes/s.rowBytes())
+		rows = min(compactRows, pieceBytes/s.rowBytes(r.worker.Context()))
 	case s == &r.output && r.keptIn(seg) != nil:
-		rows = min(outputRows, keptPieceBytes/s.rowBytes())
+		rows = min(outputRows, keptPieceBytes/s.rowBytes(r.worker.Context()))
 	case s == &r.output:
-		rows = min(outputRows, pieceBytes/s.rowBytes())
+		rows = min(outputRows, pieceBytes/s.rowBytes(r.worker.Context()))
 	default:
-		rows = min(rows, pieceBytes/s.rowBytes())
+		rows = min(rows, pieceBytes/s.rowBytes(r.worker.Context()))
 	}
 	// Under a limit, pieces start small and double, so at most half of what is read is wasted.
 	if limit := r.job.Scan.Limit; limit != 0 && limit < uint64(rows) {

@@ -76,7 +76,7 @@ func CountRows(request Request, out workers.Sink) (counted bool, err error) {
 	}
 	rows := 0
 	for _, p := range s.Table.Snapshot.Parts {
-		if hidden, err := hidesRows(p); hidden || err != nil {
+		if hidden, err := hidesRows(request.Team.Context(), p); hidden || err != nil {
 			return false, err
 		}
 		rows += p.Rows
@@ -113,7 +113,7 @@ func (j *Job) newPool() (*readpool.Pool, error) {
 	work, options := make([]readpool.PartRanges, len(j.parts)), poolSettings(j.Env.Settings)
 	fewParts := len(j.parts) > 1 && len(j.parts) < partsPerWorker*options.Workers
 	for i, p := range j.parts {
-		granules, err := p.Granules()
+		granules, err := p.Granules(j.Team.Context())
 		if err != nil {
 			return nil, err
 		}
@@ -148,8 +148,8 @@ func (j *Job) decodedBytes(p *index.SelectedPart) (total int64) {
 	}
 	add := func(inputs []input) {
 		for _, in := range inputs {
-			if stored, _ := p.Stored(in.Name); stored != nil {
-				size, _ := stored.Size()
+			if stored, _ := p.Stored(j.Team.Context(), in.Name); stored != nil {
+				size, _ := stored.Size(j.Team.Context())
 				total += size.Decoded
 			}
 		}

@@ -89,11 +89,11 @@ type probe struct {
 }
 
 func (p *probe) tryAll() (sound []part.MarkRange, lost []stats.Loss, err error) {
-	granules, err := p.part.Granules()
+	granules, err := p.part.Granules(p.worker.Context())
 	if err != nil {
 		return nil, nil, err
 	}
-	if deletes, err := hidesRows(p.part.TablePart); err != nil {
+	if deletes, err := hidesRows(p.worker.Context(), p.part.TablePart); err != nil {
 		return nil, nil, err
 	} else if deletes {
 		p.inputs = append(slices.Clip(p.inputs), rowExists)

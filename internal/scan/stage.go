@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -41,10 +42,10 @@ func (s *stage) open(columns *partColumns) error {
 }
 
 // rowBytes estimates the memory that one row of the stage's columns takes.
-func (s *stage) rowBytes() int {
+func (s *stage) rowBytes(ctx context.Context) int {
 	if s.width == 0 {
 		for _, f := range s.fields {
-			s.width += f.rowBytes()
+			s.width += f.rowBytes(ctx)
 		}
 	}
 	return max(s.width, 1)

@@ -44,7 +44,7 @@ func (c *partColumns) virtual(in input) (loader, error) {
 }
 
 func (c *partColumns) storedOr(name string, otherwise loader) (loader, error) {
-	stored, err := c.part.Stored(name)
+	stored, err := c.part.Stored(c.job.Team.Context(), name)
 	if stored == nil || err != nil {
 		return otherwise, err
 	}

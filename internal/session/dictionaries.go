@@ -44,7 +44,7 @@ func (r *run) findDictionary(database, name string) (*dictionary.Dictionary, err
 	if known := own.found[key]; known != nil {
 		return known, nil
 	}
-	t, err := r.binder.Catalog.Table(database, name)
+	t, err := r.binder.Catalog.Table(r.binder.Context, database, name)
 	if err == nil {
 		err = t.Readable()
 	}
@@ -110,7 +110,7 @@ func (r *run) openDictionary(t *catalog.Table) (*dictionary.Dictionary, error) {
 }
 
 func (r *run) newSourceRun(t *catalog.Table) (*run, error) {
-	s := r.session.instance.serverSession()
+	s := r.session.instance.serverSession(r.binder.Context)
 	s.database = dictsource.Database(t)
 	s.settings.MaxThreads = 1 // the order of the rows decides among those with one key
 	s.settings.MaxMemoryUsage = r.env.Settings.MaxMemoryUsage

@@ -7,7 +7,7 @@ import (
 )
 
 func (r *run) createIndex(statement *parse.CreateIndex) error {
-	table, err := r.session.instance.catalog.Table(cmp.Or(statement.Table.Database, r.env.Database), statement.Table.Table)
+	table, err := r.session.instance.catalog.Table(r.binder.Context, cmp.Or(statement.Table.Database, r.env.Database), statement.Table.Table)
 	if err != nil {
 		return err
 	}

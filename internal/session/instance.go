@@ -6,6 +6,7 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"math"
 	"slices"
@@ -23,6 +24,7 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/dictionary"
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -60,7 +62,7 @@ type Instance struct {
 }
 
 // Open finds out what kind of place the options name.
-func Open(options Options) (*Instance, error) {
+func Open(ctx context.Context, options Options) (*Instance, error) {
 	if options.Parse == nil {
 		options.Parse = parse.Parse
 	}
@@ -81,18 +83,26 @@ func Open(options Options) (*Instance, error) {
 	}
 	s.dictionaries = dictionary.NewCache[*bind.Reads](s.budget, cmp.Or(limit, math.MaxInt64)/dictionaryShare)
 	s.engine.Temporary = index.NewTemporary(s.budget)
-	err := errs.Guard(func() (err error) {
-		if s.catalog, err = catalog.Open(options.Catalog); err == nil && options.Database != "" {
-			if err = system.CheckDatabase(s.catalog, options.Database); err != nil {
-				s.catalog.Close()
-			}
+	err := guarded(ctx, func(ctx context.Context) (err error) {
+		if s.catalog, err = catalog.Open(ctx, options.Catalog); err == nil && options.Database != "" {
+			err = system.CheckDatabase(ctx, s.catalog, options.Database)
 		}
 		return err
 	})
 	if err != nil {
+		if s.catalog != nil {
+			s.catalog.Close()
+		}
 		return nil, err
 	}
 	return s, nil
+}
+
+// guarded runs work that reads files outside any statement.
+func guarded(ctx context.Context, work func(context.Context) error) error {
+	return vfs.Within(ctx, func(ctx context.Context) error {
+		return errs.Guard(func() error { return work(ctx) })
+	})
 }
 
 // Close stops the running queries and lets go of every file.
@@ -115,22 +125,25 @@ type Session struct {
 }
 
 // NewSession returns a session in the state that the options give.
-func (s *Instance) NewSession() *Session {
+func (s *Instance) NewSession(ctx context.Context) *Session {
 	session := &Session{instance: s}
-	session.Reset()
+	session.Reset(ctx)
 	return session
 }
 
 // Reset undoes USE and SET.
-func (s *Session) Reset() {
+func (s *Session) Reset(ctx context.Context) {
 	s.database = s.instance.options.Database
-	s.settings, s.refusal = s.instance.initialSettings()
+	s.refusal = vfs.Within(ctx, func(ctx context.Context) (err error) {
+		s.settings, err = s.instance.initialSettings(ctx)
+		return err
+	})
 }
 
 // Ping checks that the place can still be read.
-func (s *Session) Ping() error {
-	return errs.Guard(func() error {
-		_, err := s.instance.catalog.Databases()
+func (s *Session) Ping(ctx context.Context) error {
+	return guarded(ctx, func(ctx context.Context) error {
+		_, err := s.instance.catalog.Databases(ctx)
 		return err
 	})
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -40,6 +41,8 @@ type Prepare[T any] func(*vector.Arena, vector.Batch) (T, error)
 type Rows[T any] struct {
 	Header
 
+	ctx      context.Context
+	access   *vfs.Access
 	retry    bool
 	run      *run
 	prepare  Prepare[T]
@@ -55,8 +58,9 @@ type Rows[T any] struct {
 func Query[T any](ctx context.Context, s *Session, statement Statement, preparer func(Header) (Prepare[T], error)) (*Rows[T], error) {
 	for attempt := 1; ; attempt++ {
 		rows := &Rows[T]{retry: attempt > 1}
-		err := errs.Guard(func() error { return rows.start(ctx, s, statement, preparer) })
-		if err == nil {
+		rows.ctx, rows.access = vfs.Begin(ctx)
+		err := errs.Guard(func() error { return rows.start(rows.ctx, s, statement, preparer) })
+		if err = cmp.Or(errs.OfContext(rows.ctx), err); err == nil {
 			return rows, nil
 		}
 		rows.Close()
@@ -67,6 +71,9 @@ func Query[T any](ctx context.Context, s *Session, statement Statement, preparer
 }
 
 func (r *Rows[T]) start(ctx context.Context, s *Session, statement Statement, preparer func(Header) (Prepare[T], error)) (err error) {
+	if vfs.IsInterruption(s.refusal) {
+		s.Reset(ctx)
+	}
 	if r.run, err = s.newRun(ctx, statement); err != nil {
 		return err
 	}
@@ -95,7 +102,7 @@ func (r *Rows[T]) start(ctx context.Context, s *Session, statement Statement, pr
 	if err := r.stream(query.Node); err != nil {
 		return err
 	}
-	r.first, r.firstErr = r.unlessZoneRefuted(r.results.Next())
+	r.first, r.firstErr = r.unlessRefuted(r.results.Next())
 	if r.held = true; errors.Is(r.firstErr, io.EOF) {
 		return nil
 	}
@@ -114,13 +121,14 @@ func (r *Rows[T]) stream(node plan.Node) error {
 func (r *Rows[T]) Next() (batch T, err error) {
 	if r.held {
 		batch, r.first, r.held = r.first, batch, false
-		return r.unlessZoneRefuted(batch, r.firstErr)
+		return r.unlessRefuted(batch, r.firstErr)
 	}
-	return r.unlessZoneRefuted(r.results.Next())
+	return r.unlessRefuted(r.results.Next())
 }
 
-func (r *Rows[T]) unlessZoneRefuted(batch T, err error) (T, error) {
-	if refused := r.run.checkZone(); refused != nil {
+// unlessRefuted withholds what may rest on a failed read or on the wrong time zone.
+func (r *Rows[T]) unlessRefuted(batch T, err error) (T, error) {
+	if refused := cmp.Or(errs.OfContext(r.ctx), r.run.checkZone()); refused != nil {
 		var none T
 		return none, refused
 	}
@@ -140,6 +148,7 @@ func (r *Rows[T]) NextTotals() error {
 
 // Close stops the statement and returns its figures.
 func (r *Rows[T]) Close() stats.Stats {
+	defer r.access.End()
 	if r.results != nil {
 		r.results.Close()
 	}

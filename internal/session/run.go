@@ -47,11 +47,11 @@ func (s *Session) newQuietRun(ctx context.Context, statement Statement) (_ *run,
 	instance, options := s.instance, s.settings
 	env := &function.Env{Settings: &options, Database: s.database, Now: time.Now(), Functions: builtin.Registry()}
 	if env.Database == "" {
-		if env.Database, err = instance.catalog.DefaultDatabase(); err != nil {
+		if env.Database, err = instance.catalog.DefaultDatabase(ctx); err != nil {
 			return nil, err
 		}
 	}
-	env.Macros = instance.catalog.Server().Macros
+	env.Macros = instance.catalog.Server(ctx).Macros
 	r := &run{session: s, env: env}
 	r.binder = &bind.Binder{
 		Context: ctx, Env: env, Catalog: instance.catalog, Run: r.collect, Argument: statement.Argument,
@@ -78,7 +78,7 @@ func (s *Session) newQuietRun(ctx context.Context, statement Statement) (_ *run,
 }
 
 func (r *run) optimize(node plan.Node) (plan.Node, error) {
-	return optimize.Plan(r.env, r.query.Statistics(), node)
+	return optimize.Plan(r.binder.Context, r.env, r.query.Statistics(), node)
 }
 
 // collect runs a plan whose rows are needed before the statement's own can start.

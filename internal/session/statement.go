@@ -32,7 +32,7 @@ func (r *run) plan(statement parse.Statement) (*bind.Query, error) {
 	case *parse.CheckTable:
 		return check.Checker{Binder: r.binder, Parallel: r.query.Each, Progress: r.query.Progress}.Table(statement)
 	case *parse.Use:
-		err := system.CheckDatabase(s.instance.catalog, statement.Database)
+		err := system.CheckDatabase(r.binder.Context, s.instance.catalog, statement.Database)
 		if err == nil {
 			s.database = statement.Database
 		}

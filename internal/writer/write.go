@@ -53,7 +53,7 @@ func Create(path string) (_ *Directory, err error) {
 	if err := d.files.addDatabase(defaultDatabase, ""); err != nil {
 		return nil, err
 	}
-	if d.catalog, err = catalog.Open(catalog.Config{Path: path}); err != nil {
+	if d.catalog, err = catalog.Open(context.Background(), catalog.Config{Path: path}); err != nil {
 		return nil, err
 	}
 	return d, nil
@@ -125,7 +125,7 @@ func (d *Directory) execute(parsed *parse.Parsed) error {
 }
 
 func (d *Directory) checkDatabase(name string) error {
-	_, err := d.catalog.Tables(name)
+	_, err := d.catalog.Tables(context.Background(), name)
 	return err
 }
 
@@ -174,7 +174,7 @@ func (r *run) definitionBinder() *bind.Binder {
 
 func (r *run) collect(node plan.Node) ([]vector.Batch, error) {
 	query := r.engine.NewQuery(context.Background(), r.env, nil, spill.Dir{})
-	node, err := optimize.Plan(r.env, query.Statistics(), node)
+	node, err := optimize.Plan(context.Background(), r.env, query.Statistics(), node)
 	if err != nil {
 		return nil, err
 	}
@@ -191,5 +191,5 @@ func (r *run) qualified(name parse.TableName) parse.TableName {
 
 func (r *run) table(name parse.TableName) (*catalog.Table, error) {
 	name = r.qualified(name)
-	return r.catalog.Table(name.Database, name.Table)
+	return r.catalog.Table(context.Background(), name.Database, name.Table)
 }

@@ -1,6 +1,7 @@
 package projection
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -133,7 +134,7 @@ func (c chooser) aggregated(g *grouping, p *catalog.Projection) *candidate {
 	for _, key := range keys {
 		columns = append(columns, key.column)
 	}
-	copies, parents := openCopies(table, p, used, columns)
+	copies, parents := openCopies(c.ctx, table, p, used, columns)
 	if copies == nil {
 		return nil
 	}
@@ -191,13 +192,13 @@ func (c chooser) storedStates(g *grouping, p *catalog.Projection, used []string)
 		}
 	}
 	for _, parent := range g.scan.Table.Snapshot.Parts {
-		copied := parent.Projection(p, used)
+		copied := parent.Projection(c.ctx, p, used)
 		if copied == nil {
 			continue
 		}
 		var columns []*catalog.Column
 		for i, call := range g.calls {
-			if column := stateColumn(copied, arguments[i], call.state.Type); column != nil {
+			if column := stateColumn(c.ctx, copied, arguments[i], call.state.Type); column != nil {
 				columns = append(columns, column)
 			}
 		}
@@ -209,8 +210,8 @@ func (c chooser) storedStates(g *grouping, p *catalog.Projection, used []string)
 }
 
 // stateColumn knows a column's function by its type, since its name may have a synonym such as median.
-func stateColumn(copied *part.Part, arguments string, want *types.Type) *catalog.Column {
-	schema, err := copied.Schema()
+func stateColumn(ctx context.Context, copied *part.Part, arguments string, want *types.Type) *catalog.Column {
+	schema, err := copied.Schema(ctx)
 	if err != nil {
 		return nil
 	}

@@ -27,7 +27,7 @@ func (c chooser) locate(scan *plan.Scan) {
 		if p.Aggregates || !asksKey(scan, p) {
 			continue
 		}
-		copies, parents := openSorted(table, p, nil, parentOffset)
+		copies, parents := openSorted(c.ctx, table, p, nil, parentOffset)
 		if copies == nil {
 			continue
 		}
@@ -65,7 +65,7 @@ func lookupOf(scan *plan.Scan, copies *plan.Table) *plan.Scan {
 // granulesOf returns the granules of a part that hold the rows of a look-up, or nil if that fails.
 // A condition may fail here for a row that others would have kept from it.
 func (c chooser) granulesOf(parent *catalog.TablePart, lookup *plan.Scan) *roaring.Bitmap {
-	granules, err := parent.Granules()
+	granules, err := parent.Granules(c.ctx)
 	if err != nil {
 		return nil
 	}

@@ -8,6 +8,7 @@
 package projection
 
 import (
+	"context"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/function"
@@ -17,13 +18,14 @@ import (
 )
 
 type chooser struct {
+	ctx        context.Context
 	env        *function.Env
 	statistics plan.Statistics
 }
 
 // Use rewrites the plan below root, which keeps its columns.
-func Use(env *function.Env, statistics plan.Statistics, root *plan.Node) {
-	c := chooser{env, statistics}
+func Use(ctx context.Context, env *function.Env, statistics plan.Statistics, root *plan.Node) {
+	c := chooser{ctx, env, statistics}
 	c.visit(root)
 	for scan := range plan.AllOf[*plan.Scan](*root) {
 		if mayProject(scan) {
@@ -110,12 +112,12 @@ func (c *candidate) narrow(keep func(parent int) bool) {
 
 // openCopies returns a projection as a table with some columns, and the parents of its parts, or
 // nil if it has none. The table's own columns that those are made from are named in used.
-func openCopies(table *plan.Table, p *catalog.Projection, used []string, columns []*catalog.Column) (_ *plan.Table, parents []int) {
+func openCopies(ctx context.Context, table *plan.Table, p *catalog.Projection, used []string, columns []*catalog.Column) (_ *plan.Table, parents []int) {
 	projected := table.Projected(p, columns)
 	var parts []*catalog.TablePart
 	for i, parent := range table.Snapshot.Parts {
-		if copied := parent.Projection(p, used); copied != nil {
-			if part := parent.Projected(copied, projected); part != nil {
+		if copied := parent.Projection(ctx, p, used); copied != nil {
+			if part := parent.Projected(ctx, copied, projected); part != nil {
 				parts, parents = append(parts, part), append(parents, i)
 			}
 		}

@@ -1,6 +1,7 @@
 package projection
 
 import (
+	"context"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/planner/expr"
@@ -20,7 +21,7 @@ func (c chooser) useSorted(place *plan.Node, rows *source) {
 		if p.Aggregates || !asksKey(rows.scan, p) {
 			continue
 		}
-		if copies, parents := openSorted(table, p, used); copies != nil {
+		if copies, parents := openSorted(c.ctx, table, p, used); copies != nil {
 			each := rows.over(copies, sameColumns(table, copies), rows.values)
 			each.parents, candidates = parents, append(candidates, each)
 		}
@@ -45,10 +46,10 @@ func asksKey(scan *plan.Scan, p *catalog.Projection) bool {
 }
 
 // openSorted is openCopies for some columns of the table, those of the key, and any of the projection's own.
-func openSorted(table *plan.Table, p *catalog.Projection, used []string, own ...*catalog.Column) (_ *plan.Table, parents []int) {
+func openSorted(ctx context.Context, table *plan.Table, p *catalog.Projection, used []string, own ...*catalog.Column) (_ *plan.Table, parents []int) {
 	used = slices.Concat(used, p.Key.Columns)
 	for _, name := range used {
 		own = append(own, table.Column(name))
 	}
-	return openCopies(table, p, used, own)
+	return openCopies(ctx, table, p, used, own)
 }

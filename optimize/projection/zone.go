@@ -48,7 +48,7 @@ type zoneCheck struct {
 // query's zone. It reads the part's times once, and the verdict is cached with the copy.
 func (z zoneCheck) holds(key storedKey) bool {
 	cached := part.Key{Kind: "zone holds", Name: key.column.Name + " " + z.env.Settings.SessionZone.Name()}
-	same, err := part.Cached(z.copied.Part, cached, func() (bool, int64, error) {
+	same, err := part.Cached(z.ctx, z.copied.Part, cached, func() (bool, int64, error) {
 		stored, err := z.storedCounts(key.column)
 		if stored == nil || err != nil {
 			return false, 0, err
@@ -61,12 +61,12 @@ func (z zoneCheck) holds(key storedKey) bool {
 
 // storedCounts returns the copy's count() for each value of a key, or nil if it has none.
 func (z zoneCheck) storedCounts(key *catalog.Column) (map[int64]uint64, error) {
-	count := stateColumn(z.copied.Part, "()", types.AggregateFunction(types.Aggregate{Name: "count"}))
+	count := stateColumn(z.ctx, z.copied.Part, "()", types.AggregateFunction(types.Aggregate{Name: "count"}))
 	if count == nil {
 		return nil, nil
 	}
 	projected := z.table.Projected(z.projection, []*catalog.Column{key, count})
-	copied := z.parent.Projected(z.copied.Part, projected)
+	copied := z.parent.Projected(z.ctx, z.copied.Part, projected)
 	if copied == nil {
 		return nil, nil
 	}

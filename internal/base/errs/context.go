@@ -5,9 +5,9 @@ import (
 	"errors"
 )
 
-// OfContext is ctx.Err, unless the context ended because a limit was reached.
+// OfContext is ctx.Err, unless the context ended because a limit was reached or a store failed.
 func OfContext(ctx context.Context) error {
-	if cause := context.Cause(ctx); errors.Is(cause, ErrLimit) {
+	if cause := context.Cause(ctx); errors.Is(cause, ErrLimit) || errors.Is(cause, ErrUnavailable) {
 		return cause
 	}
 	return ctx.Err()

@@ -12,6 +12,7 @@ var (
 	ErrUnsupported = errors.New("not supported")
 	ErrReadOnly    = errors.New("mergetree is read-only")
 	ErrLimit       = errors.New("limit exceeded")
+	ErrUnavailable = errors.New("the store is unavailable")
 )
 
 // Corrupt reports damaged data. Callers add the file, part and table as the error rises.

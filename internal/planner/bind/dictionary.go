@@ -73,7 +73,7 @@ func (s *scope) dictionaryFunction(args []parse.Expr) (rowSource, error) {
 		return nil, err
 	}
 	database, name, _ := strings.Cut(qualified, ".")
-	t, err := s.binder.Catalog.Table(database, name)
+	t, err := s.binder.Catalog.Table(s.binder.Context, database, name)
 	if err != nil {
 		return nil, err
 	}

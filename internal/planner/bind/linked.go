@@ -142,7 +142,7 @@ func (s *scope) parameterNamed(name string) expr.Expr {
 }
 
 func (s *scope) shardRows(cluster string, eachReplica bool, source *parse.Table, columns []*catalog.Column) (rowSource, error) {
-	shards, err := s.binder.Catalog.Shards(cluster, eachReplica)
+	shards, err := s.binder.Catalog.Shards(s.binder.Context, cluster, eachReplica)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ import (
 func (s *scope) mergeTable(t *catalog.Table, final bool) (rowSource, error) {
 	link := t.Link
 	link.Database = cmp.Or(link.Database, s.env.Database)
-	tables, err := s.binder.Catalog.Matching(link)
+	tables, err := s.binder.Catalog.Matching(s.binder.Context, link)
 	if err != nil {
 		return nil, within("table "+t.String(), err)
 	}
@@ -49,7 +49,7 @@ func (s *scope) mergeFunction(args []parse.Expr, final bool) (_ rowSource, err e
 	if !link.DatabasePattern {
 		link.Database = cmp.Or(link.Database, s.env.Database)
 	}
-	tables, err := s.binder.Catalog.Matching(link)
+	tables, err := s.binder.Catalog.Matching(s.binder.Context, link)
 	if err != nil {
 		return nil, err
 	}

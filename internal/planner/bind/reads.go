@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"context"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/storage/catalog"
@@ -55,11 +56,11 @@ func (r *Reads) Rows() (rows float64) {
 }
 
 // filesOf gives every use of a table in one statement the same files.
-func (r *Reads) filesOf(t *catalog.Table) (*logtable.Snapshot, error) {
+func (r *Reads) filesOf(ctx context.Context, t *catalog.Table) (*logtable.Snapshot, error) {
 	if at := slices.IndexFunc(r.files, func(known tableFiles) bool { return known.table == t }); at >= 0 {
 		return r.files[at].Snapshot, nil
 	}
-	files, err := t.Files()
+	files, err := t.Files(ctx)
 	if err == nil {
 		r.files = append(r.files, tableFiles{t, files})
 	}

@@ -61,9 +61,9 @@ func (b *Binder) snapshot(table *catalog.Table) (snapshot *catalog.Snapshot, err
 			b.snapshots = make(map[*catalog.Table]*catalog.Snapshot)
 		}
 		if b.Env.Settings.Salvage {
-			snapshot, err = table.Salvage(aggregate.StateLength)
+			snapshot, err = table.Salvage(b.Context, aggregate.StateLength)
 		} else {
-			snapshot, err = table.Snapshot()
+			snapshot, err = table.Snapshot(b.Context)
 		}
 		if b.snapshots[table] = snapshot; err == nil {
 			b.reads.snapshots = append(b.reads.snapshots, snapshot)

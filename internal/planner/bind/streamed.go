@@ -57,7 +57,7 @@ const bytesPerRow = 16
 
 // insertedRows is the rows of a Log, Set or Join table as they were inserted.
 func (s *scope) insertedRows(t *catalog.Table) (*streamedRows, error) {
-	files, err := s.binder.reads.filesOf(t)
+	files, err := s.binder.reads.filesOf(s.binder.Context, t)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (s *scope) insertedRows(t *catalog.Table) (*streamedRows, error) {
 			}
 			request.Columns = []logtable.Column{{Name: t.Columns[first].Name, Type: t.Columns[first].Type}}
 		}
-		return files.Read(request, func(batch vector.Batch) error {
+		return files.Read(s.binder.Context, request, func(batch vector.Batch) error {
 			return emit(vector.Batch{Columns: batch.Columns[:len(columns)], Rows: batch.Rows})
 		})
 	}

@@ -72,7 +72,7 @@ func isParameterList(args []parse.Expr) bool {
 
 // parameterizedRows binds view(name = value, ...). Each value reaches its placeholder's type by way of its text.
 func (s *scope) parameterizedRows(name parse.TableName, syntax *parse.Table) (rowSource, error) {
-	view, err := s.binder.Catalog.Table(name.Database, name.Table)
+	view, err := s.binder.Catalog.Table(s.binder.Context, name.Database, name.Table)
 	if err == nil {
 		err = view.Readable()
 	}
@@ -111,7 +111,7 @@ func (s *scope) namedRows(name *parse.TableName, final bool) (rowSource, error) 
 	if rows, err := s.generatedRows(*name); rows != nil || err != nil {
 		return rows, err
 	}
-	stored, err := s.binder.Catalog.Table(name.Database, name.Table)
+	stored, err := s.binder.Catalog.Table(s.binder.Context, name.Database, name.Table)
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 
 // userFunctionCall binds a call of a function that CREATE FUNCTION has made.
 func (s *scope) userFunctionCall(call *parse.Call) (expr.Expr, error) {
-	lambda, err := s.binder.Catalog.Function(call.Name)
+	lambda, err := s.binder.Catalog.Function(s.binder.Context, call.Name)
 	switch {
 	case err != nil:
 		return nil, err
@@ -41,7 +41,7 @@ func (s *scope) withUserFunction(call *parse.Call) *parse.Call {
 	if _, err := s.ident(name.Parts); err == nil {
 		return nil
 	}
-	lambda, _ := s.binder.Catalog.Function(name.Parts[0]) // without one, the name is reported as unknown
+	lambda, _ := s.binder.Catalog.Function(s.binder.Context, name.Parts[0]) // without one, the name is reported as unknown
 	if lambda == nil {
 		return nil
 	}

@@ -36,7 +36,7 @@ func (d Describer) textRows(names []string, rows ...[]string) *bind.Query {
 }
 
 func (d Describer) table(name parse.TableName) (*catalog.Table, error) {
-	return d.Catalog.Table(cmp.Or(name.Database, d.Env.Database), name.Table)
+	return d.Catalog.Table(d.Context, cmp.Or(name.Database, d.Env.Database), name.Table)
 }
 
 // ShowCreate gives a definition, without its secrets.
@@ -44,7 +44,7 @@ func (d Describer) ShowCreate(statement *parse.ShowCreate) (*bind.Query, error) 
 	header := []string{"statement"}
 	if statement.Kind == parse.DatabaseObject {
 		name := statement.Name.Database
-		return d.textRows(header, []string{system.DatabaseQuery(d.Catalog, name, parse.Indented)}), d.findDatabase(name)
+		return d.textRows(header, []string{system.DatabaseQuery(d.Context, d.Catalog, name, parse.Indented)}), d.findDatabase(name)
 	}
 	table, err := d.table(statement.Name)
 	if err != nil {
@@ -122,8 +122,8 @@ func (d Describer) isThere(statement *parse.Exists) (bool, error) {
 
 // findDatabase is system.CheckDatabase for statements that need none of the database's tables.
 func (d Describer) findDatabase(name string) error {
-	if d.Catalog.DatabaseDefinition(name) != nil {
+	if d.Catalog.DatabaseDefinition(d.Context, name) != nil {
 		return nil
 	}
-	return system.CheckDatabase(d.Catalog, name)
+	return system.CheckDatabase(d.Context, d.Catalog, name)
 }

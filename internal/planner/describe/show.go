@@ -16,7 +16,7 @@ import (
 func (d Describer) Show(statement *parse.Show) (*bind.Query, error) {
 	database := cmp.Or(statement.From.Database, d.Env.Database)
 	if statement.Kind != parse.ShowDatabases {
-		if err := system.CheckDatabase(d.Catalog, database); err != nil {
+		if err := system.CheckDatabase(d.Context, d.Catalog, database); err != nil {
 			return nil, err
 		}
 	}

@@ -121,7 +121,7 @@ func sourceQuery(binder *bind.Binder, t *catalog.Table, names []string) (*bind.Q
 		return nil, errs.Unsupported("its source is %s, which is not in these files", source.Kind)
 	case source.Values["NAME"] != "":
 		return nil, errs.Unsupported("its source is given by a named collection")
-	case !isLocal(binder.Catalog.Server(), source.Values):
+	case !isLocal(binder.Catalog.Server(binder.Context), source.Values):
 		return nil, errs.Unsupported("its source is on a host that nothing recorded shows to be this server")
 	}
 	syntax, err := sourceSyntax(t, names)

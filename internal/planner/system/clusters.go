@@ -20,7 +20,7 @@ type replica struct {
 }
 
 func (t Tables) replicas() (all []replica, _ error) {
-	clusters := t.Catalog.Server().Clusters
+	clusters := t.Catalog.Server(t.Context).Clusters
 	for _, name := range slices.Sorted(maps.Keys(clusters)) {
 		for i, shard := range clusters[name] {
 			for j, recorded := range shard {
@@ -66,7 +66,7 @@ func (t Tables) clusters() *bind.Generated {
 		str("host_name", func(r replica) string { return r.Host }),
 		str("host_address", replica.address),
 		number("port", types.UInt16, func(r replica) uint16 { return uint16(recordedNumber(r.Port, usualPort)) }),
-		flag("is_local", func(r replica) bool { return t.Catalog.Server().IsSelf(r.Replica) }),
+		flag("is_local", func(r replica) bool { return t.Catalog.Server(t.Context).IsSelf(r.Replica) }),
 		str("user", func(r replica) string { return cmp.Or(r.User, "default") }),
 		str("default_database", func(r replica) string { return r.Database }),
 	), "name", "cluster")

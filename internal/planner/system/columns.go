@@ -1,6 +1,7 @@
 package system
 
 import (
+	"context"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -33,12 +34,12 @@ func (c column) bare() *types.Type {
 
 // size counts only Wide parts, as ClickHouse does: a Compact part records no sizes.
 func (c column) size(measure func(data part.Size, marks int64) int64) int64 {
-	return c.table.sum(func(p *catalog.TablePart) int64 {
-		stored, _ := p.Stored(c.Name)
+	return c.table.sum(func(ctx context.Context, p *catalog.TablePart) int64 {
+		stored, _ := p.Stored(ctx, c.Name)
 		if stored == nil {
 			return 0
 		}
-		data, marks, _ := stored.Usage()
+		data, marks, _ := stored.Usage(ctx)
 		return measure(data, marks)
 	})
 }

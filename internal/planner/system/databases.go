@@ -1,6 +1,7 @@
 package system
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -17,8 +18,8 @@ type database struct {
 }
 
 // databaseNamed gives the databases that need no files the engine that ClickHouse gives them.
-func databaseNamed(c *catalog.Catalog, name string) database {
-	if stored := c.DatabaseDefinition(name); stored != nil {
+func databaseNamed(ctx context.Context, c *catalog.Catalog, name string) database {
+	if stored := c.DatabaseDefinition(ctx, name); stored != nil {
 		return database{name, *stored}
 	}
 	if IsDatabase(name) {
@@ -28,8 +29,8 @@ func databaseNamed(c *catalog.Catalog, name string) database {
 }
 
 // DatabaseQuery returns the statement that would make a database, with its secrets hidden.
-func DatabaseQuery(c *catalog.Catalog, name string, layout parse.Layout) string {
-	create := databaseNamed(c, name).CreateDatabase
+func DatabaseQuery(ctx context.Context, c *catalog.Catalog, name string, layout parse.Layout) string {
+	create := databaseNamed(ctx, c, name).CreateDatabase
 	create.Definition = parse.Definition{Name: parse.TableName{Database: name}, Comment: create.Comment}
 	return secret.Hide(parse.FormatCreate(&create, layout))
 }
@@ -50,19 +51,22 @@ func (d database) engineFull() string {
 
 func (t Tables) databases() *bind.Generated {
 	list := func() (all []database, _ error) {
-		stored, err := t.Catalog.Databases()
+		stored, err := t.Catalog.Databases(t.Context)
 		names := append([]string{"INFORMATION_SCHEMA", informationSchema, "system"}, stored...)
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
-			all = append(all, databaseNamed(t.Catalog, name))
+			all = append(all, databaseNamed(t.Context, t.Catalog, name))
 		}
 		return all, err
 	}
 	return withAlias(generate(list,
 		str("name", func(d database) string { return d.name }),
 		str("engine", database.engine),
-		str("data_path", func(d database) string { data, _ := t.Catalog.DatabasePaths(d.name); return data }),
-		str("metadata_path", func(d database) string { _, definitions := t.Catalog.DatabasePaths(d.name); return definitions }),
+		str("data_path", func(d database) string { data, _ := t.Catalog.DatabasePaths(t.Context, d.name); return data }),
+		str("metadata_path", func(d database) string {
+			_, definitions := t.Catalog.DatabasePaths(t.Context, d.name)
+			return definitions
+		}),
 		uuid(func(d database) string { return d.UUID }),
 		str("engine_full", database.engineFull),
 		str("comment", func(d database) string { return d.Comment }),

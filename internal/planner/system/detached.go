@@ -1,6 +1,7 @@
 package system
 
 import (
+	"context"
 	"time"
 
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -19,7 +20,7 @@ type detachedPart struct {
 func (t Tables) detachedParts() *bind.Generated {
 	list := func(t *table) (parts []detachedPart) {
 		if t.definition().Kind == catalog.MergeTree && t.definition().Target.Table == "" {
-			detached, _ := t.definition().DetachedParts()
+			detached, _ := t.definition().DetachedParts(t.ctx)
 			for _, p := range detached {
 				parts = append(parts, detachedPart{p, t})
 			}
@@ -32,8 +33,8 @@ func (t Tables) detachedParts() *bind.Generated {
 		str("table", func(p detachedPart) string { return p.table.name }),
 		str("partition_id", func(p detachedPart) string { return p.Partition }).where(named),
 		str("name", func(p detachedPart) string { return p.Directory }),
-		size("bytes_on_disk", func(p detachedPart) int64 { return folderSize(p.Path, 1) }),
-		moment("modification_time", func(p detachedPart) time.Time { return modified(p.Path) }),
+		size("bytes_on_disk", func(p detachedPart) int64 { return folderSize(p.table.ctx, p.Path, 1) }),
+		moment("modification_time", func(p detachedPart) time.Time { return modified(p.table.ctx, p.Path) }),
 		str("disk", func(p detachedPart) string { return p.table.diskName(p.Disk) }),
 		str("path", func(p detachedPart) string { return p.Path.String() }),
 		str("reason", func(p detachedPart) string { return p.Reason }).where(named),
@@ -44,14 +45,14 @@ func (t Tables) detachedParts() *bind.Generated {
 }
 
 // folderSize sums the files in a directory, and in those at most depth levels below it.
-func folderSize(dir vfs.Path, depth int) (total int64) {
-	entries, _ := dir.List() // what cannot be listed has no known size
+func folderSize(ctx context.Context, dir vfs.Path, depth int) (total int64) {
+	entries, _ := dir.List(ctx) // what cannot be listed has no known size
 	for _, entry := range entries {
 		path := dir.Join(entry.Name)
-		if info, _ := path.Stat(); !info.Dir {
+		if info, _ := path.Stat(ctx); !info.Dir {
 			total += info.Size
 		} else if depth > 0 {
-			total += folderSize(path, depth-1)
+			total += folderSize(ctx, path, depth-1)
 		}
 	}
 	return total
@@ -60,7 +61,7 @@ func folderSize(dir vfs.Path, depth int) (total int64) {
 // detachedTables has, beyond ClickHouse's rows and columns, the parts that no definition claims, and
 // the directory by which each table can be opened.
 func (t Tables) detachedTables() *bind.Generated {
-	return generate(t.Catalog.DetachedTables,
+	return generate(func() ([]place.DetachedTable, error) { return t.Catalog.DetachedTables(t.Context) },
 		str("database", func(d place.DetachedTable) string { return d.Database }),
 		str("table", func(d place.DetachedTable) string { return d.Name }),
 		uuid(func(d place.DetachedTable) string { return d.UUID }),
@@ -71,7 +72,7 @@ func (t Tables) detachedTables() *bind.Generated {
 }
 
 func (t Tables) droppedTables() *bind.Generated {
-	return generate(t.Catalog.DroppedTables,
+	return generate(func() ([]place.DroppedTable, error) { return t.Catalog.DroppedTables(t.Context) },
 		str("database", func(d place.DroppedTable) string { return d.Database }),
 		str("table", func(d place.DroppedTable) string { return d.Name }),
 		uuid(func(d place.DroppedTable) string { return d.UUID }),

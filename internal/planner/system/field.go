@@ -1,6 +1,7 @@
 package system
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -164,7 +165,7 @@ func across[R any](t Tables, rowsOf func(*table) []R) func() ([]R, error) {
 }
 
 // modified returns when a file or a directory last changed, or the start of 1970.
-func modified(path vfs.Path) time.Time {
-	info, _ := path.Stat()
+func modified(ctx context.Context, path vfs.Path) time.Time {
+	info, _ := path.Stat(ctx)
 	return info.Stamp.Modified()
 }

@@ -45,7 +45,7 @@ func (t Tables) retentions() (rows []retention, _ error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(users)) {
-		patterns := t.Catalog.Server().Rollups[name]
+		patterns := t.Catalog.Server(t.Context).Rollups[name]
 		if patterns == nil {
 			return nil, errs.Unsupported("table %s has the rollup rules %q, which the server has not recorded", users[name][0].definition(), name)
 		}

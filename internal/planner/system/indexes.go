@@ -1,6 +1,7 @@
 package system
 
 import (
+	"context"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/planner/bind"
@@ -33,7 +34,7 @@ func (t Tables) skipIndexes() *bind.Generated {
 			isOwn := func(file string) bool {
 				return strings.HasPrefix(file, "skp_idx_"+part.Escape(i.Name)+".") && counts(file)
 			}
-			return i.table.sum(func(p *catalog.TablePart) int64 { return measure(filesSize(p, isOwn)) })
+			return i.table.sum(func(ctx context.Context, p *catalog.TablePart) int64 { return measure(filesSize(ctx, p, isOwn)) })
 		})
 	}
 	return generate(across(t, list),

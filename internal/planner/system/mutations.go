@@ -21,7 +21,7 @@ func mutationsOf(t *table) (rows []mutation) {
 	snapshot, err := t.snapshot()
 	var records []catalog.MutationRecord
 	if snapshot != nil {
-		records, err = snapshot.Mutations()
+		records, err = snapshot.Mutations(t.ctx)
 	}
 	if err != nil {
 		records = []catalog.MutationRecord{{Err: err}}

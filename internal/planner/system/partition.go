@@ -24,7 +24,7 @@ func (t Tables) partition(p activePart) string {
 		valueType = keyTypes[0]
 	}
 	value := vector.New(valueType)
-	blob, err := p.opened.PartitionValue()
+	blob, err := p.opened.PartitionValue(t.Context)
 	if err == nil {
 		_, err = serialization.DecodeValue(value, valueType, blob.Data)
 	}
@@ -59,7 +59,7 @@ func (t Tables) rangeEnd(p activePart, want *types.Type, end int) vector.Vector 
 		if have == nil || have.IsDate() != want.IsDate() || have.IsDateTime() != want.IsDateTime() {
 			continue
 		}
-		blob, err := p.opened.MinMax(name)
+		blob, err := p.opened.MinMax(t.Context, name)
 		convert, impossible := cast.New(have, want, cast.Plain, t.Env.Settings.SessionZone)
 		if err != nil || impossible != nil || len(blob.Data) != 2*have.Width() {
 			return nil

@@ -2,6 +2,7 @@ package system
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path"
 	"slices"
@@ -48,8 +49,8 @@ func (p activePart) isOpen() bool { return p.opened != nil }
 func (p activePart) readError() string {
 	fault := p.fault
 	if p.isOpen() {
-		_, badTTLs := p.opened.TTLs()
-		fault = cmp.Or(p.opened.Damage(), badTTLs)
+		_, badTTLs := p.opened.TTLs(p.table.ctx)
+		fault = cmp.Or(p.opened.Damage(p.table.ctx), badTTLs)
 	}
 	// A sound part that a server has just removed is no fault.
 	if fault == nil || p.isOpen() && errors.Is(fault, vfs.ErrChanged) {
@@ -67,8 +68,8 @@ func isPrimary(file string) bool {
 	return strings.HasPrefix(file, "primary.") && !isData(file) && !isMarks(file)
 }
 
-func filesSize(p *catalog.TablePart, counts func(file string) bool) (total part.Size) {
-	files, _ := p.Files()
+func filesSize(ctx context.Context, p *catalog.TablePart, counts func(file string) bool) (total part.Size) {
+	files, _ := p.Files(ctx)
 	for _, file := range files {
 		if counts(file.Name) {
 			total.Stored, total.Decoded = total.Stored+file.Stored, total.Decoded+file.Decoded
@@ -78,8 +79,8 @@ func filesSize(p *catalog.TablePart, counts func(file string) bool) (total part.
 }
 
 // decompressedBytes leaves out the files that are not compressed, as ClickHouse does.
-func decompressedBytes(p *catalog.TablePart) (total int64) {
-	files, _ := p.Files()
+func decompressedBytes(ctx context.Context, p *catalog.TablePart) (total int64) {
+	files, _ := p.Files(ctx)
 	for _, file := range files {
 		if file.Compressed {
 			total += file.Decoded
@@ -88,8 +89,8 @@ func decompressedBytes(p *catalog.TablePart) (total int64) {
 	return total
 }
 
-func marks(p *catalog.TablePart) int64 {
-	granules, err := p.Granules()
+func marks(ctx context.Context, p *catalog.TablePart) int64 {
+	granules, err := p.Granules(ctx)
 	switch {
 	case err != nil:
 		return 0
@@ -129,11 +130,11 @@ func (l partList) opened(f field[*catalog.TablePart]) field[activePart] {
 }
 
 func (l partList) stored(name string, counts func(file string) bool) field[activePart] {
-	return l.opened(size(name, func(p *catalog.TablePart) int64 { return filesSize(p, counts).Stored }))
+	return l.opened(size(name, func(p *catalog.TablePart) int64 { return filesSize(l.Context, p, counts).Stored }))
 }
 
 func (l partList) decoded(name string, counts func(file string) bool) field[activePart] {
-	return l.opened(size(name, func(p *catalog.TablePart) int64 { return filesSize(p, counts).Decoded }))
+	return l.opened(size(name, func(p *catalog.TablePart) int64 { return filesSize(l.Context, p, counts).Decoded }))
 }
 
 func (t Tables) parts() *bind.Generated {
@@ -147,17 +148,17 @@ func withPartAliases(table *bind.Generated) *bind.Generated {
 
 func (l partList) fields() []field[activePart] {
 	digest := func(name string, choose func(part.Digests) string) field[activePart] {
-		return l.opened(str(name, func(p *catalog.TablePart) string { digests, _ := p.Digests(); return choose(digests) }))
+		return l.opened(str(name, func(p *catalog.TablePart) string { digests, _ := p.Digests(l.Context); return choose(digests) }))
 	}
 	return slices.Concat([]field[activePart]{
 		str("partition", l.partition),
 		str("name", func(p activePart) string { return p.Name }),
-		l.opened(uuid(func(p *catalog.TablePart) string { id, _ := p.UUID(); return id })),
+		l.opened(uuid(func(p *catalog.TablePart) string { id, _ := p.UUID(l.Context); return id })),
 		str("part_type", partType),
 		flag("active", func(activePart) bool { return true }),
-		l.opened(size("marks", marks)),
+		l.opened(size("marks", func(p *catalog.TablePart) int64 { return marks(l.Context, p) })),
 		l.where(func(p activePart) bool { return p.rows > 0 }, size("rows", func(p activePart) int64 { return int64(p.rows) })),
-		l.opened(size("files", func(p *catalog.TablePart) int64 { files, _ := p.Files(); return int64(len(files)) })),
+		l.opened(size("files", func(p *catalog.TablePart) int64 { files, _ := p.Files(l.Context); return int64(len(files)) })),
 		l.stored("bytes_on_disk", anyFile),
 		l.stored("data_compressed_bytes", isData),
 		l.decoded("data_uncompressed_bytes", isData),
@@ -166,7 +167,7 @@ func (l partList) fields() []field[activePart] {
 		l.stored("secondary_indices_compressed_bytes", isIndexData),
 		l.decoded("secondary_indices_uncompressed_bytes", isIndexData),
 		l.stored("secondary_indices_marks_bytes", func(file string) bool { return isMarks(file) && isIndex(file) }),
-		l.opened(moment("modification_time", func(p *catalog.TablePart) time.Time { return modified(p.Dir) })),
+		l.opened(moment("modification_time", func(p *catalog.TablePart) time.Time { return modified(l.Context, p.Dir) })),
 		moment("remove_time", func(activePart) time.Time { return time.Time{} }), // which no active part has
 		l.bound("min_date", types.Date, 0), l.bound("max_date", types.Date, 1),
 		l.bound("min_time", types.DateTime, 0), l.bound("max_time", types.DateTime, 1),
@@ -183,12 +184,12 @@ func (l partList) fields() []field[activePart] {
 		digest("hash_of_all_files", func(d part.Digests) string { return d.All }),
 		digest("hash_of_uncompressed_files", func(d part.Digests) string { return d.Uncompressed }),
 		digest("uncompressed_hash_of_compressed_files", func(d part.Digests) string { return d.Decoded }),
-		l.opened(number("delete_ttl_info_min", types.DateTime, func(p *catalog.TablePart) uint32 { return ttls(p).Table.Min })),
-		l.opened(number("delete_ttl_info_max", types.DateTime, func(p *catalog.TablePart) uint32 { return ttls(p).Table.Max })),
+		l.opened(number("delete_ttl_info_min", types.DateTime, func(p *catalog.TablePart) uint32 { return ttls(l.Context, p).Table.Min })),
+		l.opened(number("delete_ttl_info_max", types.DateTime, func(p *catalog.TablePart) uint32 { return ttls(l.Context, p).Table.Max })),
 	},
 		ttlFields("move", func(t part.TTLs) []part.TTLRange { return t.Moves }),
 		[]field[activePart]{
-			l.opened(str("default_compression_codec", func(p *catalog.TablePart) string { codec, _ := p.DefaultCodec(); return codec })),
+			l.opened(str("default_compression_codec", func(p *catalog.TablePart) string { codec, _ := p.DefaultCodec(l.Context); return codec })),
 		},
 		ttlFields("recompression", func(t part.TTLs) []part.TTLRange { return t.Recompression }),
 		ttlFields("group_by", func(t part.TTLs) []part.TTLRange { return t.GroupBy }),
@@ -202,15 +203,15 @@ func (l partList) fields() []field[activePart] {
 }
 
 // ttls is empty for a part that cannot be opened, or whose read_error names their file.
-func ttls(p *catalog.TablePart) (all part.TTLs) {
+func ttls(ctx context.Context, p *catalog.TablePart) (all part.TTLs) {
 	if p != nil {
-		all, _ = p.TTLs()
+		all, _ = p.TTLs(ctx)
 	}
 	return all
 }
 
 func ttlFields(kind string, choose func(part.TTLs) []part.TTLRange) []field[activePart] {
-	ranges := func(p activePart) []part.TTLRange { return choose(ttls(p.opened)) }
+	ranges := func(p activePart) []part.TTLRange { return choose(ttls(p.table.ctx, p.opened)) }
 	return []field[activePart]{
 		array(ranges, sql(kind+"_ttl_info.expression", func(r part.TTLRange) string { return r.Expression })),
 		array(ranges, number(kind+"_ttl_info.min", types.DateTime, func(r part.TTLRange) uint32 { return r.Min })),
@@ -222,7 +223,7 @@ func storedProjections(p activePart) (names []string) {
 	if !p.isOpen() {
 		return nil
 	}
-	files, _ := p.opened.Files()
+	files, _ := p.opened.Files(p.table.ctx)
 	for _, file := range files {
 		if name, ok := strings.CutSuffix(file.Name, ".proj"); ok {
 			names = append(names, name)
@@ -259,6 +260,6 @@ func hasLightweightDelete(p activePart) bool {
 	if !p.isOpen() {
 		return false
 	}
-	mask, _ := p.opened.Stored("_row_exists")
+	mask, _ := p.opened.Stored(p.table.ctx, "_row_exists")
 	return mask != nil
 }

@@ -19,7 +19,7 @@ type partColumn struct {
 
 func storedColumns(p activePart) (columns []partColumn) {
 	if p.isOpen() {
-		if schema, err := p.opened.Schema(); err == nil {
+		if schema, err := p.opened.Schema(p.table.ctx); err == nil {
 			for i, c := range schema.Columns {
 				columns = append(columns, partColumn{c, p, i + 1})
 			}
@@ -31,7 +31,7 @@ func storedColumns(p activePart) (columns []partColumn) {
 
 func (c partColumn) usage() (data part.Size, marks int64) {
 	if c.Name != "" {
-		data, marks, _ = c.Usage()
+		data, marks, _ = c.Usage(c.part.table.ctx)
 	}
 	return data, marks
 }
@@ -44,7 +44,7 @@ func (c partColumn) definition() parse.ColumnDef {
 }
 
 func (c partColumn) ttl() part.TTLRange {
-	all := ttls(c.part.opened).Columns
+	all := ttls(c.part.table.ctx, c.part.opened).Columns
 	if i := slices.IndexFunc(all, func(r part.TTLRange) bool { return r.Name == c.Name }); i >= 0 {
 		return all[i]
 	}

@@ -14,7 +14,7 @@ import (
 // This file has the tables that come from the server's recorded configuration.
 
 func (t Tables) macros() *bind.Generated {
-	recorded := t.Catalog.Server().Macros
+	recorded := t.Catalog.Server(t.Context).Macros
 	return generate(func() ([]string, error) { return slices.Sorted(maps.Keys(recorded)), nil },
 		str("macro", func(name string) string { return name }),
 		str("substitution", func(name string) string { return recorded[name] }),
@@ -29,8 +29,8 @@ type disk struct {
 }
 
 func (t Tables) listDisks() (all []disk, _ error) {
-	roots, err := t.Catalog.Disks()
-	recorded := t.Catalog.Server().Disks
+	roots, err := t.Catalog.Disks(t.Context)
+	recorded := t.Catalog.Server(t.Context).Disks
 	for _, name := range slices.Sorted(maps.Keys(roots)) {
 		d := disk{name: name, root: roots[name]}
 		for ; recorded[name].Type != "" && len(d.layers) < len(recorded); name = recorded[name].Wraps {

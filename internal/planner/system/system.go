@@ -7,6 +7,7 @@
 package system
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -54,17 +55,17 @@ func (t Tables) Find(name parse.TableName) (*bind.Generated, error) {
 	if generate := generators[name.Table]; generate != nil {
 		return generate(), nil
 	}
-	if stored, _ := t.Catalog.Tables("system"); slices.Contains(stored, name.Table) {
+	if stored, _ := t.Catalog.Tables(t.Context, "system"); slices.Contains(stored, name.Table) {
 		return nil, nil
 	}
 	return nil, errs.Unsupported("%w", errs.Unknown("system table", name.Table, slices.Sorted(maps.Keys(generators))))
 }
 
 // CheckDatabase fails unless a database is one of these, or one whose tables can be listed.
-func CheckDatabase(c *catalog.Catalog, name string) error {
+func CheckDatabase(ctx context.Context, c *catalog.Catalog, name string) error {
 	if IsDatabase(name) {
 		return nil
 	}
-	_, err := c.Tables(name)
+	_, err := c.Tables(ctx, name)
 	return err
 }

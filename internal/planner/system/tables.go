@@ -1,6 +1,7 @@
 package system
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 // A table is a row of system.tables. Its definition and parts are read only if a field asks.
 type table struct {
+	ctx            context.Context
 	database, name string
 	definition     func() *catalog.Table             // empty if it cannot be read
 	snapshot       func() (*catalog.Snapshot, error) // nil if it has no parts of its own
@@ -25,12 +27,12 @@ type table struct {
 
 // list fails if a database cannot be listed, since it would seem to have no tables.
 func (t Tables) list() (tables []*table, err error) {
-	databases, err := t.Catalog.Databases()
+	databases, err := t.Catalog.Databases(t.Context)
 	for _, database := range databases {
 		if t.Only != "" && database != t.Only {
 			continue
 		}
-		names, err := t.Catalog.Tables(database)
+		names, err := t.Catalog.Tables(t.Context, database)
 		if err != nil && !errors.Is(err, place.ErrForeignDatabase) && !errors.Is(err, catalog.ErrNotFound) {
 			return nil, err
 		}
@@ -42,8 +44,8 @@ func (t Tables) list() (tables []*table, err error) {
 }
 
 func (t Tables) newTable(database, name string) *table {
-	row := &table{database: database, name: name}
-	lookUp := sync.OnceValues(func() (*catalog.Table, error) { return t.Catalog.Table(database, name) })
+	row := &table{ctx: t.Context, database: database, name: name}
+	lookUp := sync.OnceValues(func() (*catalog.Table, error) { return t.Catalog.Table(t.Context, database, name) })
 	row.definition = func() *catalog.Table {
 		if definition, err := lookUp(); err == nil {
 			return definition
@@ -58,9 +60,9 @@ func (t Tables) newTable(database, name string) *table {
 		if err != nil || !mayHaveParts(definition) {
 			return nil, err
 		}
-		return definition.PartialSnapshot()
+		return definition.PartialSnapshot(t.Context)
 	})
-	row.diskNames = sync.OnceValue(func() []string { return row.definition().DiskNames() })
+	row.diskNames = sync.OnceValue(func() []string { return row.definition().DiskNames(t.Context) })
 	row.target = sync.OnceValue(func() *table {
 		if target := row.definition().Target; target.Table != "" {
 			return t.newTable(target.Database, target.Table)
@@ -98,9 +100,9 @@ func (t *table) readError() string {
 	return ""
 }
 
-func (t *table) sum(measure func(*catalog.TablePart) int64) (total int64) {
+func (t *table) sum(measure func(context.Context, *catalog.TablePart) int64) (total int64) {
 	for _, p := range t.parts() {
-		total += measure(p)
+		total += measure(t.ctx, p)
 	}
 	return total
 }
@@ -114,7 +116,7 @@ func (t *table) measured() *table {
 }
 
 func (t *table) dataPaths() (paths []string) {
-	for _, dir := range t.target().definition().Directories() {
+	for _, dir := range t.target().definition().Directories(t.ctx) {
 		paths = append(paths, place.FolderText(dir))
 	}
 	return paths
@@ -154,14 +156,14 @@ func (t Tables) tables() *bind.Generated {
 	code := func(name string, value func(*catalog.Table) string) field[*table] {
 		return sql(name, func(t *table) string { return value(t.definition()) })
 	}
-	ofParts := func(name string, measure func(*catalog.TablePart) int64) field[*table] {
+	ofParts := func(name string, measure func(context.Context, *catalog.TablePart) int64) field[*table] {
 		return size(name, func(t *table) int64 { return t.sum(measure) }).where((*table).isWhole)
 	}
-	total := func(name string, measure func(*catalog.TablePart) int64) field[*table] {
+	total := func(name string, measure func(context.Context, *catalog.TablePart) int64) field[*table] {
 		return ofOwner((*table).measured, ofParts(name, measure))[0]
 	}
 	spec := func(row *table) place.TableSpec {
-		spec, _ := t.Catalog.Locate(place.Key{Database: row.database, Name: row.name}, new(vfs.Watch)) // read_error has any failure
+		spec, _ := t.Catalog.Locate(row.ctx, place.Key{Database: row.database, Name: row.name}, new(vfs.Watch)) // read_error has any failure
 		return spec
 	}
 	views := t.viewsFedBy()
@@ -173,7 +175,7 @@ func (t Tables) tables() *bind.Generated {
 		flag("is_temporary", func(*table) bool { return false }),
 		strs("data_paths", (*table).dataPaths),
 		str("metadata_path", func(t *table) string { return spec(t).DefinitionPath() }),
-		moment("metadata_modification_time", func(t *table) time.Time { return spec(t).DefinitionTime() }),
+		moment("metadata_modification_time", func(t *table) time.Time { return spec(t).DefinitionTime(t.ctx) }),
 		array(views, str("dependencies_database", func(view *table) string { return view.database })),
 		array(views, str("dependencies_table", func(view *table) string { return view.name })),
 		defined("create_table_query", func(t *catalog.Table) string { return CreateQuery(t, parse.OneLine) }),
@@ -188,11 +190,11 @@ func (t Tables) tables() *bind.Generated {
 		code("primary_key", func(t *catalog.Table) string { return parse.FormatList(own(t).PrimaryKey.Exprs) }),
 		code("sampling_key", func(t *catalog.Table) string { return parse.Format(own(t).SampleBy) }),
 		defined("storage_policy", storagePolicy),
-		total("total_rows", func(p *catalog.TablePart) int64 { return int64(p.Rows) }),
-		total("total_bytes", func(p *catalog.TablePart) int64 { return filesSize(p, anyFile).Stored }),
+		total("total_rows", func(_ context.Context, p *catalog.TablePart) int64 { return int64(p.Rows) }),
+		total("total_bytes", func(ctx context.Context, p *catalog.TablePart) int64 { return filesSize(ctx, p, anyFile).Stored }),
 		total("total_bytes_uncompressed", decompressedBytes),
 		size("parts", func(t *table) int64 { snapshot, _ := t.snapshot(); return int64(snapshot.PartsOnDisk()) }).where((*table).isWhole),
-		ofParts("active_parts", func(*catalog.TablePart) int64 { return 1 }),
+		ofParts("active_parts", func(context.Context, *catalog.TablePart) int64 { return 1 }),
 		ofParts("total_marks", marks),
 		defined("comment", func(t *catalog.Table) string { return t.Comment }),
 		flag("has_own_data", func(t *table) bool { return hasOwnData(t.definition()) }),

@@ -3,6 +3,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -35,11 +36,11 @@ type partResult struct {
 
 // Table checks the parts, and returns a query that gives a row for each.
 func (c Checker) Table(statement *parse.CheckTable) (*bind.Query, error) {
-	table, err := c.Binder.Catalog.Table(cmp.Or(statement.Name.Database, c.Binder.Env.Database), statement.Name.Table)
+	table, err := c.Binder.Catalog.Table(c.Binder.Context, cmp.Or(statement.Name.Database, c.Binder.Env.Database), statement.Name.Table)
 	if err != nil {
 		return nil, err
 	}
-	snapshot, err := table.PartialSnapshot()
+	snapshot, err := table.PartialSnapshot(c.Binder.Context)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +117,7 @@ func (c Checker) verify(table *catalog.Table, results []partResult) error {
 		if p == nil {
 			continue
 		}
-		files, err := p.Files()
+		files, err := p.Files(c.Binder.Context)
 		if err != nil {
 			r.faults = []error{err}
 			continue
@@ -128,9 +129,9 @@ func (c Checker) verify(table *catalog.Table, results []partResult) error {
 		}
 		for n, file := range files { // for progress, a file stands for its share of the rows
 			rows := int64(float64(p.Rows) * float64(file.Stored) / total)
-			jobs, rowsLeft = append(jobs, job{func() error { return p.Verify(file.Name) }, rows, file.Stored, &r.faults[n]}), rowsLeft-rows
+			jobs, rowsLeft = append(jobs, job{func() error { return p.Verify(c.Binder.Context, file.Name) }, rows, file.Stored, &r.faults[n]}), rowsLeft-rows
 		}
-		jobs = append(jobs, job{func() error { return verifyMetadata(table, p) }, rowsLeft, 0, &r.faults[len(files)]})
+		jobs = append(jobs, job{func() error { return verifyMetadata(c.Binder.Context, table, p) }, rowsLeft, 0, &r.faults[len(files)]})
 		c.Progress.Expect(int64(p.Rows))
 	}
 	return c.Parallel(len(jobs), func(i int) error {
@@ -142,15 +143,15 @@ func (c Checker) verify(table *catalog.Table, results []partResult) error {
 
 // verifyMetadata covers what checksums.txt does not: pending mutations, the list of columns, and
 // how rows fall into granules.
-func verifyMetadata(table *catalog.Table, p *catalog.TablePart) error {
-	if err := cmp.Or(p.DamagedMutation(), p.VerifySchema()); err != nil {
+func verifyMetadata(ctx context.Context, table *catalog.Table, p *catalog.TablePart) error {
+	if err := cmp.Or(p.DamagedMutation(), p.VerifySchema(ctx)); err != nil {
 		return err
 	}
 	for _, column := range table.Columns {
-		if _, err := p.Stored(column.Name); errors.Is(err, errs.ErrCorrupt) {
+		if _, err := p.Stored(ctx, column.Name); errors.Is(err, errs.ErrCorrupt) {
 			return err
 		}
 	}
-	_, err := p.Granules()
+	_, err := p.Granules(ctx)
 	return err
 }

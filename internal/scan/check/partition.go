@@ -45,7 +45,7 @@ func (c Checker) otherPartitions(table *catalog.Table, value parse.Expr, parts [
 			continue
 		}
 		stored := vector.New(keyType)
-		blob, err := p.opened.PartitionValue()
+		blob, err := p.opened.PartitionValue(c.Binder.Context)
 		if err == nil {
 			_, err = serialization.DecodeValue(stored, keyType, blob.Data)
 		}

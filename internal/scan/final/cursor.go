@@ -81,7 +81,7 @@ func (c *cursor) dropMerged(a *vector.Arena) {
 }
 
 func (c *cursor) read() error {
-	granules, err := c.part.Granules()
+	granules, err := c.part.Granules(c.Team.Context())
 	if err != nil {
 		return err
 	}

@@ -146,14 +146,14 @@ func (m *merge) indexParts(parts []index.SelectedPart) ([]indexedPart, error) {
 	indexed := make([]indexedPart, len(parts))
 	for i := range parts {
 		p := &parts[i]
-		if trusted, err := p.TrustsKey(m.Scan.Table.PrimaryKey); !trusted {
+		if trusted, err := p.TrustsKey(m.Team.Context(), m.Scan.Table.PrimaryKey); !trusted {
 			return nil, err
 		}
-		granules, err := p.Granules()
+		granules, err := p.Granules(m.Team.Context())
 		if err != nil {
 			return nil, err
 		}
-		keys, err := index.PrimaryKeys(p.Part, primaryKey)
+		keys, err := index.PrimaryKeys(m.Team.Context(), p.Part, primaryKey)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -15,7 +16,7 @@ func Column(request scan.Request) (*plan.ColumnStatistics, error) {
 	return cached(request, "column", func() (*plan.ColumnStatistics, int64, error) {
 		table := request.Scan.Table
 		name := request.Scan.Output[0].Name
-		if recorded, err := fromStatistics(table.Snapshot.Parts, name); recorded != nil || err != nil {
+		if recorded, err := fromStatistics(request.Team.Context(), table.Snapshot.Parts, name); recorded != nil || err != nil {
 			return recorded, 0, err
 		}
 		sampled, err := read(request)
@@ -25,7 +26,7 @@ func Column(request scan.Request) (*plan.ColumnStatistics, error) {
 		described := sampled.column
 		if slices.Contains(table.PartitionKey.Columns, name) {
 			for _, p := range table.Snapshot.Parts {
-				if extremes, _ := index.Extremes(p.Part, table.Column(name)); extremes != nil {
+				if extremes, _ := index.Extremes(request.Team.Context(), p.Part, table.Column(name)); extremes != nil {
 					described.Range = described.Range.Hull(plan.RangeOf(extremes))
 				}
 			}
@@ -38,12 +39,12 @@ func Column(request scan.Request) (*plan.ColumnStatistics, error) {
 const leastCovered = 0.8
 
 // fromStatistics merges the parts' statistics of a column. It returns nil if too few have them.
-func fromStatistics(parts []*catalog.TablePart, column string) (*plan.ColumnStatistics, error) {
+func fromStatistics(ctx context.Context, parts []*catalog.TablePart, column string) (*plan.ColumnStatistics, error) {
 	var described plan.ColumnStatistics
 	var registers []uint8
 	hashes, covered, total := map[uint64]bool{}, 0, 0
 	for _, p := range parts {
-		s, err := p.Statistics(column)
+		s, err := p.Statistics(ctx, column)
 		if total += p.Rows; err != nil {
 			return nil, err
 		}

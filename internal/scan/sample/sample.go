@@ -2,6 +2,7 @@
 package sample
 
 import (
+	"context"
 	"fmt"
 	"hash/maphash"
 
@@ -57,13 +58,13 @@ func cached[T any](request scan.Request, kind string, load func() (T, int64, err
 	for _, p := range parts {
 		_, _ = names.WriteString(p.Name) // it never fails
 	}
-	return part.Cached(parts[0].Part, part.Key{Kind: kind, Name: fmt.Sprintf("%s %s %x", column.Name, column.Type(), names.Sum64())}, load)
+	return part.Cached(request.Team.Context(), parts[0].Part, part.Key{Kind: kind, Name: fmt.Sprintf("%s %s %x", column.Name, column.Type(), names.Sum64())}, load)
 }
 
 var seed = maphash.MakeSeed()
 
 // choose returns the granules to read, and how many rows they and the whole table have.
-func choose(parts []*catalog.TablePart) (chosen []index.SelectedPart, read, total int, err error) {
+func choose(ctx context.Context, parts []*catalog.TablePart) (chosen []index.SelectedPart, read, total int, err error) {
 	for _, p := range parts {
 		total += p.Rows
 	}
@@ -71,7 +72,7 @@ func choose(parts []*catalog.TablePart) (chosen []index.SelectedPart, read, tota
 	for i, p := range parts {
 		selected := index.SelectedPart{TablePart: p, Index: i}
 		for ; next < granules && (total-1)*next/(granules-1) < before+p.Rows; next++ {
-			all, err := p.Granules()
+			all, err := p.Granules(ctx)
 			if err != nil {
 				return nil, 0, 0, err
 			}
@@ -89,7 +90,7 @@ func choose(parts []*catalog.TablePart) (chosen []index.SelectedPart, read, tota
 }
 
 func describe(request scan.Request) (*sampled, error) {
-	chosen, seen, total, err := choose(request.Scan.Table.Snapshot.Parts)
+	chosen, seen, total, err := choose(request.Team.Context(), request.Scan.Table.Snapshot.Parts)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ package archive
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -32,13 +33,13 @@ type Archive struct {
 }
 
 // Open opens the archive at path. Its format is told by its contents.
-func Open(system *vfs.System, path vfs.Path) (*Archive, error) {
-	file, err := path.Open()
+func Open(ctx context.Context, system *vfs.System, path vfs.Path) (*Archive, error) {
+	file, err := path.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	a := &Archive{system, vfs.NewTree(path.String()), vfs.Share(file)}
-	if err := errs.Guard(a.index); err != nil {
+	a := &Archive{system, vfs.NewTree(path), vfs.Share(file)}
+	if err := errs.Guard(func() error { return a.index(ctx) }); err != nil {
 		a.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -51,24 +52,24 @@ func (a *Archive) Root() vfs.Path { return vfs.Root(a.tree) }
 // Close lets go of the archive. Members that are open stay readable until they are closed.
 func (a *Archive) Close() { vfs.Release(a.file) }
 
-func (a *Archive) index() error {
+func (a *Archive) index(ctx context.Context) error {
 	const tarMagicAt = 257
-	head, err := a.file.Bytes(0, int(min(a.file.Size(), 512)), nil)
+	head, err := a.file.Bytes(ctx, 0, int(min(a.file.Size(), 512)), nil)
 	if err != nil {
 		return err
 	}
 	begins := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	switch {
 	case len(head) > tarMagicAt && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")):
-		return a.indexTar()
+		return a.indexTar(ctx)
 	case begins("PK"):
-		return a.indexZip()
+		return a.indexZip(ctx)
 	case begins("\x1f\x8b"):
-		return a.unpackTar(func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) })
+		return a.unpackTar(ctx, func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) })
 	case begins("\x28\xb5\x2f\xfd"):
-		return a.unpackTar(newZstdReader)
+		return a.unpackTar(ctx, newZstdReader)
 	case begins("BZh"):
-		return a.unpackTar(newBzip2Reader)
+		return a.unpackTar(ctx, newBzip2Reader)
 	case begins("\xfd7zXZ"), begins("\x5d\x00\x00"), begins("7z\xbc\xaf"), begins("\x04\x22\x4d\x18"):
 		return errs.Unsupported("archives compressed with xz, lzma, 7z or lz4; unpack it and open the folder")
 	}
@@ -101,7 +102,7 @@ func (a *Archive) section(off, size int64) (vfs.File, error) {
 // damaged makes a decoder's complaint ErrCorrupt, and leaves failures of the machine as they are.
 func damaged(err error) error {
 	_, fromSystem := errors.AsType[*fs.PathError](err)
-	if err == nil || fromSystem || errors.Is(err, errs.ErrLimit) || errors.Is(err, errs.ErrCorrupt) || errors.Is(err, vfs.ErrChanged) {
+	if err == nil || fromSystem || errors.Is(err, errs.ErrLimit) || errors.Is(err, errs.ErrCorrupt) || errors.Is(err, vfs.ErrChanged) || vfs.IsInterruption(err) {
 		return err
 	}
 	return errs.Corrupt("%w", err)

@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -66,20 +67,20 @@ func gzipped(data []byte) []byte {
 func unpack(data []byte) (map[string]string, error) {
 	system := vfs.NewSystem(1 << 20)
 	defer system.Close()
-	a, err := Open(system, must(system.PathIn(fstest.MapFS{"a": {Data: data}}, "a")))
+	a, err := Open(context.Background(), system, must(system.PathIn(fstest.MapFS{"a": {Data: data}}, "a")))
 	if err != nil {
 		return nil, err
 	}
 	defer a.Close()
 	top := a.Root().Join("top")
-	entries, err := top.List()
+	entries, err := top.List(context.Background())
 	files := map[string]string{}
 	for _, entry := range entries {
 		if entry.Link {
-			files[entry.Name] = must(top.Join(entry.Name).ReadLink())
+			files[entry.Name] = must(top.Join(entry.Name).ReadLink(context.Background()))
 			continue
 		}
-		text, err := top.Join(entry.Name).ReadFile(1 << 20)
+		text, err := top.Join(entry.Name).ReadFile(context.Background(), 1<<20)
 		if err != nil {
 			return nil, err
 		}

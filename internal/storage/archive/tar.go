@@ -3,6 +3,7 @@ package archive
 import (
 	"archive/tar"
 	"compress/bzip2"
+	"context"
 	"errors"
 	"io"
 	"path"
@@ -14,8 +15,8 @@ import (
 
 func newBzip2Reader(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }
 
-func (a *Archive) unpackTar(decompress func(io.Reader) (io.ReadCloser, error)) error {
-	stream, err := decompress(vfs.NewReader(a.file))
+func (a *Archive) unpackTar(ctx context.Context, decompress func(io.Reader) (io.ReadCloser, error)) error {
+	stream, err := decompress(vfs.NewReader(ctx, a.file))
 	if err != nil {
 		return damaged(err)
 	}
@@ -26,7 +27,7 @@ func (a *Archive) unpackTar(decompress func(io.Reader) (io.ReadCloser, error)) e
 	}
 	vfs.Release(a.file)
 	a.file = vfs.Share(plain)
-	return a.indexTar()
+	return a.indexTar(ctx)
 }
 
 // A member is where a file's bytes lie in a tar.
@@ -35,9 +36,9 @@ type member struct {
 	sparse    bool
 }
 
-func (a *Archive) indexTar() error {
+func (a *Archive) indexTar(ctx context.Context) error {
 	const blockSize = 512
-	source := vfs.NewReader(a.file)
+	source := vfs.NewReader(ctx, a.file)
 	reader := tar.NewReader(source)
 	members := map[string]member{} // for hard links, which mutations and FREEZE make many of
 	var end int64
@@ -83,7 +84,7 @@ func (a *Archive) addTarMember(header *tar.Header, m member, members map[string]
 		return nil
 	}
 	members[path.Clean(header.Name)] = m
-	return a.tree.AddFile(header.Name, m.size, func() (vfs.File, error) {
+	return a.tree.AddFile(header.Name, m.size, func(context.Context) (vfs.File, error) {
 		if m.sparse {
 			return nil, errs.Unsupported("files that tar --sparse has packed; unpack the archive and open the folder")
 		}

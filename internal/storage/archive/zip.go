@@ -2,6 +2,7 @@ package archive
 
 import (
 	"compress/bzip2"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -20,9 +21,9 @@ const (
 	maxLinkText   = 4096
 )
 
-func (a *Archive) indexZip() error {
-	reader, err := zip.NewReader(vfs.NewReader(a.file), a.file.Size())
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // the tree vets names itself
+func (a *Archive) indexZip(ctx context.Context) error {
+	reader, err := zip.NewReader(vfs.NewReader(context.WithoutCancel(ctx), a.file), a.file.Size()) // it outlives the statement
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {                                        // the tree vets names itself
 		return damaged(err)
 	}
 	reader.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor(zstd.WithDecoderMaxWindow(maxWindow)))
@@ -33,9 +34,9 @@ func (a *Archive) indexZip() error {
 		case strings.HasSuffix(name, "/") || member.Mode().IsDir():
 			err = a.tree.AddDir(name)
 		case member.Mode()&fs.ModeSymlink != 0 && member.UncompressedSize64 <= maxLinkText:
-			err = a.addZipLink(name, member)
+			err = a.addZipLink(ctx, name, member)
 		default:
-			err = a.tree.AddFile(name, int64(member.UncompressedSize64), func() (vfs.File, error) { return a.openZipMember(member) })
+			err = a.tree.AddFile(name, int64(member.UncompressedSize64), func(ctx context.Context) (vfs.File, error) { return a.openZipMember(ctx, member) })
 		}
 		if err != nil {
 			return err
@@ -44,20 +45,20 @@ func (a *Archive) indexZip() error {
 	return nil
 }
 
-func (a *Archive) addZipLink(name string, member *zip.File) error {
-	file, err := a.openZipMember(member)
+func (a *Archive) addZipLink(ctx context.Context, name string, member *zip.File) error {
+	file, err := a.openZipMember(ctx, member)
 	if err != nil {
 		return err
 	}
 	defer vfs.Release(file)
-	target, err := vfs.ReadAll(file)
+	target, err := vfs.ReadAll(ctx, file)
 	if err != nil {
 		return err
 	}
 	return a.tree.AddLink(name, string(target))
 }
 
-func (a *Archive) openZipMember(member *zip.File) (vfs.File, error) {
+func (a *Archive) openZipMember(_ context.Context, member *zip.File) (vfs.File, error) {
 	if member.Flags&flagEncrypted != 0 {
 		return nil, errs.Unsupported("zip archives with a password; unpack it and open the folder")
 	}

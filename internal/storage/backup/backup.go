@@ -13,6 +13,7 @@ package backup
 
 import (
 	"cmp"
+	"context"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -77,13 +78,13 @@ type Backup struct {
 	tree      *vfs.Tree
 	byContent map[content]*entry
 	witnesses map[string]*entry // by name
-	findBase  func(*Backup) (*Backup, error)
+	findBase  func(context.Context, *Backup) (*Backup, error)
 	base      atomic.Pointer[Backup]
 }
 
 // Open reads the list of the backup in dir. findBase is called once a file of the base is needed.
-func Open(dir vfs.Path, findBase func(*Backup) (*Backup, error)) (*Backup, error) {
-	text, err := dir.Join(ListFile).ReadFile(maxList)
+func Open(ctx context.Context, dir vfs.Path, findBase func(context.Context, *Backup) (*Backup, error)) (*Backup, error) {
+	text, err := dir.Join(ListFile).ReadFile(ctx, maxList)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +97,7 @@ func Open(dir vfs.Path, findBase func(*Backup) (*Backup, error)) (*Backup, error
 	}
 	b := &Backup{
 		UUID: l.UUID, Base: secret.Hide(l.Base), BaseUUID: l.BaseUUID,
-		dir: dir, tree: vfs.NewTree(dir.String()), byContent: map[content]*entry{}, witnesses: map[string]*entry{}, findBase: findBase,
+		dir: dir, tree: vfs.NewTree(dir), byContent: map[content]*entry{}, witnesses: map[string]*entry{}, findBase: findBase,
 	}
 	for i := range l.Files {
 		e := &l.Files[i]
@@ -104,7 +105,7 @@ func Open(dir vfs.Path, findBase func(*Backup) (*Backup, error)) (*Backup, error
 		if slices.Contains(witnesses, path.Base(e.Name)) {
 			b.witnesses[e.Name] = e
 		}
-		if err := b.tree.AddFile(e.Name, e.Size, func() (vfs.File, error) { return b.openVerified(e) }); err != nil {
+		if err := b.tree.AddFile(e.Name, e.Size, func(ctx context.Context) (vfs.File, error) { return b.openVerified(ctx, e) }); err != nil {
 			return nil, fmt.Errorf("%s: %w", dir.Join(ListFile), err)
 		}
 	}
@@ -127,27 +128,30 @@ func explainList(text []byte, err error) error {
 }
 
 // openVerified checks small files, among which are all those that no other checksum covers.
-func (b *Backup) openVerified(e *entry) (vfs.File, error) {
+func (b *Backup) openVerified(ctx context.Context, e *entry) (vfs.File, error) {
 	if e.Size == 0 || e.Size > vfs.SmallFile {
-		return b.open(e, 0)
+		return b.open(ctx, e, 0)
 	}
-	data, matches, err := b.readAndCompare(e)
+	data, matches, err := b.readAndCompare(ctx, e)
 	if err != nil {
 		return nil, err
 	}
-	if !matches && !b.isFromObjectDisk(e) {
+	if !matches && !b.isFromObjectDisk(ctx, e) {
+		if ctx.Err() != nil {
+			return nil, errs.OfContext(ctx)
+		}
 		return nil, errs.Corrupt("%s does not have the checksum that %s states", e.Name, ListFile)
 	}
 	return vfs.Memory(data), nil
 }
 
-func (b *Backup) readAndCompare(e *entry) (data []byte, matches bool, err error) {
-	file, err := b.open(e, 0)
+func (b *Backup) readAndCompare(ctx context.Context, e *entry) (data []byte, matches bool, err error) {
+	file, err := b.open(ctx, e, 0)
 	if err != nil {
 		return nil, false, err
 	}
 	defer vfs.Release(file)
-	if data, err = vfs.ReadAll(file); err != nil {
+	if data, err = vfs.ReadAll(ctx, file); err != nil {
 		return nil, false, err
 	}
 	hash := filehash.Of(data)
@@ -157,20 +161,20 @@ func (b *Backup) readAndCompare(e *entry) (data []byte, matches bool, err error)
 // isFromObjectDisk reports whether a file belongs to a part that was on an object disk. There the
 // files that checksums.txt does not cover get a checksum of their object's key, not of their bytes.
 // Nothing marks them, but damage would hardly strike both of two such files.
-func (b *Backup) isFromObjectDisk(e *entry) bool {
+func (b *Backup) isFromObjectDisk(ctx context.Context, e *entry) bool {
 	for _, name := range witnesses {
 		witness, ok := b.witnesses[path.Join(path.Dir(e.Name), name)]
 		if !ok {
 			return false
 		}
-		if _, matches, err := b.readAndCompare(witness); matches || err != nil {
+		if _, matches, err := b.readAndCompare(ctx, witness); matches || err != nil {
 			return false
 		}
 	}
 	return true
 }
 
-func (b *Backup) open(e *entry, depth int) (vfs.File, error) {
+func (b *Backup) open(ctx context.Context, e *entry, depth int) (vfs.File, error) {
 	switch {
 	case e.Size == 0:
 		return vfs.Memory{}, nil
@@ -179,14 +183,14 @@ func (b *Backup) open(e *entry, depth int) (vfs.File, error) {
 	case e.Encrypted:
 		return nil, errs.Unsupported("backups of encrypted disks")
 	case !e.UseBase:
-		return b.openOwn(e, e.Size)
+		return b.openOwn(ctx, e, e.Size)
 	}
 	inherited := content{cmp.Or(e.BaseSize, e.Size), cmp.Or(e.BaseChecksum, e.Checksum)}
-	head, err := b.openInBase(e.Name, inherited, depth)
+	head, err := b.openInBase(ctx, e.Name, inherited, depth)
 	if err != nil || inherited.size == e.Size {
 		return head, err
 	}
-	tail, err := b.openOwn(e, e.Size-inherited.size)
+	tail, err := b.openOwn(ctx, e, e.Size-inherited.size)
 	if err != nil {
 		vfs.Release(head)
 		return nil, err
@@ -194,9 +198,9 @@ func (b *Backup) open(e *entry, depth int) (vfs.File, error) {
 	return vfs.Concat(head, tail), nil
 }
 
-func (b *Backup) openOwn(e *entry, size int64) (vfs.File, error) {
+func (b *Backup) openOwn(ctx context.Context, e *entry, size int64) (vfs.File, error) {
 	stored := b.dir.Join(cmp.Or(e.DataFile, e.Name))
-	file, err := stored.Open()
+	file, err := stored.OpenSized(ctx, size)
 	switch {
 	case vfs.IsMissing(err) && strings.HasPrefix(stored.Base(), "_"):
 		return nil, errs.Corrupt("%s is missing; %s", stored, vfs.EmbedHint)
@@ -211,14 +215,14 @@ func (b *Backup) openOwn(e *entry, size int64) (vfs.File, error) {
 	return file, nil
 }
 
-func (b *Backup) openInBase(name string, want content, depth int) (vfs.File, error) {
+func (b *Backup) openInBase(ctx context.Context, name string, want content, depth int) (vfs.File, error) {
 	if depth == maxChain {
 		return nil, errs.Corrupt("the chain of base backups of %s has no end", b.dir)
 	}
 	base := b.base.Load()
 	if base == nil {
 		var err error
-		if base, err = b.findBase(b); err != nil {
+		if base, err = b.findBase(ctx, b); err != nil {
 			return nil, err
 		}
 		b.base.Store(base)
@@ -227,5 +231,5 @@ func (b *Backup) openInBase(name string, want content, depth int) (vfs.File, err
 	if !ok {
 		return nil, errs.Corrupt("the base backup %s lacks the contents of %s", base.dir, name)
 	}
-	return base.open(e, depth+1)
+	return base.open(ctx, e, depth+1)
 }

@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -41,15 +42,15 @@ func read(list string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	base, err := Open(root.Join("old"), func(self *Backup) (*Backup, error) { return self, nil })
+	base, err := Open(context.Background(), root.Join("old"), func(_ context.Context, self *Backup) (*Backup, error) { return self, nil })
 	if err != nil {
 		return "", err
 	}
-	b, err := Open(root.Join("new"), func(*Backup) (*Backup, error) { return base, nil })
+	b, err := Open(context.Background(), root.Join("new"), func(context.Context, *Backup) (*Backup, error) { return base, nil })
 	if err != nil {
 		return "", err
 	}
-	text, err := b.Root().Join("f").ReadFile(100)
+	text, err := b.Root().Join("f").ReadFile(context.Background(), 100)
 	return string(text), err
 }
 

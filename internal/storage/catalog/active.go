@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,7 +20,7 @@ type openedPart struct {
 }
 
 // openActive fills l with those of its members that no committed part covers.
-func (s *storage) openActive(l *listing, known map[vfs.Path]placedPart) error {
+func (s *storage) openActive(ctx context.Context, l *listing, known map[vfs.Path]placedPart) error {
 	var infos []part.Info
 	byName := map[string]member{} // a part that is being moved lies on two disks
 	for _, m := range l.members {
@@ -32,7 +33,7 @@ func (s *storage) openActive(l *listing, known map[vfs.Path]placedPart) error {
 		active := part.Active(infos)
 		opened := make([]openedPart, len(active))
 		for i, info := range active {
-			p := s.openPart(byName[info.Name], known, l)
+			p := s.openPart(ctx, byName[info.Name], known, l)
 			if p.damage != nil && errors.Is(p.damage, vfs.ErrChanged) {
 				return p.damage
 			}
@@ -71,23 +72,23 @@ func (l *listing) add(opened []openedPart, committed map[string]bool) {
 	}
 }
 
-func (s *storage) openPart(m member, known map[vfs.Path]placedPart, l *listing) (p openedPart) {
+func (s *storage) openPart(ctx context.Context, m member, known map[vfs.Path]placedPart, l *listing) (p openedPart) {
 	at := part.Location{Info: m.info, Dir: m.Path, Table: s.label, Granularity: s.granularity}
 	if !s.spec.LonePart {
 		at.Dir = m.Path.Join(m.name)
 	}
 	last, current := known[at.Dir]
-	current = current && last.Current()
+	current = current && last.Current(ctx)
 	var err error
 	// A lone part is read whatever became of it. A backup holds only visible parts.
 	if (!current || last.tracked) && !s.spec.LonePart && !s.spec.InBackup {
-		if p.transactions, err = l.readTransactions(at); err != nil {
+		if p.transactions, err = l.readTransactions(ctx, at); err != nil {
 			return openedPart{damage: &DamagedPart{Info: m.info, Err: err}}
 		}
 	}
 	p.placedPart = placedPart{last.Part, m.directory, p.transactions != part.Transactions{}}
 	if !current {
-		if p.Part, err = s.cache.Open(at); err != nil {
+		if p.Part, err = s.cache.Open(ctx, at); err != nil {
 			p.damage = &DamagedPart{Info: m.info, Err: err, at: &at, directory: m.directory}
 			return p
 		}
@@ -97,14 +98,14 @@ func (s *storage) openPart(m member, known map[vfs.Path]placedPart, l *listing) 
 }
 
 // readTransactions looks for the temporary file first, since a server renames it to the other.
-func (l *listing) readTransactions(at part.Location) (part.Transactions, error) {
+func (l *listing) readTransactions(ctx context.Context, at part.Location) (part.Transactions, error) {
 	file, temporary := at.Dir.Join(part.TransactionFile), at.Dir.Join(part.TransactionTempFile)
-	unfinished, noTemporary := temporary.Stat()
-	info, err := file.Stat()
+	unfinished, noTemporary := temporary.Stat(ctx)
+	info, err := file.Stat(ctx)
 	switch {
 	case !vfs.IsMissing(err):
 		l.watch.Add(file, info.Stamp)
-		found, err := at.Transactions()
+		found, err := at.Transactions(ctx)
 		if vfs.IsMissing(err) {
 			err = vfs.ErrChanged
 		}

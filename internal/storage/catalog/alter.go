@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -21,7 +22,7 @@ func isRecent(written time.Time) bool { return time.Since(written).Abs() < alter
 
 // midAlter reports whether to wait for the second half of an ALTER. defined is when the table's
 // definition was written.
-func (t *Table) midAlter(l *listing, snapshot *Snapshot, defined time.Time) (wait bool, err error) {
+func (t *Table) midAlter(ctx context.Context, l *listing, snapshot *Snapshot, defined time.Time) (wait bool, err error) {
 	if t.Definition == nil {
 		return false, nil
 	}
@@ -41,5 +42,5 @@ func (t *Table) midAlter(l *listing, snapshot *Snapshot, defined time.Time) (wai
 			}
 		}
 	}
-	return isRecent(defined) && slices.ContainsFunc(snapshot.Parts, (*TablePart).hasUnexplainedColumns), nil
+	return isRecent(defined) && slices.ContainsFunc(snapshot.Parts, func(p *TablePart) bool { return p.hasUnexplainedColumns(ctx) }), nil
 }

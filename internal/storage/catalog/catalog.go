@@ -6,7 +6,9 @@ package catalog
 
 import (
 	"cmp"
-	"sync"
+	"context"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/mergetree/mergetree/internal/base/cache"
 	"github.com/mergetree/mergetree/internal/storage/part"
@@ -26,19 +28,20 @@ type Catalog struct {
 	*place.Place
 	parts   *part.Cache
 	tables  *cache.LRU[place.Key, *cachedTable]
-	loading sync.Mutex // makes concurrent queries share one Table
+	loading *semaphore.Weighted // makes concurrent queries share one Table
 }
 
 // Open finds out what kind of place config names.
-func Open(config Config) (*Catalog, error) {
-	opened, err := place.Open(config)
+func Open(ctx context.Context, config Config) (*Catalog, error) {
+	opened, err := place.Open(ctx, config)
 	if err != nil {
 		return nil, err
 	}
 	return &Catalog{
-		Place:  opened,
-		parts:  part.NewCache(cmp.Or(config.CacheBytes, part.DefaultCacheBytes)),
-		tables: cache.New[place.Key](maxCachedTables, (*cachedTable).release),
+		Place:   opened,
+		loading: semaphore.NewWeighted(1),
+		parts:   part.NewCache(cmp.Or(config.CacheBytes, part.DefaultCacheBytes)),
+		tables:  cache.New[place.Key](maxCachedTables, (*cachedTable).release),
 	}, nil
 }
 

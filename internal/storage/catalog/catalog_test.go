@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -35,7 +36,7 @@ func load(name string) fstest.MapFS { return must(fixture.Load("testdata/" + nam
 
 func open(t testing.TB, config Config) *Catalog {
 	t.Helper()
-	c, err := Open(config)
+	c, err := Open(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,17 +50,17 @@ func partsOf(c *Catalog, name string) (string, error) {
 	if !qualified {
 		database, table = "", name
 	}
-	t, err := c.Table(database, table)
+	t, err := c.Table(context.Background(), database, table)
 	if err != nil {
 		return "", err
 	}
-	snapshot, err := t.Snapshot()
+	snapshot, err := t.Snapshot(context.Background())
 	if err != nil {
 		return "", err
 	}
 	var parts []string
 	for _, p := range snapshot.Parts {
-		if err := p.VerifyAll(); err != nil {
+		if err := p.VerifyAll(context.Background()); err != nil {
 			return "", err
 		}
 		parts = append(parts, fmt.Sprint(p.Name, ":", p.Rows))
@@ -69,7 +70,7 @@ func partsOf(c *Catalog, name string) (string, error) {
 
 // outcome opens a place and returns partsOf a table, or "error: " and the message.
 func outcome(config Config, table string) string {
-	c, err := Open(config)
+	c, err := Open(context.Background(), config)
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -116,10 +117,10 @@ func move(files fstest.MapFS, from, to string) {
 
 func TestNames(t *testing.T) {
 	c := open(t, Config{FS: load("server")})
-	if got := must(c.Databases()); !slices.Equal(got, []string{"default", "old-db"}) {
+	if got := must(c.Databases(t.Context())); !slices.Equal(got, []string{"default", "old-db"}) {
 		t.Errorf("databases: %q", got)
 	}
-	if got := must(c.Tables("old-db")); !slices.Equal(got, []string{".inner.keys", "keys", "t.é"}) {
+	if got := must(c.Tables(t.Context(), "old-db")); !slices.Equal(got, []string{".inner.keys", "keys", "t.é"}) {
 		t.Errorf("tables: %q", got)
 	}
 	for name, want := range map[string]string{
@@ -135,7 +136,7 @@ func TestNames(t *testing.T) {
 		}
 	}
 	c.Close()
-	if _, err := c.Table("", "events"); !errors.Is(err, fs.ErrClosed) {
+	if _, err := c.Table(t.Context(), "", "events"); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("after Close: %v", err)
 	}
 }
@@ -151,7 +152,7 @@ func TestDefaultDatabase(t *testing.T) {
 		{"metadata/system", "metadata/third", "default"},
 	} {
 		move(files, step.from, step.to)
-		if got := must(c.DefaultDatabase()); got != step.want {
+		if got := must(c.DefaultDatabase(t.Context())); got != step.want {
 			t.Errorf("after moving %s: got %s, want %s", step.from, got, step.want)
 		}
 	}
@@ -180,7 +181,7 @@ func TestDefinitions(t *testing.T) {
 			"toYYYYMM(day) [false] [day]", "k, intHash32(k) [false false] [k]", "k, intHash32(k) [false false] [k]",
 		},
 	} {
-		table := must(c.Table(want.database, want.name))
+		table := must(c.Table(t.Context(), want.database, want.name))
 		if !reflect.DeepEqual(table.Engine, want.engine) || table.Granularity != want.granularity {
 			t.Errorf("%s: %+v, granularity %d", table, table.Engine, table.Granularity)
 		}
@@ -190,7 +191,7 @@ func TestDefinitions(t *testing.T) {
 		}
 	}
 
-	events := must(c.Table("", "events"))
+	events := must(c.Table(t.Context(), "", "events"))
 	if got := events.ColumnNames(); !slices.Equal(got, []string{"id", "day", "price", "twice", "tags.name"}) {
 		t.Errorf("columns: %q", got)
 	}
@@ -200,10 +201,10 @@ func TestDefinitions(t *testing.T) {
 	if got := describeKey(events.Indexes[0].Key); got != "twice [false] [id]" {
 		t.Errorf("an index on an alias: %s", got)
 	}
-	if got := must(c.Table("", "latest")).Indexes; len(got) != 3 || got[1].Name != "auto_minmax_index_ver" {
+	if got := must(c.Table(t.Context(), "", "latest")).Indexes; len(got) != 3 || got[1].Name != "auto_minmax_index_ver" {
 		t.Errorf("implicit indexes: %+v", got)
 	}
-	if got := must(events.DetachedParts()); len(got) != 1 || got[0].Partition != "202403" || got[0].Reason != "" {
+	if got := must(events.DetachedParts(t.Context())); len(got) != 1 || got[0].Partition != "202403" || got[0].Reason != "" {
 		t.Errorf("detached: %+v", got)
 	}
 	if got := parseDetachedName("broken-on-start_all_1_2_3_try1", false); got.Reason != "broken-on-start" || got.Name != "all_1_2_3" {
@@ -214,7 +215,7 @@ func TestDefinitions(t *testing.T) {
 func TestViews(t *testing.T) {
 	files := load("server")
 	c := open(t, Config{FS: files})
-	if view := must(c.Table("", "recent")); view.Kind != View || view.Query == nil {
+	if view := must(c.Table(t.Context(), "", "recent")); view.Kind != View || view.Query == nil {
 		t.Errorf("a view: %+v", view)
 	}
 	if got, want := must(partsOf(c, "same")), must(partsOf(c, "totals")); got != want || got == "" {
@@ -222,12 +223,12 @@ func TestViews(t *testing.T) {
 	}
 	expect(t, must(partsOf(c, "inner")), "all_1_1_1:2 all_2_2_1:1 all_3_3_1:1 all_4_4_1:1")
 	expect(t, must(partsOf(c, "old-db/keys")), "all_1_1_0:2")
-	narrower := must(c.Table("", "narrower"))
+	narrower := must(c.Table(t.Context(), "", "narrower"))
 	if got := parse.FormatQuery(narrower.FinalQuery, parse.OneLine); narrower.Kind != View || got != "SELECT day, seen FROM default.totals FINAL" {
 		t.Errorf("a materialized view with columns of its own: %s", got)
 	}
 	edit(files, defaultDir+"/same.sql", "default.totals", "default.same")
-	if err := must(c.Table("", "same")).Readable(); !errors.Is(err, errs.ErrLimit) {
+	if err := must(c.Table(t.Context(), "", "same")).Readable(); !errors.Is(err, errs.ErrLimit) {
 		t.Errorf("a view that is its own target: %v", err)
 	}
 }
@@ -238,7 +239,7 @@ func TestTroubleStaysWithItsTableOrColumn(t *testing.T) {
 	edit(files, eventsSQL, "Decimal(9, 2)", "Novelty")
 	c := open(t, Config{FS: files})
 	expect(t, must(partsOf(c, "events")), eventsParts)
-	if err := must(c.Table("", "events")).Column("price").Err; !errors.Is(err, errs.ErrUnsupported) {
+	if err := must(c.Table(t.Context(), "", "events")).Column("price").Err; !errors.Is(err, errs.ErrUnsupported) {
 		t.Errorf("an unknown type: %v", err)
 	}
 	if _, err := partsOf(c, "totals"); !errors.Is(err, errs.ErrCorrupt) || !strings.Contains(err.Error(), "totals.sql") {
@@ -250,7 +251,7 @@ func TestTroubleStaysWithItsTableOrColumn(t *testing.T) {
 
 	move(files, eventsDir+"/202402_3_3_0/count.txt", "")
 	expect(t, outcome(Config{FS: files}, "events"), "error: part 202402_3_3_0, file count.txt: corrupt data")
-	if left := must(must(c.Table("", "events")).PartialSnapshot()); len(left.Parts)+len(left.Damaged) != 2 {
+	if left := must(must(c.Table(t.Context(), "", "events")).PartialSnapshot(t.Context())); len(left.Parts)+len(left.Damaged) != 2 {
 		t.Errorf("salvaged %+v", left)
 	}
 }
@@ -258,7 +259,7 @@ func TestTroubleStaysWithItsTableOrColumn(t *testing.T) {
 func TestAnyFailedOperationGivesTheAnswerOrAnError(t *testing.T) {
 	files := load("history")
 	read := func(fsys fs.FS) (string, error) {
-		c, err := Open(Config{FS: fsys})
+		c, err := Open(t.Context(), Config{FS: fsys})
 		if err != nil {
 			return "", err
 		}

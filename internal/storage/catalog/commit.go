@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,11 +51,11 @@ func (l *listing) await(patience time.Duration, names ...string) {
 }
 
 // listBetweenCommits returns a listing that shows no half of a change.
-func (s *storage) listBetweenCommits(known map[vfs.Path]placedPart) (*listing, error) {
+func (s *storage) listBetweenCommits(ctx context.Context, known map[vfs.Path]placedPart) (*listing, error) {
 	var suspect *listing
 	var since time.Time
 	for start := time.Now(); time.Since(start) < maxCommitWait; {
-		l, err := s.list(known)
+		l, err := s.list(ctx, known)
 		if err != nil || len(l.awaited) == 0 {
 			return l, err
 		}
@@ -73,12 +74,12 @@ func (s *storage) listBetweenCommits(known map[vfs.Path]placedPart) (*listing, e
 }
 
 // noteUnfinishedCommit adds to l.awaited if a commit may have been under way.
-func (s *storage) noteUnfinishedCommit(l *listing, staged []string) error {
+func (s *storage) noteUnfinishedCommit(ctx context.Context, l *listing, staged []string) error {
 	for _, p := range slices.Backward(l.parts) {
 		if len(staged) == 0 || !isNew(p.Info) && p.Rows > 0 {
 			continue
 		}
-		if recent, err := l.justRenamed(p.Dir); err != nil {
+		if recent, err := l.justRenamed(ctx, p.Dir); err != nil {
 			return err
 		} else if recent {
 			l.await(commitStall, staged...)
@@ -86,7 +87,7 @@ func (s *storage) noteUnfinishedCommit(l *listing, staged []string) error {
 		}
 	}
 	for counter, parts := range s.byBlockCounter(l) {
-		skipped, err := l.justSkippedBlocks(parts)
+		skipped, err := l.justSkippedBlocks(ctx, parts)
 		if err != nil {
 			return err
 		}
@@ -100,8 +101,8 @@ func (s *storage) noteUnfinishedCommit(l *listing, staged []string) error {
 // isNew reports a part that may have just been inserted, or brought from another table.
 func isNew(p part.Info) bool { return p.MinBlock == p.MaxBlock && p.Mutation == 0 }
 
-func (l *listing) justRenamed(dir vfs.Path) (bool, error) {
-	info, err := dir.Stat()
+func (l *listing) justRenamed(ctx context.Context, dir vfs.Path) (bool, error) {
+	info, err := dir.Stat(ctx)
 	if vfs.IsMissing(err) {
 		err = vfs.ErrChanged
 	}
@@ -109,7 +110,7 @@ func (l *listing) justRenamed(dir vfs.Path) (bool, error) {
 }
 
 // mayHaveServer reports whether parts lie in a directory that has just changed, and is no FREEZE.
-func (l *listing) mayHaveServer() bool {
+func (l *listing) mayHaveServer(ctx context.Context) bool {
 	var dirs []vfs.Path
 	for _, p := range l.parts {
 		if !slices.Contains(dirs, p.Path) {
@@ -117,8 +118,8 @@ func (l *listing) mayHaveServer() bool {
 		}
 	}
 	return slices.ContainsFunc(dirs, func(dir vfs.Path) bool {
-		info, err := dir.Stat()
-		return err == nil && l.changedLately(info) && dir.Join("detached").IsDir()
+		info, err := dir.Stat(ctx)
+		return err == nil && l.changedLately(info) && dir.Join("detached").IsDir(ctx)
 	})
 }
 
@@ -138,7 +139,7 @@ func (s *storage) byBlockCounter(l *listing) map[string][]member {
 }
 
 // justSkippedBlocks returns the numbers that no part or mutation has, and whose successors are new.
-func (l *listing) justSkippedBlocks(parts []member) (skipped []int64, err error) {
+func (l *listing) justSkippedBlocks(ctx context.Context, parts []member) (skipped []int64, err error) {
 	slices.SortFunc(parts, func(a, b member) int { return cmp.Compare(a.info.MinBlock, b.info.MinBlock) })
 	var successors []member
 	mutations, reach := l.mutationNumbers(), parts[0].info.MaxBlock
@@ -149,7 +150,7 @@ func (l *listing) justSkippedBlocks(parts []member) (skipped []int64, err error)
 		reach = max(reach, m.info.MaxBlock)
 	}
 	for _, m := range slices.Backward(successors) {
-		if recent, err := l.justRenamed(m.Path.Join(m.name)); !recent {
+		if recent, err := l.justRenamed(ctx, m.Path.Join(m.name)); !recent {
 			return skipped, err
 		}
 		skipped = append(skipped, m.info.MinBlock-1)

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -28,10 +29,10 @@ func (d *DamagedPart) IsLost() bool {
 }
 
 // Damage returns the first fault in the part or its patches that shows without reading their data, or nil.
-func (p *TablePart) Damage() error {
-	err := cmp.Or(p.DamagedMutation(), p.VerifyMetadata(), p.VerifySizes())
+func (p *TablePart) Damage(ctx context.Context) error {
+	err := cmp.Or(p.DamagedMutation(), p.VerifyMetadata(ctx), p.VerifySizes(ctx))
 	for _, patch := range p.Patches {
-		err = cmp.Or(err, patch.Damage())
+		err = cmp.Or(err, patch.Damage(ctx))
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/storage/part"
@@ -17,11 +18,11 @@ type DetachedPart struct {
 }
 
 // DetachedParts lists the parts that are set aside, and so are no part of the table.
-func (t *Table) DetachedParts() ([]DetachedPart, error) {
+func (t *Table) DetachedParts(ctx context.Context) ([]DetachedPart, error) {
 	if t.storage == nil || t.storage.spec.LonePart {
 		return nil, nil
 	}
-	dirs, err := t.storage.directories(new(vfs.Watch))
+	dirs, err := t.storage.directories(ctx, new(vfs.Watch))
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +31,7 @@ func (t *Table) DetachedParts() ([]DetachedPart, error) {
 		if dir.SkipParts {
 			continue
 		}
-		folders, err := dir.Path.Join("detached").Folders()
+		folders, err := dir.Path.Join("detached").Folders(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,11 +78,11 @@ func (t *Table) setJoinRule(args []parse.Expr) bool {
 }
 
 // Files returns the files of a Log, Set or Join table as they are now.
-func (t *Table) Files() (*logtable.Snapshot, error) {
+func (t *Table) Files(ctx context.Context) (*logtable.Snapshot, error) {
 	snapshot := &logtable.Snapshot{}
-	dir, found, err := t.files.folders.Directory()
+	dir, found, err := t.files.folders.Directory(ctx)
 	if found {
-		snapshot, err = logtable.Open(dir, t.files.format)
+		snapshot, err = logtable.Open(ctx, dir, t.files.format)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", t, err)

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -15,8 +16,8 @@ import (
 // Stored returns what the part holds for a column of the table, or for one of ClickHouse's own
 // such as _row_exists. Its name and type may be older than the table's. The result is nil if the
 // column is absent: added later, or dropped or cleared by a mutation that has yet to reach the part.
-func (p *TablePart) Stored(name string) (*part.Column, error) {
-	schema, err := p.Schema()
+func (p *TablePart) Stored(ctx context.Context, name string) (*part.Column, error) {
+	schema, err := p.Schema(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -30,11 +31,11 @@ func (p *TablePart) Stored(name string) (*part.Column, error) {
 		return nil, p.about(unknownDefault(name))
 	case past.erased:
 		return nil, nil
-	case stored == nil && column != nil && !p.IsPatch() && p.DamagedMutation() != nil && p.hasUnexplainedColumns():
+	case stored == nil && column != nil && !p.IsPatch() && p.DamagedMutation() != nil && p.hasUnexplainedColumns(ctx):
 		return nil, fmt.Errorf("part %s may have column %q under another name: %w", p.Name, name, p.DamagedMutation())
 	case column == nil || p.table.Definition == nil:
 	case stored == nil && !p.IsPatch():
-		err = p.checkAbsence(column, past.name, schema)
+		err = p.checkAbsence(ctx, column, past.name, schema)
 	case stored != nil:
 		err = checkType(column, stored)
 	}
@@ -130,17 +131,17 @@ func (p *TablePart) isUnexplained(stored *part.Column) bool {
 	return kept && p.table.Column(column.Name) == nil && !p.isInternal(stored.Name)
 }
 
-func (p *TablePart) hasUnexplainedColumns() bool {
-	schema, err := p.Schema()
+func (p *TablePart) hasUnexplainedColumns(ctx context.Context) bool {
+	schema, err := p.Schema(ctx)
 	return err == nil && slices.ContainsFunc(schema.Columns, p.isUnexplained)
 }
 
 // checkAbsence makes sure that a column which seems absent is not there under another name.
-func (p *TablePart) checkAbsence(column *Column, name string, schema *part.Schema) error {
+func (p *TablePart) checkAbsence(ctx context.Context, column *Column, name string, schema *part.Schema) error {
 	for _, other := range schema.Columns {
 		switch {
 		case !p.isUnexplained(other):
-		case oneBitApart(other.Name, name) && !other.NameIsConfirmed():
+		case oneBitApart(other.Name, name) && !other.NameIsConfirmed(ctx):
 			return errs.Corrupt("it has column %q where the table has %q", other.Name, name)
 		case strings.HasPrefix(other.Name, name+".") && strings.HasPrefix(column.ColumnDef.Type, "Nested("):
 			return errs.Unsupported("the definition has one column %q, but the part has its members, such as %q; define those instead", name, other.Name)
@@ -190,12 +191,12 @@ func sameBytes(a, b *types.Type) bool {
 // TrustsKey reports whether what the part recorded about a key's expressions, such as its primary
 // index or the ranges of its partition key, holds for the rows that a query sees. It does not if a
 // column is absent, has another type than the table's, or is patched.
-func (p *TablePart) TrustsKey(key Key) (bool, error) {
+func (p *TablePart) TrustsKey(ctx context.Context, key Key) (bool, error) {
 	if p.HasUnverifiedIndexes() {
 		return false, nil
 	}
 	for _, name := range key.Columns {
-		stored, err := p.Stored(name)
+		stored, err := p.Stored(ctx, name)
 		if stored == nil {
 			return false, err
 		}
@@ -203,7 +204,7 @@ func (p *TablePart) TrustsKey(key Key) (bool, error) {
 			return false, nil
 		}
 		for _, patch := range p.Patches {
-			if patched, err := patch.Stored(name); patched != nil || err != nil {
+			if patched, err := patch.Stored(ctx, name); patched != nil || err != nil {
 				return false, err
 			}
 		}
@@ -225,7 +226,7 @@ func (c *Column) keptBy(stored *part.Column, key Key) bool {
 
 // TrustsIndex is TrustsKey for a skip index, whose files may also be left from a dropped index of
 // the same name. Whether the part has the files at all is for part.Part.OpenIndex to say.
-func (p *TablePart) TrustsIndex(index *Index) (bool, error) {
+func (p *TablePart) TrustsIndex(ctx context.Context, index *Index) (bool, error) {
 	for _, m := range p.pending {
 		if m.isDamaged() {
 			return false, nil
@@ -236,5 +237,5 @@ func (p *TablePart) TrustsIndex(index *Index) (bool, error) {
 			}
 		}
 	}
-	return p.TrustsKey(index.Key)
+	return p.TrustsKey(ctx, index.Key)
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,11 +13,11 @@ import (
 
 // eachPart joins what describe says about each part of a table.
 func eachPart(c *Catalog, name string, describe func(*TablePart) (string, error)) (string, error) {
-	table, err := c.Table("", name)
+	table, err := c.Table(context.Background(), "", name)
 	if err != nil {
 		return "", err
 	}
-	snapshot, err := table.Snapshot()
+	snapshot, err := table.Snapshot(context.Background())
 	if err != nil {
 		return "", err
 	}
@@ -33,7 +34,7 @@ func eachPart(c *Catalog, name string, describe func(*TablePart) (string, error)
 
 func storedNames(c *Catalog, table, column string) (string, error) {
 	return eachPart(c, table, func(p *TablePart) (string, error) {
-		stored, err := p.Stored(column)
+		stored, err := p.Stored(context.Background(), column)
 		if stored == nil {
 			return "-", err
 		}
@@ -67,11 +68,11 @@ func TestTrustInIndexes(t *testing.T) {
 	} {
 		expect(t, must(eachPart(c, table, func(p *TablePart) (string, error) {
 			var trusted []string
-			if must(p.TrustsKey(p.table.PrimaryKey)) {
+			if must(p.TrustsKey(t.Context(), p.table.PrimaryKey)) {
 				trusted = append(trusted, "key")
 			}
 			for _, index := range p.table.Indexes {
-				if must(p.TrustsIndex(index)) {
+				if must(p.TrustsIndex(t.Context(), index)) {
 					trusted = append(trusted, index.Name)
 				}
 			}

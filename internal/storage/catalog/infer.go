@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sort"
@@ -12,7 +13,7 @@ import (
 )
 
 // inferTable builds a table that has no definition from its parts. It returns previous if that still fits.
-func (c *Catalog) inferTable(cached *cachedTable, previous *Table, w *vfs.Watch) (*Table, error) {
+func (c *Catalog) inferTable(ctx context.Context, cached *cachedTable, previous *Table, w *vfs.Watch) (*Table, error) {
 	spec := cached.spec
 	t := &Table{Database: spec.Key.Database, Name: spec.Key.Name, Kind: MergeTree, EngineName: "MergeTree"}
 	if cached.storage == nil {
@@ -22,12 +23,12 @@ func (c *Catalog) inferTable(cached *cachedTable, previous *Table, w *vfs.Watch)
 		}
 	}
 	t.storage = cached.storage
-	l, err := t.storage.current()
+	l, err := t.storage.current(ctx)
 	if err != nil {
 		return nil, err
 	}
 	w.Merge(l.watch)
-	columns, err := l.columns()
+	columns, err := l.columns(ctx)
 	switch {
 	case len(columns) > 0:
 	case err != nil:
@@ -53,8 +54,8 @@ func unknownDefault(column string) error {
 }
 
 // fits reports whether the columns of a table without a definition are still those of its parts.
-func (t *Table) fits(l *listing) bool {
-	columns, _ := l.columns() // reading the damaged part will report it
+func (t *Table) fits(ctx context.Context, l *listing) bool {
+	columns, _ := l.columns(ctx) // reading the damaged part will report it
 	return slices.EqualFunc(t.Columns, columns, func(a *Column, b parse.ColumnDef) bool {
 		return a.Name == b.Name && a.ColumnDef.Type == b.Type
 	})
@@ -62,7 +63,7 @@ func (t *Table) fits(l *listing) bool {
 
 // columns returns all that any part holds, as pending mutations will leave them. The newest part
 // decides their order and types. Parts whose lists are damaged are passed over, and one error returned.
-func (l *listing) columns() (columns []parse.ColumnDef, failure error) {
+func (l *listing) columns(ctx context.Context) (columns []parse.ColumnDef, failure error) {
 	parts := slices.Clone(l.parts)
 	rank := func(p placedPart) int64 {
 		if p.IsPatch() { // it has only the columns that it changes
@@ -74,7 +75,7 @@ func (l *listing) columns() (columns []parse.ColumnDef, failure error) {
 	seen := map[string]bool{}
 	for _, placed := range parts {
 		p := l.present(placed, nil)
-		schema, err := p.Schema()
+		schema, err := p.Schema(ctx)
 		if err != nil {
 			failure = err
 			continue
@@ -86,13 +87,13 @@ func (l *listing) columns() (columns []parse.ColumnDef, failure error) {
 		}
 	}
 	if len(columns) == 0 {
-		columns = l.columnsOfDamaged()
+		columns = l.columnsOfDamaged(ctx)
 	}
 	return columns, failure
 }
 
 // columnsOfDamaged lets salvage read a table of which no part is sound.
-func (l *listing) columnsOfDamaged() (columns []parse.ColumnDef) {
+func (l *listing) columnsOfDamaged(ctx context.Context) (columns []parse.ColumnDef) {
 	var locations []part.Location
 	for _, p := range l.parts {
 		locations = append(locations, p.Location)
@@ -103,7 +104,7 @@ func (l *listing) columnsOfDamaged() (columns []parse.ColumnDef) {
 		}
 	}
 	for _, at := range slices.Backward(locations) {
-		listed, _ := at.ListedColumns() // reading the part will report it
+		listed, _ := at.ListedColumns(ctx) // reading the part will report it
 		p := l.present(placedPart{Part: &part.Part{Location: at}}, nil)
 		for _, stored := range listed {
 			column, kept := p.future(stored)

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -13,21 +14,21 @@ import (
 // This file lists what a table has on disk beyond its active parts, for the system tables.
 
 // DiskNames is [place.Folders.DiskNames] for the table's parts.
-func (t *Table) DiskNames() []string {
+func (t *Table) DiskNames(ctx context.Context) []string {
 	if t.storage == nil {
 		return nil
 	}
-	return t.storage.folders.DiskNames()
+	return t.storage.folders.DiskNames(ctx)
 }
 
 // Directories returns the table's directory on each disk, or none if they are out of reach.
-func (t *Table) Directories() (paths []vfs.Path) {
+func (t *Table) Directories(ctx context.Context) (paths []vfs.Path) {
 	var dirs []directory
 	switch { // reading the table reports any failure
 	case t.storage != nil:
-		dirs, _ = t.storage.directories(new(vfs.Watch))
+		dirs, _ = t.storage.directories(ctx, new(vfs.Watch))
 	case t.files != nil:
-		dirs, _ = t.files.folders.Directories(new(vfs.Watch))
+		dirs, _ = t.files.folders.Directories(ctx, new(vfs.Watch))
 	}
 	for _, dir := range dirs {
 		if !dir.SkipParts {
@@ -60,19 +61,19 @@ type MutationRecord struct {
 
 // Mutations reads the table's mutations, oldest first. Those of a replicated table are in Keeper, and
 // only its backups have them.
-func (s *Snapshot) Mutations() ([]MutationRecord, error) {
+func (s *Snapshot) Mutations(ctx context.Context) ([]MutationRecord, error) {
 	var records []MutationRecord
 	for _, m := range s.listing.members {
 		path := m.Path.Join(m.name)
 		if number, ok := mutationNumber(m.name); ok {
-			records = append(records, s.mutationRecord(path, number))
+			records = append(records, s.mutationRecord(ctx, path, number))
 		} else if m.name == backup.MutationsFolder {
-			entries, err := path.List()
+			entries, err := path.List(ctx)
 			if err != nil {
 				return nil, err
 			}
 			for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsJunk) {
-				records = append(records, s.mutationRecord(path.Join(entry.Name), 0))
+				records = append(records, s.mutationRecord(ctx, path.Join(entry.Name), 0))
 			}
 		}
 	}
@@ -80,9 +81,9 @@ func (s *Snapshot) Mutations() ([]MutationRecord, error) {
 	return slices.DeleteFunc(records, func(r MutationRecord) bool { return vfs.IsMissing(r.Err) }), nil
 }
 
-func (s *Snapshot) mutationRecord(file vfs.Path, number int64) MutationRecord {
+func (s *Snapshot) mutationRecord(ctx context.Context, file vfs.Path, number int64) MutationRecord {
 	record, m := MutationRecord{File: file.Base()}, &mutation{number: number, byPartition: map[string]int64{}}
-	content, err := file.ReadFile(maxMutationFile)
+	content, err := file.ReadFile(ctx, maxMutationFile)
 	header, _, _ := strings.Cut(string(content), "\ncommands: ")
 	if err == nil {
 		err = m.readNumbers(header)

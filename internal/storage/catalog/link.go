@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"regexp"
 	"slices"
@@ -68,19 +69,19 @@ func (t *Table) argumentText(arg parse.Expr) string {
 }
 
 // Matching returns the tables that a Merge table's link selects, by database and then by name.
-func (c *Catalog) Matching(link Link) (tables []*Table, err error) {
+func (c *Catalog) Matching(ctx context.Context, link Link) (tables []*Table, err error) {
 	pattern, err := regexp.Compile(link.Table)
 	if err != nil {
 		return nil, err
 	}
 	databases := []string{link.Database}
 	if link.DatabasePattern {
-		if databases, err = c.databasesMatching(link.Database); err != nil {
+		if databases, err = c.databasesMatching(ctx, link.Database); err != nil {
 			return nil, err
 		}
 	}
 	for _, database := range databases {
-		names, err := c.Tables(database)
+		names, err := c.Tables(ctx, database)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +89,7 @@ func (c *Catalog) Matching(link Link) (tables []*Table, err error) {
 			if !pattern.MatchString(name) {
 				continue
 			}
-			table, err := c.Table(database, name)
+			table, err := c.Table(ctx, database, name)
 			if errors.Is(err, ErrNotFound) { // it was there a moment ago
 				err = vfs.ErrChanged
 			}
@@ -101,11 +102,11 @@ func (c *Catalog) Matching(link Link) (tables []*Table, err error) {
 	return tables, nil
 }
 
-func (c *Catalog) databasesMatching(text string) ([]string, error) {
+func (c *Catalog) databasesMatching(ctx context.Context, text string) ([]string, error) {
 	pattern, err := regexp.Compile(text)
 	if err != nil {
 		return nil, err
 	}
-	names, err := c.Databases()
+	names, err := c.Databases(ctx)
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !pattern.MatchString(name) }), err
 }

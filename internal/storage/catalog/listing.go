@@ -1,12 +1,14 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
 
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/backup"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
@@ -54,14 +56,16 @@ type member struct {
 func (m member) isPart() bool { return m.info.Name != "" }
 
 // current returns a listing that was true at some moment during the call.
-func (s *storage) current() (*listing, error) {
-	if last := s.latest.Load(); last != nil && last.holds() {
+func (s *storage) current(ctx context.Context) (*listing, error) {
+	if last := s.latest.Load(); last != nil && last.holds(ctx) {
 		return last, nil
 	}
-	s.listing.Lock()
-	defer s.listing.Unlock()
+	if s.listing.Acquire(ctx, 1) != nil {
+		return nil, errs.OfContext(ctx)
+	}
+	defer s.listing.Release(1)
 	last := s.latest.Load()
-	if last != nil && last.holds() {
+	if last != nil && last.holds(ctx) {
 		return last, nil
 	}
 	known := map[vfs.Path]placedPart{}
@@ -70,7 +74,10 @@ func (s *storage) current() (*listing, error) {
 			known[p.Dir] = p
 		}
 	}
-	next, err := s.listBetweenCommits(known)
+	next, err := s.listBetweenCommits(ctx, known)
+	if ctx.Err() != nil {
+		return nil, errs.OfContext(ctx)
+	}
 	if err != nil {
 		s.release()
 		return nil, err
@@ -83,8 +90,8 @@ func (s *storage) current() (*listing, error) {
 }
 
 // holds is false for a damaged table, since it may be mended without a trace in what is watched.
-func (l *listing) holds() bool {
-	return len(l.damaged) == 0 && !slices.ContainsFunc(l.mutations, (*mutation).isDamaged) && l.watch.Holds()
+func (l *listing) holds(ctx context.Context) bool {
+	return len(l.damaged) == 0 && !slices.ContainsFunc(l.mutations, (*mutation).isDamaged) && l.watch.Holds(ctx)
 }
 
 func retired(last, next *listing) []*part.Part {
@@ -97,25 +104,25 @@ func retired(last, next *listing) []*part.Part {
 
 // list reads the directories until they hold still. It opens the parts that are not known and adds
 // them to known, so that each attempt on a busy table has less left to do.
-func (s *storage) list(known map[vfs.Path]placedPart) (*listing, error) {
+func (s *storage) list(ctx context.Context, known map[vfs.Path]placedPart) (*listing, error) {
 	for range maxAttempts {
-		if l, err := s.listOnce(known); !errors.Is(err, vfs.ErrChanged) {
+		if l, err := s.listOnce(ctx, known); !errors.Is(err, vfs.ErrChanged) {
 			return l, err
 		}
 	}
 	return nil, fmt.Errorf("table %s: %w", s.label, vfs.ErrChanged)
 }
 
-func (s *storage) listOnce(known map[vfs.Path]placedPart) (l *listing, err error) {
+func (s *storage) listOnce(ctx context.Context, known map[vfs.Path]placedPart) (l *listing, err error) {
 	l = &listing{begun: time.Now()}
 	var temporary []string
-	if l.members, temporary, err = s.scan(&l.watch); err != nil {
+	if l.members, temporary, err = s.scan(ctx, &l.watch); err != nil {
 		return nil, err
 	}
 	// A scan can miss both a new part and, later in the directory, the ones that it replaced.
 	// A second scan then differs, because the new part is there throughout it.
-	if !l.watch.Holds() {
-		again, later, err := s.scan(new(vfs.Watch))
+	if !l.watch.Holds(ctx) {
+		again, later, err := s.scan(ctx, new(vfs.Watch))
 		if err != nil {
 			return nil, err
 		}
@@ -124,13 +131,13 @@ func (s *storage) listOnce(known map[vfs.Path]placedPart) (l *listing, err error
 		}
 		temporary = append(temporary, later...)
 	}
-	if err := s.openActive(l, known); err != nil {
+	if err := s.openActive(ctx, l, known); err != nil {
 		return nil, err
 	}
-	if err := s.readLogs(l); err != nil {
+	if err := s.readLogs(ctx, l); err != nil {
 		return nil, err
 	}
-	if err := s.readMutations(l); err != nil {
+	if err := s.readMutations(ctx, l); err != nil {
 		return nil, err
 	}
 	if s.spec.IsFrozen() {
@@ -138,29 +145,29 @@ func (s *storage) listOnce(known map[vfs.Path]placedPart) (l *listing, err error
 	}
 	if len(l.parts) > 0 { // a copy made over the old files leaves the directories' stamps alone
 		newest := l.parts[len(l.parts)-1]
-		if _, err := l.watch.Stat(newest.StampedFile()); err != nil {
+		if _, err := l.watch.Stat(ctx, newest.StampedFile()); err != nil {
 			return nil, newest.Blame(newest.StampedFile().Base(), err)
 		}
 	}
-	if !l.mayHaveServer() {
+	if !l.mayHaveServer(ctx) {
 		return l, nil
 	}
 	l.noteUnfinishedCleanup(s.latest.Load(), temporary, s.dated)
-	return l, s.noteUnfinishedCommit(l, slices.DeleteFunc(temporary, isBeingRemoved))
+	return l, s.noteUnfinishedCommit(ctx, l, slices.DeleteFunc(temporary, isBeingRemoved))
 }
 
 // scan returns the table's members, and the names of the parts that are staged for a commit or being removed.
-func (s *storage) scan(w *vfs.Watch) (members []member, temporary []string, err error) {
+func (s *storage) scan(ctx context.Context, w *vfs.Watch) (members []member, temporary []string, err error) {
 	if dir := s.spec.Dir; s.spec.LonePart {
-		_, err := w.Stat(dir)
+		_, err := w.Stat(ctx, dir)
 		return []member{{directory{Path: dir}, dir.Base(), loneInfo(dir.Base())}}, nil, err
 	}
-	dirs, err := s.directories(w)
+	dirs, err := s.directories(ctx, w)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, dir := range dirs {
-		entries, err := w.List(dir.Path)
+		entries, err := w.List(ctx, dir.Path)
 		if err != nil {
 			return nil, nil, fmt.Errorf("table %s: %w", s.label, err)
 		}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -46,12 +47,12 @@ func TestChangesAreSeen(t *testing.T) {
 		check(os.CopyFS(at(eventsDir+"/202403_4_4_0"), os.DirFS(at(eventsDir+"/202401_1_2_1"))))
 		step("events", eventsParts+" 202403_4_4_0:3")
 
-		before := must(c.Table("", "events"))
+		before := must(c.Table(t.Context(), "", "events"))
 		check(os.WriteFile(at(eventsSQL), []byte(strings.Replace(string(must(os.ReadFile(at(eventsSQL)))), "twice", "again", 2)), 0o600))
-		if _, err := before.Snapshot(); !errors.Is(err, vfs.ErrChanged) {
+		if _, err := before.Snapshot(t.Context()); !errors.Is(err, vfs.ErrChanged) {
 			t.Errorf("a snapshot of an outdated definition: %v", err)
 		}
-		if must(c.Table("", "events")).Column("again") == nil {
+		if must(c.Table(t.Context(), "", "events")).Column("again") == nil {
 			t.Error("a new column is not seen")
 		}
 
@@ -68,7 +69,7 @@ func TestReplacedArchiveIsSeen(t *testing.T) {
 	inner := load("server")
 	files := fstest.MapFS{"a.zip": zipped(inner)}
 	c := open(t, Config{FS: files, Path: "a.zip"})
-	if must(c.Table("", "events")) != must(c.Table("default", "events")) {
+	if must(c.Table(t.Context(), "", "events")) != must(c.Table(t.Context(), "default", "events")) {
 		t.Error("an unchanged archive is read again")
 	}
 	move(inner, eventsDir+"/202402_3_3_0", eventsDir+"/202402_7_7_0")
@@ -127,7 +128,9 @@ func TestDefinitionBehindItsMutationIsNotUsed(t *testing.T) {
 	}
 }
 
-func snapshotOf(c *Catalog) *Snapshot { return must(must(c.Table("", "events")).Snapshot()) }
+func snapshotOf(c *Catalog) *Snapshot {
+	return must(must(c.Table(context.Background(), "", "events")).Snapshot(context.Background()))
+}
 
 func TestConcurrentQueriesShareParts(t *testing.T) {
 	c := open(t, Config{Path: "testdata/server.zip"})
@@ -148,7 +151,7 @@ func TestWarmLookUpOpensNothing(t *testing.T) {
 	counter := faultfs.New(os.DirFS(dir), faultfs.None, 0)
 	c := open(t, Config{FS: counter})
 	settle()
-	if info := must(must(c.Locate(place.Key{Database: "default", Name: "events"}, new(vfs.Watch))).File.Parent().Stat()); !info.Stamp.Proves(info.Stamp) {
+	if info := must(must(c.Locate(t.Context(), place.Key{Database: "default", Name: "events"}, new(vfs.Watch))).File.Parent().Stat(t.Context())); !info.Stamp.Proves(info.Stamp) {
 		t.Skip("this file system's times are too coarse")
 	}
 	first, before := snapshotOf(c), counter.Operations()
@@ -170,7 +173,7 @@ func BenchmarkColdSnapshot(b *testing.B) {
 	dir := fixture.Dir(b, "testdata/server.zip")
 	settle()
 	for b.Loop() {
-		c := must(Open(Config{Path: dir}))
+		c := must(Open(b.Context(), Config{Path: dir}))
 		snapshotOf(c)
 		c.Close()
 	}

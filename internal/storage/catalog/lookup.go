@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"sync/atomic"
 
@@ -26,21 +28,26 @@ func (t *cachedTable) release() {
 
 // Table returns a table or view as it is now. An empty database stands for the default one.
 // While a table's definition stays the same, so does the pointer, unless it drops out of the cache.
-func (c *Catalog) Table(database, name string) (table *Table, err error) {
+func (c *Catalog) Table(ctx context.Context, database, name string) (table *Table, err error) {
 	if database == "" {
-		if database, err = c.DefaultDatabase(); err != nil {
+		if database, err = c.DefaultDatabase(ctx); err != nil {
 			return nil, err
 		}
 	}
 	key := place.Key{Database: database, Name: name}
 	if cached, ok := c.tables.Get(key); ok {
-		if latest := cached.latest.Load(); latest.Watch.Holds() {
+		if latest := cached.latest.Load(); latest.Watch.Holds(ctx) {
 			return latest.Value, nil
 		}
 	}
-	c.loading.Lock()
-	defer c.loading.Unlock()
-	loaded, err := c.load(key, 0)
+	if c.loading.Acquire(ctx, 1) != nil {
+		return nil, errs.OfContext(ctx)
+	}
+	defer c.loading.Release(1)
+	loaded, err := c.load(ctx, key, 0)
+	if ctx.Err() != nil {
+		return nil, errs.OfContext(ctx)
+	}
 	if err != nil {
 		c.tables.DeleteFunc(func(k place.Key, _ *cachedTable) bool { return k == key })
 		return nil, err
@@ -49,9 +56,9 @@ func (c *Catalog) Table(database, name string) (table *Table, err error) {
 }
 
 // load reads a table's definition anew, and keeps what it can of the cached table.
-func (c *Catalog) load(key place.Key, depth int) (*vfs.Watched[*Table], error) {
+func (c *Catalog) load(ctx context.Context, key place.Key, depth int) (*vfs.Watched[*Table], error) {
 	var w vfs.Watch
-	spec, err := c.Locate(key, &w)
+	spec, err := c.Locate(ctx, key, &w)
 	if err != nil {
 		return nil, err
 	}
@@ -65,18 +72,18 @@ func (c *Catalog) load(key place.Key, depth int) (*vfs.Watched[*Table], error) {
 	}
 	switch {
 	case !spec.Defined():
-		table, err = c.inferTable(cached, previous, &w)
+		table, err = c.inferTable(ctx, cached, previous, &w)
 	case previous != nil && previous.Target.Table == "":
 		table = previous
 	default:
 		table, err = c.defineTable(spec)
 		if err == nil && table.Target.Table != "" {
-			table = c.resolveView(table, spec.File, &w, depth)
+			table = c.resolveView(ctx, table, spec.File, &w, depth)
 		} else if err == nil {
 			cached.storage = table.storage
 		}
 	}
-	if err != nil {
+	if err = cmp.Or(errs.OfContext(ctx), err); err != nil {
 		return nil, err
 	}
 	latest := &vfs.Watched[*Table]{Value: table, Watch: w}
@@ -88,11 +95,11 @@ func (c *Catalog) load(key place.Key, depth int) (*vfs.Watched[*Table], error) {
 }
 
 // resolveView joins a materialized view to its target. Without one it can be listed, but not read.
-func (c *Catalog) resolveView(view *Table, file vfs.Path, w *vfs.Watch, depth int) *Table {
+func (c *Catalog) resolveView(ctx context.Context, view *Table, file vfs.Path, w *vfs.Watch, depth int) *Table {
 	err := errs.Limit("materialized views lead through more than %d others", maxViewChain)
 	if depth < maxViewChain {
 		var target *vfs.Watched[*Table]
-		if target, err = c.load(place.Key{Database: view.Target.Database, Name: view.Target.Table}, depth+1); err == nil {
+		if target, err = c.load(ctx, place.Key{Database: view.Target.Database, Name: view.Target.Table}, depth+1); err == nil {
 			*w = append(*w, target.Watch...)
 			return view.over(target.Value)
 		}

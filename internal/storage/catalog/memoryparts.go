@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 
 // readLogs counts as damaged the parts whose rows are only in a write-ahead log. Most logs have
 // none, since they outlast the merges that bring their rows to disk.
-func (s *storage) readLogs(l *listing) error {
+func (s *storage) readLogs(ctx context.Context, l *listing) error {
 	var added []*DamagedPart
 	dropped := map[string]bool{}
 	for _, m := range l.members {
@@ -20,9 +21,9 @@ func (s *storage) readLogs(l *listing) error {
 		}
 		file, blame := m.Path.Join(m.name), func(err error) error { return fmt.Errorf("table %s, file %s: %w", s.label, m.name, err) }
 		var records []part.LogRecord
-		_, err := l.watch.Stat(file)
+		_, err := l.watch.Stat(ctx, file)
 		if err == nil {
-			records, err = part.ReadLog(file)
+			records, err = part.ReadLog(ctx, file)
 		}
 		if vfs.IsMissing(err) {
 			return vfs.ErrChanged

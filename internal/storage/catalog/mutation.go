@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -65,7 +66,7 @@ func (l *listing) mutationNumbers() map[int64]bool {
 }
 
 // readMutations fills l with the mutations that are pending for any of its parts.
-func (s *storage) readMutations(l *listing) error {
+func (s *storage) readMutations(ctx context.Context, l *listing) error {
 	oldest := int64(math.MaxInt64)
 	for _, p := range l.parts {
 		oldest = min(oldest, p.DataVersion())
@@ -75,9 +76,9 @@ func (s *storage) readMutations(l *listing) error {
 	}
 	add := func(file vfs.Path, number int64) error {
 		var text []byte
-		info, err := file.Stat()
+		info, err := file.Stat(ctx)
 		if err == nil {
-			text, err = file.ReadFile(maxMutationFile)
+			text, err = file.ReadFile(ctx, maxMutationFile)
 		}
 		if vfs.IsMissing(err) {
 			return vfs.ErrChanged
@@ -107,7 +108,7 @@ func (s *storage) readMutations(l *listing) error {
 		if m.name != backup.MutationsFolder || m.isPart() {
 			continue
 		}
-		entries, err := path.List()
+		entries, err := path.List(ctx)
 		if err != nil {
 			return err
 		}

@@ -174,7 +174,7 @@ func TestColumnsWithoutMetadata(t *testing.T) {
 		"patched": {"k", "v", "w"},
 		"altered": {"k", "cleared", "widened", "e", "dropped", "n.m", "added"},
 	} {
-		if got := must(c.Table("", name)).ColumnNames(); !slices.Equal(got, want) {
+		if got := must(c.Table(t.Context(), "", name)).ColumnNames(); !slices.Equal(got, want) {
 			t.Errorf("%s has columns %q, want %q", name, got, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -125,11 +126,11 @@ func (s *Snapshot) With(parts []*TablePart) *Snapshot {
 
 // Projection returns the part's copy of a projection, or nil unless that was made from the very
 // values that a query sees in the given columns.
-func (p *TablePart) Projection(projection *Projection, columns []string) *part.Part {
+func (p *TablePart) Projection(ctx context.Context, projection *Projection, columns []string) *part.Part {
 	if len(p.pending) > 0 || len(p.Patches) > 0 || p.HasUnverifiedIndexes() || p.Level > 0 && !p.table.mergesProjections() {
 		return nil
 	}
-	schema, err := p.Schema()
+	schema, err := p.Schema(ctx)
 	if err != nil || schema.Column("_row_exists") != nil {
 		return nil
 	}
@@ -138,7 +139,7 @@ func (p *TablePart) Projection(projection *Projection, columns []string) *part.P
 			return nil
 		}
 	}
-	copied := p.Part.Projection(projection.Name, projection.text)
+	copied := p.Part.Projection(ctx, projection.Name, projection.text)
 	if copied == nil || copied.Rows == 0 || !projection.Aggregates && copied.Rows != p.Rows {
 		return nil
 	}
@@ -158,8 +159,8 @@ func (t *Table) mergesProjections() bool {
 
 // Projected returns the part's copy of a projection as a part of a table from [Table.Projected],
 // or nil unless it has all the columns of that in their types.
-func (p *TablePart) Projected(copied *part.Part, table *Table) *TablePart {
-	schema, err := copied.Schema()
+func (p *TablePart) Projected(ctx context.Context, copied *part.Part, table *Table) *TablePart {
+	schema, err := copied.Schema(ctx)
 	if err != nil || slices.ContainsFunc(table.Columns, func(c *Column) bool { return !c.isIn(schema) }) {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -11,8 +12,8 @@ import (
 
 // Salvage returns what is left of a table. A damaged part is rebuilt from its other files, or
 // gives way to the parts that it was merged from. Damaged has those whose rows may be missing.
-func (t *Table) Salvage(stateLength serialization.StateLength) (*Snapshot, error) {
-	found, err := t.PartialSnapshot()
+func (t *Table) Salvage(ctx context.Context, stateLength serialization.StateLength) (*Snapshot, error) {
+	found, err := t.PartialSnapshot(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -20,12 +21,12 @@ func (t *Table) Salvage(stateLength serialization.StateLength) (*Snapshot, error
 	s := &salvager{table: t, found: l, saved: &listing{mutations: l.mutations}, stateLength: stateLength}
 	s.onDisk = slices.DeleteFunc(slices.Clone(l.members), func(m member) bool { return !m.isPart() })
 	slices.SortFunc(s.onDisk, func(a, b member) int { return a.info.Compare(b.info) })
-	if err := s.saveAll(l); err != nil {
+	if err := s.saveAll(ctx, l); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(s.saved.parts, placedPart.compare)
 	s.saved.separate(t.storage.label)
-	return t.assemble(s.saved), nil
+	return t.assemble(ctx, s.saved), nil
 }
 
 // A salvager builds one listing from another.
@@ -36,14 +37,14 @@ type salvager struct {
 	stateLength  serialization.StateLength
 }
 
-func (s *salvager) saveAll(l *listing) error {
+func (s *salvager) saveAll(ctx context.Context, l *listing) error {
 	for _, p := range l.parts {
-		if err := s.save(p); err != nil {
+		if err := s.save(ctx, p); err != nil {
 			return err
 		}
 	}
 	for _, damaged := range l.damaged {
-		if err := s.saveDamaged(damaged); err != nil {
+		if err := s.saveDamaged(ctx, damaged); err != nil {
 			return err
 		}
 	}
@@ -51,45 +52,45 @@ func (s *salvager) saveAll(l *listing) error {
 }
 
 // save takes a part that could be opened.
-func (s *salvager) save(p placedPart) error {
+func (s *salvager) save(ctx context.Context, p placedPart) error {
 	if p.Rows == 0 {
 		s.saved.parts = append(s.saved.parts, p)
 		return nil
 	}
-	fault := p.VerifyMetadata()
+	fault := p.VerifyMetadata(ctx)
 	if fault == nil && !p.HasChecksums() { // then a lost serialization.json has gone unnoticed
-		fault = p.VerifyAll()
+		fault = p.VerifyAll(ctx)
 	}
 	if part.IsDamage(fault) {
-		return s.saveDamaged(&DamagedPart{Info: p.Info, Rows: p.Rows, Err: fault, at: &p.Location, directory: p.directory})
+		return s.saveDamaged(ctx, &DamagedPart{Info: p.Info, Rows: p.Rows, Err: fault, at: &p.Location, directory: p.directory})
 	}
-	sources, complete, err := s.sourcesOf(p.Info, p.Rows, nil)
+	sources, complete, err := s.sourcesOf(ctx, p.Info, p.Rows, nil)
 	if err != nil {
 		return err
 	}
-	if complete && part.IsDamage(p.VerifyAll()) && sources.isIntact() {
-		return s.saveAll(sources)
+	if complete && part.IsDamage(p.VerifyAll(ctx)) && sources.isIntact(ctx) {
+		return s.saveAll(ctx, sources)
 	}
 	s.saved.parts = append(s.saved.parts, p)
 	return nil
 }
 
 // saveDamaged takes the best that there is: intact sources, the part rebuilt, or what is left of its sources.
-func (s *salvager) saveDamaged(d *DamagedPart) error {
+func (s *salvager) saveDamaged(ctx context.Context, d *DamagedPart) error {
 	if !d.IsLost() || d.inLog {
 		s.saved.damaged = append(s.saved.damaged, d)
 		return nil
 	}
-	sources, complete, err := s.sourcesOf(d.Info, d.Rows, s.overlapping(d.Info))
+	sources, complete, err := s.sourcesOf(ctx, d.Info, d.Rows, s.overlapping(d.Info))
 	if err != nil {
 		return err
 	}
-	if complete && sources.isIntact() {
-		return s.saveAll(sources)
+	if complete && sources.isIntact(ctx) {
+		return s.saveAll(ctx, sources)
 	}
 	loss := *d
 	if d.at != nil {
-		p, err := s.table.storage.cache.Recover(*d.at, s.expected(*d.at))
+		p, err := s.table.storage.cache.Recover(ctx, *d.at, s.expected(ctx, *d.at))
 		if err == nil {
 			s.saved.parts = append(s.saved.parts, placedPart{Part: p, directory: d.directory})
 			return nil
@@ -107,16 +108,16 @@ func (s *salvager) saveDamaged(d *DamagedPart) error {
 	if !complete {
 		s.saved.damaged = append(s.saved.damaged, &loss)
 	}
-	return s.saveAll(sources)
+	return s.saveAll(ctx, sources)
 }
 
-func (l *listing) isIntact() bool {
-	return len(l.damaged) == 0 && !slices.ContainsFunc(l.parts, func(p placedPart) bool { return p.VerifyAll() != nil })
+func (l *listing) isIntact(ctx context.Context) bool {
+	return len(l.damaged) == 0 && !slices.ContainsFunc(l.parts, func(p placedPart) bool { return p.VerifyAll(ctx) != nil })
 }
 
 // sourcesOf opens the parts that a merged part replaced, and reports whether they hold all its
 // rows, with those of the active parts that overlap it. rows is 0 if unknown.
-func (s *salvager) sourcesOf(merged part.Info, rows int, overlapping []placedPart) (sources *listing, complete bool, err error) {
+func (s *salvager) sourcesOf(ctx context.Context, merged part.Info, rows int, overlapping []placedPart) (sources *listing, complete bool, err error) {
 	sources = &listing{members: s.coveredBy(merged)}
 	if !isMergeOf(merged, rows, sources.members) || s.hasPatches(merged.Partition) {
 		sources.members = nil
@@ -128,7 +129,7 @@ func (s *salvager) sourcesOf(merged part.Info, rows int, overlapping []placedPar
 			holders = append(holders, other.Info)
 		}
 	}
-	if err := s.table.storage.openActive(sources, map[vfs.Path]placedPart{}); err != nil {
+	if err := s.table.storage.openActive(ctx, sources, map[vfs.Path]placedPart{}); err != nil {
 		return nil, false, err
 	}
 	sum := 0

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"context"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -10,12 +11,12 @@ import (
 
 // expected works out the columns of a part from the definition, the mutations that are pending
 // for it, and the sound parts for which just the same are pending.
-func (s *salvager) expected(at part.Location) part.Expected {
+func (s *salvager) expected(ctx context.Context, at part.Location) part.Expected {
 	p := s.found.present(placedPart{Part: &part.Part{Location: at}}, s.table)
 	var peers []*TablePart
 	for _, placed := range s.found.parts {
 		peer := s.found.present(placed, s.table)
-		if _, err := peer.Schema(); err == nil && !peer.IsPatch() && slices.Equal(peer.pending, p.pending) {
+		if _, err := peer.Schema(ctx); err == nil && !peer.IsPatch() && slices.Equal(peer.pending, p.pending) {
 			peers = append(peers, peer)
 		}
 	}
@@ -30,7 +31,7 @@ func (s *salvager) expected(at part.Location) part.Expected {
 			typeNames = append(typeNames, column.ColumnDef.Type)
 		}
 		for _, peer := range peers {
-			if schema, err := peer.Schema(); err == nil && schema.Column(past.name) != nil {
+			if schema, err := peer.Schema(ctx); err == nil && schema.Column(past.name) != nil {
 				typeNames = append(typeNames, schema.Column(past.name).TypeName)
 			}
 		}
@@ -38,7 +39,7 @@ func (s *salvager) expected(at part.Location) part.Expected {
 	}
 	// The order can change without a mutation, so it takes an earlier insert to show that it has not.
 	expected.InOrder = len(p.pending) == 0 && (len(expected.Columns) == 1 || slices.ContainsFunc(peers, func(peer *TablePart) bool {
-		return peer.Level == 0 && isNew(peer.Info) && s.precedes(peer.Info, at.Info) && peer.storesInOrder(expected.Columns)
+		return peer.Level == 0 && isNew(peer.Info) && s.precedes(peer.Info, at.Info) && peer.storesInOrder(ctx, expected.Columns)
 	}))
 	return expected
 }
@@ -48,8 +49,8 @@ func (s *salvager) precedes(a, b part.Info) bool {
 	return a.MaxBlock < b.MinBlock && (!s.table.Engine.Replicated || a.Partition == b.Partition)
 }
 
-func (p *TablePart) storesInOrder(columns []part.ExpectedColumn) bool {
-	schema, err := p.Schema()
+func (p *TablePart) storesInOrder(ctx context.Context, columns []part.ExpectedColumn) bool {
+	schema, err := p.Schema(ctx)
 	return err == nil && slices.EqualFunc(schema.Columns, columns, func(a *part.Column, b part.ExpectedColumn) bool { return a.Name == b.Name })
 }
 

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -38,8 +40,8 @@ type TablePart struct {
 
 // Snapshot returns the table's parts as they are now. If the definition has changed since the
 // table was looked up, the error is vfs.ErrChanged.
-func (t *Table) Snapshot() (*Snapshot, error) {
-	snapshot, err := t.PartialSnapshot()
+func (t *Table) Snapshot(ctx context.Context) (*Snapshot, error) {
+	snapshot, err := t.PartialSnapshot(ctx)
 	if err == nil {
 		err = snapshot.Err()
 	}
@@ -63,7 +65,7 @@ func (s *Snapshot) Err() error {
 }
 
 // PartialSnapshot is Snapshot for those who want to know what is sound and what is damaged.
-func (t *Table) PartialSnapshot() (*Snapshot, error) {
+func (t *Table) PartialSnapshot(ctx context.Context) (*Snapshot, error) {
 	if t.unreadable != nil {
 		return nil, t.unreadable
 	}
@@ -71,26 +73,26 @@ func (t *Table) PartialSnapshot() (*Snapshot, error) {
 		return nil, errs.Unsupported("%s has the engine %s, and so no parts", t, t.EngineName)
 	}
 	for {
-		l, err := t.storage.current()
+		l, err := t.storage.current(ctx)
 		if err != nil {
-			if _, changed := t.confirmDefinition(new(vfs.Watch)); changed != nil {
+			if _, changed := t.confirmDefinition(ctx, new(vfs.Watch)); changed != nil {
 				return nil, changed
 			}
 			return nil, err
 		}
-		if known := l.snapshot.Load(); known != nil && known.table == t && known.definition.Holds() {
+		if known := l.snapshot.Load(); known != nil && known.table == t && known.definition.Holds(ctx) {
 			return known, nil
 		}
-		snapshot := t.assemble(l)
-		altered, err := t.confirmDefinition(&snapshot.definition)
+		snapshot := t.assemble(ctx, l)
+		altered, err := t.confirmDefinition(ctx, &snapshot.definition)
 		if err != nil {
 			return nil, err
 		}
-		if !t.storage.spec.Defined() && len(l.damaged) == 0 && !t.fits(l) {
+		if !t.storage.spec.Defined() && len(l.damaged) == 0 && !t.fits(ctx, l) {
 			return nil, fmt.Errorf("table %s: %w", t, vfs.ErrChanged)
 		}
-		wait, err := t.midAlter(l, snapshot, altered)
-		if err != nil {
+		wait, err := t.midAlter(ctx, l, snapshot, altered)
+		if err = cmp.Or(errs.OfContext(ctx), err); err != nil {
 			return nil, err
 		}
 		if !wait {
@@ -103,15 +105,15 @@ func (t *Table) PartialSnapshot() (*Snapshot, error) {
 
 // confirmDefinition checks, after the parts were listed, that they are those of this definition.
 // It returns when that was written.
-func (t *Table) confirmDefinition(w *vfs.Watch) (time.Time, error) {
+func (t *Table) confirmDefinition(ctx context.Context, w *vfs.Watch) (time.Time, error) {
 	spec := t.storage.spec
 	if !spec.Defined() {
 		return time.Time{}, nil
 	}
-	info, err := w.Stat(spec.File)
+	info, err := w.Stat(ctx, spec.File)
 	var definition string
 	if err == nil {
-		definition, err = spec.Reread()
+		definition, err = spec.Reread(ctx)
 	}
 	if vfs.IsMissing(err) || err == nil && definition != spec.Definition {
 		err = fmt.Errorf("table %s was altered or dropped: %w", t, vfs.ErrChanged)
@@ -119,7 +121,7 @@ func (t *Table) confirmDefinition(w *vfs.Watch) (time.Time, error) {
 	return info.Stamp.Modified(), err
 }
 
-func (t *Table) assemble(l *listing) *Snapshot {
+func (t *Table) assemble(ctx context.Context, l *listing) *Snapshot {
 	snapshot := &Snapshot{Damaged: slices.Clone(l.damaged), table: t, listing: l}
 	var patches []*TablePart
 	for _, placed := range l.parts {
@@ -133,7 +135,7 @@ func (t *Table) assemble(l *listing) *Snapshot {
 		}
 	}
 	for _, patch := range patches {
-		sources, err := patch.PatchSources()
+		sources, err := patch.PatchSources(ctx)
 		if err != nil {
 			snapshot.Damaged = append(snapshot.Damaged, &DamagedPart{Info: patch.Info, Rows: patch.Rows, Err: err})
 			continue

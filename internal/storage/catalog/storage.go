@@ -1,9 +1,11 @@
 package catalog
 
 import (
+	"context"
 	"fmt"
-	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
 
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/place"
@@ -21,7 +23,7 @@ type storage struct {
 	replicated  bool
 	folders     *place.Folders
 
-	listing sync.Mutex
+	listing *semaphore.Weighted // lets one statement list at a time
 	latest  atomic.Pointer[listing]
 }
 
@@ -32,15 +34,15 @@ func (c *Catalog) storageOf(t *Table, spec place.TableSpec, settings []parse.Set
 		return nil, err
 	}
 	return &storage{
-		spec: spec, folders: folders, cache: c.parts, label: t.String(),
+		listing: semaphore.NewWeighted(1), spec: spec, folders: folders, cache: c.parts, label: t.String(),
 		granularity: t.Granularity, dated: t.Engine.OldSyntax, replicated: t.Engine.Replicated,
 	}, nil
 }
 
 type directory = place.Directory
 
-func (s *storage) directories(w *vfs.Watch) ([]directory, error) {
-	dirs, err := s.folders.Directories(w)
+func (s *storage) directories(ctx context.Context, w *vfs.Watch) ([]directory, error) {
+	dirs, err := s.folders.Directories(ctx, w)
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", s.label, err)
 	}

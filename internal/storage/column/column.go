@@ -4,6 +4,7 @@
 package column
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -47,8 +48,8 @@ type streamSet interface {
 
 // Open returns a reader of the column that a part stores under a name. The path names a subcolumn
 // of its stored type, or is "" for the whole. Files are opened when they are first read.
-func Open(p *part.Part, name, path string, options Options) (*Reader, error) {
-	schema, err := p.Schema()
+func Open(ctx context.Context, p *part.Part, name, path string, options Options) (*Reader, error) {
+	schema, err := p.Schema(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -69,15 +70,15 @@ func Open(p *part.Part, name, path string, options Options) (*Reader, error) {
 		}
 	}
 	r := &Reader{typ: column.Path.TypeIn(column.Type), compact: p.Compact}
-	if r.granules, err = p.Granules(); err != nil {
+	if r.granules, err = p.Granules(ctx); err != nil {
 		return nil, err
 	}
 	if p.Compact {
 		column.Layout = compactLayout(schema, column)
 		column.Trailing = column.Layout == serialization.Joined && mayBeQuantized(stored, column.Type)
-		r.streams = &compactSet{salvage: options.Salvage, budget: options.Budget, part: p, column: stored}
+		r.streams = &compactSet{ctx: ctx, salvage: options.Salvage, budget: options.Budget, part: p, column: stored}
 	} else {
-		r.streams = &wideSet{salvage: options.Salvage, budget: options.Budget, part: p}
+		r.streams = &wideSet{ctx: ctx, salvage: options.Salvage, budget: options.Budget, part: p}
 	}
 	r.decoder = serialization.NewDecoder(column, r.streams)
 	return r, nil
@@ -136,18 +137,18 @@ func (r *Reader) Close() { r.streams.close() }
 
 // StoredSize returns the compressed bytes of the streams that reading a column or subcolumn may
 // touch. It is 0 in a Compact part, which records no such sizes.
-func StoredSize(p *part.Part, name, path string) (int64, error) {
+func StoredSize(ctx context.Context, p *part.Part, name, path string) (int64, error) {
 	if p.Compact || p.Rows == 0 {
 		return 0, nil
 	}
-	return part.Cached(p, part.Key{Kind: "stored size", Name: part.Escape(name) + "." + path}, func() (size, _ int64, err error) {
-		size, err = sumStreams(p, name, path)
+	return part.Cached(ctx, p, part.Key{Kind: "stored size", Name: part.Escape(name) + "." + path}, func() (size, _ int64, err error) {
+		size, err = sumStreams(ctx, p, name, path)
 		return size, 0, err
 	})
 }
 
-func sumStreams(p *part.Part, name, path string) (int64, error) {
-	r, err := Open(p, name, path, Options{})
+func sumStreams(ctx context.Context, p *part.Part, name, path string) (int64, error) {
+	r, err := Open(ctx, p, name, path, Options{})
 	if err != nil {
 		return 0, err
 	}
@@ -158,7 +159,7 @@ func sumStreams(p *part.Part, name, path string) (int64, error) {
 	}
 	var total int64
 	for _, stream := range streams {
-		size, _, err := p.StreamSize(stream)
+		size, _, err := p.StreamSize(ctx, stream)
 		if err != nil {
 			return 0, err
 		}

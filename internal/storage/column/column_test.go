@@ -45,7 +45,7 @@ func openPart(t testing.TB, files fs.FS, dir string) *part.Part {
 	t.Cleanup(system.Close)
 	t.Cleanup(cache.Close)
 	info, _ := part.ParseName(path.Base(dir), false)
-	return must(cache.Open(part.Location{Info: info, Dir: must(system.PathIn(files, dir)), Table: "f.t"}))
+	return must(cache.Open(t.Context(), part.Location{Info: info, Dir: must(system.PathIn(files, dir)), Table: "f.t"}))
 }
 
 func openTable(t testing.TB, name, table string) *part.Part {
@@ -62,9 +62,9 @@ func eachTable(t *testing.T, test func(t *testing.T, name string, p *part.Part))
 
 // openNamed opens what a query calls by a name such as t.x.
 func openNamed(t testing.TB, p *part.Part, name string) *Reader {
-	for _, column := range must(p.Schema()).Columns {
+	for _, column := range must(p.Schema(t.Context())).Columns {
 		if below, ok := strings.CutPrefix(name+".", column.Name+"."); ok {
-			r := must(Open(p, column.Name, strings.TrimSuffix(below, "."), Options{}))
+			r := must(Open(t.Context(), p, column.Name, strings.TrimSuffix(below, "."), Options{}))
 			t.Cleanup(r.Close)
 			return r
 		}
@@ -81,7 +81,7 @@ func TestColumnsHoldWhatClickHouseAnswered(t *testing.T) {
 			batch, columnTypes := vector.Batch{Rows: p.Rows}, []*types.Type(nil)
 			for _, name := range names {
 				r := openNamed(t, p, name)
-				batch.Columns = append(batch.Columns, must(r.Read(nil, 0, must(p.Granules()).Len(), 0)))
+				batch.Columns = append(batch.Columns, must(r.Read(nil, 0, must(p.Granules(t.Context())).Len(), 0)))
 				columnTypes = append(columnTypes, r.Type())
 			}
 			var out bytes.Buffer
@@ -96,7 +96,7 @@ func TestColumnsHoldWhatClickHouseAnswered(t *testing.T) {
 
 func TestRangesAndSubcolumnsAgreeWithTheWhole(t *testing.T) {
 	eachTable(t, func(t *testing.T, _ string, p *part.Part) {
-		for _, column := range must(p.Schema()).Columns {
+		for _, column := range must(p.Schema(t.Context())).Columns {
 			if err := checkColumn(p, column.Name, Options{}); err != nil {
 				t.Errorf("%s: %v", column.Name, err)
 			}
@@ -149,8 +149,8 @@ func TestSubcolumnsReadOnlyTheirStreams(t *testing.T) {
 			want += int64(len(fixtures[c.fixture][wholeParts(c.fixture)[c.table]+"/"+stream+".bin"].Data))
 		}
 		r := openNamed(t, p, c.column+"."+c.path)
-		must(r.Read(nil, 0, must(p.Granules()).Len(), 0))
-		if size := must(StoredSize(p, c.column, c.path)); size != want || r.BytesRead() != want {
+		must(r.Read(nil, 0, must(p.Granules(t.Context())).Len(), 0))
+		if size := must(StoredSize(t.Context(), p, c.column, c.path)); size != want || r.BytesRead() != want {
 			t.Errorf("%s.%s has %d bytes and read %d, want %d", c.column, c.path, size, r.BytesRead(), want)
 		}
 	}
@@ -160,7 +160,7 @@ func TestUnneededFramesAreNotRead(t *testing.T) {
 	p := openTable(t, "scalars", "wide")
 	r := openNamed(t, p, "i256")
 	must(r.Read(nil, 2, 3, 0))
-	if all := must(StoredSize(p, "i256", "")); r.BytesRead() > all/4 {
+	if all := must(StoredSize(t.Context(), p, "i256", "")); r.BytesRead() > all/4 {
 		t.Errorf("one granule of six read %d of %d bytes", r.BytesRead(), all)
 	}
 }
@@ -168,7 +168,7 @@ func TestUnneededFramesAreNotRead(t *testing.T) {
 func TestMisuseIsAnError(t *testing.T) {
 	p := openTable(t, "scalars", "wide")
 	for want, name := range map[string][2]string{"has no column": {"nothing", ""}, "has no subcolumn": {"k", "size"}} {
-		if _, err := Open(p, name[0], name[1], Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Open(t.Context(), p, name[0], name[1], Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", name, err, want)
 		}
 	}
@@ -180,7 +180,7 @@ func TestMisuseIsAnError(t *testing.T) {
 func TestDamageNamesItsPlace(t *testing.T) {
 	dir := wholeParts("containers")["wide"]
 	for _, column := range []string{"n", "lc", "aa", "m"} {
-		for _, stream := range must(openTable(t, "containers", "wide").Schema()).Column(column).Streams {
+		for _, stream := range must(openTable(t, "containers", "wide").Schema(t.Context())).Column(column).Streams {
 			files, file := maps.Clone(fixtures["containers"]), dir+"/"+stream+".bin"
 			data := slices.Clone(files[file].Data)
 			data[len(data)-1] ^= 1
@@ -213,7 +213,7 @@ func BenchmarkLookUp(b *testing.B) {
 			p, a := openTable(b, c[0], c[1]), vector.NewArena(nil)
 			b.ReportAllocs()
 			for b.Loop() {
-				r := must(Open(p, c[2], "", Options{}))
+				r := must(Open(b.Context(), p, c[2], "", Options{}))
 				must(r.Read(a, 2, 3, 0))
 				r.Close()
 				a.Rewind(vector.Mark{})

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"context"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -33,6 +34,7 @@ func mayBeQuantized(column *part.Column, t *types.Type) bool {
 
 // A compactSet finds all streams in one file, one granule at a time.
 type compactSet struct {
+	ctx     context.Context
 	salvage bool
 	budget  *memory.Budget
 	part    *part.Part
@@ -52,16 +54,16 @@ func (s *compactSet) Lacks(stream string) bool {
 
 func (s *compactSet) Open(name string) (serialization.Stream, error) {
 	if s.file.File == nil {
-		file, err := s.part.OpenCompact()
+		file, err := s.part.OpenCompact(s.ctx)
 		if s.salvage {
-			file, err = s.part.AllowTruncated(file, err)
+			file, err = s.part.AllowTruncated(s.ctx, file, err)
 		}
 		if err != nil {
 			return nil, err
 		}
 		s.file = file
 		s.frames.SetBudget(s.budget)
-		s.frames.Reset(file.File)
+		s.frames.Reset(vfs.NewInput(s.ctx, file.File))
 	}
 	stream := &compactStream{set: s, alone: name == ""}
 	if stream.alone {

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -51,7 +52,7 @@ func (s tamperedStream) Dictionary(n int, decode serialization.DecodeKeys) (seri
 
 // readTampered reads the first granule, and then touches every value.
 func readTampered(p *part.Part, name, path string, toKeep bool, change func(stream string, data []byte) []byte) error {
-	r := must(Open(p, name, path, Options{}))
+	r := must(Open(context.Background(), p, name, path, Options{}))
 	defer r.Close()
 	r.decoder = serialization.NewDecoder(r.decoder.Column, tampering{r.streams, change})
 	a := vector.NewArena(memory.NewBudget(nil, "max_memory_usage", 16<<20))
@@ -71,7 +72,7 @@ func readTampered(p *part.Part, name, path string, toKeep bool, change func(stre
 
 func TestEveryTruncationIsCorrupt(t *testing.T) {
 	eachTable(t, func(t *testing.T, name string, p *part.Part) {
-		for _, column := range must(p.Schema()).Columns {
+		for _, column := range must(p.Schema(t.Context())).Columns {
 			if name == "dictionaries" || column.Name == "embedding" {
 				continue // too long; and followed by bytes that are not read
 			}
@@ -115,7 +116,7 @@ func FuzzStreams(f *testing.F) {
 	for _, name := range []string{"scalars", "containers", "sparse", "semi", "merged"} {
 		for _, table := range slices.Sorted(maps.Keys(wholeParts(name))) {
 			p := openTable(f, name, table)
-			for _, column := range must(p.Schema()).Columns {
+			for _, column := range must(p.Schema(f.Context())).Columns {
 				r := openNamed(f, p, column.Name)
 				for _, path := range append(pathsOf(r.Type(), must(r.Read(nil, 0, 1, 0)), 0), "") {
 					targets = append(targets, target{p, column.Name, path})

@@ -2,6 +2,7 @@ package column
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -76,12 +77,12 @@ func sameRows(got, want vector.Vector, firstRow int) error {
 // checkRanges reads a subcolumn at once, then by granule, backwards and skipping, and compares with want.
 // Then it does the same as one who keeps the values.
 func checkRanges(p *part.Part, name, path string, options Options, want vector.Vector) error {
-	r, err := Open(p, name, path, options)
+	r, err := Open(context.Background(), p, name, path, options)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	granules := must(p.Granules())
+	granules := must(p.Granules(context.Background()))
 	n := granules.Len()
 	ranges := [][3]int{{0, n, 0}}
 	for g := range n {
@@ -115,12 +116,12 @@ func checkRanges(p *part.Part, name, path string, options Options, want vector.V
 
 // checkColumn requires every way of reading a column and its subcolumns to agree with reading it whole.
 func checkColumn(p *part.Part, name string, options Options) error {
-	r, err := Open(p, name, "", options)
+	r, err := Open(context.Background(), p, name, "", options)
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	whole, err := r.Read(nil, 0, must(p.Granules()).Len(), 0)
+	whole, err := r.Read(nil, 0, must(p.Granules(context.Background())).Len(), 0)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
@@ -13,6 +14,7 @@ import (
 
 // A wideSet has a file for each stream.
 type wideSet struct {
+	ctx             context.Context
 	salvage         bool
 	budget          *memory.Budget
 	part            *part.Part
@@ -24,21 +26,21 @@ func (s *wideSet) seek(from, to, ahead int)  { s.from, s.to, s.ahead = from, to,
 func (s *wideSet) Escape(name string) string { return part.Escape(name) }
 
 func (s *wideSet) Lacks(stream string) bool {
-	_, found, err := s.part.StreamSize(stream)
+	_, found, err := s.part.StreamSize(s.ctx, stream)
 	return err == nil && !found
 }
 
 func (s *wideSet) Open(name string) (serialization.Stream, error) {
-	file, err := s.part.OpenStream(name)
+	file, err := s.part.OpenStream(s.ctx, name)
 	if s.salvage {
-		file, err = s.part.AllowTruncated(file, err)
+		file, err = s.part.AllowTruncated(s.ctx, file, err)
 	}
 	if err != nil {
 		return nil, err
 	}
 	stream := &wideStream{set: s, file: file}
 	stream.frames.SetBudget(s.budget)
-	stream.frames.Reset(file.File)
+	stream.frames.Reset(vfs.NewInput(s.ctx, file.File))
 	s.streams = append(s.streams, stream)
 	return stream, nil
 }
@@ -123,7 +125,7 @@ func (s *wideStream) Dictionary(n int, decode serialization.DecodeKeys) (seriali
 	}
 	if s.dictionary == nil || s.dictionary.start != s.start {
 		key := part.Key{Kind: "dictionary", Name: s.file.Name, At: s.start}
-		found, err := part.Cached(s.set.part, key, func() (*dictionary, int64, error) { return s.loadDictionary(decode) })
+		found, err := part.Cached(s.set.ctx, s.set.part, key, func() (*dictionary, int64, error) { return s.loadDictionary(decode) })
 		if err != nil {
 			return serialization.Dictionary{}, err
 		}

@@ -6,6 +6,7 @@
 package disks
 
 import (
+	"context"
 	"maps"
 	"path"
 	"slices"
@@ -46,9 +47,8 @@ type Root struct {
 	Unrelated bool
 }
 
-// Roots returns every disk within reach, each once, the data directory first. It lists a folder
-// through list, so that the caller can watch it.
-func (f Finder) Roots(p Policy, list func(vfs.Path) ([]vfs.Entry, error)) []Root {
+// Roots returns every disk within reach, each once, the data directory first. It adds to w the folder that it lists.
+func (f Finder) Roots(ctx context.Context, p Policy, w *vfs.Watch) []Root {
 	roots := []Root{{Path: f.DataDir, Name: Default}}
 	add := func(root Root) {
 		known := slices.ContainsFunc(roots, func(other Root) bool { return other.Path.Same(root.Path) })
@@ -65,7 +65,7 @@ func (f Finder) Roots(p Policy, list func(vfs.Path) ([]vfs.Entry, error)) []Root
 		add(Root{Path: given})
 	}
 	stubs := f.DataDir.Join(stubsFolder)
-	entries, _ := list(stubs) // most servers have no such folder
+	entries, _ := w.List(ctx, stubs) // most servers have no such folder
 	for _, entry := range entries {
 		if _, named := f.Given.Named[entry.Name]; !named && (entry.Dir || entry.Link) {
 			add(Root{Path: stubs.Join(entry.Name), Name: entry.Name})
@@ -120,8 +120,8 @@ func (f Finder) followsRecord() bool {
 }
 
 // DataDirAround returns the data directory that has a disk in its folder disks, or else the disk.
-func DataDirAround(disk vfs.Path) vfs.Path {
-	if around := disk.Parent().Parent(); disk.Parent().Base() == stubsFolder && around.Join("metadata").IsDir() {
+func DataDirAround(ctx context.Context, disk vfs.Path) vfs.Path {
+	if around := disk.Parent().Parent(); disk.Parent().Base() == stubsFolder && around.Join("metadata").IsDir(ctx) {
 		return around
 	}
 	return disk
@@ -132,7 +132,7 @@ func DataDirAround(disk vfs.Path) vfs.Path {
 // A server makes a table's directory on every disk of its policy, so a disk is within reach if it
 // is among holding, the roots that have the directory. If the copy has lost its empty folders, it
 // is enough that a disk has any table's.
-func (f Finder) Check(p Policy, holding []Root, lostEmptyFolders bool) error {
+func (f Finder) Check(ctx context.Context, p Policy, holding []Root, lostEmptyFolders bool) error {
 	if len(p.disks) == 0 {
 		return f.checkUnrecorded(p, holding)
 	}
@@ -144,14 +144,14 @@ func (f Finder) Check(p Policy, holding []Root, lostEmptyFolders bool) error {
 		case root == vfs.Path{}:
 			missing = append(missing, d)
 		case slices.ContainsFunc(holding, func(other Root) bool { return other.Path.Same(root) }):
-		case lostEmptyFolders && (root.Join("store").IsDir() || root.Join("data").IsDir()):
+		case lostEmptyFolders && (root.Join("store").IsDir(ctx) || root.Join("data").IsDir(ctx)):
 		default:
 			missing = append(missing, d)
 		}
 	}
 	var spare int // given disks that have the directory, and can only be the missing ones
 	for _, root := range holding {
-		isDataDir := root.Path == f.DataDir || root.Path.Join(serverconfig.Folder).IsDir()
+		isDataDir := root.Path == f.DataDir || root.Path.Join(serverconfig.Folder).IsDir(ctx)
 		if slices.ContainsFunc(f.Given.Unnamed, root.Path.Same) && !isDataDir && !f.belongsTo(p, root.Path) {
 			spare++
 		}

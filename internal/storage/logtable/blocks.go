@@ -1,6 +1,7 @@
 package logtable
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,9 +14,9 @@ import (
 )
 
 // readBlocks reads a file of blocks in the Native format.
-func (s *Snapshot) readBlocks(name string, request Request, emit func(vector.Batch) error) error {
+func (s *Snapshot) readBlocks(ctx context.Context, name string, request Request, emit func(vector.Batch) error) error {
 	a := request.Arena
-	w, err := s.openWindow(name, a.Budget())
+	w, err := s.openWindow(ctx, name, a.Budget())
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ package logtable
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -49,19 +50,19 @@ type Snapshot struct {
 }
 
 // Open lists the files of the table in dir.
-func Open(dir vfs.Path, format Format) (*Snapshot, error) {
+func Open(ctx context.Context, dir vfs.Path, format Format) (*Snapshot, error) {
 	s := &Snapshot{dir: dir, format: format, files: map[string]vfs.Info{}}
-	sizes, err := readSizes(dir) // first, so that the files are at least that long
+	sizes, err := readSizes(ctx, dir) // first, so that the files are at least that long
 	if err != nil {
 		return nil, err
 	}
-	entries, err := dir.List()
+	entries, err := dir.List(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name, dataSuffix) && !entry.IsJunk() {
-			if s.files[entry.Name], err = dir.Join(entry.Name).Stat(); err != nil {
+			if s.files[entry.Name], err = dir.Join(entry.Name).Stat(ctx); err != nil {
 				return nil, changedIfMissing(err)
 			}
 		}
@@ -69,7 +70,7 @@ func Open(dir vfs.Path, format Format) (*Snapshot, error) {
 	for name, size := range sizes {
 		info := s.files[name]
 		if info.Size < size {
-			return nil, s.cutShort(name, sizes)
+			return nil, s.cutShort(ctx, name, sizes)
 		}
 		info.Size = size
 		s.files[name] = info
@@ -85,8 +86,8 @@ func changedIfMissing(err error) error {
 }
 
 // cutShort tells a TRUNCATE from damage.
-func (s *Snapshot) cutShort(name string, sizes map[string]int64) error {
-	if now, err := readSizes(s.dir); err == nil && !maps.Equal(now, sizes) {
+func (s *Snapshot) cutShort(ctx context.Context, name string, sizes map[string]int64) error {
+	if now, err := readSizes(ctx, s.dir); err == nil && !maps.Equal(now, sizes) {
 		return vfs.ErrChanged
 	}
 	return errs.Corrupt("file %s has %d of the %d bytes that %s records", s.dir.Join(name), s.files[name].Size, sizes[name], sizesFile)
@@ -95,9 +96,9 @@ func (s *Snapshot) cutShort(name string, sizes map[string]int64) error {
 // readSizes returns the recorded size of each data file, or nothing if there is no record:
 //
 //	{"clickhouse": {"k%2Ebin": {"size": "58"}, ...}}
-func readSizes(dir vfs.Path) (map[string]int64, error) {
+func readSizes(ctx context.Context, dir vfs.Path) (map[string]int64, error) {
 	file := dir.Join(sizesFile)
-	text, err := file.ReadFile(maxSizesFile)
+	text, err := file.ReadFile(ctx, maxSizesFile)
 	if vfs.IsMissing(err) {
 		return nil, nil
 	}
@@ -155,18 +156,18 @@ type Request struct {
 
 // Read gives the rows to emit in the order in which they were inserted. A batch is borrowed, and
 // may have any number of rows. Read must be called under errs.Guard.
-func (s *Snapshot) Read(request Request, emit func(vector.Batch) error) error {
+func (s *Snapshot) Read(ctx context.Context, request Request, emit func(vector.Batch) error) error {
 	switch {
 	case s.Bytes() == 0:
 		return nil
 	case s.format == Streams:
-		return s.readStreams(request, emit)
+		return s.readStreams(ctx, request, emit)
 	case s.format == Stripes:
-		return s.readBlocks(stripesFile, request, emit)
+		return s.readBlocks(ctx, stripesFile, request, emit)
 	}
 	byNumber := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(s.files), byNumber) {
-		if err := s.readBlocks(name, request, emit); err != nil {
+		if err := s.readBlocks(ctx, name, request, emit); err != nil {
 			return err
 		}
 	}

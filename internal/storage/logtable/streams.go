@@ -1,6 +1,7 @@
 package logtable
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -17,6 +18,7 @@ const stepRows = 1 << 16
 
 // A columnReader decodes one column from the files of its streams.
 type columnReader struct {
+	ctx      context.Context
 	snapshot *Snapshot
 	arena    *vector.Arena
 	decoder  *serialization.Decoder
@@ -31,7 +33,7 @@ func (r *columnReader) Lacks(stream string) bool {
 }
 
 func (r *columnReader) Open(stream string) (serialization.Stream, error) {
-	w, err := r.snapshot.openWindow(stream+dataSuffix, r.arena.Budget())
+	w, err := r.snapshot.openWindow(r.ctx, stream+dataSuffix, r.arena.Budget())
 	if err != nil {
 		return nil, err
 	}
@@ -55,13 +57,13 @@ func retrying[T any](r *columnReader, decode func(*vector.Arena, int) (T, error)
 	}
 }
 
-func (s *Snapshot) readStreams(request Request, emit func(vector.Batch) error) error {
+func (s *Snapshot) readStreams(ctx context.Context, request Request, emit func(vector.Batch) error) error {
 	readers := make([]*columnReader, len(request.Columns))
 	for i, column := range request.Columns {
 		if column.Type.Contains(func(t *types.Type) bool { return t.Kind == types.KindVariant }) {
 			return errs.Unsupported("column %q: Variant in a Log table", column.Name)
 		}
-		r := &columnReader{snapshot: s, arena: request.Arena}
+		r := &columnReader{ctx: ctx, snapshot: s, arena: request.Arena}
 		r.decoder = serialization.NewDecoder(serialization.Column{
 			Name: column.Name, Type: column.Type, Layout: serialization.Appended, StateLength: request.StateLength,
 		}, r)

@@ -1,6 +1,7 @@
 package logtable
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -30,7 +31,7 @@ type window struct {
 
 var _ serialization.AppendedStream = (*window)(nil)
 
-func (s *Snapshot) openWindow(name string, budget *memory.Budget) (*window, error) {
+func (s *Snapshot) openWindow(ctx context.Context, name string, budget *memory.Budget) (*window, error) {
 	info, listed := s.files[name]
 	w := &window{path: s.dir.Join(name), file: vfs.Memory(nil), wanted: firstWindow}
 	if !listed {
@@ -38,7 +39,7 @@ func (s *Snapshot) openWindow(name string, budget *memory.Budget) (*window, erro
 	}
 	var err error
 	if info.Size > 0 {
-		if w.file, err = w.path.Open(); err != nil {
+		if w.file, err = w.path.Open(ctx); err != nil {
 			return nil, changedIfMissing(err)
 		}
 	}
@@ -47,7 +48,7 @@ func (s *Snapshot) openWindow(name string, budget *memory.Budget) (*window, erro
 		return nil, vfs.ErrChanged
 	}
 	w.frames.SetBudget(budget)
-	w.frames.Reset(prefix{w.file, info.Size})
+	w.frames.Reset(vfs.NewInput(ctx, prefix{w.file, info.Size}))
 	return w, nil
 }
 

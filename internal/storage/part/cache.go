@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/cache"
@@ -77,9 +78,10 @@ func (c *Cache) Close() {
 }
 
 // Cached returns the value kept for p under key. If there is none it calls load, which also returns
-// the value's size in bytes; concurrent callers may each do so. Errors are not kept.
+// the value's size in bytes; concurrent callers may each do so. Errors are not kept,
+// nor is a value whose context has ended, since load may have passed over that.
 // Values are shared, so they must not change, nor point into a file's bytes.
-func Cached[T any](p *Part, key Key, load func() (T, int64, error)) (T, error) {
+func Cached[T any](ctx context.Context, p *Part, key Key, load func() (T, int64, error)) (T, error) {
 	if value, ok := p.heldValue(key).value.(T); ok {
 		return value, nil
 	}
@@ -89,7 +91,7 @@ func Cached[T any](p *Part, key Key, load func() (T, int64, error)) (T, error) {
 		return value, nil
 	}
 	value, size, err := load()
-	if err == nil {
+	if err == nil && ctx.Err() == nil {
 		kept = cached{value, size + entryBytes}
 		p.cache.values.Put(valueKey{p.id, key}, kept, kept.bytes)
 		p.holdValue(key, kept)

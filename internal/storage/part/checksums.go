@@ -2,6 +2,7 @@ package part
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"sort"
@@ -67,20 +68,20 @@ func (l *fileList) findStream(stream, extension string) (FileInfo, bool) {
 func (l *fileList) weight() int64 { return 96 * int64(len(l.sorted)+2) }
 
 // Files lists the files that checksums.txt covers, by name. The caller must not change the list.
-func (p *Part) Files() ([]FileInfo, error) {
-	files, err := p.files()
+func (p *Part) Files(ctx context.Context) ([]FileInfo, error) {
+	files, err := p.files(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return files.sorted, nil
 }
 
-func (p *Part) files() (*fileList, error) {
+func (p *Part) files(ctx context.Context) (*fileList, error) {
 	if p.recovered != nil {
 		return p.recovered.files, nil
 	}
-	return Cached(p, filesKey, func() (*fileList, int64, error) {
-		files, err := p.loadFiles()
+	return Cached(ctx, p, filesKey, func() (*fileList, int64, error) {
+		files, err := p.loadFiles(ctx)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -91,11 +92,11 @@ func (p *Part) files() (*fileList, error) {
 	})
 }
 
-func (p *Part) loadFiles() (*fileList, error) {
+func (p *Part) loadFiles(ctx context.Context) (*fileList, error) {
 	var files fileList
-	text, err := p.Dir.Join(checksumsFile).ReadFile(maxMetadata)
+	text, err := p.Dir.Join(checksumsFile).ReadFile(ctx, maxMetadata)
 	if vfs.IsMissing(err) {
-		files.sorted, err = listFiles(p.Dir)
+		files.sorted, err = listFiles(ctx, p.Dir)
 	} else if err == nil {
 		files.fingerprint = filehash.Of(text)
 		files.sorted, err = parseChecksums(text)
@@ -104,8 +105,8 @@ func (p *Part) loadFiles() (*fileList, error) {
 }
 
 // listFiles stands in for a lost checksums.txt, without which ClickHouse too reads a part.
-func listFiles(dir vfs.Path) ([]FileInfo, error) {
-	entries, err := dir.List()
+func listFiles(ctx context.Context, dir vfs.Path) ([]FileInfo, error) {
+	entries, err := dir.List(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -114,7 +115,7 @@ func listFiles(dir vfs.Path) ([]FileInfo, error) {
 		if entry.Dir || strings.HasPrefix(entry.Name, ".") {
 			continue
 		}
-		info, err := dir.Join(entry.Name).Stat()
+		info, err := dir.Join(entry.Name).Stat(ctx)
 		if err != nil {
 			return nil, err
 		}

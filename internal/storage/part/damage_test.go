@@ -59,7 +59,7 @@ func TestVerifyFindsEveryFlippedFile(t *testing.T) {
 			file.Data[0] ^= 1
 			p, err := open(t, files, name)
 			if err == nil {
-				err = p.VerifyAll()
+				err = p.VerifyAll(t.Context())
 			}
 			if !errors.Is(err, errs.ErrCorrupt) || !strings.Contains(err.Error(), path[strings.LastIndex(path, "/")+1:]) {
 				t.Errorf("%s: %v", path, err)
@@ -95,7 +95,7 @@ func TestOneColumnDoesNotBlockOthers(t *testing.T) {
 	if _, err := readColumn(p, "a_name_too_long_for_a_file"); !errors.Is(err, errs.ErrCorrupt) {
 		t.Errorf("lost marks: %v", err)
 	}
-	if _, err := must(p.Schema()).Column("rare").Type(); !errors.Is(err, errs.ErrUnsupported) {
+	if _, err := must(p.Schema(t.Context())).Column("rare").Type(); !errors.Is(err, errs.ErrUnsupported) {
 		t.Errorf("unknown type: %v", err)
 	}
 }

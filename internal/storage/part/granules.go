@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -43,9 +44,9 @@ func (g *Granules) marks() int {
 }
 
 // Granules returns the part's granules.
-func (p *Part) Granules() (*Granules, error) {
-	return Cached(p, Key{Kind: "granules"}, func() (*Granules, int64, error) {
-		granules, err := p.loadGranules()
+func (p *Part) Granules(ctx context.Context) (*Granules, error) {
+	return Cached(ctx, p, Key{Kind: "granules"}, func() (*Granules, int64, error) {
+		granules, err := p.loadGranules(ctx)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -53,19 +54,19 @@ func (p *Part) Granules() (*Granules, error) {
 	})
 }
 
-func (p *Part) loadGranules() (*Granules, error) {
+func (p *Part) loadGranules(ctx context.Context) (*Granules, error) {
 	if p.Rows == 0 {
 		return &Granules{Starts: []int{0}}, nil
 	}
 	if p.Compact {
-		data, marks, err := p.compactMarks()
+		data, marks, err := p.compactMarks(ctx)
 		if err != nil {
 			return nil, err
 		}
 		granules, err := countedGranules(marks, p.Rows)
 		return granules, p.Blame(p.marksName(data), err)
 	}
-	files, err := p.files()
+	files, err := p.files(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -75,9 +76,12 @@ func (p *Part) loadGranules() (*Granules, error) {
 		if !strings.HasSuffix(data.Name, dataExtension) {
 			continue
 		}
-		granules, err := p.wideGranules(data)
+		granules, err := p.wideGranules(ctx, data)
 		if err == nil {
 			return granules, nil
+		}
+		if ctx.Err() != nil {
+			return nil, err
 		}
 		if failure == nil {
 			failure = err
@@ -89,8 +93,8 @@ func (p *Part) loadGranules() (*Granules, error) {
 	return nil, failure
 }
 
-func (p *Part) wideGranules(data FileInfo) (granules *Granules, err error) {
-	marks, err := p.loadMarks(data, 1, p.ReadFile)
+func (p *Part) wideGranules(ctx context.Context, data FileInfo) (granules *Granules, err error) {
+	marks, err := p.loadMarks(ctx, data, 1, p.ReadFile)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +104,7 @@ func (p *Part) wideGranules(data FileInfo) (granules *Granules, err error) {
 	}
 	granularity := p.Granularity
 	if granularity == 0 {
-		if granularity, err = p.measureGranularity(); err != nil {
+		if granularity, err = p.measureGranularity(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -143,12 +147,12 @@ func evenGranules(marks, granularity, rows int) (*Granules, error) {
 
 // fixedWidthStream returns a stream that spends the same number of bytes on every row, or a width of 0.
 // It serves old Wide parts that leave a count to be worked out.
-func (p *Part) fixedWidthStream() (data FileInfo, width int, err error) {
-	files, err := p.files()
+func (p *Part) fixedWidthStream(ctx context.Context) (data FileInfo, width int, err error) {
+	files, err := p.files(ctx)
 	if err != nil {
 		return data, 0, err
 	}
-	schema, err := p.Schema()
+	schema, err := p.Schema(ctx)
 	if err != nil {
 		return data, 0, err
 	}
@@ -180,8 +184,8 @@ func fixedWidthSuffix(typeName string) (suffix string, width int) {
 }
 
 // measureRows counts the rows of a part from before count.txt, which always has a Date column.
-func (p *Part) measureRows() (int, error) {
-	data, width, err := p.fixedWidthStream()
+func (p *Part) measureRows(ctx context.Context) (int, error) {
+	data, width, err := p.fixedWidthStream(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -192,23 +196,23 @@ func (p *Part) measureRows() (int, error) {
 }
 
 // measureGranularity takes the distance between the first two marks of a stream of fixed width.
-func (p *Part) measureGranularity() (int, error) {
-	data, width, err := p.fixedWidthStream()
+func (p *Part) measureGranularity(ctx context.Context) (int, error) {
+	data, width, err := p.fixedWidthStream(ctx)
 	if err != nil || width == 0 {
 		return DefaultGranularity, err
 	}
-	marks, err := p.loadMarks(data, 1, p.ReadFile)
+	marks, err := p.loadMarks(ctx, data, 1, p.ReadFile)
 	if err != nil {
 		return 0, err
 	}
-	file, err := p.openShared(data)
+	file, err := p.openShared(ctx, data)
 	if err != nil {
 		return 0, err
 	}
 	defer vfs.Release(file)
 	var reader frame.Reader
 	defer reader.Release()
-	reader.Reset(file)
+	reader.Reset(vfs.NewInput(ctx, file))
 	granule, err := reader.Range(marks.At(0), marks.At(1), 0)
 	return len(granule) / width, p.Blame(data.Name, err)
 }

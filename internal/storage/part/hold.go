@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -49,20 +50,20 @@ func (p *Part) CanHold() bool {
 }
 
 // Touch uses all that reading some columns can need.
-func (p *Part) Touch(columns []*Column) error {
-	files, err := p.files()
+func (p *Part) Touch(ctx context.Context, columns []*Column) error {
+	files, err := p.files(ctx)
 	if err == nil {
-		_, err = p.Granules()
+		_, err = p.Granules(ctx)
 	}
 	if err != nil {
 		return err
 	}
 	if p.Compact {
-		return touch(p.OpenCompact())
+		return touch(p.OpenCompact(ctx))
 	}
 	for _, column := range columns {
 		for _, file := range column.dataFiles(files) {
-			if err := touch(p.OpenStream(strings.TrimSuffix(file.Name, dataExtension))); err != nil {
+			if err := touch(p.OpenStream(ctx, strings.TrimSuffix(file.Name, dataExtension))); err != nil {
 				return err
 			}
 		}

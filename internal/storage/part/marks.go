@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"encoding/binary"
 	"path"
 	"strings"
@@ -90,11 +91,11 @@ func (m Marks) rows(granule int) uint64 {
 }
 
 // loadMarks returns the marks of a data file, which read fetches unless they are cached.
-func (p *Part) loadMarks(data FileInfo, positions int, read func(name string) ([]byte, error)) (Marks, error) {
+func (p *Part) loadMarks(ctx context.Context, data FileInfo, positions int, read func(context.Context, string) ([]byte, error)) (Marks, error) {
 	stride := p.marks.recordBytes(positions)
-	records, err := Cached(p, Key{Kind: "marks", Name: data.Name}, func() ([]byte, int64, error) {
+	records, err := Cached(ctx, p, Key{Kind: "marks", Name: data.Name}, func() ([]byte, int64, error) {
 		name := p.marksName(data)
-		records, err := read(name)
+		records, err := read(ctx, name)
 		if err == nil && p.marks.compressed() {
 			records, err = p.decode(name, records)
 		}

@@ -20,6 +20,7 @@
 package part
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -65,34 +66,34 @@ type Part struct {
 }
 
 // Open reads the part's list of files and its number of rows.
-func (c *Cache) Open(at Location) (*Part, error) {
+func (c *Cache) Open(ctx context.Context, at Location) (*Part, error) {
 	p := &Part{Location: at, cache: c, id: c.lastID.Add(1)}
-	info, err := at.Dir.Join(columnsFile).Stat()
+	info, err := at.Dir.Join(columnsFile).Stat(ctx)
 	if err != nil {
-		if at.Dir.Join("data.packed").IsFile() {
+		if at.Dir.Join("data.packed").IsFile(ctx) {
 			err = errs.Unsupported("parts packed into one file")
 		}
 		return nil, p.Blame(columnsFile, err)
 	}
 	p.stamp = info.Stamp
-	files, err := p.loadFiles()
+	files, err := p.loadFiles(ctx)
 	if err != nil {
 		return nil, err
 	}
 	p.fingerprint = files.fingerprint
 	c.values.Put(valueKey{p.id, filesKey}, cached{files, files.weight()}, files.weight())
 	p.marks, p.Compact = markFormatOf(files)
-	if p.Rows, err = p.countRows(files); err != nil {
+	if p.Rows, err = p.countRows(ctx, files); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-func (p *Part) countRows(files *fileList) (int, error) {
+func (p *Part) countRows(ctx context.Context, files *fileList) (int, error) {
 	if _, ok := files.find(countFile); !ok && p.Dated {
-		return p.measureRows()
+		return p.measureRows(ctx)
 	}
-	text, err := p.ReadFile(countFile)
+	text, err := p.ReadFile(ctx, countFile)
 	if err != nil {
 		return 0, err
 	}
@@ -111,8 +112,8 @@ func (p *Part) MayBeClone() bool { return p.stamp.MayBeLinked() }
 func (p *Part) StampedFile() vfs.Path { return p.Dir.Join(columnsFile) }
 
 // Current reports whether the directory still holds this very part.
-func (p *Part) Current() bool {
-	info, err := p.StampedFile().Stat()
+func (p *Part) Current(ctx context.Context) bool {
+	info, err := p.StampedFile().Stat(ctx)
 	switch {
 	case err != nil || !p.stamp.Matches(info.Stamp):
 		return false
@@ -121,13 +122,13 @@ func (p *Part) Current() bool {
 	case info.Stamp.Proves(info.Stamp):
 		return false // a new Part will have a stamp that spares it the comparison below
 	}
-	text, err := p.Dir.Join(checksumsFile).ReadFile(maxMetadata)
+	text, err := p.Dir.Join(checksumsFile).ReadFile(ctx, maxMetadata)
 	return err == nil && filehash.Of(text) == p.fingerprint
 }
 
 // replaced reports whether another part has taken this one's name.
-func (p *Part) replaced() bool {
-	info, err := p.StampedFile().Stat()
+func (p *Part) replaced(ctx context.Context) bool {
+	info, err := p.StampedFile().Stat(ctx)
 	return err == nil && p.stamp != vfs.Stamp{} && !p.stamp.Matches(info.Stamp)
 }
 
@@ -138,7 +139,7 @@ func (p *Part) Blame(file string, err error) error {
 		return err
 	}
 	if missing := vfs.IsMissing(err); missing || errors.Is(err, errs.ErrCorrupt) {
-		if _, gone := p.Dir.Stat(); vfs.IsMissing(gone) || p.replaced() {
+		if p.isGone() {
 			err = vfs.ErrChanged
 		} else if missing && strings.HasPrefix(file, "_") {
 			err = errs.Corrupt("the file is missing; %s", vfs.EmbedHint)
@@ -147,6 +148,16 @@ func (p *Part) Blame(file string, err error) error {
 		}
 	}
 	return &fileError{p.Table, p.Name, file, p.spare.giveUp(err)}
+}
+
+// isGone reports whether a server has removed or replaced the part. A store reports that by itself.
+func (p *Part) isGone() bool {
+	if p.Dir.Slow() {
+		return false
+	}
+	ctx := context.Background() // local calls do not wait
+	_, err := p.Dir.Stat(ctx)
+	return vfs.IsMissing(err) || p.replaced(ctx)
 }
 
 // IsDamage tells lost data from what may pass, such as a lack of memory or of permission.

@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -47,7 +48,7 @@ func open(t testing.TB, files fs.FS, name string) (*Part, error) {
 	if !ok {
 		info, _ = ParseName(name, true)
 	}
-	return cache.Open(Location{Info: info, Dir: must(system.PathIn(files, name)), Table: "p.t"})
+	return cache.Open(t.Context(), Location{Info: info, Dir: must(system.PathIn(files, name)), Table: "p.t"})
 }
 
 func openFixture(t *testing.T, pattern string) *Part {
@@ -60,7 +61,7 @@ func granulesOf(stream Stream, from, to func(int) frame.Position, n int) (string
 	defer vfs.Release(stream)
 	var reader frame.Reader
 	defer reader.Release()
-	reader.Reset(stream)
+	reader.Reset(vfs.NewInput(context.Background(), stream.File))
 	var granules []string
 	for g := range n {
 		data, err := reader.Range(from(g), to(g), 0)
@@ -78,11 +79,11 @@ func ownGranules(stream Stream, n int) (string, error) {
 
 // readColumn returns the bytes of a column that has one stream.
 func readColumn(p *Part, name string) (string, error) {
-	granules, err := p.Granules()
+	granules, err := p.Granules(context.Background())
 	if err != nil {
 		return "", err
 	}
-	schema, err := p.Schema()
+	schema, err := p.Schema(context.Background())
 	if err != nil {
 		return "", err
 	}
@@ -91,14 +92,14 @@ func readColumn(p *Part, name string) (string, error) {
 		return "absent", nil
 	}
 	if !p.Compact {
-		stream, err := p.OpenStream(Escape(name))
+		stream, err := p.OpenStream(context.Background(), Escape(name))
 		if err != nil {
 			return "", err
 		}
 		text, err := ownGranules(stream, granules.Len())
 		return text, p.Blame(stream.Name, err)
 	}
-	stream, err := p.OpenCompact()
+	stream, err := p.OpenCompact(context.Background())
 	if err != nil {
 		return "", err
 	}
@@ -122,7 +123,7 @@ func TestFormats(t *testing.T) {
 		t.Run(c.table, func(t *testing.T) {
 			p := openFixture(t, c.table+"/*")
 			want := &Granules{Starts: []int{0, 3, 6, 8}, FinalMark: c.finalMark}
-			if got := must(p.Granules()); p.Rows != 8 || p.Compact != c.compact || !reflect.DeepEqual(got, want) {
+			if got := must(p.Granules(t.Context())); p.Rows != 8 || p.Compact != c.compact || !reflect.DeepEqual(got, want) {
 				t.Errorf("%d rows, compact %v, granules %+v", p.Rows, p.Compact, got)
 			}
 			if got := must(readColumn(p, "k")); got != keys {
@@ -135,10 +136,10 @@ func TestFormats(t *testing.T) {
 			if c.finalMark {
 				index += "4600"
 			}
-			if got := hex.EncodeToString(must(p.PrimaryIndex()).Data); got != index {
+			if got := hex.EncodeToString(must(p.PrimaryIndex(t.Context())).Data); got != index {
 				t.Errorf("primary index: %s", got)
 			}
-			if err := p.VerifyAll(); err != nil {
+			if err := p.VerifyAll(t.Context()); err != nil {
 				t.Error(err)
 			}
 		})
@@ -159,13 +160,13 @@ func TestDatedPart(t *testing.T) {
 	if got := must(readColumn(p, "k")); p.Rows != 8 || got != keys {
 		t.Errorf("%d rows: %s", p.Rows, got)
 	}
-	if rows := must(openFixture(t, "mrk/*").measureRows()); rows != 8 {
+	if rows := must(openFixture(t, "mrk/*").measureRows(t.Context())); rows != 8 {
 		t.Errorf("without count.txt there are %d rows", rows)
 	}
 }
 
 func TestSchema(t *testing.T) {
-	schema := must(openFixture(t, "wide/*").Schema())
+	schema := must(openFixture(t, "wide/*").Schema(t.Context()))
 	var got []string
 	for _, c := range schema.Columns {
 		got = append(got, fmt.Sprint(c.Name, " ", must(c.Type()), " ", c.Kind, " ", c.Streams))
@@ -182,15 +183,15 @@ func TestSchema(t *testing.T) {
 	if !slices.Equal(got, want) || !schema.Versions.StringSizes {
 		t.Errorf("%+v\n%s", schema.Versions, strings.Join(got, "\n"))
 	}
-	if size := must(schema.Column("s").Size()); size.Decoded != 8*8+56 {
+	if size := must(schema.Column("s").Size(t.Context())); size.Decoded != 8*8+56 {
 		t.Errorf("s has size %+v", size)
 	}
 }
 
 func TestStreamsOfCompactPart(t *testing.T) {
 	p := openFixture(t, "compact/*")
-	stream := must(p.OpenCompact())
-	from, to, ok := must(p.Schema()).Column("s").StreamSpan(stream.Marks, "s")
+	stream := must(p.OpenCompact(t.Context()))
+	from, to, ok := must(p.Schema(t.Context())).Column("s").StreamSpan(stream.Marks, "s")
 	if got := must(granulesOf(stream, from.At, to.At, 1)); !ok || got != "616261626162" {
 		t.Errorf("got %s, %v", got, ok)
 	}
@@ -198,7 +199,7 @@ func TestStreamsOfCompactPart(t *testing.T) {
 
 func TestPartitionFiles(t *testing.T) {
 	p := openFixture(t, "wide/*")
-	got := fmt.Sprintf("%x %x %q", must(p.PartitionValue()).Data, must(p.MinMax("k")).Data, must(p.MinMax("s")).File)
+	got := fmt.Sprintf("%x %x %q", must(p.PartitionValue(t.Context())).Data, must(p.MinMax(t.Context(), "k")).Data, must(p.MinMax(t.Context(), "s")).File)
 	if got != `0000 00004600 ""` {
 		t.Errorf("got %s", got)
 	}
@@ -210,14 +211,14 @@ func TestSkipIndexes(t *testing.T) {
 		{"compact", "i", "00001400 1e003200 3c004600"}, // packed
 	} {
 		p := openFixture(t, c.table+"/*")
-		stream, ok, err := p.OpenIndex(c.index, ".idx2")
+		stream, ok, err := p.OpenIndex(t.Context(), c.index, ".idx2")
 		if !ok {
 			t.Fatalf("%s: %v", c.table, err)
 		}
 		if got := must(ownGranules(stream, stream.Marks.Len())); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.table, got, c.want)
 		}
-		if _, ok, err := p.OpenIndex("other", ".idx2"); ok || err != nil {
+		if _, ok, err := p.OpenIndex(t.Context(), "other", ".idx2"); ok || err != nil {
 			t.Errorf("%s: an index that is not there: %v, %v", c.table, ok, err)
 		}
 	}
@@ -225,7 +226,7 @@ func TestSkipIndexes(t *testing.T) {
 
 func TestPatchSources(t *testing.T) {
 	p := openFixture(t, "patched/patch*")
-	sources := must(p.PatchSources())
+	sources := must(p.PatchSources(t.Context()))
 	if !p.IsPatch() || p.DataPartition() != "all" || len(sources) != 1 || sources[0].Name != "all_1_1_0" || sources[0].MaxVersion != 2 {
 		t.Errorf("%+v has sources %+v", p.Info, sources)
 	}
@@ -239,15 +240,15 @@ func TestCached(t *testing.T) {
 		}
 		return loads, 1, nil
 	}
-	if _, err := Cached(p, Key{Kind: "test"}, load); !errors.Is(err, errs.ErrLimit) {
+	if _, err := Cached(t.Context(), p, Key{Kind: "test"}, load); !errors.Is(err, errs.ErrLimit) {
 		t.Error(err)
 	}
-	first, again := must(Cached(p, Key{Kind: "test"}, load)), must(Cached(p, Key{Kind: "test"}, load))
+	first, again := must(Cached(t.Context(), p, Key{Kind: "test"}, load)), must(Cached(t.Context(), p, Key{Kind: "test"}, load))
 	p.cache.Forget([]*Part{p})
 	if left := p.cache.Bytes(); left != 0 {
 		t.Errorf("%d bytes are left", left)
 	}
-	if forgotten := must(Cached(p, Key{Kind: "test"}, load)); first != 2 || again != 2 || forgotten != 3 {
+	if forgotten := must(Cached(t.Context(), p, Key{Kind: "test"}, load)); first != 2 || again != 2 || forgotten != 3 {
 		t.Errorf("got %d, %d and %d", first, again, forgotten)
 	}
 }

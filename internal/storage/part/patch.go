@@ -1,6 +1,10 @@
 package part
 
-import "github.com/mergetree/mergetree/internal/base/errs"
+import (
+	"context"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+)
 
 const sourcesFile = "source_parts.dat"
 
@@ -11,9 +15,9 @@ type PatchSource struct {
 }
 
 // PatchSources returns the parts that a patch part was written against.
-func (p *Part) PatchSources() ([]PatchSource, error) {
-	return Cached(p, Key{Kind: "patch sources"}, func() ([]PatchSource, int64, error) {
-		data, err := p.ReadFile(sourcesFile)
+func (p *Part) PatchSources(ctx context.Context) ([]PatchSource, error) {
+	return Cached(ctx, p, Key{Kind: "patch sources"}, func() ([]PatchSource, int64, error) {
+		data, err := p.ReadFile(ctx, sourcesFile)
 		if err != nil {
 			return nil, 0, err
 		}

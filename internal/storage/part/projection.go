@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -45,9 +46,9 @@ func (s *spare) giveUp(err error) error {
 }
 
 // Projection returns nil if the part has no such projection, or none that can be read.
-func (p *Part) Projection(name, definition string) *Part {
+func (p *Part) Projection(ctx context.Context, name, definition string) *Part {
 	folder := Escape(name) + projectionSuffix
-	files, err := p.files()
+	files, err := p.files(ctx)
 	if err != nil || !files.hashed() {
 		return nil
 	}
@@ -59,7 +60,7 @@ func (p *Part) Projection(name, definition string) *Part {
 	defer ps.mu.Unlock()
 	projection, known := ps.parts[key]
 	if !known {
-		if projection, err = p.openProjection(folder); err != nil && !IsDamage(err) {
+		if projection, err = p.openProjection(ctx, folder); err != nil && !IsDamage(err) {
 			return nil
 		}
 		if ps.parts == nil {
@@ -73,16 +74,16 @@ func (p *Part) Projection(name, definition string) *Part {
 	return projection
 }
 
-func (p *Part) openProjection(folder string) (*Part, error) {
+func (p *Part) openProjection(ctx context.Context, folder string) (*Part, error) {
 	at := p.nested(folder)
-	if _, err := at.Dir.Join(checksumsFile).Stat(); err != nil {
+	if _, err := at.Dir.Join(checksumsFile).Stat(ctx); err != nil {
 		return nil, p.Blame(folder, err)
 	}
-	projection, err := p.cache.Open(at)
+	projection, err := p.cache.Open(ctx, at)
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(projection.VerifySizes(), projection.VerifyMetadata()); err != nil {
+	if err := errors.Join(projection.VerifySizes(ctx), projection.VerifyMetadata(ctx)); err != nil {
 		p.cache.Forget([]*Part{projection})
 		return nil, err
 	}

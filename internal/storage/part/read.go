@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"io/fs"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -18,8 +19,8 @@ const (
 var errHash = errs.Corrupt("its hash is not the one in checksums.txt")
 
 // open opens a file and checks its size.
-func (p *Part) open(listed FileInfo) (vfs.File, error) {
-	file, err := p.Dir.Join(listed.Name).Open()
+func (p *Part) open(ctx context.Context, listed FileInfo) (vfs.File, error) {
+	file, err := p.Dir.Join(listed.Name).OpenSized(ctx, listed.Stored)
 	if err != nil {
 		return nil, p.Blame(listed.Name, err)
 	}
@@ -38,13 +39,13 @@ func (f FileInfo) checkSize(size int64) error {
 }
 
 // openShared opens a file through the cache.
-func (p *Part) openShared(listed FileInfo) (vfs.File, error) {
+func (p *Part) openShared(ctx context.Context, listed FileInfo) (vfs.File, error) {
 	if file := p.heldFile(listed.Name); file != nil {
 		return file, nil
 	}
-	file, err := p.cache.files.Open(vfs.Key{Owner: p.id, Name: listed.Name}, func() (vfs.File, error) {
-		file, err := p.open(listed)
-		if err == nil && p.replaced() { // its frames would pass their own checksums
+	file, err := p.cache.files.Open(ctx, vfs.Key{Owner: p.id, Name: listed.Name}, func() (vfs.File, error) {
+		file, err := p.open(ctx, listed)
+		if err == nil && p.replaced(ctx) { // its frames would pass their own checksums
 			vfs.Release(file)
 			return nil, p.Blame(listed.Name, vfs.ErrChanged)
 		}
@@ -58,16 +59,16 @@ func (p *Part) openShared(listed FileInfo) (vfs.File, error) {
 }
 
 // ReadFile returns the verified bytes of a file that checksums.txt must list. They are not cached.
-func (p *Part) ReadFile(name string) ([]byte, error) {
-	data, ok, err := p.readOptional(name)
+func (p *Part) ReadFile(ctx context.Context, name string) ([]byte, error) {
+	data, ok, err := p.readOptional(ctx, name)
 	if err == nil && !ok {
 		err = p.Blame(name, fs.ErrNotExist)
 	}
 	return data, err
 }
 
-func (p *Part) readOptional(name string) (data []byte, ok bool, err error) {
-	files, err := p.files()
+func (p *Part) readOptional(ctx context.Context, name string) (data []byte, ok bool, err error) {
+	files, err := p.files(ctx)
 	if err != nil {
 		return nil, false, err
 	}
@@ -75,7 +76,7 @@ func (p *Part) readOptional(name string) (data []byte, ok bool, err error) {
 	if !ok {
 		return nil, false, nil
 	}
-	file, err := p.open(listed)
+	file, err := p.open(ctx, listed)
 	if err != nil {
 		return nil, false, err
 	}
@@ -83,7 +84,7 @@ func (p *Part) readOptional(name string) (data []byte, ok bool, err error) {
 	if file.Size() > maxIndex {
 		return nil, false, p.Blame(name, errs.Limit("the file has more than %d bytes", maxIndex))
 	}
-	data, err = vfs.ReadAll(file)
+	data, err = vfs.ReadAll(ctx, file)
 	if err == nil && files.hashed() && filehash.Of(data) != listed.hash {
 		err = errHash
 	}
@@ -101,8 +102,8 @@ type Blob struct {
 	Data []byte
 }
 
-func (p *Part) blob(name string) (Blob, error) {
-	data, ok, err := p.readOptional(name)
+func (p *Part) blob(ctx context.Context, name string) (Blob, error) {
+	data, ok, err := p.readOptional(ctx, name)
 	if !ok {
 		return Blob{}, err
 	}
@@ -111,25 +112,25 @@ func (p *Part) blob(name string) (Blob, error) {
 
 // PrimaryIndex returns the key of each granule's first row and, if [Granules.FinalMark], of the
 // part's last row, one after another in single-value form.
-func (p *Part) PrimaryIndex() (Blob, error) {
-	index, err := p.blob("primary.cidx")
+func (p *Part) PrimaryIndex(ctx context.Context) (Blob, error) {
+	index, err := p.blob(ctx, "primary.cidx")
 	if err != nil {
 		return Blob{}, err
 	}
 	if index.File == "" {
-		return p.blob("primary.idx")
+		return p.blob(ctx, "primary.idx")
 	}
 	index.Data, err = p.decode(index.File, index.Data)
 	return index, err
 }
 
 // PartitionValue returns the value of each expression of the partition key.
-func (p *Part) PartitionValue() (Blob, error) { return p.blob("partition.dat") }
+func (p *Part) PartitionValue(ctx context.Context) (Blob, error) { return p.blob(ctx, "partition.dat") }
 
 // MinMax returns the least and the greatest value of a column that the partition key uses.
 // A Dated part has the range of its date in its name instead.
-func (p *Part) MinMax(column string) (Blob, error) {
-	files, err := p.files()
+func (p *Part) MinMax(ctx context.Context, column string) (Blob, error) {
+	files, err := p.files(ctx)
 	if err != nil {
 		return Blob{}, err
 	}
@@ -137,5 +138,5 @@ func (p *Part) MinMax(column string) (Blob, error) {
 	if _, ok := files.find(name); !ok {
 		name = "minmax_" + hashedName(Escape(column)) + ".idx"
 	}
-	return p.blob(name)
+	return p.blob(ctx, name)
 }

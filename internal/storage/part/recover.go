@@ -2,6 +2,7 @@ package part
 
 import (
 	"cmp"
+	"context"
 	"strconv"
 	"strings"
 
@@ -31,36 +32,36 @@ type recovered struct {
 // Recover opens a part whose checksums.txt, count.txt, columns.txt, columns_substreams.txt or
 // serialization.json is lost, and works out from the other files what those said. A column that
 // they do not prove has no [Column.Type].
-func (c *Cache) Recover(at Location, expected Expected) (*Part, error) {
+func (c *Cache) Recover(ctx context.Context, at Location, expected Expected) (*Part, error) {
 	p := &Part{Location: at, cache: c, id: c.lastID.Add(1)}
-	files, err := p.loadFiles()
+	files, err := p.loadFiles(ctx)
 	if IsDamage(err) {
 		files = new(fileList)
-		files.sorted, err = listFiles(p.Dir)
+		files.sorted, err = listFiles(ctx, p.Dir)
 	}
 	if err != nil {
 		return nil, p.Blame(checksumsFile, err)
 	}
 	p.recovered, p.fingerprint = &recovered{files: files}, files.fingerprint
 	p.marks, p.Compact = markFormatOf(files)
-	if p.isEmpty(files) {
+	if p.isEmpty(ctx, files) {
 		return p, nil
 	}
-	if p.recovered.schema, err = p.recoverSchema(files, expected); err != nil {
+	if p.recovered.schema, err = p.recoverSchema(ctx, files, expected); err != nil {
 		return nil, err
 	}
-	if p.Rows, err = p.countRows(files); IsDamage(err) {
-		p.Rows, err = p.recoverRows(files, err)
+	if p.Rows, err = p.countRows(ctx, files); IsDamage(err) {
+		p.Rows, err = p.recoverRows(ctx, files, err)
 	}
 	if err == nil {
-		_, err = p.Granules()
+		_, err = p.Granules(ctx)
 	}
 	return p, err
 }
 
 // ListedColumns returns the names and types in columns.txt, whatever the state of the other files.
-func (at Location) ListedColumns() ([]*Column, error) {
-	return (&Part{Location: at}).readList(columnsFile, parseColumns)
+func (at Location) ListedColumns(ctx context.Context) ([]*Column, error) {
+	return (&Part{Location: at}).readList(ctx, columnsFile, parseColumns)
 }
 
 // HasChecksums reports whether the part's files can be verified.
@@ -71,11 +72,11 @@ func (p *Part) HasChecksums() bool { return p.fingerprint != filehash.Hash{} }
 func (p *Part) HasUnverifiedIndexes() bool { return p.recovered != nil && !p.HasChecksums() }
 
 // isEmpty reports a part that is proved to have no rows. Empty data files do not prove it.
-func (p *Part) isEmpty(files *fileList) bool {
+func (p *Part) isEmpty(ctx context.Context, files *fileList) bool {
 	if files.hashed() {
 		return files.confirmsRows(0)
 	}
-	text, err := p.ReadFile(countFile)
+	text, err := p.ReadFile(ctx, countFile)
 	return err == nil && string(text) == "0"
 }
 
@@ -86,12 +87,12 @@ func (l *fileList) confirmsRows(rows int) bool {
 }
 
 // recoverRows counts the rows in the marks. If that fails too, it returns the first fault.
-func (p *Part) recoverRows(files *fileList, fault error) (int, error) {
+func (p *Part) recoverRows(ctx context.Context, files *fileList, fault error) (int, error) {
 	for _, data := range files.sorted {
 		if !strings.HasSuffix(data.Name, dataExtension) || !p.marks.countsRows() {
 			continue
 		}
-		marks, err := p.loadMarks(data, cmp.Or(p.recovered.schema.positions, 1), p.ReadFile)
+		marks, err := p.loadMarks(ctx, data, cmp.Or(p.recovered.schema.positions, 1), p.ReadFile)
 		if err != nil && !IsDamage(err) {
 			return 0, err
 		}
@@ -100,7 +101,7 @@ func (p *Part) recoverRows(files *fileList, fault error) (int, error) {
 		}
 	}
 	// Old marks count no rows, or too many in the last granule.
-	if rows, err := p.measureRows(); err == nil && files.confirmsRows(rows) {
+	if rows, err := p.measureRows(ctx); err == nil && files.confirmsRows(rows) {
 		return rows, nil
 	}
 	return 0, fault

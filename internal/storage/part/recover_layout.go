@@ -2,6 +2,7 @@ package part
 
 import (
 	"cmp"
+	"context"
 	"io/fs"
 	"slices"
 
@@ -55,8 +56,8 @@ type placement struct {
 
 // recoverLayout finds the columns of a Compact part whose streams are not listed. A layout is
 // taken as proved if, in every granule, each column decodes and ends just at a mark.
-func (p *Part) recoverLayout(s *Schema, lost lostLists, stateLength serialization.StateLength) error {
-	granules, err := p.readSample(len(s.Columns))
+func (p *Part) recoverLayout(ctx context.Context, s *Schema, lost lostLists, stateLength serialization.StateLength) error {
+	granules, err := p.readSample(ctx, len(s.Columns))
 	if err != nil {
 		return err
 	}
@@ -163,12 +164,12 @@ func allKinds(t *types.Type) []serialization.Kind {
 	return kinds
 }
 
-func (p *Part) readSample(columns int) (*sample, error) {
+func (p *Part) readSample(ctx context.Context, columns int) (*sample, error) {
 	data, ok := p.recovered.files.find(compactData)
 	if !ok {
 		return nil, p.Blame(compactData, fs.ErrNotExist)
 	}
-	marks, err := p.loadMarks(data, 0, p.ReadFile)
+	marks, err := p.loadMarks(ctx, data, 0, p.ReadFile)
 	if err != nil {
 		return nil, err
 	}
@@ -177,7 +178,8 @@ func (p *Part) readSample(columns int) (*sample, error) {
 		return nil, p.Blame(p.marksName(data), errs.Corrupt("its marks do not fit %d columns", columns))
 	}
 	marks.stride = p.marks.recordBytes(s.positions)
-	stream, err := p.AllowTruncated(p.openData(data, marks))
+	stream, err := p.openData(ctx, data, marks)
+	stream, err = p.AllowTruncated(ctx, stream, err)
 	if err != nil {
 		return nil, err
 	}
@@ -186,7 +188,7 @@ func (p *Part) readSample(columns int) (*sample, error) {
 	defer reader.Release()
 	var fault error
 	for granule, size := 0, 0; granule < marks.Len()-1 && size < maxSampleBytes; granule++ {
-		reader.Reset(stream.File)
+		reader.Reset(vfs.NewInput(ctx, stream.File))
 		g, err := readGranule(&reader, marks, s.positions, granule)
 		if err == nil {
 			s.granules, size = append(s.granules, g), size+len(g.data)

@@ -2,6 +2,7 @@ package part
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -12,12 +13,12 @@ import (
 )
 
 // recoverSchema is loadSchema for a part that may have lost any of its three lists.
-func (p *Part) recoverSchema(files *fileList, expected Expected) (*Schema, error) {
-	s, orderAssumed, err := p.recoverColumns(files, expected)
+func (p *Part) recoverSchema(ctx context.Context, files *fileList, expected Expected) (*Schema, error) {
+	s, orderAssumed, err := p.recoverColumns(ctx, files, expected)
 	if err != nil {
 		return nil, err
 	}
-	err = p.loadKinds(s)
+	err = p.loadKinds(ctx, s)
 	if err != nil && !IsDamage(err) {
 		return nil, err
 	}
@@ -26,7 +27,7 @@ func (p *Part) recoverSchema(files *fileList, expected Expected) (*Schema, error
 	streamsKnown := s.Columns[0].Streams != nil
 
 	if p.Compact && !streamsKnown && (kindsLost || orderAssumed || p.marks.perStream()) {
-		return s, p.recoverLayout(s, lostLists{kindsLost, orderAssumed}, expected.StateLength)
+		return s, p.recoverLayout(ctx, s, lostLists{kindsLost, orderAssumed}, expected.StateLength)
 	}
 	if kindsLost {
 		s.recoverKinds(files)
@@ -40,9 +41,9 @@ func (p *Part) recoverSchema(files *fileList, expected Expected) (*Schema, error
 }
 
 // recoverColumns gives a schema its columns' names and types, and their streams if those are listed.
-func (p *Part) recoverColumns(files *fileList, expected Expected) (s *Schema, orderAssumed bool, err error) {
-	typed, columnsFault := p.readList(columnsFile, parseColumns)
-	withStreams, streamsFault := p.readList(substreamsFile, parseSubstreams)
+func (p *Part) recoverColumns(ctx context.Context, files *fileList, expected Expected) (s *Schema, orderAssumed bool, err error) {
+	typed, columnsFault := p.readList(ctx, columnsFile, parseColumns)
+	withStreams, streamsFault := p.readList(ctx, substreamsFile, parseSubstreams)
 	for _, fault := range []error{columnsFault, streamsFault} {
 		if fault != nil && !IsDamage(fault) {
 			return nil, false, fault
@@ -69,8 +70,8 @@ func (p *Part) recoverColumns(files *fileList, expected Expected) (s *Schema, or
 	return s, orderAssumed, err
 }
 
-func (p *Part) readList(name string, parse func(string) ([]*Column, error)) (columns []*Column, err error) {
-	text, err := p.Dir.Join(name).ReadFile(maxMetadata)
+func (p *Part) readList(ctx context.Context, name string, parse func(string) ([]*Column, error)) (columns []*Column, err error) {
+	text, err := p.Dir.Join(name).ReadFile(ctx, maxMetadata)
 	if err == nil {
 		columns, err = parse(string(text))
 	}

@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -62,29 +63,29 @@ func (c *Column) Type() (*types.Type, error) {
 
 // NameIsConfirmed reports whether another of the part's files bears out the column's name, which
 // no checksum covers in columns.txt.
-func (c *Column) NameIsConfirmed() bool {
+func (c *Column) NameIsConfirmed(ctx context.Context) bool {
 	if c.Streams != nil || c.labelled {
 		return true
 	}
-	files, err := c.part.files()
+	files, err := c.part.files(ctx)
 	return err == nil && !c.part.Compact && len(c.dataFiles(files)) > 0
 }
 
 // Schema returns the part's columns.
-func (p *Part) Schema() (*Schema, error) {
+func (p *Part) Schema(ctx context.Context) (*Schema, error) {
 	if p.recovered != nil && p.recovered.schema != nil {
 		return p.recovered.schema, nil
 	}
-	return Cached(p, Key{Kind: "schema"}, p.loadSchema)
+	return Cached(ctx, p, Key{Kind: "schema"}, func() (*Schema, int64, error) { return p.loadSchema(ctx) })
 }
 
-func (p *Part) loadSchema() (*Schema, int64, error) {
-	files, err := p.files()
+func (p *Part) loadSchema(ctx context.Context) (*Schema, int64, error) {
+	files, err := p.files(ctx)
 	if err != nil {
 		return nil, 0, err
 	}
 	s := &Schema{StreamMarks: p.marks.perStream()}
-	text, err := p.Dir.Join(columnsFile).ReadFile(maxMetadata)
+	text, err := p.Dir.Join(columnsFile).ReadFile(ctx, maxMetadata)
 	if err == nil {
 		s.Columns, err = parseColumns(string(text))
 	}
@@ -95,7 +96,7 @@ func (p *Part) loadSchema() (*Schema, int64, error) {
 		return nil, 0, p.Blame(columnsFile, err)
 	}
 
-	streams, err := p.Dir.Join(substreamsFile).ReadFile(maxMetadata)
+	streams, err := p.Dir.Join(substreamsFile).ReadFile(ctx, maxMetadata)
 	switch {
 	case err == nil:
 		var listed []*Column
@@ -108,7 +109,7 @@ func (p *Part) loadSchema() (*Schema, int64, error) {
 	if err != nil {
 		return nil, 0, p.Blame(substreamsFile, err)
 	}
-	if err := p.loadKinds(s); err != nil {
+	if err := p.loadKinds(ctx, s); err != nil {
 		return nil, 0, err
 	}
 	if p.Compact {
@@ -116,7 +117,7 @@ func (p *Part) loadSchema() (*Schema, int64, error) {
 	} else if err := s.checkFiles(files); err != nil {
 		return nil, 0, p.Blame(columnsFile, err)
 	}
-	if p.replaced() {
+	if p.replaced(ctx) {
 		return nil, 0, p.Blame(columnsFile, vfs.ErrChanged)
 	}
 	return s, int64(len(text) + 3*len(streams) + 400*len(s.Columns)), nil
@@ -150,8 +151,8 @@ func (s *Schema) setStreams(listed []*Column) error {
 	return nil
 }
 
-func (p *Part) loadKinds(s *Schema) error {
-	text, ok, err := p.readOptional(serializationFile)
+func (p *Part) loadKinds(ctx context.Context, s *Schema) error {
+	text, ok, err := p.readOptional(ctx, serializationFile)
 	if !ok {
 		return err
 	}
@@ -253,12 +254,12 @@ func (c *Column) dataFiles(files *fileList) []FileInfo {
 }
 
 // Size sums the column's data files. It is zero in a Compact part, which records no such sizes.
-func (c *Column) Size() (Size, error) {
+func (c *Column) Size(ctx context.Context) (Size, error) {
 	var size Size
 	if c.part.Compact {
 		return size, nil
 	}
-	files, err := c.part.files()
+	files, err := c.part.files(ctx)
 	if err != nil {
 		return size, err
 	}

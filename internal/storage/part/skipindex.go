@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"io/fs"
 	"path"
 	"strings"
@@ -18,8 +19,8 @@ const (
 // OpenIndex opens a file of a skip index, and returns false if the part lacks it. The suffix is
 // ".idx", or ".idx2" for minmax, or ".dct.idx" or ".pst.idx" for the further files of a text index.
 // There is a mark for each granule of the index.
-func (p *Part) OpenIndex(index, suffix string) (Stream, bool, error) {
-	files, err := p.files()
+func (p *Part) OpenIndex(ctx context.Context, index, suffix string) (Stream, bool, error) {
+	files, err := p.files(ctx)
 	if err != nil {
 		return Stream{}, false, err
 	}
@@ -29,35 +30,35 @@ func (p *Part) OpenIndex(index, suffix string) (Stream, bool, error) {
 	streams := []string{indexPrefix + Escape(index) + suffix, indexPrefix + index + suffix}
 	for _, stream := range streams {
 		if data, ok := files.findStream(stream, extension); ok {
-			opened, err := p.openIndexFile(data, files.hashed() && suffix+extension == postings)
+			opened, err := p.openIndexFile(ctx, data, files.hashed() && suffix+extension == postings)
 			return opened, err == nil, err
 		}
 	}
 	if _, ok := files.find(packedFile); !ok {
 		return Stream{}, false, nil
 	}
-	return p.openPackedIndex(streams, extension)
+	return p.openPackedIndex(ctx, streams, extension)
 }
 
-func (p *Part) openIndexFile(data FileInfo, verify bool) (Stream, error) {
+func (p *Part) openIndexFile(ctx context.Context, data FileInfo, verify bool) (Stream, error) {
 	if verify {
-		_, err := Cached(p, Key{Kind: "verified", Name: data.Name}, func() (bool, int64, error) {
-			return true, 0, p.Verify(data.Name)
+		_, err := Cached(ctx, p, Key{Kind: "verified", Name: data.Name}, func() (bool, int64, error) {
+			return true, 0, p.Verify(ctx, data.Name)
 		})
 		if err != nil {
 			return Stream{}, err
 		}
 	}
-	marks, err := p.loadMarks(data, 1, p.ReadFile)
+	marks, err := p.loadMarks(ctx, data, 1, p.ReadFile)
 	if err != nil {
 		return Stream{}, err
 	}
-	return p.openData(data, marks)
+	return p.openData(ctx, data, marks)
 }
 
-func (p *Part) openPackedIndex(streams []string, extension string) (Stream, bool, error) {
-	members, err := Cached(p, Key{Kind: "packed"}, func() (map[string][]byte, int64, error) {
-		archive, err := p.ReadFile(packedFile)
+func (p *Part) openPackedIndex(ctx context.Context, streams []string, extension string) (Stream, bool, error) {
+	members, err := Cached(ctx, p, Key{Kind: "packed"}, func() (map[string][]byte, int64, error) {
+		archive, err := p.ReadFile(ctx, packedFile)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -67,7 +68,7 @@ func (p *Part) openPackedIndex(streams []string, extension string) (Stream, bool
 	if err != nil {
 		return Stream{}, false, err
 	}
-	read := func(name string) ([]byte, error) {
+	read := func(_ context.Context, name string) ([]byte, error) {
 		if member, ok := members[name]; ok {
 			return member, nil
 		}
@@ -76,7 +77,7 @@ func (p *Part) openPackedIndex(streams []string, extension string) (Stream, bool
 	for _, stream := range streams {
 		for _, name := range []string{stream + extension, hashedName(stream) + extension} {
 			if member, ok := members[name]; ok {
-				marks, err := p.loadMarks(FileInfo{Name: name, Size: Size{Stored: int64(len(member))}}, 1, read)
+				marks, err := p.loadMarks(ctx, FileInfo{Name: name, Size: Size{Stored: int64(len(member))}}, 1, read)
 				return Stream{vfs.Memory(member), packedFile + "/" + name, marks}, err == nil, err
 			}
 		}

@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"math/bits"
 	"slices"
 )
@@ -31,9 +32,9 @@ const (
 )
 
 // Statistics returns nil unless the part records the distinct values of a column in a form that we know.
-func (p *Part) Statistics(column string) (*Statistics, error) {
-	return Cached(p, Key{Kind: "statistics", Name: column}, func() (*Statistics, int64, error) {
-		archive, ok, err := p.readOptional(statisticsFile)
+func (p *Part) Statistics(ctx context.Context, column string) (*Statistics, error) {
+	return Cached(ctx, p, Key{Kind: "statistics", Name: column}, func() (*Statistics, int64, error) {
+		archive, ok, err := p.readOptional(ctx, statisticsFile)
 		if !ok {
 			return nil, 0, err
 		}

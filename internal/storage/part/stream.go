@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"io/fs"
 	"slices"
 
@@ -14,7 +15,7 @@ const (
 	sharedSizes   = ".size0" // the one stream that the members of a Nested have in common
 )
 
-// A Stream is an open data file, which is a frame.Input, and its marks. It must be closed.
+// A Stream is an open data file and its marks. It must be closed.
 type Stream struct {
 	vfs.File
 	Name  string // of the file, for [Part.Blame]
@@ -23,8 +24,8 @@ type Stream struct {
 
 // StreamSize returns the size of a Wide part's stream, and false if the part has no such stream.
 // A stream's name is that of its column after [Escape], plus any suffixes.
-func (p *Part) StreamSize(stream string) (Size, bool, error) {
-	files, err := p.files()
+func (p *Part) StreamSize(ctx context.Context, stream string) (Size, bool, error) {
+	files, err := p.files(ctx)
 	if err != nil {
 		return Size{}, false, err
 	}
@@ -33,8 +34,8 @@ func (p *Part) StreamSize(stream string) (Size, bool, error) {
 }
 
 // OpenStream opens a stream of a Wide part. One that the part lacks is ErrCorrupt.
-func (p *Part) OpenStream(stream string) (Stream, error) {
-	files, err := p.files()
+func (p *Part) OpenStream(ctx context.Context, stream string) (Stream, error) {
+	files, err := p.files(ctx)
 	if err != nil {
 		return Stream{}, err
 	}
@@ -42,11 +43,11 @@ func (p *Part) OpenStream(stream string) (Stream, error) {
 	if !ok {
 		return Stream{}, p.Blame(stream+dataExtension, fs.ErrNotExist)
 	}
-	granules, err := p.Granules()
+	granules, err := p.Granules(ctx)
 	if err != nil {
 		return Stream{}, err
 	}
-	marks, err := p.loadMarks(data, 1, p.ReadFile)
+	marks, err := p.loadMarks(ctx, data, 1, p.ReadFile)
 	if err != nil {
 		return Stream{}, err
 	}
@@ -54,25 +55,25 @@ func (p *Part) OpenStream(stream string) (Stream, error) {
 		return Stream{}, p.Blame(p.marksName(data),
 			errs.Corrupt("it has %d marks, but other streams have %d", marks.Len(), granules.marks()))
 	}
-	return p.openData(data, marks)
+	return p.openData(ctx, data, marks)
 }
 
-func (p *Part) openData(data FileInfo, marks Marks) (Stream, error) {
-	file, err := p.openShared(data)
+func (p *Part) openData(ctx context.Context, data FileInfo, marks Marks) (Stream, error) {
+	file, err := p.openShared(ctx, data)
 	return Stream{file, data.Name, marks}, err
 }
 
 // OpenCompact opens the one data file of a Compact part. Its Marks are those of the first column.
-func (p *Part) OpenCompact() (Stream, error) {
-	data, marks, err := p.compactMarks()
+func (p *Part) OpenCompact(ctx context.Context) (Stream, error) {
+	data, marks, err := p.compactMarks(ctx)
 	if err != nil {
 		return Stream{}, err
 	}
-	return p.openData(data, marks)
+	return p.openData(ctx, data, marks)
 }
 
-func (p *Part) compactMarks() (FileInfo, Marks, error) {
-	files, err := p.files()
+func (p *Part) compactMarks(ctx context.Context) (FileInfo, Marks, error) {
+	files, err := p.files(ctx)
 	if err != nil {
 		return FileInfo{}, Marks{}, err
 	}
@@ -80,11 +81,11 @@ func (p *Part) compactMarks() (FileInfo, Marks, error) {
 	if !ok {
 		return FileInfo{}, Marks{}, p.Blame(compactData, fs.ErrNotExist)
 	}
-	schema, err := p.Schema()
+	schema, err := p.Schema(ctx)
 	if err != nil {
 		return FileInfo{}, Marks{}, err
 	}
-	marks, err := p.loadMarks(data, schema.positions, p.ReadFile)
+	marks, err := p.loadMarks(ctx, data, schema.positions, p.ReadFile)
 	return data, marks, err
 }
 

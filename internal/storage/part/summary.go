@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
@@ -37,8 +38,8 @@ type TTLs struct {
 }
 
 // TTLs returns when the part's rows expire.
-func (p *Part) TTLs() (ttls TTLs, err error) {
-	text, err := p.optionalFile(ttlFile)
+func (p *Part) TTLs(ctx context.Context) (ttls TTLs, err error) {
+	text, err := p.optionalFile(ctx, ttlFile)
 	if text == "" {
 		return ttls, err
 	}
@@ -50,23 +51,23 @@ func (p *Part) TTLs() (ttls TTLs, err error) {
 }
 
 // UUID returns "" unless the part's table has the setting assign_part_uuids.
-func (p *Part) UUID() (string, error) { return p.optionalFile(uuidFile) }
+func (p *Part) UUID(ctx context.Context) (string, error) { return p.optionalFile(ctx, uuidFile) }
 
-func (p *Part) optionalFile(name string) (string, error) {
-	files, err := p.files()
+func (p *Part) optionalFile(ctx context.Context, name string) (string, error) {
+	files, err := p.files(ctx)
 	if err != nil {
 		return "", err
 	}
 	if _, ok := files.find(name); !ok {
 		return "", nil
 	}
-	text, err := p.ReadFile(name)
+	text, err := p.ReadFile(ctx, name)
 	return string(text), err
 }
 
 // DefaultCodec returns the codec of the columns that name none, or "" if the part is too old to record it.
-func (p *Part) DefaultCodec() (string, error) {
-	text, err := p.Dir.Join(codecFile).ReadFile(maxMetadata)
+func (p *Part) DefaultCodec(ctx context.Context) (string, error) {
+	text, err := p.Dir.Join(codecFile).ReadFile(ctx, maxMetadata)
 	if vfs.IsMissing(err) {
 		return "", nil
 	}
@@ -81,8 +82,8 @@ type Digests struct {
 }
 
 // Digests hashes the names and hashes in checksums.txt. They are empty if that is lost.
-func (p *Part) Digests() (Digests, error) {
-	files, err := p.files()
+func (p *Part) Digests(ctx context.Context) (Digests, error) {
+	files, err := p.files(ctx)
 	if err != nil || !files.hashed() {
 		return Digests{}, err
 	}
@@ -109,12 +110,12 @@ func digest(text []byte) string {
 
 // Usage returns the room that a column's data and marks take, or zeros in a Compact part. The sizes
 // that the members of a Nested share count towards the first of them.
-func (c *Column) Usage() (data Size, marks int64, err error) {
-	files, err := c.part.files()
+func (c *Column) Usage(ctx context.Context) (data Size, marks int64, err error) {
+	files, err := c.part.files(ctx)
 	if err != nil || c.part.Compact {
 		return data, 0, err
 	}
-	schema, err := c.part.Schema()
+	schema, err := c.part.Schema(ctx)
 	if err != nil {
 		return data, 0, err
 	}

@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"math"
 	"strconv"
 	"strings"
@@ -29,9 +30,9 @@ type Transaction struct {
 var RolledBack = Transaction{ID: "rolled back"}
 
 // Transactions reads the part's TransactionFile.
-func (at Location) Transactions() (Transactions, error) {
+func (at Location) Transactions(ctx context.Context) (Transactions, error) {
 	var found Transactions
-	text, err := at.Dir.Join(TransactionFile).ReadFile(maxMetadata)
+	text, err := at.Dir.Join(TransactionFile).ReadFile(ctx, maxMetadata)
 	if err == nil {
 		found, err = parseTransactions(string(text))
 	}

@@ -1,6 +1,7 @@
 package part
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -34,14 +35,14 @@ type LogRecord struct {
 }
 
 // ReadLog returns a log's records. With an error, it returns those before the fault.
-func ReadLog(path vfs.Path) (records []LogRecord, err error) {
-	file, err := path.Open()
+func ReadLog(ctx context.Context, path vfs.Path) (records []LogRecord, err error) {
+	file, err := path.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer vfs.Release(file)
 	for offset := int64(0); offset < file.Size(); {
-		record, size, err := readLogRecord(file, offset)
+		record, size, err := readLogRecord(ctx, file, offset)
 		if err != nil {
 			return records, fmt.Errorf("the record at offset %d: %w", offset, err)
 		}
@@ -51,10 +52,10 @@ func ReadLog(path vfs.Path) (records []LogRecord, err error) {
 }
 
 // readLogRecord takes ever more bytes, since only decoding a record shows where it ends.
-func readLogRecord(file vfs.File, offset int64) (record LogRecord, size int, err error) {
+func readLogRecord(ctx context.Context, file vfs.File, offset int64) (record LogRecord, size int, err error) {
 	left := min(file.Size()-offset, maxIndex)
 	for wanted := int64(16 << 10); ; wanted *= 4 {
-		data, err := file.Bytes(offset, int(min(wanted, left)), nil)
+		data, err := file.Bytes(ctx, offset, int(min(wanted, left)), nil)
 		if err != nil {
 			return record, 0, err
 		}

@@ -2,6 +2,7 @@ package place
 
 import (
 	"bytes"
+	"context"
 	"slices"
 	"strings"
 
@@ -11,14 +12,14 @@ import (
 )
 
 // openBackup returns the place of the backup in dir.
-func (p *Place) openBackup(dir vfs.Path, w *vfs.Watch) (layout, error) {
-	root, err := p.mounts.backup(dir, p.path, w)
+func (p *Place) openBackup(ctx context.Context, dir vfs.Path, w *vfs.Watch) (layout, error) {
+	root, err := p.mounts.backup(ctx, dir, p.path, w)
 	switch {
 	case err != nil:
 		return nil, err
-	case root.Join(shardsFolder).IsDir():
-		return p.openCluster(root, "", "")
-	case root.Join("metadata").IsDir() || root.Join("data").IsDir():
+	case root.Join(shardsFolder).IsDir(ctx):
+		return p.openCluster(ctx, root, "", "")
+	case root.Join("metadata").IsDir(ctx) || root.Join("data").IsDir(ctx):
 		return p.backupAt(root), nil
 	}
 	return nil, errs.Unsupported("%s is a backup that holds no database or table", dir)
@@ -29,19 +30,19 @@ func (p *Place) backupAt(root vfs.Path) *dataDirectory {
 }
 
 // checkNotToolBackup refuses what Altinity's clickhouse-backup writes, which has a metadata folder too.
-func checkNotToolBackup(dir vfs.Path) error {
-	if dir.Join("store").IsDir() || dir.Join("data").IsDir() {
+func checkNotToolBackup(ctx context.Context, dir vfs.Path) error {
+	if dir.Join("store").IsDir(ctx) || dir.Join("data").IsDir(ctx) {
 		return nil
 	}
 	isJSON := func(entry vfs.Entry) bool { return strings.HasSuffix(entry.Name, ".json") }
-	databases, _ := dir.Join("metadata").Folders() // listing the databases will report any failure
+	databases, _ := dir.Join("metadata").Folders(ctx) // listing the databases will report any failure
 	describesTables := slices.ContainsFunc(databases, func(database vfs.Path) bool {
-		entries, _ := database.List()
+		entries, _ := database.List(ctx)
 		return slices.ContainsFunc(entries, isJSON)
 	})
 	// Before 1.0 it kept the .sql files, and put the parts in shadow/<database>/<table>.
-	isOld := slices.ContainsFunc(databases, func(database vfs.Path) bool { return dir.Join(freezeFolder).Join(database.Base()).IsDir() })
-	if describesTables || isOld || dir.Join("metadata.json").IsFile() {
+	isOld := slices.ContainsFunc(databases, func(database vfs.Path) bool { return dir.Join(freezeFolder).Join(database.Base()).IsDir(ctx) })
+	if describesTables || isOld || dir.Join("metadata.json").IsFile(ctx) {
 		return toolBackup(dir)
 	}
 	return nil
@@ -53,35 +54,35 @@ func toolBackup(dir vfs.Path) error {
 }
 
 // directoriesInBackup returns none for an empty table. A backup gathers the parts of all disks.
-func (f *Folders) directoriesInBackup(w *vfs.Watch) (dirs []Directory, err error) {
+func (f *Folders) directoriesInBackup(ctx context.Context, w *vfs.Watch) (dirs []Directory, err error) {
 	if f.spec.sharded {
 		return nil, errs.Unsupported("its rows are spread over the shards of a BACKUP ON CLUSTER; open the folder of one, in %s",
 			f.spec.replicas.Parent().Parent())
 	}
 	hosts := []vfs.Path{f.spec.root}
 	if f.spec.replicas != (vfs.Path{}) && (f.traits.Replicated || !f.spec.oneReplica) {
-		if hosts, err = f.spec.replicas.Folders(); err != nil {
+		if hosts, err = f.spec.replicas.Folders(ctx); err != nil {
 			return nil, err
 		}
 	}
 	hasMutations := false // which every replica may list
 	for _, host := range hosts {
 		dir := host.Join(f.folder)
-		if _, err := w.Stat(dir); err == nil {
+		if _, err := w.Stat(ctx, dir); err == nil {
 			dirs = append(dirs, Directory{Path: dir, SkipMutations: hasMutations})
-			hasMutations = hasMutations || dir.Join(backup.MutationsFolder).IsDir()
+			hasMutations = hasMutations || dir.Join(backup.MutationsFolder).IsDir(ctx)
 		}
 	}
 	if view := f.spec.refreshedBy; len(dirs) == 0 && view.Name != "" { // nothing else tells it from an empty table
 		return nil, errs.Unsupported("the backup leaves out its rows, since the refreshable view %s.%s replaces them; "+
 			"make one with backup_data_from_refreshable_materialized_view_targets = 1", view.Database, view.Name)
 	}
-	return dirs, f.checkReplicasAgree(dirs)
+	return dirs, f.checkReplicasAgree(ctx, dirs)
 }
 
 // checkReplicasAgree makes sure that a part's name stands for the same rows on every replica, so
 // that each is counted once. Unless the table is replicated, they must also have the same parts.
-func (f *Folders) checkReplicasAgree(dirs []Directory) error {
+func (f *Folders) checkReplicasAgree(ctx context.Context, dirs []Directory) error {
 	if len(dirs) < 2 {
 		return nil
 	}
@@ -90,13 +91,13 @@ func (f *Folders) checkReplicasAgree(dirs []Directory) error {
 	checksums := map[string][]byte{}
 	var counts []int
 	for _, dir := range dirs {
-		entries, err := dir.Path.List()
+		entries, err := dir.Path.List(ctx)
 		if err != nil {
 			return err
 		}
 		entries = slices.DeleteFunc(entries, func(entry vfs.Entry) bool { return !isPart(entry) })
 		for _, entry := range entries {
-			own, err := dir.Path.Join(entry.Name + "/checksums.txt").ReadFile(maxChecksums)
+			own, err := dir.Path.Join(entry.Name+"/checksums.txt").ReadFile(ctx, maxChecksums)
 			if err != nil {
 				return err
 			}

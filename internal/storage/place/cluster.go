@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"regexp"
@@ -21,14 +22,14 @@ type cluster struct {
 }
 
 // openCluster opens the hosts of a backup. The opened path may name a shard, and a replica of it.
-func (p *Place) openCluster(root vfs.Path, shard, replica string) (layout, error) {
+func (p *Place) openCluster(ctx context.Context, root vfs.Path, shard, replica string) (layout, error) {
 	found := &cluster{oneReplica: replica != ""}
-	shards, err := root.Join(shardsFolder).Folders()
+	shards, err := root.Join(shardsFolder).Folders(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, folder := range shards {
-		hosts, err := folder.Join("replicas").Folders()
+		hosts, err := folder.Join("replicas").Folders(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -49,38 +50,38 @@ var hostPath = regexp.MustCompile(`^(?:/(\d+)(?:/replicas(?:/(\d+)(/[^/]+(?:/[^/
 
 // withinCluster recognises a path below the shards folder of a backup. It need not exist, since a
 // backup stores equal files only once.
-func (p *Place) withinCluster(w *vfs.Watch) (layout, error) {
+func (p *Place) withinCluster(ctx context.Context, w *vfs.Watch) (layout, error) {
 	const deepest = 7 // shards/<shard>/replicas/<replica>/data/<database>/<table>
 	dir, below := p.path, ""
 	for range deepest {
 		match := hostPath.FindStringSubmatch(below)
-		if dir.Base() != shardsFolder || match == nil || !dir.Parent().Join(backup.ListFile).IsFile() {
+		if dir.Base() != shardsFolder || match == nil || !dir.Parent().Join(backup.ListFile).IsFile(ctx) {
 			dir, below = dir.Parent(), "/"+dir.Base()+below
 			continue
 		}
-		root, err := p.mounts.backup(dir.Parent(), p.path, w)
+		root, err := p.mounts.backup(ctx, dir.Parent(), p.path, w)
 		if err != nil {
 			return nil, err
 		}
-		found, err := p.openCluster(root, match[1], match[2])
+		found, err := p.openCluster(ctx, root, match[1], match[2])
 		if inHost := strings.Split(match[3], "/"); err == nil && len(inHost) == 4 {
-			return only(found, Key{unescape(p.path.Parent()), unescape(p.path)}, p.loneTable)
+			return only(ctx, found, Key{unescape(p.path.Parent()), unescape(p.path)}, p.loneTable)
 		}
 		return found, err
 	}
 	return nil, nil
 }
 
-func (*cluster) preferred() string { return "" }
-func (*cluster) home() vfs.Path    { return vfs.Path{} }
-func (*cluster) hint(Key) string   { return "" }
+func (*cluster) preferred() string                { return "" }
+func (*cluster) home() vfs.Path                   { return vfs.Path{} }
+func (*cluster) hint(context.Context, Key) string { return "" }
 
-func (c *cluster) databases(w *vfs.Watch) ([]string, error) {
-	return c.union(func(host *dataDirectory) ([]string, error) { return host.databases(w) })
+func (c *cluster) databases(ctx context.Context, w *vfs.Watch) ([]string, error) {
+	return c.union(func(host *dataDirectory) ([]string, error) { return host.databases(ctx, w) })
 }
 
-func (c *cluster) tables(database string, w *vfs.Watch) ([]string, error) {
-	return c.union(func(host *dataDirectory) ([]string, error) { return host.tables(database, w) })
+func (c *cluster) tables(ctx context.Context, database string, w *vfs.Watch) ([]string, error) {
+	return c.union(func(host *dataDirectory) ([]string, error) { return host.tables(ctx, database, w) })
 }
 
 func (c *cluster) union(list func(*dataDirectory) ([]string, error)) (all []string, err error) {
@@ -96,9 +97,9 @@ func (c *cluster) union(list func(*dataDirectory) ([]string, error)) (all []stri
 }
 
 // locate takes the definition of the first host that has one.
-func (c *cluster) locate(key Key, w *vfs.Watch) (first TableSpec, found bool, err error) {
+func (c *cluster) locate(ctx context.Context, key Key, w *vfs.Watch) (first TableSpec, found bool, err error) {
 	for _, host := range c.hosts {
-		spec, has, err := host.locate(key, w)
+		spec, has, err := host.locate(ctx, key, w)
 		if err != nil {
 			return TableSpec{}, false, err
 		}

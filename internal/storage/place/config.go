@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,7 +26,7 @@ type Config struct {
 	TemporaryBytes int64 // for unpacked copies of compressed archives; 0 means 16 GiB
 }
 
-func (p *Place) resolvePaths(config Config) (err error) {
+func (p *Place) resolvePaths(ctx context.Context, config Config) (err error) {
 	resolve := p.system.Path
 	switch {
 	case config.FS != nil:
@@ -39,14 +40,14 @@ func (p *Place) resolvePaths(config Config) (err error) {
 	if err != nil {
 		return err
 	}
-	if p.disks, err = resolveDisks(config, resolve); err != nil {
+	if p.disks, err = resolveDisks(ctx, config, resolve); err != nil {
 		return fmt.Errorf("disk: %w", err)
 	}
 	if config.Schema != "" {
 		if p.schema, err = resolve(config.Schema); err != nil {
 			return fmt.Errorf("schema: %w", err)
 		}
-		if _, err := p.readSchema(new(vfs.Watch)); err != nil {
+		if _, err := p.readSchema(ctx, new(vfs.Watch)); err != nil {
 			return err
 		}
 	}
@@ -60,7 +61,7 @@ func (p *Place) resolvePaths(config Config) (err error) {
 	return nil
 }
 
-func resolveDisks(config Config, resolve func(string) (vfs.Path, error)) (given disks.Given, err error) {
+func resolveDisks(ctx context.Context, config Config, resolve func(string) (vfs.Path, error)) (given disks.Given, err error) {
 	rootOf := func(name string) (vfs.Path, error) {
 		if name == "" {
 			return vfs.Path{}, errors.New("the path is empty")
@@ -69,7 +70,7 @@ func resolveDisks(config Config, resolve func(string) (vfs.Path, error)) (given 
 		if err != nil {
 			return dir, err
 		}
-		_, err = dir.List()
+		_, err = dir.List(ctx)
 		root, _ := splitFreeze(dir)
 		return root, err
 	}

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,25 +18,25 @@ import (
 var ErrForeignDatabase = errors.New("its tables are not in these files")
 
 // DatabaseDefinition returns the statement that made a database, or nil if there is no readable one.
-func (p *Place) DatabaseDefinition(name string) *parse.CreateDatabase {
-	layout, _ := p.detect(new(vfs.Watch))
+func (p *Place) DatabaseDefinition(ctx context.Context, name string) *parse.CreateDatabase {
+	layout, _ := p.detect(ctx, new(vfs.Watch))
 	d, ok := layout.(*dataDirectory)
 	if !ok {
 		return nil
 	}
-	text, _, _ := d.readDatabase(name, new(vfs.Watch))
+	text, _, _ := d.readDatabase(ctx, name, new(vfs.Watch))
 	return parseDatabase(text)
 }
 
 // readDatabase returns the text of a database's definition, if it has one.
-func (d *dataDirectory) readDatabase(name string, w *vfs.Watch) (text string, found bool, err error) {
-	root, err := d.metadataRoot(w)
+func (d *dataDirectory) readDatabase(ctx context.Context, name string, w *vfs.Watch) (text string, found bool, err error) {
+	root, err := d.metadataRoot(ctx, w)
 	if err != nil {
 		return "", false, err
 	}
 	file := root.Join("metadata/" + part.Escape(name) + sqlSuffix)
-	if _, err = w.Stat(file); err == nil {
-		text, err = readDefinition(file)
+	if _, err = w.Stat(ctx, file); err == nil {
+		text, err = readDefinition(ctx, file)
 	}
 	if vfs.IsMissing(err) {
 		return "", false, nil
@@ -60,11 +61,11 @@ func KeepsFiles(engine string) bool {
 }
 
 // metadataRoot returns the root of the disk that has the metadata folder.
-func (d *dataDirectory) metadataRoot(w *vfs.Watch) (vfs.Path, error) {
+func (d *dataDirectory) metadataRoot(ctx context.Context, w *vfs.Watch) (vfs.Path, error) {
 	if d.server.DatabaseDisk == "" {
 		return d.root, nil
 	}
-	root, err := d.diskWith(disks.OneDisk(d.server, d.server.DatabaseDisk), "metadata", w)
+	root, err := d.diskWith(ctx, disks.OneDisk(d.server, d.server.DatabaseDisk), "metadata", w)
 	if err != nil {
 		return root, fmt.Errorf("the server's database_disk: %w", err)
 	}
@@ -72,33 +73,33 @@ func (d *dataDirectory) metadataRoot(w *vfs.Watch) (vfs.Path, error) {
 }
 
 // definitionsRoot returns the root of the disk that has the definitions of a database's tables.
-func (d *dataDirectory) definitionsRoot(name, definition string, w *vfs.Watch) (root vfs.Path, err error) {
+func (d *dataDirectory) definitionsRoot(ctx context.Context, name, definition string, w *vfs.Watch) (root vfs.Path, err error) {
 	create, folder := parseDatabase(definition), "metadata/"+part.Escape(name)
 	switch {
 	case create == nil || create.Engine == nil:
-		return d.metadataRoot(w)
-	case !KeepsFiles(create.Engine.Name) && !holdsDefinitions(d.root.Join(folder)): // as a backup of a Shared one does
+		return d.metadataRoot(ctx, w)
+	case !KeepsFiles(create.Engine.Name) && !holdsDefinitions(ctx, d.root.Join(folder)): // as a backup of a Shared one does
 		return root, errs.Unsupported("database %s has the engine %s: %w", name, create.Engine.Name, ErrForeignDatabase)
 	case d.inBackup || !slices.ContainsFunc(create.Settings, func(s parse.Setting) bool { return s.Name == "disk" }):
-		return d.metadataRoot(w)
+		return d.metadataRoot(ctx, w)
 	}
 	if id := uuidOf(definition); id != "" {
 		folder = storeName(id)
 	}
-	if root, err = d.diskWith(disks.Choose(d.server, create.Settings, false), folder, w); err != nil {
+	if root, err = d.diskWith(ctx, disks.Choose(d.server, create.Settings, false), folder, w); err != nil {
 		return root, fmt.Errorf("database %s: %w", name, err)
 	}
 	return root, nil
 }
 
 // diskWith returns the root of a policy's one disk, which is known by a folder.
-func (d *dataDirectory) diskWith(policy disks.Policy, folder string, w *vfs.Watch) (vfs.Path, error) {
+func (d *dataDirectory) diskWith(ctx context.Context, policy disks.Policy, folder string, w *vfs.Watch) (vfs.Path, error) {
 	finder := d.place.finder(d.root, d.server)
-	holding := slices.DeleteFunc(finder.Roots(policy, w.List), func(root disks.Root) bool {
-		_, err := w.Stat(root.Path.Join(folder))
+	holding := slices.DeleteFunc(finder.Roots(ctx, policy, w), func(root disks.Root) bool {
+		_, err := w.Stat(ctx, root.Path.Join(folder))
 		return err != nil
 	})
-	if err := finder.Check(policy, holding, false); err != nil || len(holding) == 0 {
+	if err := finder.Check(ctx, policy, holding, false); err != nil || len(holding) == 0 {
 		return d.root, err
 	}
 	if len(holding) > 1 && holding[0].Path == d.root && !policy.IsDataDirectory(d.server) {

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -43,8 +44,8 @@ type dataDirectory struct {
 	indexed *definitionIndex // once this look-up has needed it
 }
 
-func (p *Place) dataDirectoryAt(root vfs.Path, w *vfs.Watch) *dataDirectory {
-	return &dataDirectory{place: p, root: root, server: p.recordIn(root, w)}
+func (p *Place) dataDirectoryAt(ctx context.Context, root vfs.Path, w *vfs.Watch) *dataDirectory {
+	return &dataDirectory{place: p, root: root, server: p.recordIn(ctx, root, w)}
 }
 
 func (d *dataDirectory) preferred() string { return d.entered }
@@ -67,8 +68,8 @@ func storeName(id string) string {
 	return "store/" + id[:3] + "/" + id
 }
 
-func readDefinition(file vfs.Path) (string, error) {
-	text, err := file.ReadFile(maxDefinition)
+func readDefinition(ctx context.Context, file vfs.Path) (string, error) {
+	text, err := file.ReadFile(ctx, maxDefinition)
 	return strings.TrimPrefix(string(text), "\uFEFF"), err
 }
 
@@ -88,14 +89,14 @@ func uuidOf(definition string) string {
 }
 
 // databases adds to the defined ones those that have nothing but tables without definitions.
-func (d *dataDirectory) databases(w *vfs.Watch) ([]string, error) {
-	names, err := d.definedDatabases(w)
+func (d *dataDirectory) databases(ctx context.Context, w *vfs.Watch) ([]string, error) {
+	names, err := d.definedDatabases(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	entries, _ := w.List(d.root.Join("data")) // copies often lose it
+	entries, _ := w.List(ctx, d.root.Join("data")) // copies often lose it
 	for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsJunk) {
-		if name := part.Unescape(entry.Name); !slices.Contains(names, name) && d.undefinedTables(name, nil, w) != nil {
+		if name := part.Unescape(entry.Name); !slices.Contains(names, name) && d.undefinedTables(ctx, name, nil, w) != nil {
 			names = append(names, name)
 		}
 	}
@@ -103,32 +104,32 @@ func (d *dataDirectory) databases(w *vfs.Watch) ([]string, error) {
 	return names, nil
 }
 
-func (d *dataDirectory) definedDatabases(w *vfs.Watch) ([]string, error) {
-	names, err := d.declaredDatabases(w)
+func (d *dataDirectory) definedDatabases(ctx context.Context, w *vfs.Watch) ([]string, error) {
+	names, err := d.declaredDatabases(ctx, w)
 	if err != nil || d.inBackup || slices.Contains(names, defaultDatabase) {
 		return names, err
 	}
-	if _, found, err := d.unclaimedDatabase(); found || err != nil {
+	if _, found, err := d.unclaimedDatabase(ctx); found || err != nil {
 		names = append(names, defaultDatabase)
 		slices.Sort(names)
 	}
 	return names, nil
 }
 
-func (d *dataDirectory) declaredDatabases(w *vfs.Watch) ([]string, error) {
-	root, err := d.metadataRoot(w)
+func (d *dataDirectory) declaredDatabases(ctx context.Context, w *vfs.Watch) ([]string, error) {
+	root, err := d.metadataRoot(ctx, w)
 	if err != nil {
 		return nil, err
 	}
 	metadata := root.Join("metadata")
-	entries, err := w.List(metadata)
+	entries, err := w.List(ctx, metadata)
 	if err != nil && !vfs.IsMissing(err) {
 		return nil, err
 	}
 	var names []string
 	for _, entry := range entries {
 		name, defined := strings.CutSuffix(entry.Name, sqlSuffix)
-		if !entry.IsJunk() && (defined || entry.Dir || entry.Link || linkedUUID(metadata.Join(name)) != "") {
+		if !entry.IsJunk() && (defined || entry.Dir || entry.Link || linkedUUID(ctx, metadata.Join(name)) != "") {
 			names = append(names, part.Unescape(name))
 		}
 	}
@@ -137,10 +138,10 @@ func (d *dataDirectory) declaredDatabases(w *vfs.Watch) ([]string, error) {
 }
 
 // linkedUUID returns the UUID that a link ends in. Some tools turn a link into a file of its text.
-func linkedUUID(link vfs.Path) string {
-	target, err := link.ReadLink()
+func linkedUUID(ctx context.Context, link vfs.Path) string {
+	target, err := link.ReadLink(ctx)
 	if err != nil {
-		text, _ := link.ReadFile(maxLinkText) // if it is no such file either, there is no UUID
+		text, _ := link.ReadFile(ctx, maxLinkText) // if it is no such file either, there is no UUID
 		target = strings.TrimSpace(string(text))
 	}
 	if id := path.Base(target); isUUID(id) {
@@ -150,12 +151,12 @@ func linkedUUID(link vfs.Path) string {
 }
 
 // declaredDir returns the directory of a database's table definitions, which may be missing.
-func (d *dataDirectory) declaredDir(database string, w *vfs.Watch) (dir vfs.Path, declared bool, err error) {
-	definition, declared, err := d.readDatabase(database, w)
+func (d *dataDirectory) declaredDir(ctx context.Context, database string, w *vfs.Watch) (dir vfs.Path, declared bool, err error) {
+	definition, declared, err := d.readDatabase(ctx, database, w)
 	if err != nil {
 		return dir, false, err
 	}
-	root, err := d.definitionsRoot(database, definition, w)
+	root, err := d.definitionsRoot(ctx, database, definition, w)
 	if err != nil {
 		return dir, declared, err
 	}
@@ -164,15 +165,15 @@ func (d *dataDirectory) declaredDir(database string, w *vfs.Watch) (dir vfs.Path
 	if d.inBackup {
 		return link, true, nil
 	}
-	id, linked := uuidOf(definition), linkedUUID(link)
+	id, linked := uuidOf(definition), linkedUUID(ctx, link)
 	if id == "" {
 		id = linked
-		_, _ = w.Stat(metadata) // notices a link that is pointed elsewhere
+		_, _ = w.Stat(ctx, metadata) // notices a link that is pointed elsewhere
 	}
 	if id == "" {
 		return link, declared, nil
 	}
-	if dir = root.Join(storeName(id)); linked == "" && !dir.IsDir() && link.IsDir() {
+	if dir = root.Join(storeName(id)); linked == "" && !dir.IsDir(ctx) && link.IsDir(ctx) {
 		return link, true, nil // the copy followed the links and left store behind
 	}
 	return dir, true, nil
@@ -180,43 +181,43 @@ func (d *dataDirectory) declaredDir(database string, w *vfs.Watch) (dir vfs.Path
 
 // databaseDir is declaredDir with a last resort for the default database, which clickhouse-local
 // and chDB declare by nothing but a link.
-func (d *dataDirectory) databaseDir(database string, w *vfs.Watch) (vfs.Path, error) {
-	dir, declared, err := d.declaredDir(database, w)
-	if err != nil || declared || database != defaultDatabase || holdsDefinitions(dir) {
+func (d *dataDirectory) databaseDir(ctx context.Context, database string, w *vfs.Watch) (vfs.Path, error) {
+	dir, declared, err := d.declaredDir(ctx, database, w)
+	if err != nil || declared || database != defaultDatabase || holdsDefinitions(ctx, dir) {
 		return dir, err
 	}
-	unclaimed, found, err := d.unclaimedDatabase()
+	unclaimed, found, err := d.unclaimedDatabase(ctx)
 	if found {
 		return unclaimed, nil
 	}
 	return dir, err
 }
 
-func holdsDefinitions(dir vfs.Path) bool {
-	entries, _ := dir.List() // what cannot be listed holds nothing that we could use
+func holdsDefinitions(ctx context.Context, dir vfs.Path) bool {
+	entries, _ := dir.List(ctx) // what cannot be listed holds nothing that we could use
 	return len(definedNames(entries)) > 0
 }
 
 // unclaimedDatabase finds the directory of definitions in store that no database refers to.
-func (d *dataDirectory) unclaimedDatabase() (dir vfs.Path, found bool, err error) {
-	folders, err := storeFolders(d.root)
+func (d *dataDirectory) unclaimedDatabase(ctx context.Context) (dir vfs.Path, found bool, err error) {
+	folders, err := storeFolders(ctx, d.root)
 	if err != nil {
 		return dir, false, err
 	}
 	var w vfs.Watch
-	names, err := d.declaredDatabases(&w)
+	names, err := d.declaredDatabases(ctx, &w)
 	if err != nil {
 		return dir, false, err
 	}
 	for _, name := range names {
-		claimed, _, err := d.declaredDir(name, &w)
+		claimed, _, err := d.declaredDir(ctx, name, &w)
 		if err != nil && !errors.Is(err, errs.ErrUnsupported) { // which claims nothing here
 			return dir, false, err
 		}
 		folders = slices.DeleteFunc(folders, func(folder vfs.Path) bool { return folder == claimed })
 	}
 	folders = slices.DeleteFunc(folders, func(folder vfs.Path) bool {
-		return folder.Join(formatFile).IsFile() || !holdsDefinitions(folder)
+		return folder.Join(formatFile).IsFile(ctx) || !holdsDefinitions(ctx, folder)
 	})
 	switch len(folders) {
 	case 0:
@@ -242,41 +243,41 @@ func definedNames(entries []vfs.Entry) []string {
 	return names
 }
 
-func (d *dataDirectory) tables(database string, w *vfs.Watch) ([]string, error) {
-	names, err := d.definedTables(database, w)
+func (d *dataDirectory) tables(ctx context.Context, database string, w *vfs.Watch) ([]string, error) {
+	names, err := d.definedTables(ctx, database, w)
 	if err != nil {
 		return nil, err
 	}
-	names = append(names, d.undefinedTables(database, names, w)...)
+	names = append(names, d.undefinedTables(ctx, database, names, w)...)
 	slices.Sort(names)
 	return names, nil
 }
 
-func (d *dataDirectory) definedTables(database string, w *vfs.Watch) ([]string, error) {
-	dir, err := d.databaseDir(database, w)
+func (d *dataDirectory) definedTables(ctx context.Context, database string, w *vfs.Watch) ([]string, error) {
+	dir, err := d.databaseDir(ctx, database, w)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := w.List(dir)
+	entries, err := w.List(ctx, dir)
 	if err != nil && !vfs.IsMissing(err) { // copies drop empty folders
 		return nil, err
 	}
 	return definedNames(entries), nil
 }
 
-func (d *dataDirectory) locate(key Key, w *vfs.Watch) (TableSpec, bool, error) {
-	spec, found, err := d.locateDefined(key, w)
-	if found && d.inBackup && !d.root.Join(namedFolder(key)).IsDir() {
-		spec.refreshedBy = d.index(w).refreshedBy[key]
+func (d *dataDirectory) locate(ctx context.Context, key Key, w *vfs.Watch) (TableSpec, bool, error) {
+	spec, found, err := d.locateDefined(ctx, key, w)
+	if found && d.inBackup && !d.root.Join(namedFolder(key)).IsDir(ctx) {
+		spec.refreshedBy = d.index(ctx, w).refreshedBy[key]
 	}
 	if found || err != nil {
 		return spec, found, err
 	}
 	spec = d.sourceOf(key)
-	if spec.folder = d.undefinedFolder(key, w); spec.folder == "" {
+	if spec.folder = d.undefinedFolder(ctx, key, w); spec.folder == "" {
 		return TableSpec{}, false, nil
 	}
-	supplied, err := d.place.readSchema(w)
+	supplied, err := d.place.readSchema(ctx, w)
 	if err != nil {
 		return TableSpec{}, false, err
 	}
@@ -288,23 +289,23 @@ func (d *dataDirectory) sourceOf(key Key) TableSpec {
 	return TableSpec{Key: key, Stored: key, root: d.root, Server: d.server, InBackup: d.inBackup}
 }
 
-func (d *dataDirectory) locateDefined(key Key, w *vfs.Watch) (TableSpec, bool, error) {
+func (d *dataDirectory) locateDefined(ctx context.Context, key Key, w *vfs.Watch) (TableSpec, bool, error) {
 	const maxFileName = 255
 	name := part.Escape(key.Name)
 	if key.Database == "" || max(len(name), len(part.Escape(key.Database)))+len(sqlSuffix) > maxFileName {
 		return TableSpec{}, false, nil
 	}
-	dir, err := d.databaseDir(key.Database, w)
+	dir, err := d.databaseDir(ctx, key.Database, w)
 	if err != nil {
 		return TableSpec{}, false, err
 	}
 	spec := d.sourceOf(key)
 	spec.File = dir.Join(name + sqlSuffix)
-	if _, err := w.Stat(dir.Join(name + detachedSuffix)); err == nil {
+	if _, err := w.Stat(ctx, dir.Join(name+detachedSuffix)); err == nil {
 		return TableSpec{}, false, nil
 	}
-	if _, err = w.Stat(spec.File); err == nil {
-		spec.Definition, err = readDefinition(spec.File)
+	if _, err = w.Stat(ctx, spec.File); err == nil {
+		spec.Definition, err = readDefinition(ctx, spec.File)
 	}
 	if vfs.IsMissing(err) {
 		return TableSpec{}, false, nil
@@ -312,14 +313,14 @@ func (d *dataDirectory) locateDefined(key Key, w *vfs.Watch) (TableSpec, bool, e
 	return spec, err == nil, err
 }
 
-func (d *dataDirectory) hint(key Key) string {
-	dir, err := d.databaseDir(key.Database, new(vfs.Watch))
+func (d *dataDirectory) hint(ctx context.Context, key Key) string {
+	dir, err := d.databaseDir(ctx, key.Database, new(vfs.Watch))
 	switch {
 	case err != nil:
 		return ""
-	case dir.Join(part.Escape(key.Name) + detachedSuffix).IsFile():
+	case dir.Join(part.Escape(key.Name) + detachedSuffix).IsFile(ctx):
 		return "it is detached; its directory can be opened by its path"
-	case !dir.IsDir() && isUUID(dir.Base()):
+	case !dir.IsDir(ctx) && isUUID(dir.Base()):
 		return fmt.Sprintf("the database's definitions belong in %s, which is missing", dir)
 	}
 	return ""

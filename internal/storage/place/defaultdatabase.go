@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -10,23 +11,23 @@ import (
 
 // DefaultDatabase returns the one that the server was given, or else the only database that has
 // tables, not counting ClickHouse's own, or else "default".
-func (p *Place) DefaultDatabase() (string, error) {
-	if known := p.fallback.Load(); known != nil && known.Watch.Holds() && !p.closed.Load() {
+func (p *Place) DefaultDatabase(ctx context.Context) (string, error) {
+	if known := p.fallback.Load(); known != nil && known.Watch.Holds(ctx) && !p.closed.Load() {
 		return known.Value, nil
 	}
 	var w vfs.Watch
-	layout, err := p.detect(&w)
+	layout, err := p.detect(ctx, &w)
 	if err != nil {
 		return "", err
 	}
-	name, err := p.chooseDatabase(layout, &w)
+	name, err := p.chooseDatabase(ctx, layout, &w)
 	if err == nil {
-		p.fallback.Store(&vfs.Watched[string]{Value: name, Watch: w})
+		keep(ctx, &p.fallback, &vfs.Watched[string]{Value: name, Watch: w})
 	}
 	return name, err
 }
 
-func (p *Place) chooseDatabase(layout layout, w *vfs.Watch) (string, error) {
+func (p *Place) chooseDatabase(ctx context.Context, layout layout, w *vfs.Watch) (string, error) {
 	if name := layout.preferred(); name != "" {
 		return name, nil
 	}
@@ -34,13 +35,13 @@ func (p *Place) chooseDatabase(layout layout, w *vfs.Watch) (string, error) {
 	if d, ok := layout.(*dataDirectory); ok { // parts that were left without a definition do not count
 		databases, tables = d.definedDatabases, d.definedTables
 	}
-	names, err := databases(w)
+	names, err := databases(ctx, w)
 	if err != nil {
 		return "", err
 	}
 	if home := layout.home(); home != (vfs.Path{}) {
 		// The stock configuration states "default", which says nothing about where the tables are.
-		if name := p.recordIn(home, w).DefaultDatabase; name != defaultDatabase && slices.Contains(names, name) {
+		if name := p.recordIn(ctx, home, w).DefaultDatabase; name != defaultDatabase && slices.Contains(names, name) {
 			return name, nil
 		}
 	}
@@ -50,7 +51,7 @@ func (p *Place) chooseDatabase(layout layout, w *vfs.Watch) (string, error) {
 	}
 	// A database that cannot be listed may have tables, and must not block the others.
 	hasTables := func(name string) bool {
-		listed, err := tables(name, w)
+		listed, err := tables(ctx, name, w)
 		return len(listed) > 0 || err != nil && !errors.Is(err, errs.ErrUnsupported)
 	}
 	if slices.Contains(names, defaultDatabase) && hasTables(defaultDatabase) {

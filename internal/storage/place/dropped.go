@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/storage/part"
@@ -19,18 +20,18 @@ type DroppedTable struct {
 }
 
 // DroppedTables lists those of a data directory.
-func (p *Place) DroppedTables() ([]DroppedTable, error) {
+func (p *Place) DroppedTables(ctx context.Context) ([]DroppedTable, error) {
 	var w vfs.Watch
-	layout, err := p.detect(&w)
+	layout, err := p.detect(ctx, &w)
 	d, ok := layout.(*dataDirectory)
 	if err != nil || !ok {
 		return nil, err
 	}
-	root, err := d.metadataRoot(&w)
+	root, err := d.metadataRoot(ctx, &w)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := root.Join(droppedFolder).List()
+	entries, err := root.Join(droppedFolder).List(ctx)
 	if err != nil && !vfs.IsMissing(err) {
 		return nil, err
 	}
@@ -39,7 +40,7 @@ func (p *Place) DroppedTables() ([]DroppedTable, error) {
 		name, isSQL := strings.CutSuffix(entry.Name, sqlSuffix)
 		if fields := strings.Split(name, "."); isSQL && len(fields) == 3 && isUUID(fields[2]) {
 			file := droppedFolder + "/" + entry.Name
-			definition, _ := readDefinition(root.Join(file))
+			definition, _ := readDefinition(ctx, root.Join(file))
 			dropped = append(dropped, DroppedTable{Key{part.Unescape(fields[0]), part.Unescape(fields[1])}, fields[2], file, definition})
 		}
 	}

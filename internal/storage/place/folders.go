@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,11 +70,11 @@ func (p *Place) OneFolder(spec TableSpec, traits Traits) (*Folders, error) {
 }
 
 // Directory finds the table's only directory. It returns none for a table that is empty in a backup.
-func (f *Folders) Directory() (dir vfs.Path, found bool, err error) {
+func (f *Folders) Directory(ctx context.Context) (dir vfs.Path, found bool, err error) {
 	if f.spec.IsFrozen() {
 		return dir, false, errs.Unsupported("FREEZE keeps only the rows of MergeTree tables")
 	}
-	dirs, err := f.Directories(new(vfs.Watch))
+	dirs, err := f.Directories(ctx, new(vfs.Watch))
 	switch {
 	case err != nil || len(dirs) == 0:
 		return dir, false, err
@@ -96,40 +97,40 @@ type Directory struct {
 }
 
 // Directories finds the table's directory on every disk that has one.
-func (f *Folders) Directories(w *vfs.Watch) ([]Directory, error) {
+func (f *Folders) Directories(ctx context.Context, w *vfs.Watch) ([]Directory, error) {
 	switch {
 	case f.spec.Dir != vfs.Path{}:
 		return []Directory{{Path: f.spec.Dir}}, nil
 	case f.spec.InBackup:
-		return f.directoriesInBackup(w)
+		return f.directoriesInBackup(ctx, w)
 	}
-	return f.directoriesOnDisks(w)
+	return f.directoriesOnDisks(ctx, w)
 }
 
-func (f *Folders) directoriesOnDisks(w *vfs.Watch) (dirs []Directory, err error) {
+func (f *Folders) directoriesOnDisks(ctx context.Context, w *vfs.Watch) (dirs []Directory, err error) {
 	var holding []disks.Root
 	keptEmptyFolders := false
-	for disk, root := range f.finder.Roots(f.policy, w.List) {
-		if root.Unrelated && !f.hasUUIDOn(root.Path, w) {
+	for disk, root := range f.finder.Roots(ctx, f.policy, w) {
+		if root.Unrelated && !f.hasUUIDOn(ctx, root.Path, w) {
 			continue
 		}
-		found, err := f.directoriesOn(root, disk, w)
+		found, err := f.directoriesOn(ctx, root, disk, w)
 		if err != nil {
 			return nil, err
 		}
 		if len(found) > 0 {
 			holding = append(holding, root)
-			keptEmptyFolders = keptEmptyFolders || found[0].Path.Join("detached").IsDir()
-		} else if _, err := root.Path.Stat(); err != nil && slices.Contains(f.finder.Given.Unnamed, root.Path) {
+			keptEmptyFolders = keptEmptyFolders || found[0].Path.Join("detached").IsDir(ctx)
+		} else if _, err := root.Path.Stat(ctx); err != nil && slices.Contains(f.finder.Given.Unnamed, root.Path) {
 			return nil, fmt.Errorf("disk: %w", err)
 		}
 		dirs = append(dirs, found...)
 	}
-	if err := f.finder.Check(f.policy, holding, !keptEmptyFolders); err != nil {
+	if err := f.finder.Check(ctx, f.policy, holding, !keptEmptyFolders); err != nil {
 		return nil, err
 	}
 	switch {
-	case f.spec.folder == "" && !f.traits.Attached && (len(dirs) == 0 || !dirs[0].Path.Join(formatFile).IsFile()):
+	case f.spec.folder == "" && !f.traits.Attached && (len(dirs) == 0 || !dirs[0].Path.Join(formatFile).IsFile(ctx)):
 		return nil, errs.Corrupt("this looks like a backup without its %s file; %s", backup.ListFile, vfs.EmbedHint)
 	case len(dirs) == 0:
 		return nil, errs.Corrupt("its directory %s is missing", f.spec.root.Join(f.folder))
@@ -139,19 +140,19 @@ func (f *Folders) directoriesOnDisks(w *vfs.Watch) (dirs []Directory, err error)
 
 // hasUUIDOn reports whether a disk has a directory with the table's UUID. Only that proves parts on
 // an unrelated disk to be the table's, as they are if the recorded policy is out of date.
-func (f *Folders) hasUUIDOn(root vfs.Path, w *vfs.Watch) bool {
+func (f *Folders) hasUUIDOn(ctx context.Context, root vfs.Path, w *vfs.Watch) bool {
 	if f.spec.freeze != "" {
 		root = root.Join(f.spec.freeze)
 	}
-	_, err := w.Stat(root.Join(f.folder))
+	_, err := w.Stat(ctx, root.Join(f.folder))
 	return err == nil && strings.HasPrefix(f.folder, "store/")
 }
 
 // directoriesOn returns the table's directory on one disk, if there is one. A FREEZE has a
 // directory of its own, but leaves the mutations in the table's.
-func (f *Folders) directoriesOn(root disks.Root, disk int, w *vfs.Watch) (dirs []Directory, err error) {
+func (f *Folders) directoriesOn(ctx context.Context, root disks.Root, disk int, w *vfs.Watch) (dirs []Directory, err error) {
 	frozen := f.spec.freeze != ""
-	live, found, err := f.directoryIn(root.Path, w)
+	live, found, err := f.directoryIn(ctx, root.Path, w)
 	if err != nil {
 		return nil, err
 	}
@@ -160,14 +161,14 @@ func (f *Folders) directoriesOn(root disks.Root, disk int, w *vfs.Watch) (dirs [
 	}
 	if frozen {
 		copied := root.Path.Join(f.spec.freeze).Join(f.folder)
-		if _, err := w.Stat(copied); err == nil {
+		if _, err := w.Stat(ctx, copied); err == nil {
 			dirs = append(dirs, Directory{Path: copied, Disk: disk})
 		} else if !vfs.IsMissing(err) {
 			return nil, err
 		}
 	}
 	for _, dir := range dirs {
-		if root.Opaque != "" && (f.noParts || dir.holdsData(w)) {
+		if root.Opaque != "" && (f.noParts || dir.holdsData(ctx, w)) {
 			return nil, errs.Unsupported("it has parts on disk %s, which is %s; open a BACKUP of the table", root.Name, root.Opaque)
 		}
 	}
@@ -175,8 +176,8 @@ func (f *Folders) directoriesOn(root disks.Root, disk int, w *vfs.Watch) (dirs [
 }
 
 // holdsData reports whether the directory has parts that count, or may have.
-func (d Directory) holdsData(w *vfs.Watch) bool {
-	entries, err := w.List(d.Path)
+func (d Directory) holdsData(ctx context.Context, w *vfs.Watch) bool {
+	entries, err := w.List(ctx, d.Path)
 	return !d.SkipParts && (err != nil || slices.ContainsFunc(entries, isPart))
 }
 
@@ -185,15 +186,15 @@ func isPart(entry vfs.Entry) bool {
 	return ok
 }
 
-func (f *Folders) directoryIn(root vfs.Path, w *vfs.Watch) (path vfs.Path, found bool, err error) {
+func (f *Folders) directoryIn(ctx context.Context, root vfs.Path, w *vfs.Watch) (path vfs.Path, found bool, err error) {
 	path = root.Join(f.folder)
-	info, err := w.Stat(path)
+	info, err := w.Stat(ctx, path)
 	if vfs.IsMissing(err) && f.link != "" {
 		// The copy may have followed the links and left store behind. A link itself may lead anywhere.
 		path = root.Join(f.link)
-		if _, notLink := path.ReadLink(); notLink != nil {
-			info, err = w.Stat(path)
-			info.Dir = info.Dir && isTableDir(path)
+		if _, notLink := path.ReadLink(ctx); notLink != nil {
+			info, err = w.Stat(ctx, path)
+			info.Dir = info.Dir && isTableDir(ctx, path)
 		}
 	}
 	if vfs.IsMissing(err) {

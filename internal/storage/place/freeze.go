@@ -1,6 +1,8 @@
 package place
 
 import (
+	"context"
+
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -16,13 +18,13 @@ func splitFreeze(dir vfs.Path) (root vfs.Path, freeze string) {
 }
 
 // defineFrozen gives a frozen table the name and the definition that it now has in the data directory.
-func (d *dataDirectory) defineFrozen(frozen TableSpec, dir vfs.Path, w *vfs.Watch) TableSpec {
+func (d *dataDirectory) defineFrozen(ctx context.Context, frozen TableSpec, dir vfs.Path, w *vfs.Watch) TableSpec {
 	key, id := Key{unescape(dir.Parent()), unescape(dir)}, ""
 	if dir.Parent().Parent().Base() == "store" {
 		id = dir.Base()
-		key = d.index(w).byUUID[id]
+		key = d.index(ctx, w).byUUID[id]
 	}
-	spec, found, _ := d.locateDefined(key, w) // the parts are of use even if the definition is not
+	spec, found, _ := d.locateDefined(ctx, key, w) // the parts are of use even if the definition is not
 	if !found || uuidOf(spec.Definition) != id {
 		return frozen
 	}

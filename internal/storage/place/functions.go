@@ -2,6 +2,7 @@ package place
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -11,20 +12,20 @@ import (
 )
 
 // Function returns the body of the SQL function of that name, or nil if the server has none.
-func (p *Place) Function(name string) (*parse.Lambda, error) {
+func (p *Place) Function(ctx context.Context, name string) (*parse.Lambda, error) {
 	const maxName = 240 // with its prefix and suffix, of a file
-	layout, err := p.detect(new(vfs.Watch))
+	layout, err := p.detect(ctx, new(vfs.Watch))
 	if name = part.Escape(name); err != nil || layout.home() == (vfs.Path{}) || len(name) > maxName {
 		return nil, err
 	}
 	// A folder outside the data directory is not a part of the copy.
-	server, folder := p.Server(), "user_defined"
+	server, folder := p.Server(ctx), "user_defined"
 	root := strings.TrimSuffix(cmp.Or(server.Path, "/var/lib/clickhouse"), "/") + "/"
 	if inside, ok := strings.CutPrefix(strings.TrimSuffix(server.UserDefinedPath, "/"), root); ok && vfs.IsLocal(inside) {
 		folder = inside
 	}
 	file := layout.home().Join(folder + "/function_" + name + sqlSuffix)
-	text, err := readDefinition(file)
+	text, err := readDefinition(ctx, file)
 	if vfs.IsMissing(err) {
 		return nil, nil
 	}

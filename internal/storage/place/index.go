@@ -2,6 +2,7 @@ package place
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
@@ -17,23 +18,23 @@ type definitionIndex struct {
 }
 
 // index passes over the definitions that cannot be read.
-func (d *dataDirectory) index(w *vfs.Watch) *definitionIndex {
+func (d *dataDirectory) index(ctx context.Context, w *vfs.Watch) *definitionIndex {
 	if d.indexed != nil {
 		return d.indexed
 	}
 	known := d.place.index.Load()
-	if known == nil || known.Value.root != d.root || !known.Watch.Holds() {
+	if known == nil || known.Value.root != d.root || !known.Watch.Holds(ctx) {
 		known = &vfs.Watched[*definitionIndex]{Value: &definitionIndex{d.root, map[string]Key{}, map[Key]Key{}}}
-		databases, _ := d.definedDatabases(&known.Watch)
+		databases, _ := d.definedDatabases(ctx, &known.Watch)
 		for _, database := range databases {
-			names, _ := d.definedTables(database, &known.Watch)
+			names, _ := d.definedTables(ctx, database, &known.Watch)
 			for _, name := range names {
-				if spec, found, _ := d.locateDefined(Key{database, name}, new(vfs.Watch)); found {
+				if spec, found, _ := d.locateDefined(ctx, Key{database, name}, new(vfs.Watch)); found {
 					known.Value.add(spec)
 				}
 			}
 		}
-		d.place.index.Store(known)
+		keep(ctx, &d.place.index, known)
 	}
 	w.Merge(known.Watch)
 	d.indexed = known.Value

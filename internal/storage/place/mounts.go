@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -49,8 +50,8 @@ func (m *mount) close() {
 }
 
 // get returns the mount of file, which load fills unless it is known.
-func (m *mounts) get(file vfs.Path, w *vfs.Watch, load func(*mount) error) (*mount, error) {
-	info, err := w.Stat(file)
+func (m *mounts) get(ctx context.Context, file vfs.Path, w *vfs.Watch, load func(*mount) error) (*mount, error) {
+	info, err := w.Stat(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func (m *mounts) get(file vfs.Path, w *vfs.Watch, load func(*mount) error) (*mou
 	}
 	mounted := &mount{stamp: info.Stamp}
 	if !info.Stamp.Proves(info.Stamp) || old != nil && old.hash != (filehash.Hash{}) {
-		if mounted.hash, err = hashFile(file); err != nil {
+		if mounted.hash, err = hashFile(ctx, file); err != nil {
 			return nil, err
 		}
 		if old != nil && old.hash == mounted.hash && old.stamp.Matches(info.Stamp) {
@@ -93,19 +94,19 @@ func (m *mounts) drop(file vfs.Path) {
 	}
 }
 
-func hashFile(path vfs.Path) (filehash.Hash, error) {
-	file, err := path.Open()
+func hashFile(ctx context.Context, path vfs.Path) (filehash.Hash, error) {
+	file, err := path.Open(ctx)
 	if err != nil {
 		return filehash.Hash{}, err
 	}
 	defer vfs.Release(file)
-	return filehash.OfFile(file)
+	return filehash.OfFile(ctx, file)
 }
 
 // archive returns the top directory of an archive.
-func (m *mounts) archive(file vfs.Path, w *vfs.Watch) (vfs.Path, error) {
-	mounted, err := m.get(file, w, func(mounted *mount) (err error) {
-		mounted.archive, err = archive.Open(m.system, file)
+func (m *mounts) archive(ctx context.Context, file vfs.Path, w *vfs.Watch) (vfs.Path, error) {
+	mounted, err := m.get(ctx, file, w, func(mounted *mount) (err error) {
+		mounted.archive, err = archive.Open(ctx, m.system, file)
 		return err
 	})
 	if err != nil {
@@ -115,18 +116,18 @@ func (m *mounts) archive(file vfs.Path, w *vfs.Watch) (vfs.Path, error) {
 }
 
 // backup returns the directory that the backup in dir stands for. opened is the path that led to it.
-func (m *mounts) backup(dir, opened vfs.Path, w *vfs.Watch) (vfs.Path, error) {
-	b, err := m.openBackup(dir, opened, w)
+func (m *mounts) backup(ctx context.Context, dir, opened vfs.Path, w *vfs.Watch) (vfs.Path, error) {
+	b, err := m.openBackup(ctx, dir, opened, w)
 	if err != nil {
 		return vfs.Path{}, err
 	}
 	return b.Root(), nil
 }
 
-func (m *mounts) openBackup(dir, opened vfs.Path, w *vfs.Watch) (*backup.Backup, error) {
-	mounted, err := m.get(dir.Join(backup.ListFile), w, func(mounted *mount) (err error) {
-		mounted.backup, err = backup.Open(dir, func(b *backup.Backup) (*backup.Backup, error) {
-			return m.findBase(b, dir, opened)
+func (m *mounts) openBackup(ctx context.Context, dir, opened vfs.Path, w *vfs.Watch) (*backup.Backup, error) {
+	mounted, err := m.get(ctx, dir.Join(backup.ListFile), w, func(mounted *mount) (err error) {
+		mounted.backup, err = backup.Open(ctx, dir, func(ctx context.Context, b *backup.Backup) (*backup.Backup, error) {
+			return m.findBase(ctx, b, dir, opened)
 		})
 		return err
 	})
@@ -138,18 +139,18 @@ func (m *mounts) openBackup(dir, opened vfs.Path, w *vfs.Watch) (*backup.Backup,
 
 // findBase looks for the backup with the UUID that b names. The path that b records was one on
 // another machine, and may not lead us anywhere, so it only says which neighbour to try first.
-func (m *mounts) findBase(b *backup.Backup, dir, opened vfs.Path) (*backup.Backup, error) {
+func (m *mounts) findBase(ctx context.Context, b *backup.Backup, dir, opened vfs.Path) (*backup.Backup, error) {
 	var candidates []vfs.Path
 	folders := []vfs.Path{dir.Parent(), opened.Parent()}
 	if m.base != nil {
-		if _, err := m.base.Stat(); err != nil {
+		if _, err := m.base.Stat(ctx); err != nil {
 			return nil, fmt.Errorf("base_backup: %s", err.Error()) // unwrapped, or it would read as a missing file of a part
 		}
 		candidates, folders = append(candidates, *m.base), append(folders, m.base.Parent())
 	}
 	var others []vfs.Path
 	for _, folder := range slices.Compact(folders) {
-		entries, _ := folder.List() // a folder that cannot be listed offers no candidates
+		entries, _ := folder.List(ctx) // a folder that cannot be listed offers no candidates
 		for _, entry := range slices.DeleteFunc(entries, vfs.Entry.IsJunk) {
 			switch path := folder.Join(entry.Name); {
 			case strings.Contains(b.Base, "/"+entry.Name+"'") || strings.Contains(b.Base, "'"+entry.Name+"'"):
@@ -160,7 +161,7 @@ func (m *mounts) findBase(b *backup.Backup, dir, opened vfs.Path) (*backup.Backu
 		}
 	}
 	for _, candidate := range append(candidates, others...) {
-		if base := m.backupAt(candidate); base != nil && base.UUID == b.BaseUUID {
+		if base := m.backupAt(ctx, candidate); base != nil && base.UUID == b.BaseUUID {
 			return base, nil
 		}
 	}
@@ -175,18 +176,18 @@ func hasArchiveName(name string) bool {
 }
 
 // backupAt returns the backup in a folder or an archive, or nil if there is no readable one.
-func (m *mounts) backupAt(path vfs.Path) *backup.Backup {
+func (m *mounts) backupAt(ctx context.Context, path vfs.Path) *backup.Backup {
 	var w vfs.Watch
 	dir := path
-	if path.IsFile() {
+	if path.IsFile(ctx) {
 		var err error
-		if dir, err = m.archive(path, &w); err != nil {
+		if dir, err = m.archive(ctx, path, &w); err != nil {
 			return nil
 		}
-		if top, _ := dir.Folders(); len(top) == 1 && !dir.Join(backup.ListFile).IsFile() {
+		if top, _ := dir.Folders(ctx); len(top) == 1 && !dir.Join(backup.ListFile).IsFile(ctx) {
 			dir = top[0]
 		}
 	}
-	b, _ := m.openBackup(dir, path, &w)
+	b, _ := m.openBackup(ctx, dir, path, &w)
 	return b
 }

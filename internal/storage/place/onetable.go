@@ -2,6 +2,7 @@ package place
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
@@ -9,20 +10,20 @@ import (
 
 // narrowTo returns the place for a directory three levels down: that of a database or of a table.
 // It returns nil if no readable definition claims the directory.
-func (d *dataDirectory) narrowTo(dir vfs.Path, branch, alias string) (layout, error) {
+func (d *dataDirectory) narrowTo(ctx context.Context, dir vfs.Path, branch, alias string) (layout, error) {
 	var w vfs.Watch
 	key := Key{unescape(dir.Parent()), unescape(dir)}
 	if branch == "store" {
-		databases, _ := d.definedDatabases(&w) // a table's directory is of use even if the metadata is not
+		databases, _ := d.definedDatabases(ctx, &w) // a table's directory is of use even if the metadata is not
 		for _, database := range databases {
-			if home, err := d.databaseDir(database, &w); err == nil && home == dir {
+			if home, err := d.databaseDir(ctx, database, &w); err == nil && home == dir {
 				d.entered = database
 				return d, nil
 			}
 		}
-		key = d.index(&w).byUUID[dir.Base()]
+		key = d.index(ctx, &w).byUUID[dir.Base()]
 	}
-	found, err := only(d, key, alias)
+	found, err := only(ctx, d, key, alias)
 	if err != nil && !d.inBackup {
 		return nil, nil
 	}
@@ -30,8 +31,8 @@ func (d *dataDirectory) narrowTo(dir vfs.Path, branch, alias string) (layout, er
 }
 
 // only narrows a place to one of its tables, which must have a readable definition.
-func only(within layout, key Key, alias string) (layout, error) {
-	spec, found, err := within.locate(key, new(vfs.Watch))
+func only(ctx context.Context, within layout, key Key, alias string) (layout, error) {
+	spec, found, err := within.locate(ctx, key, new(vfs.Watch))
 	if err == nil && (!found || !spec.Defined()) {
 		err = errs.Corrupt("nothing defines the table %s.%s, whose directory was opened", key.Database, key.Name)
 	}
@@ -52,23 +53,25 @@ type oneTable struct {
 	name   string
 }
 
-func (o *oneTable) databases(*vfs.Watch) ([]string, error) { return []string{o.key.Database}, nil }
-func (o *oneTable) preferred() string                      { return o.key.Database }
-func (o *oneTable) home() vfs.Path                         { return o.within.home() }
-func (o *oneTable) hint(Key) string                        { return loneHint(o.name) }
+func (o *oneTable) databases(context.Context, *vfs.Watch) ([]string, error) {
+	return []string{o.key.Database}, nil
+}
+func (o *oneTable) preferred() string                { return o.key.Database }
+func (o *oneTable) home() vfs.Path                   { return o.within.home() }
+func (o *oneTable) hint(context.Context, Key) string { return loneHint(o.name) }
 
-func (o *oneTable) tables(database string, _ *vfs.Watch) ([]string, error) {
+func (o *oneTable) tables(ctx context.Context, database string, _ *vfs.Watch) ([]string, error) {
 	if database != o.key.Database {
 		return nil, nil
 	}
 	return []string{o.name}, nil
 }
 
-func (o *oneTable) locate(key Key, w *vfs.Watch) (TableSpec, bool, error) {
+func (o *oneTable) locate(ctx context.Context, key Key, w *vfs.Watch) (TableSpec, bool, error) {
 	if key != (Key{o.key.Database, o.name}) {
 		return TableSpec{}, false, nil
 	}
-	spec, found, err := o.within.locate(o.key, w)
+	spec, found, err := o.within.locate(ctx, o.key, w)
 	spec.Key = key
 	return spec, found, err
 }

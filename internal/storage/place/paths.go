@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"path"
 	"strings"
 	"time"
@@ -22,10 +23,10 @@ func (s TableSpec) DefinitionPath() string {
 }
 
 // DefinitionTime returns when that file was written, or the start of 1970.
-func (s TableSpec) DefinitionTime() time.Time {
+func (s TableSpec) DefinitionTime(ctx context.Context) time.Time {
 	var info vfs.Info
 	if s.Defined() {
-		info, _ = s.File.Stat()
+		info, _ = s.File.Stat(ctx)
 	}
 	return info.Stamp.Modified()
 }
@@ -46,18 +47,18 @@ func FolderText(dir vfs.Path) string { return strings.TrimSuffix(dir.String(), "
 
 // DatabasePaths spells the folders of a database's data and definitions, the second as
 // [TableSpec.DefinitionPath] does. They are empty for a database that has no such folders.
-func (p *Place) DatabasePaths(name string) (data, definitions string) {
+func (p *Place) DatabasePaths(ctx context.Context, name string) (data, definitions string) {
 	var w vfs.Watch
-	layout, _ := p.detect(&w)
+	layout, _ := p.detect(ctx, &w)
 	d, ok := layout.(*dataDirectory)
 	if !ok {
 		return "", ""
 	}
-	dir, err := d.databaseDir(name, &w)
+	dir, err := d.databaseDir(ctx, name, &w)
 	switch {
 	case err == nil && isUUID(dir.Base()):
 		return FolderText(d.root.Join("store")), relative(d.root, dir) + "/"
-	case err == nil && dir.IsDir():
+	case err == nil && dir.IsDir(ctx):
 		return FolderText(d.root.Join("data/" + part.Escape(name))), relative(d.root, dir) + "/"
 	}
 	return FolderText(d.root), ""
@@ -65,17 +66,17 @@ func (p *Place) DatabasePaths(name string) (data, definitions string) {
 
 // Disks returns, by name, the root of each disk that the server has recorded, the user has named or
 // the data directory has a folder for. One that is out of reach has the zero Path.
-func (p *Place) Disks() (map[string]vfs.Path, error) {
-	layout, err := p.detect(new(vfs.Watch))
+func (p *Place) Disks(ctx context.Context) (map[string]vfs.Path, error) {
+	layout, err := p.detect(ctx, new(vfs.Watch))
 	if err != nil {
 		return nil, err
 	}
-	home, server := layout.home(), p.Server()
+	home, server := layout.home(), p.Server(ctx)
 	if home == (vfs.Path{}) {
 		return map[string]vfs.Path{disks.Default: p.path}, nil
 	}
 	all := map[string]vfs.Path{}
-	for _, root := range p.finder(home, server).Roots(disks.Policy{}, vfs.Path.List) {
+	for _, root := range p.finder(home, server).Roots(ctx, disks.Policy{}, new(vfs.Watch)) {
 		all[root.Name] = root.Path
 	}
 	delete(all, "")
@@ -90,11 +91,11 @@ func (p *Place) Disks() (map[string]vfs.Path, error) {
 
 // DiskNames returns the name of each [Directory.Disk], or "" for a disk that the user gave without
 // one. It returns nil for parts that lie on no server's disks.
-func (f *Folders) DiskNames() (names []string) {
+func (f *Folders) DiskNames(ctx context.Context) (names []string) {
 	if f.spec.Dir != (vfs.Path{}) || f.spec.InBackup {
 		return nil
 	}
-	for _, root := range f.finder.Roots(f.policy, vfs.Path.List) {
+	for _, root := range f.finder.Roots(ctx, f.policy, new(vfs.Watch)) {
 		names = append(names, root.Name)
 	}
 	return names

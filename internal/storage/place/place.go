@@ -6,6 +6,7 @@
 package place
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -45,7 +46,7 @@ type Place struct {
 }
 
 // Open finds out what kind of place config names.
-func Open(config Config) (*Place, error) {
+func Open(ctx context.Context, config Config) (*Place, error) {
 	p := &Place{
 		loneTable:  config.Table,
 		localShard: config.LocalShard,
@@ -53,9 +54,9 @@ func Open(config Config) (*Place, error) {
 	}
 	p.system.LimitResident(config.ResidentBytes)
 	p.mounts = newMounts(p.system)
-	err := p.resolvePaths(config)
+	err := p.resolvePaths(ctx, config)
 	if err == nil {
-		_, err = p.detect(new(vfs.Watch))
+		_, err = p.detect(ctx, new(vfs.Watch))
 	}
 	if err != nil {
 		p.Close()
@@ -72,36 +73,36 @@ func (p *Place) Close() {
 }
 
 // Databases returns the names of the databases, sorted.
-func (p *Place) Databases() ([]string, error) {
+func (p *Place) Databases(ctx context.Context) ([]string, error) {
 	var w vfs.Watch
-	layout, err := p.detect(&w)
+	layout, err := p.detect(ctx, &w)
 	if err != nil {
 		return nil, err
 	}
-	return layout.databases(&w)
+	return layout.databases(ctx, &w)
 }
 
 // Tables returns the sorted names of a database's tables and views, without reading their
 // definitions. An empty name stands for the default database.
-func (p *Place) Tables(database string) (names []string, err error) {
+func (p *Place) Tables(ctx context.Context, database string) (names []string, err error) {
 	if database == "" {
-		if database, err = p.DefaultDatabase(); err != nil {
+		if database, err = p.DefaultDatabase(ctx); err != nil {
 			return nil, err
 		}
 	}
 	var w vfs.Watch
-	layout, err := p.detect(&w)
+	layout, err := p.detect(ctx, &w)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkDatabase(layout, database); err != nil {
+	if err := checkDatabase(ctx, layout, database); err != nil {
 		return nil, err
 	}
-	return layout.tables(database, &w)
+	return layout.tables(ctx, database, &w)
 }
 
-func checkDatabase(layout layout, database string) error {
-	known, err := layout.databases(new(vfs.Watch))
+func checkDatabase(ctx context.Context, layout layout, database string) error {
+	known, err := layout.databases(ctx, new(vfs.Watch))
 	if err == nil && !slices.Contains(known, database) && database != defaultDatabase {
 		return notFound{errs.Unknown("database", database, known)}
 	}
@@ -109,36 +110,43 @@ func checkDatabase(layout layout, database string) error {
 }
 
 // Locate returns what a table is built from, and adds to w the files that this depends on.
-func (p *Place) Locate(key Key, w *vfs.Watch) (TableSpec, error) {
-	layout, err := p.detect(w)
+func (p *Place) Locate(ctx context.Context, key Key, w *vfs.Watch) (TableSpec, error) {
+	layout, err := p.detect(ctx, w)
 	if err != nil {
 		return TableSpec{}, err
 	}
-	spec, found, err := layout.locate(key, w)
+	spec, found, err := layout.locate(ctx, key, w)
 	if err == nil && !found {
-		err = unknownTable(layout, key)
+		err = unknownTable(ctx, layout, key)
 	}
 	return spec, err
 }
 
-func unknownTable(layout layout, key Key) error {
-	if err := checkDatabase(layout, key.Database); err != nil {
+func unknownTable(ctx context.Context, layout layout, key Key) error {
+	if err := checkDatabase(ctx, layout, key.Database); err != nil {
 		return err
 	}
 	var w vfs.Watch
-	known, err := layout.tables(key.Database, &w)
+	known, err := layout.tables(ctx, key.Database, &w)
 	if err != nil {
 		return err
 	}
 	err = errs.Unknown("table", key.Name, known)
-	if hint := layout.hint(key); hint != "" {
+	if hint := layout.hint(ctx, key); hint != "" {
 		return notFound{fmt.Errorf("%w (%s)", err, hint)}
 	}
-	databases, _ := layout.databases(&w) // checkDatabase has reported any failure
+	databases, _ := layout.databases(ctx, &w) // checkDatabase has reported any failure
 	for _, database := range databases {
-		if tables, _ := layout.tables(database, &w); slices.Contains(tables, key.Name) {
+		if tables, _ := layout.tables(ctx, database, &w); slices.Contains(tables, key.Name) {
 			return notFound{fmt.Errorf("unknown table %q in database %q; database %q has one", key.Name, key.Database, database)}
 		}
 	}
 	return notFound{err}
+}
+
+// keep stores a result, unless an interruption may have left it incomplete.
+func keep[T any](ctx context.Context, in *atomic.Pointer[vfs.Watched[T]], result *vfs.Watched[T]) {
+	if ctx.Err() == nil {
+		in.Store(result)
+	}
 }

@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"strings"
@@ -20,14 +21,14 @@ type schema struct {
 }
 
 // readSchema returns an empty schema if the user gave none.
-func (p *Place) readSchema(w *vfs.Watch) (*schema, error) {
+func (p *Place) readSchema(ctx context.Context, w *vfs.Watch) (*schema, error) {
 	s := &schema{file: p.schema}
 	if s.file == (vfs.Path{}) {
 		return s, nil
 	}
-	_, err := w.Stat(s.file)
+	_, err := w.Stat(ctx, s.file)
 	if err == nil {
-		s.text, err = readDefinition(s.file)
+		s.text, err = readDefinition(ctx, s.file)
 	}
 	if err == nil {
 		s.tables, err = parseSchema(s.text)

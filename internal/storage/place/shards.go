@@ -1,6 +1,7 @@
 package place
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -18,8 +19,8 @@ type Shard struct {
 
 // Shards returns the shards of a cluster, which must all be here unless Config.LocalShard is set.
 // With eachReplica every replica counts as a shard.
-func (p *Place) Shards(cluster string, eachReplica bool) ([]Shard, error) {
-	server := p.Server()
+func (p *Place) Shards(ctx context.Context, cluster string, eachReplica bool) ([]Shard, error) {
+	server := p.Server(ctx)
 	cluster = server.Expand(cluster)
 	recorded := server.Clusters[cluster]
 	if eachReplica {

@@ -1,6 +1,8 @@
 package place
 
 import (
+	"context"
+
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/parse"
@@ -69,4 +71,4 @@ func (s TableSpec) Parse() (parse.Statement, error) {
 }
 
 // Reread returns what the definition's file now holds.
-func (s TableSpec) Reread() (string, error) { return readDefinition(s.File) }
+func (s TableSpec) Reread(ctx context.Context) (string, error) { return readDefinition(ctx, s.File) }

@@ -1,6 +1,7 @@
 package serverconfig
 
 import (
+	"context"
 	"encoding/xml"
 	"slices"
 	"strings"
@@ -21,36 +22,36 @@ const (
 	writePoll   = 10 * time.Millisecond
 )
 
-// Read returns the configuration that is recorded in a data directory. It calls stat on every path
-// that the result depends on, before reading it.
-func Read(dataDir vfs.Path, stat func(vfs.Path) (vfs.Info, error)) *Config {
-	f := folder{dataDir.Join(Folder), stat}
-	if !f.dir.IsDir() {
-		_, _ = stat(f.dir) // one call of stat then shows that there is still no record
+// Read returns the configuration that is recorded in a data directory. It adds to w every path
+// that the result depends on.
+func Read(ctx context.Context, dataDir vfs.Path, w *vfs.Watch) *Config {
+	f := folder{dataDir.Join(Folder), w}
+	if !f.dir.IsDir(ctx) {
+		_, _ = w.Stat(ctx, f.dir) // one call of stat then shows that there is still no record
 		return &Config{}
 	}
-	main := f.find("config.xml", "path", "timezone", "storage_configuration", "merge_tree")
-	return newConfig(main, f.find("users.xml", "profiles"))
+	main := f.find(ctx, "config.xml", "path", "timezone", "storage_configuration", "merge_tree")
+	return newConfig(main, f.find(ctx, "users.xml", "profiles"))
 }
 
 type folder struct {
-	dir  vfs.Path
-	stat func(vfs.Path) (vfs.Info, error)
+	dir   vfs.Path
+	watch *vfs.Watch
 }
 
 // find returns the file of the usual name. The files are named after their sources, so failing
 // that it returns the first which has one of the elements.
-func (f folder) find(usual string, elements ...string) *element {
-	if root, exists := f.read(usual); exists {
+func (f folder) find(ctx context.Context, usual string, elements ...string) *element {
+	if root, exists := f.read(ctx, usual); exists {
 		return root
 	}
-	_, _ = f.stat(f.dir)       // notices a new file
-	entries, _ := f.dir.List() // a folder that cannot be listed records nothing
+	_, _ = f.watch.Stat(ctx, f.dir) // notices a new file
+	entries, _ := f.dir.List(ctx)   // a folder that cannot be listed records nothing
 	for _, entry := range entries {
 		if !strings.HasSuffix(entry.Name, ".xml") {
 			continue
 		}
-		if root, _ := f.read(entry.Name); slices.ContainsFunc(elements, root.has) {
+		if root, _ := f.read(ctx, entry.Name); slices.ContainsFunc(elements, root.has) {
 			return root
 		}
 	}
@@ -58,14 +59,14 @@ func (f folder) find(usual string, elements ...string) *element {
 }
 
 // read returns those children of a file's root that are whole.
-func (f folder) read(name string) (root *element, exists bool) {
+func (f folder) read(ctx context.Context, name string) (root *element, exists bool) {
 	file := f.dir.Join(name)
 	for deadline := time.Now().Add(writeWindow); ; time.Sleep(writePoll) {
 		root = &element{}
-		info, err := f.stat(file)
+		info, err := f.watch.Stat(ctx, file)
 		var text []byte
 		if err == nil {
-			text, err = file.ReadFile(maxFile)
+			text, err = file.ReadFile(ctx, maxFile)
 		}
 		if err != nil {
 			return root, !vfs.IsMissing(err)

@@ -59,7 +59,7 @@ func read(t *testing.T, files map[string]string) *Config {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Read(dir, vfs.Path.Stat)
+	return Read(t.Context(), dir, new(vfs.Watch))
 }
 
 func TestRead(t *testing.T) {

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -56,16 +57,18 @@ type unmapped struct {
 
 func (u *unmapped) Size() int64 { return u.stamp.size }
 
-func (u *unmapped) Bytes(off int64, n int, buf []byte) ([]byte, error) {
+func (u *unmapped) Bytes(ctx context.Context, off int64, n int, buf []byte) ([]byte, error) {
 	u.system.enter()
 	defer u.system.leave()
-	file, err := u.system.descriptors.Open(u.key, u.open)
+	file, err := u.system.descriptors.Open(ctx, u.key, u.open)
 	if err != nil {
 		return nil, err
 	}
 	defer Release(file)
-	return file.Bytes(off, n, buf)
+	return file.Bytes(ctx, off, n, buf)
 }
+
+func (*unmapped) Prefetch(context.Context, int64, int64) {}
 
 func (u *unmapped) open() (File, error) {
 	file, err := u.reopen()
@@ -99,7 +102,9 @@ type descriptor struct {
 
 func (d *descriptor) Size() int64 { return d.size }
 
-func (d *descriptor) Bytes(off int64, n int, buf []byte) ([]byte, error) {
+func (*descriptor) Prefetch(context.Context, int64, int64) {}
+
+func (d *descriptor) Bytes(_ context.Context, off int64, n int, buf []byte) ([]byte, error) {
 	if err := checkRange(off, int64(n), d.size); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -19,12 +20,15 @@ type Memory []byte
 func (m Memory) Size() int64 { return int64(len(m)) }
 
 // Bytes implements [File].
-func (m Memory) Bytes(off int64, n int, _ []byte) ([]byte, error) {
+func (m Memory) Bytes(_ context.Context, off int64, n int, _ []byte) ([]byte, error) {
 	if err := checkRange(off, int64(n), m.Size()); err != nil {
 		return nil, err
 	}
 	return m[off:][:n:n], nil
 }
+
+// Prefetch implements [File].
+func (Memory) Prefetch(context.Context, int64, int64) {}
 
 // Close implements [File].
 func (Memory) Close() error { return nil }
@@ -40,29 +44,50 @@ func checkRange(off, n, size int64) error {
 func Release(file io.Closer) { _ = file.Close() }
 
 // ReadAll returns the contents of file in memory that outlives it. The caller must not change them.
-func ReadAll(file File) ([]byte, error) {
+func ReadAll(ctx context.Context, file File) ([]byte, error) {
 	if m, ok := file.(Memory); ok {
 		return m, nil
 	}
+	file.Prefetch(ctx, 0, file.Size())
 	data := make([]byte, file.Size())
-	_, err := io.ReadFull(NewReader(file), data)
+	_, err := io.ReadFull(NewReader(ctx, file), data)
 	return data, err
 }
 
 // NewReader adapts file to the interfaces of package io.
-func NewReader(file File) *io.SectionReader {
-	return io.NewSectionReader(readerAt{file}, 0, file.Size())
+func NewReader(ctx context.Context, file File) *io.SectionReader {
+	return io.NewSectionReader(readerAt{ctx, file}, 0, file.Size())
 }
 
-type readerAt struct{ file File }
+type readerAt struct {
+	ctx  context.Context
+	file File
+}
 
 func (r readerAt) ReadAt(p []byte, off int64) (n int, err error) {
+	if r.ctx.Err() != nil {
+		return 0, errs.OfContext(r.ctx)
+	}
 	err = errs.Guard(func() error {
-		data, err := r.file.Bytes(off, len(p), p)
+		data, err := r.file.Bytes(r.ctx, off, len(p), p)
 		n = copy(p, data)
 		return err
 	})
 	return n, err
+}
+
+// An Input is a file as one statement reads it, for decoders that know no context. It is a frame.Input.
+type Input struct {
+	File
+	ctx context.Context
+}
+
+// NewInput returns an Input whose reads end with ctx. Closing it closes file.
+func NewInput(ctx context.Context, file File) Input { return Input{file, ctx} }
+
+// Bytes is that of [File].
+func (in Input) Bytes(off int64, n int, buf []byte) ([]byte, error) {
+	return in.File.Bytes(in.ctx, off, n, buf)
 }
 
 // readFull reads exactly n bytes at off, into buf if they fit.
@@ -94,11 +119,17 @@ type section struct {
 
 func (s *section) Size() int64 { return s.size }
 
-func (s *section) Bytes(off int64, n int, buf []byte) ([]byte, error) {
+func (s *section) Bytes(ctx context.Context, off int64, n int, buf []byte) ([]byte, error) {
 	if err := checkRange(off, int64(n), s.size); err != nil {
 		return nil, err
 	}
-	return s.File.Bytes(s.off+off, n, buf)
+	return s.File.Bytes(ctx, s.off+off, n, buf)
+}
+
+func (s *section) Prefetch(ctx context.Context, off, n int64) {
+	if n = min(n, s.size-off); off >= 0 && n > 0 {
+		s.File.Prefetch(ctx, s.off+off, n)
+	}
 }
 
 // Concat returns the bytes of head and then those of tail as one file. Closing it closes both.
@@ -109,21 +140,31 @@ type concat struct{ head, tail File }
 func (c *concat) Size() int64  { return c.head.Size() + c.tail.Size() }
 func (c *concat) Close() error { return errors.Join(c.head.Close(), c.tail.Close()) }
 
-func (c *concat) Bytes(off int64, n int, buf []byte) ([]byte, error) {
+func (c *concat) Bytes(ctx context.Context, off int64, n int, buf []byte) ([]byte, error) {
 	inHead := c.head.Size() - off
 	switch {
 	case inHead >= int64(n):
-		return c.head.Bytes(off, n, buf)
+		return c.head.Bytes(ctx, off, n, buf)
 	case inHead <= 0:
-		return c.tail.Bytes(-inHead, n, buf)
+		return c.tail.Bytes(ctx, -inHead, n, buf)
 	}
-	first, err := c.head.Bytes(off, int(inHead), nil)
+	first, err := c.head.Bytes(ctx, off, int(inHead), nil)
 	if err != nil {
 		return nil, err
 	}
-	rest, err := c.tail.Bytes(0, n-len(first), nil)
+	rest, err := c.tail.Bytes(ctx, 0, n-len(first), nil)
 	if err != nil {
 		return nil, err
 	}
 	return append(append(buf[:0], first...), rest...), nil
+}
+
+func (c *concat) Prefetch(ctx context.Context, off, n int64) {
+	inHead := min(max(c.head.Size()-off, 0), n)
+	if inHead > 0 {
+		c.head.Prefetch(ctx, off, inHead)
+	}
+	if inHead < n {
+		c.tail.Prefetch(ctx, off+inHead-c.head.Size(), n-inHead)
+	}
 }

@@ -1,6 +1,9 @@
 package vfs
 
-import "strings"
+import (
+	"context"
+	"strings"
+)
 
 // IsJunk reports what file managers, archivers and file systems add to folders.
 func (e Entry) IsJunk() bool {
@@ -8,19 +11,19 @@ func (e Entry) IsJunk() bool {
 }
 
 // Folders returns the directories in p, which need not exist, less the litter.
-func (p Path) Folders() ([]Path, error) {
-	entries, err := p.List()
-	if err != nil && !IsMissing(err) && !p.IsFile() {
+func (p Path) Folders(ctx context.Context) ([]Path, error) {
+	entries, err := p.List(ctx)
+	if err != nil && !IsMissing(err) && !p.IsFile(ctx) {
 		return nil, err
 	}
-	return p.FoldersAmong(entries), nil
+	return p.FoldersAmong(ctx, entries), nil
 }
 
 // FoldersAmong is Folders for a directory that has been listed.
-func (p Path) FoldersAmong(entries []Entry) []Path {
+func (p Path) FoldersAmong(ctx context.Context, entries []Entry) []Path {
 	var folders []Path
 	for _, entry := range entries {
-		if path := p.Join(entry.Name); !entry.IsJunk() && (entry.Dir || entry.Link && path.IsDir()) {
+		if path := p.Join(entry.Name); !entry.IsJunk() && (entry.Dir || entry.Link && path.IsDir(ctx)) {
 			folders = append(folders, path)
 		}
 	}

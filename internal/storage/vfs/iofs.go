@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -29,7 +30,7 @@ type ioFS struct {
 	immutable bool
 }
 
-func (f *ioFS) Open(name string) (File, error) {
+func (f *ioFS) Open(_ context.Context, name string) (File, error) {
 	f.system.enter()
 	defer f.system.leave()
 	file, err := f.fsys.Open(name)
@@ -40,14 +41,14 @@ func (f *ioFS) Open(name string) (File, error) {
 	return f.system.adopt(name, file, func() (fs.File, error) { return f.fsys.Open(name) })
 }
 
-func (f *ioFS) List(name string) ([]Entry, error) {
+func (f *ioFS) List(_ context.Context, name string) ([]Entry, error) {
 	f.system.enter()
 	defer f.system.leave()
 	listed, err := fs.ReadDir(f.fsys, name)
 	return entriesOf(listed), err
 }
 
-func (f *ioFS) Stat(name string) (Info, error) {
+func (f *ioFS) Stat(_ context.Context, name string) (Info, error) {
 	f.system.enter()
 	defer f.system.leave()
 	stat, err := fs.Stat(f.fsys, name)
@@ -64,6 +65,10 @@ func (f *ioFS) Stat(name string) (Info, error) {
 	return info, nil
 }
 
-func (f *ioFS) ReadLink(name string) (string, error) { return fs.ReadLink(f.fsys, name) }
+func (f *ioFS) ReadLink(_ context.Context, name string) (string, error) {
+	return fs.ReadLink(f.fsys, name)
+}
 
 func (f *ioFS) Describe(name string) string { return name }
+
+func (*ioFS) Slow() bool { return false }

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"context"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -35,8 +36,8 @@ func (s *System) mapFile(file *os.File, size int64) (File, bool) {
 }
 
 // Bytes implements [File].
-func (m *mapping) Bytes(off int64, n int, buf []byte) ([]byte, error) {
-	data, err := m.Memory.Bytes(off, n, buf)
+func (m *mapping) Bytes(ctx context.Context, off int64, n int, buf []byte) ([]byte, error) {
+	data, err := m.Memory.Bytes(ctx, off, n, buf)
 	if err == nil && m.resident != nil {
 		m.touch(off, off+int64(n))
 	}

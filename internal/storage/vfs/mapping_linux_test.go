@@ -20,11 +20,11 @@ func TestMappedPagesStayWithinTheirLimit(t *testing.T) {
 	data, s := noise(160*piece), newSystem(t, 0)
 	s.LimitResident(limit)
 	name := writeFile(t, data)
-	file := must(s.Open(name))
+	file := must(s.Open(t.Context(), name))
 	defer Release(file)
-	first := must(file.Bytes(0, piece, nil))
+	first := must(file.Bytes(t.Context(), 0, piece, nil))
 	for off := 0; off < len(data); off += piece {
-		if !bytes.Equal(must(file.Bytes(int64(off), piece, nil)), data[off:off+piece]) {
+		if !bytes.Equal(must(file.Bytes(t.Context(), int64(off), piece, nil)), data[off:off+piece]) {
 			t.Fatalf("the bytes at %d differ", off)
 		}
 	}

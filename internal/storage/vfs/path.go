@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path"
@@ -77,33 +78,45 @@ func (p Path) Base() string { return path.Base(p.name) }
 func (p Path) String() string { return p.fs.Describe(p.name) }
 
 // Open opens the file.
-func (p Path) Open() (File, error) { return p.fs.Open(p.name) }
+func (p Path) Open(ctx context.Context) (File, error) { return p.fs.Open(ctx, p.name) }
+
+// OpenSized opens a file whose size is on record. The caller still compares the sizes: a store
+// takes its word, and reports a missing or different file at the first read.
+func (p Path) OpenSized(ctx context.Context, size int64) (File, error) {
+	if sized, ok := p.fs.(SizedOpener); ok {
+		return sized.OpenSized(ctx, p.name, size)
+	}
+	return p.Open(ctx)
+}
+
+// Slow reports whether reading p takes requests to a store.
+func (p Path) Slow() bool { return p.fs != nil && p.fs.Slow() }
 
 // List returns the directory's entries, sorted by name.
-func (p Path) List() ([]Entry, error) { return p.fs.List(p.name) }
+func (p Path) List(ctx context.Context) ([]Entry, error) { return p.fs.List(ctx, p.name) }
 
 // Stat describes the file or directory.
-func (p Path) Stat() (Info, error) { return p.fs.Stat(p.name) }
+func (p Path) Stat(ctx context.Context) (Info, error) { return p.fs.Stat(ctx, p.name) }
 
 // ReadLink returns the text of the symbolic link.
-func (p Path) ReadLink() (string, error) { return p.fs.ReadLink(p.name) }
+func (p Path) ReadLink(ctx context.Context) (string, error) { return p.fs.ReadLink(ctx, p.name) }
 
-// IsDir reports whether p is known to be a directory.
-func (p Path) IsDir() bool {
-	info, err := p.Stat()
+// IsDir reports whether p is known to be a directory. If a store cannot say, ctx ends: see [Access].
+func (p Path) IsDir(ctx context.Context) bool {
+	info, err := p.Stat(ctx)
 	return err == nil && info.Dir
 }
 
-// IsFile reports whether p is known to be a file.
-func (p Path) IsFile() bool {
-	info, err := p.Stat()
+// IsFile reports whether p is known to be a file. If a store cannot say, ctx ends: see [Access].
+func (p Path) IsFile(ctx context.Context) bool {
+	info, err := p.Stat(ctx)
 	return err == nil && !info.Dir
 }
 
 // ReadFile returns the file's contents, which the caller must not change. A file of more than limit
 // bytes is taken to be damaged.
-func (p Path) ReadFile(limit int64) ([]byte, error) {
-	file, err := p.Open()
+func (p Path) ReadFile(ctx context.Context, limit int64) ([]byte, error) {
+	file, err := p.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +124,7 @@ func (p Path) ReadFile(limit int64) ([]byte, error) {
 	if file.Size() > limit {
 		return nil, errs.Corrupt("%s has %d bytes, where at most %d are expected", p, file.Size(), limit)
 	}
-	return ReadAll(file)
+	return ReadAll(ctx, file)
 }
 
 // outside stands behind a name that would have left its directory.
@@ -121,11 +134,15 @@ func (outside) refuse(name string) error {
 	return errs.Corrupt("the name %q leads outside its directory", name)
 }
 
-func (o outside) Open(name string) (File, error)       { return nil, o.refuse(name) }
-func (o outside) List(name string) ([]Entry, error)    { return nil, o.refuse(name) }
-func (o outside) Stat(name string) (Info, error)       { return Info{}, o.refuse(name) }
-func (o outside) ReadLink(name string) (string, error) { return "", o.refuse(name) }
-func (outside) Describe(name string) string            { return name }
+func (o outside) Open(_ context.Context, name string) (File, error)    { return nil, o.refuse(name) }
+func (o outside) List(_ context.Context, name string) ([]Entry, error) { return nil, o.refuse(name) }
+func (o outside) Stat(_ context.Context, name string) (Info, error)    { return Info{}, o.refuse(name) }
+func (o outside) ReadLink(_ context.Context, name string) (string, error) {
+	return "", o.refuse(name)
+}
+func (outside) Describe(name string) string { return name }
+
+func (outside) Slow() bool { return false }
 
 func pathError(op, name string, err error) error {
 	return &fs.PathError{Op: op, Path: name, Err: err}

@@ -1,11 +1,13 @@
 package vfs
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/mergetree/mergetree/internal/base/cache"
+	"github.com/mergetree/mergetree/internal/base/errs"
 )
 
 // sweepInterval is how long an unused file stays open, give or take a factor of two. An open file
@@ -43,11 +45,15 @@ func NewPool(capacity int) *Pool {
 }
 
 // Open returns the file under key, calling open if the pool lacks it. The caller closes the result.
-func (p *Pool) Open(key Key, open func() (File, error)) (*Shared, error) {
+func (p *Pool) Open(ctx context.Context, key Key, open func() (File, error)) (*Shared, error) {
 	if file := p.find(key); file != nil {
 		return file, nil
 	}
-	defer p.claim(key)()
+	release, err := p.claim(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	if file := p.find(key); file != nil {
 		return file, nil
 	}
@@ -79,14 +85,18 @@ func (p *Pool) find(key Key) *Shared {
 }
 
 // claim waits until nobody else is opening key, since that can mean unpacking gigabytes.
-func (p *Pool) claim(key Key) (release func()) {
+func (p *Pool) claim(ctx context.Context, key Key) (release func(), err error) {
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	for other := p.opening[key]; other != nil; other = p.opening[key] {
 		p.mu.Unlock()
-		<-other
+		select {
+		case <-other:
+		case <-ctx.Done():
+			return nil, errs.OfContext(ctx)
+		}
 		p.mu.Lock()
 	}
+	defer p.mu.Unlock()
 	done := make(chan struct{})
 	p.opening[key] = done
 	return func() {
@@ -94,7 +104,7 @@ func (p *Pool) claim(key Key) (release func()) {
 		defer p.mu.Unlock()
 		delete(p.opening, key)
 		close(done)
-	}
+	}, nil
 }
 
 func (p *Pool) sweep() {

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -53,7 +54,7 @@ func (s *System) enter() { s.busy <- struct{}{} }
 func (s *System) leave() { <-s.busy }
 
 // Open implements [FS]. Where it can, it maps a large file and keeps no descriptor.
-func (s *System) Open(name string) (File, error) {
+func (s *System) Open(_ context.Context, name string) (File, error) {
 	s.enter()
 	defer s.leave()
 	file, err := openNative(name)
@@ -65,7 +66,7 @@ func (s *System) Open(name string) (File, error) {
 }
 
 // List implements [FS].
-func (s *System) List(name string) ([]Entry, error) {
+func (s *System) List(_ context.Context, name string) ([]Entry, error) {
 	s.enter()
 	defer s.leave()
 	listed, err := os.ReadDir(name)
@@ -73,7 +74,7 @@ func (s *System) List(name string) ([]Entry, error) {
 }
 
 // Stat implements [FS].
-func (s *System) Stat(name string) (Info, error) {
+func (s *System) Stat(_ context.Context, name string) (Info, error) {
 	info, err := os.Stat(name)
 	if err != nil {
 		return Info{}, err
@@ -82,10 +83,13 @@ func (s *System) Stat(name string) (Info, error) {
 }
 
 // ReadLink implements [FS].
-func (s *System) ReadLink(name string) (string, error) {
+func (s *System) ReadLink(_ context.Context, name string) (string, error) {
 	target, err := os.Readlink(name)
 	return filepath.ToSlash(target), err
 }
 
 // Describe implements [FS].
 func (s *System) Describe(name string) string { return filepath.FromSlash(name) }
+
+// Slow implements [FS].
+func (*System) Slow() bool { return false }

@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"context"
 	"io/fs"
 	"maps"
 	"path"
@@ -16,7 +17,7 @@ const maxTreeName = 4096
 // A Tree is an [FS] built from a list of members, such as an archive's. It is filled by one
 // goroutine and never changes afterwards. It reports links but does not follow them.
 type Tree struct {
-	origin string
+	origin Path
 	nodes  map[string]*node
 }
 
@@ -24,16 +25,16 @@ type node struct {
 	members map[string]*node // not nil for a directory
 	target  string           // not empty for a link
 	size    int64
-	open    func() (File, error)
+	open    func(context.Context) (File, error)
 }
 
-// NewTree returns an empty tree. Messages call it origin.
-func NewTree(origin string) *Tree {
+// NewTree returns an empty tree. Its members lie in origin, which names it in messages.
+func NewTree(origin Path) *Tree {
 	return &Tree{origin, map[string]*node{".": {members: map[string]*node{}}}}
 }
 
 // AddFile adds a file, and the directories above it. It replaces an earlier file of that name.
-func (t *Tree) AddFile(name string, size int64, open func() (File, error)) error {
+func (t *Tree) AddFile(name string, size int64, open func(context.Context) (File, error)) error {
 	return t.add(name, &node{size: size, open: open})
 }
 
@@ -69,15 +70,15 @@ func (t *Tree) add(name string, n *node) error {
 }
 
 // Open implements [FS].
-func (t *Tree) Open(name string) (File, error) {
+func (t *Tree) Open(ctx context.Context, name string) (File, error) {
 	if n, ok := t.nodes[name]; ok && n.open != nil {
-		return n.open()
+		return n.open(ctx)
 	}
 	return nil, pathError("open", t.Describe(name), fs.ErrNotExist)
 }
 
 // List implements [FS].
-func (t *Tree) List(name string) ([]Entry, error) {
+func (t *Tree) List(_ context.Context, name string) ([]Entry, error) {
 	dir, ok := t.nodes[name]
 	if !ok || dir.members == nil {
 		return nil, pathError("list", t.Describe(name), fs.ErrNotExist)
@@ -91,7 +92,7 @@ func (t *Tree) List(name string) ([]Entry, error) {
 }
 
 // Stat implements [FS].
-func (t *Tree) Stat(name string) (Info, error) {
+func (t *Tree) Stat(_ context.Context, name string) (Info, error) {
 	n, ok := t.nodes[name]
 	if !ok || n.target != "" {
 		return Info{}, pathError("stat", t.Describe(name), fs.ErrNotExist)
@@ -100,7 +101,7 @@ func (t *Tree) Stat(name string) (Info, error) {
 }
 
 // ReadLink implements [FS].
-func (t *Tree) ReadLink(name string) (string, error) {
+func (t *Tree) ReadLink(_ context.Context, name string) (string, error) {
 	if n, ok := t.nodes[name]; ok && n.target != "" {
 		return n.target, nil
 	}
@@ -110,7 +111,10 @@ func (t *Tree) ReadLink(name string) (string, error) {
 // Describe implements [FS].
 func (t *Tree) Describe(name string) string {
 	if name == "." {
-		return t.origin
+		return t.origin.String()
 	}
-	return t.origin + "/" + name
+	return t.origin.String() + "/" + name
 }
+
+// Slow implements [FS].
+func (t *Tree) Slow() bool { return t.origin.Slow() }

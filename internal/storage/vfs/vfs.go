@@ -3,6 +3,7 @@
 package vfs
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"syscall"
@@ -18,24 +19,36 @@ const EmbedHint = `go:embed drops files whose names begin with "_" or "." unless
 // An FS is a tree of files with slash-separated names. It is safe for concurrent use.
 // Callers reach it through a [Path], which vets the names.
 type FS interface {
-	Open(name string) (File, error)
+	Open(ctx context.Context, name string) (File, error)
 	// List returns a directory's entries, sorted by name.
-	List(name string) ([]Entry, error)
+	List(ctx context.Context, name string) ([]Entry, error)
 	// Stat follows symbolic links where the file system can.
-	Stat(name string) (Info, error)
+	Stat(ctx context.Context, name string) (Info, error)
 	// ReadLink returns the text of a symbolic link.
-	ReadLink(name string) (string, error)
+	ReadLink(ctx context.Context, name string) (string, error)
 	// Describe spells a name for an error message.
 	Describe(name string) string
+	// Slow reports whether a read takes a request to a store, so that it pays to make many at once.
+	// An FS that lies in the files of another is as slow as they are.
+	Slow() bool
+}
+
+// A SizedOpener is an [FS] that saves a request if it is told a file's size: see [Path.OpenSized].
+type SizedOpener interface {
+	OpenSized(ctx context.Context, name string, size int64) (File, error)
 }
 
 // A File is an open file. It is safe for concurrent use, and must be closed exactly once.
+// Statements share it, so it keeps no context, not even that of Open.
 type File interface {
 	Size() int64
 	// Bytes returns the n bytes at off, either in buf, which it replaces if it is too small, or as a
 	// view of the file. A view must not be written to, is valid until Close, and faults if the file
 	// shrinks, so it is read under errs.Guard.
-	Bytes(off int64, n int, buf []byte) ([]byte, error)
+	Bytes(ctx context.Context, off int64, n int, buf []byte) ([]byte, error)
+	// Prefetch says that the n bytes at off will soon be read. It does not wait, and may do nothing.
+	// What it starts ends with ctx. A File that wraps another passes on the range that these bytes have there.
+	Prefetch(ctx context.Context, off, n int64)
 	Close() error
 }
 

@@ -60,9 +60,9 @@ func TestEveryKindOfFileReadsAlike(t *testing.T) {
 		data := noise(size)
 		inMemory := fstest.MapFS{"f": {Data: data}}
 		for kind, file := range map[string]File{
-			"native":     must(must(s.Path(writeFile(t, data))).Open()),
-			"ReaderAt":   must(must(s.PathIn(inMemory, "f")).Open()),
-			"sequential": must(must(s.PathIn(sequential{inMemory}, "./f")).Open()),
+			"native":     must(must(s.Path(writeFile(t, data))).Open(t.Context())),
+			"ReaderAt":   must(must(s.PathIn(inMemory, "f")).Open(t.Context())),
+			"sequential": must(must(s.PathIn(sequential{inMemory}, "./f")).Open(t.Context())),
 			"section":    must(Section(Memory(append([]byte("xy"), data...)), 2, int64(size))),
 			"concat":     Concat(Memory(data[:size/3]), Memory(data[size/3:])),
 		} {
@@ -70,12 +70,12 @@ func TestEveryKindOfFileReadsAlike(t *testing.T) {
 			for range 50 {
 				off := random.IntN(size + 1)
 				n := random.IntN(size - off + 1)
-				if got, err := file.Bytes(int64(off), n, nil); err != nil || !bytes.Equal(got, data[off:off+n]) {
+				if got, err := file.Bytes(t.Context(), int64(off), n, nil); err != nil || !bytes.Equal(got, data[off:off+n]) {
 					t.Fatalf("%s of %d bytes: wrong %d bytes at %d: %v", kind, size, n, off, err)
 				}
 			}
 			for _, off := range []int64{-1, int64(size), 1 << 62} {
-				if _, err := file.Bytes(off, 1, nil); !errors.Is(err, errs.ErrCorrupt) {
+				if _, err := file.Bytes(t.Context(), off, 1, nil); !errors.Is(err, errs.ErrCorrupt) {
 					t.Errorf("%s of %d bytes, read at %d: %v", kind, size, off, err)
 				}
 			}
@@ -91,7 +91,7 @@ func TestEveryKindOfFileReadsAlike(t *testing.T) {
 
 func TestFileThatShrinksIsCorrupt(t *testing.T) {
 	name := writeFile(t, noise(4*SmallFile))
-	file := must(must(newSystem(t, 0).Path(name)).Open())
+	file := must(must(newSystem(t, 0).Path(name)).Open(t.Context()))
 	defer Release(file)
 	if err := os.Truncate(name, 0); err != nil {
 		t.Fatal(err)
@@ -100,7 +100,7 @@ func TestFileThatShrinksIsCorrupt(t *testing.T) {
 	if runtime.GOOS == "windows" { // nothing is mapped, and the file is opened again
 		want = ErrChanged
 	}
-	if _, err := ReadAll(file); !errors.Is(err, want) {
+	if _, err := ReadAll(t.Context(), file); !errors.Is(err, want) {
 		t.Errorf("got %v, want %v", err, want)
 	}
 }
@@ -114,12 +114,12 @@ func TestManyFilesShareFewDescriptors(t *testing.T) {
 	root := must(newSystem(t, 0).PathIn(counting, ""))
 	var opened []File
 	for name := range files {
-		opened = append(opened, must(root.Join(name).Open()))
+		opened = append(opened, must(root.Join(name).Open(t.Context())))
 	}
 	var readers sync.WaitGroup
 	for _, file := range opened {
 		readers.Go(func() {
-			if got, err := file.Bytes(7, 9, nil); err != nil || !bytes.Equal(got, data[7:16]) {
+			if got, err := file.Bytes(t.Context(), 7, 9, nil); err != nil || !bytes.Equal(got, data[7:16]) {
 				t.Errorf("read %x, %v", got, err)
 			}
 			if n := counting.OpenFiles(); n > maxBusyDescriptors+maxIdleDescriptors {
@@ -138,14 +138,14 @@ func TestManyFilesShareFewDescriptors(t *testing.T) {
 
 func TestReopenedFileMustBeTheSame(t *testing.T) {
 	files := fstest.MapFS{"f": {Data: noise(SmallFile + 1)}}
-	file := must(must(newSystem(t, 0).PathIn(files, "f")).Open())
+	file := must(must(newSystem(t, 0).PathIn(files, "f")).Open(t.Context()))
 	defer Release(file)
 	files["f"] = &fstest.MapFile{Data: noise(SmallFile + 2)}
-	if _, err := file.Bytes(0, 1, nil); !errors.Is(err, ErrChanged) {
+	if _, err := file.Bytes(t.Context(), 0, 1, nil); !errors.Is(err, ErrChanged) {
 		t.Errorf("replaced: %v", err)
 	}
 	delete(files, "f")
-	if _, err := file.Bytes(0, 1, nil); !errors.Is(err, ErrChanged) {
+	if _, err := file.Bytes(t.Context(), 0, 1, nil); !errors.Is(err, ErrChanged) {
 		t.Errorf("deleted: %v", err)
 	}
 }
@@ -160,7 +160,7 @@ func (f countedFile) Close() error { *f.open--; return nil }
 func TestPoolClosesWhatNobodyUses(t *testing.T) {
 	pool, open := NewPool(2), 0
 	get := func(owner uint64) File {
-		return must(pool.Open(Key{Owner: owner}, func() (File, error) {
+		return must(pool.Open(t.Context(), Key{Owner: owner}, func() (File, error) {
 			open++
 			return countedFile{open: &open}, nil
 		}))
@@ -198,7 +198,7 @@ func TestPoolOpensOnceForConcurrentUsers(t *testing.T) {
 	var users sync.WaitGroup
 	for range 50 {
 		users.Go(func() {
-			Release(must(pool.Open(Key{}, func() (File, error) {
+			Release(must(pool.Open(t.Context(), Key{}, func() (File, error) {
 				opens.Add(1)
 				runtime.Gosched()
 				return Memory{}, nil
@@ -223,15 +223,15 @@ func TestTemporaryCopiesAreBounded(t *testing.T) {
 
 func TestNamesStayInside(t *testing.T) {
 	dir := must(newSystem(t, 0).PathIn(fstest.MapFS{"secret": {}, "dir/f": {}}, "dir"))
-	if !dir.Join("f").IsFile() {
+	if !dir.Join("f").IsFile(t.Context()) {
 		t.Error("a plain name does not work")
 	}
 	for _, name := range []string{"../secret", "f/../../secret", "/secret", "", ".", "f\x00"} {
-		if _, err := dir.Join(name).Open(); !errors.Is(err, errs.ErrCorrupt) {
+		if _, err := dir.Join(name).Open(t.Context()); !errors.Is(err, errs.ErrCorrupt) {
 			t.Errorf("Join(%q): %v", name, err)
 		}
 	}
-	if err := NewTree("").AddFile("a/../../b", 0, nil); !errors.Is(err, errs.ErrCorrupt) {
+	if err := NewTree(Root(outside{})).AddFile("a/../../b", 0, nil); !errors.Is(err, errs.ErrCorrupt) {
 		t.Errorf("a tree took a name above its top: %v", err)
 	}
 }
@@ -239,7 +239,7 @@ func TestNamesStayInside(t *testing.T) {
 func TestOnlyAnOldStampProvesAnything(t *testing.T) {
 	s := newSystem(t, 0)
 	stamp := func(modified time.Time) Stamp {
-		return must(must(s.PathIn(fstest.MapFS{"f": {ModTime: modified}}, "f")).Stat()).Stamp
+		return must(must(s.PathIn(fstest.MapFS{"f": {ModTime: modified}}, "f")).Stat(t.Context())).Stamp
 	}
 	old, thisSecond := time.Unix(1e9, 1), time.Now().Add(time.Second).Truncate(time.Second)
 	for name, c := range map[string]struct {

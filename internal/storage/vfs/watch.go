@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"context"
 	"slices"
 )
 
@@ -21,8 +22,8 @@ type Watched[T any] struct {
 }
 
 // Stat describes path and watches it, even if it is missing.
-func (w *Watch) Stat(path Path) (Info, error) {
-	info, err := path.Stat()
+func (w *Watch) Stat(ctx context.Context, path Path) (Info, error) {
+	info, err := path.Stat(ctx)
 	if !slices.ContainsFunc(*w, func(s watchedPath) bool { return s.path == path }) {
 		*w = append(*w, watchedPath{path, info.Stamp, IsMissing(err)})
 	}
@@ -30,17 +31,17 @@ func (w *Watch) Stat(path Path) (Info, error) {
 }
 
 // List lists a directory and watches it.
-func (w *Watch) List(dir Path) ([]Entry, error) {
-	if _, err := w.Stat(dir); err != nil {
+func (w *Watch) List(ctx context.Context, dir Path) ([]Entry, error) {
+	if _, err := w.Stat(ctx, dir); err != nil {
 		return nil, err
 	}
-	return dir.List()
+	return dir.List(ctx)
 }
 
 // Holds reports whether everything is sure to be unchanged.
-func (w *Watch) Holds() bool {
+func (w *Watch) Holds(ctx context.Context) bool {
 	for _, seen := range *w {
-		info, err := seen.path.Stat()
+		info, err := seen.path.Stat(ctx)
 		if seen.missing && IsMissing(err) {
 			continue
 		}

@@ -40,12 +40,12 @@ func OpenFS(t testing.TB, files fs.FS) *DB {
 	t.Helper()
 	options := session.Options{Settings: settings.Defaults(), Catalog: catalog.Config{FS: files, Path: "."}, TempDir: t.TempDir()}
 	options.Settings.WriterZone = calendar.UTC
-	source, err := session.Open(options)
+	source, err := session.Open(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(source.Close)
-	return &DB{t, source.NewSession()}
+	return &DB{t, source.NewSession(t.Context())}
 }
 
 // Run returns a statement's result in one of ClickHouse's formats. SET lasts.

@@ -5,6 +5,8 @@
 package filehash
 
 import (
+	"context"
+
 	"github.com/go-faster/city"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -23,11 +25,11 @@ type Hash = city.U128
 func Of(data []byte) Hash { return extend(Hash{}, data) }
 
 // OfFile returns the hash of a file of any size.
-func OfFile(file vfs.File) (hash Hash, err error) {
+func OfFile(ctx context.Context, file vfs.File) (hash Hash, err error) {
 	err = errs.Guard(func() error {
 		buf := make([]byte, min(file.Size(), readSize))
 		for off := int64(0); off < file.Size(); off += readSize {
-			data, err := file.Bytes(off, int(min(file.Size()-off, readSize)), buf)
+			data, err := file.Bytes(ctx, off, int(min(file.Size()-off, readSize)), buf)
 			if err != nil {
 				return err
 			}
