@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"net/url"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,8 +23,11 @@ type Config struct {
 	// FS holds the data. If it is nil, paths are the operating system's.
 	FS fs.FS
 	// Path names a data directory, a backup, an archive, or the directory of a table or a part.
-	// With FS it may be empty, for the root.
+	// With FS it may be empty, for the root. It may be a URL, as may the other paths that are read,
+	// if the program imports that store's package, such as mergetree/store/s3.
 	Path string
+	// Store has the endpoint and credentials for URLs.
+	Store Store
 
 	// database: the one that unqualified names are in. The default is the server's recorded
 	// one, or else the only one that has tables, or else "default".
@@ -61,53 +62,6 @@ type Config struct {
 	TempDir string
 	// Any other key: a setting under ClickHouse's name, such as max_threads.
 	Settings map[string]string
-}
-
-// ParseDSN reads PATH[?key=value&...], or the same as a file: URL.
-//
-// A plain PATH is taken as written: it ends at the last question mark that a key and an equals
-// sign follow. Values, and the path of a URL, may use %XX.
-func ParseDSN(dsn string) (Config, error) {
-	config, query := Config{Path: dsn}, ""
-	if i := strings.LastIndexByte(dsn, '?'); i >= 0 && startsWithKey(dsn[i+1:]) {
-		config.Path, query = dsn[:i], dsn[i+1:]
-	}
-	if strings.HasPrefix(config.Path, "file:") {
-		var err error
-		if config.Path, err = pathOfURL(config.Path); err != nil {
-			return Config{}, err
-		}
-	}
-	for pair := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
-		key, escaped, _ := strings.Cut(pair, "=")
-		value, err := url.PathUnescape(escaped)                 // which leaves the + of Etc/GMT+3 alone
-		if err == nil || slices.Contains(connectionKeys, key) { // a malformed password stays out of the message
-			err = config.set(key, value)
-		}
-		if err != nil {
-			return Config{}, fmt.Errorf("DSN: %w", err)
-		}
-	}
-	_, err := config.options()
-	return config, err
-}
-
-func startsWithKey(query string) bool {
-	key, _, found := strings.Cut(query, "=")
-	return found && key != "" && !strings.ContainsAny(key, `/\ `)
-}
-
-func pathOfURL(text string) (string, error) {
-	path := strings.TrimPrefix(text, "file:")
-	if rest, ok := strings.CutPrefix(path, "//"); ok {
-		if path = strings.TrimPrefix(rest, "localhost"); !strings.HasPrefix(path, "/") {
-			return "", fmt.Errorf("%s names another host; write file:///absolute/path or file:relative/path", text)
-		}
-	}
-	if len(path) > 2 && path[0] == '/' && path[2] == ':' && runtime.GOOS == "windows" {
-		path = path[1:]
-	}
-	return url.PathUnescape(path)
 }
 
 var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "schema", "base_backup", "local_shard", "widen_integers", "max_server_memory_usage", "tmp_path"}
@@ -154,8 +108,11 @@ func (c *Config) set(key, value string) (err error) {
 		if slices.Contains(connectionKeys, key) {
 			return nil
 		}
+		if slices.Contains(storeKeys, key) {
+			return c.Store.set(key, value)
+		}
 		if !settings.Known(key) {
-			return errs.Unknown("key", key, append(settings.Names(), dsnKeys...))
+			return errs.Unknown("key", key, slices.Concat(settings.Names(), dsnKeys, storeKeys))
 		}
 		if c.Settings == nil {
 			c.Settings = make(map[string]string)
@@ -179,7 +136,7 @@ func (c Config) options() (options session.Options, err error) {
 	options = session.Options{
 		Catalog: catalog.Config{
 			FS: c.FS, Path: c.Path, Table: c.Table, Schema: c.Schema, BaseBackup: c.BaseBackup, LocalShard: c.LocalShard,
-			Disks: slices.Clone(c.Disks), NamedDisks: maps.Clone(c.NamedDisks),
+			Disks: slices.Clone(c.Disks), NamedDisks: maps.Clone(c.NamedDisks), Access: c.Store.access(),
 		},
 		Database: c.Database, Settings: settings.Defaults(), MaxMemory: c.MaxMemory, TempDir: c.TempDir,
 	}

@@ -16,7 +16,7 @@ type Bucket interface {
 	// keys that have a further slash come once, cut after it, as folders. A store that cannot list
 	// gives errors.ErrUnsupported.
 	List(ctx context.Context, prefix string, deep bool, visit func(Object) error) error
-	// Stat describes one object.
+	// Stat describes one object. It is a Folder if the store has a page or a marker there, and no file.
 	Stat(ctx context.Context, key string) (Object, error)
 	// Get reads n bytes from off, or as many as there are. The Object describes the whole.
 	Get(ctx context.Context, key string, off, n int64) (io.ReadCloser, Object, error)

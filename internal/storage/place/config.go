@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/mergetree/mergetree/internal/storage/bucket"
 	"github.com/mergetree/mergetree/internal/storage/disks"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
@@ -14,6 +15,7 @@ import (
 type Config struct {
 	FS         fs.FS
 	Path       string
+	Access     bucket.Access     // for the paths that are URLs
 	Table      string            // the name for a lone table or part directory
 	Disks      []string          // the roots of the server's other disks
 	NamedDisks map[string]string // the same by name; an empty path leaves the disk out

@@ -1,0 +1,99 @@
+package place
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"sync"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/bucket"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
+)
+
+// A resolver turns what the user names into paths, and keeps one client for each bucket.
+type resolver struct {
+	local  func(name string) (vfs.Path, error)
+	access bucket.Access
+
+	mu       sync.Mutex
+	buckets  map[bucket.Address]openBucket // nil once closed
+	endpoint bucket.Scheme                 // that the user's endpoint has served
+}
+
+type openBucket struct {
+	client bucket.Bucket
+	root   vfs.Path
+}
+
+func newResolver(system *vfs.System, config Config) (*resolver, error) {
+	r := &resolver{local: system.Path, access: config.Access, buckets: map[bucket.Address]openBucket{}}
+	if config.FS == nil {
+		return r, nil
+	}
+	top, err := system.PathIn(config.FS, ".")
+	r.local = top.Resolve
+	return r, err
+}
+
+// resolve returns the place of a path or a URL that the user gave. What the data names must never
+// come here, since it could make us connect.
+func (r *resolver) resolve(ctx context.Context, name string) (vfs.Path, error) {
+	if !bucket.IsURL(name) {
+		return r.local(name)
+	}
+	location, err := bucket.Parse(name, r.access)
+	if err == nil {
+		err = r.checkEndpoint(name, location)
+	}
+	if err != nil {
+		return vfs.Path{}, err
+	}
+	return r.open(ctx, location)
+}
+
+// checkEndpoint keeps one vendor's credentials from the endpoint that was meant for another's store.
+func (r *resolver) checkEndpoint(name string, location bucket.Location) error {
+	if own, _ := bucket.Parse(name, bucket.Access{}); r.access.Endpoint == "" || own.Endpoint != "" {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.endpoint != "" && r.endpoint != location.Scheme {
+		return errors.New("the endpoint cannot serve two kinds of store; write one of them as an https URL")
+	}
+	r.endpoint = location.Scheme
+	return nil
+}
+
+// open returns the place of a key in a bucket. For one that a server has recorded, and that the user
+// has allowed, [bucket.ParseS3] and [bucket.ParseAzure] give the location.
+func (r *resolver) open(ctx context.Context, location bucket.Location) (vfs.Path, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.buckets == nil {
+		return vfs.Path{}, fs.ErrClosed
+	}
+	opened, found := r.buckets[location.Address]
+	if !found {
+		var err error
+		if opened.client, err = bucket.Open(ctx, location.Address); err != nil {
+			return vfs.Path{}, err
+		}
+		_ = opened.client.Close()
+		return vfs.Path{}, errs.Unsupported("%s: files in buckets", location)
+	}
+	if location.Key == "" {
+		return opened.root, nil
+	}
+	return opened.root.Join(location.Key), nil
+}
+
+func (r *resolver) close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, opened := range r.buckets {
+		_ = opened.client.Close() // nothing was written, so nothing can be lost
+	}
+	r.buckets = nil
+}

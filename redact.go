@@ -1,0 +1,67 @@
+package mergetree
+
+import (
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/storage/bucket"
+)
+
+// These have the fields, and not the methods.
+type (
+	printedConfig Config
+	printedStore  Store
+)
+
+// Format prints c without its secrets.
+func (c Config) Format(f fmt.State, verb rune) {
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), c.redacted())
+}
+
+// LogValue gives package slog c without its secrets.
+func (c Config) LogValue() slog.Value { return slog.AnyValue(c.redacted()) }
+
+// Format prints s without its secrets.
+func (s Store) Format(f fmt.State, verb rune) {
+	_, _ = fmt.Fprintf(f, fmt.FormatString(f, verb), s.redacted())
+}
+
+// LogValue gives package slog s without its secrets.
+func (s Store) LogValue() slog.Value { return slog.AnyValue(s.redacted()) }
+
+func (c Config) redacted() printedConfig {
+	c.Store = Store(c.Store.redacted())
+	c.Path, c.Schema, c.BaseBackup = bucket.Redact(c.Path), bucket.Redact(c.Schema), bucket.Redact(c.BaseBackup)
+	c.Disks, c.NamedDisks = redactPaths(c.Disks), maps.Clone(c.NamedDisks)
+	for name, path := range c.NamedDisks {
+		c.NamedDisks[name] = bucket.Redact(path)
+	}
+	return printedConfig(c)
+}
+
+func (s Store) redacted() printedStore {
+	hide(&s.AccessKeyID, &s.SecretAccessKey, &s.SessionToken, &s.AccountKey, &s.SASToken)
+	if strings.ContainsAny(s.Endpoint, "@?") {
+		hide(&s.Endpoint)
+	}
+	return printedStore(s)
+}
+
+func redactPaths(paths []string) []string {
+	paths = slices.Clone(paths)
+	for i, path := range paths {
+		paths[i] = bucket.Redact(path)
+	}
+	return paths
+}
+
+func hide(secrets ...*string) {
+	for _, secret := range secrets {
+		if *secret != "" {
+			*secret = bucket.Hidden
+		}
+	}
+}
