@@ -15,7 +15,7 @@ const module = "github.com/mergetree/mergetree"
 
 // importOrder lists the module's folders. Each imports only from itself and from those before it.
 var importOrder = []string{
-	"internal/base", "internal/kernel", "internal/data", "parse", "serialization", "internal/storage",
+	"internal/base", "internal/kernel", "internal/data", "parse", "serialization", "internal/storage", "store",
 	"internal/function", "internal/input", "internal/planner", "optimize", "internal/exec", "readpool", "index", "internal/scan",
 	"engine", "internal/result", "internal/session", ".", "internal/writer", "cmd", "mergetreetest", "internal/testkit",
 }
