@@ -94,7 +94,6 @@ func TestBadScriptsFailWithTheirLine(t *testing.T) {
 		"CREATE TABLE u (a UInt8 DEFAULT b, b UInt8 DEFAULT a)":      "depends on itself",
 		"CREATE TABLE u (n Array(Int8), n.x Array(Int8))":            "name of a Nested",
 		"CREATE TABLE u (a DEFAULT NULL)":                            "cannot have the type",
-		"CREATE TABLE u (a QBit(Float32, 8))":                        "QBit",
 		"CREATE TABLE u (a UInt8) ORDER BY b":                        `"b"`,
 		"CREATE TABLE u (a Nullable(UInt8)) ORDER BY a":              "allow_nullable_key",
 		"CREATE TABLE u (a Int8, b Int8) PRIMARY KEY b ORDER BY a":   "must begin with the PRIMARY KEY",

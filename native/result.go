@@ -8,6 +8,8 @@ import (
 
 	"github.com/ClickHouse/ch-go/proto"
 
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/internal/storage/encode"
@@ -46,6 +48,9 @@ func (r *result) dataPacket(header session.Header, batch vector.Batch) (_ []byte
 	proto.Block{Info: proto.BlockInfo{BucketNum: -1}, Columns: len(header.Types), Rows: batch.Rows}.EncodeAware(&packet, revision)
 	options := encode.NativeOptions{JSONAsText: r.jsonAsText, Zone: header.Zone}
 	for i, t := range header.Types {
+		if t.Contains(func(inner *types.Type) bool { return inner.Kind == types.KindQBit }) {
+			return nil, errs.Unsupported("column %s: sending the type QBit", header.Names[i])
+		}
 		packet.PutString(header.Names[i])
 		packet.PutString(t.String())
 		packet.PutBool(false) // it is not sparse

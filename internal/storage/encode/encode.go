@@ -10,7 +10,6 @@ import (
 	"encoding/binary"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/storage/part"
@@ -40,20 +39,47 @@ type Encoder interface {
 
 // Check refuses a type that cannot be written.
 func Check(t *types.Type) error {
-	if t.Contains(func(inner *types.Type) bool { return inner.Kind == types.KindQBit }) {
-		return errs.Unsupported("writing the type QBit")
-	}
 	return nil
 }
 
 // New returns the encoder of a column. It asks open for each of its streams, by name.
 // With shareSizes, the members of a flattened Nested ask for the same stream of sizes.
 func New(name string, t *types.Type, v vector.Vector, shareSizes bool, open func(stream string) *Stream) Encoder {
-	p := place{open: open, name: part.Escape(name)}
+	return NewColumn(name, t, shareSizes, open).Encoder(v)
+}
+
+// A Column encodes the blocks of one stored column in turn. The first decides which types of a
+// Dynamic and which paths of a JSON have streams of their own, since a part states that once.
+type Column struct {
+	place place
+	typ   *types.Type
+}
+
+// NewColumn takes the arguments of [New]. Each block asks open for the same streams.
+func NewColumn(name string, t *types.Type, shareSizes bool, open func(stream string) *Stream) *Column {
+	p := place{open: open, name: part.Escape(name), dynamicTypes: choices[*types.Type]{}, dynamicPaths: choices[string]{}}
 	if owner, ok := NestedOwner(name, t); ok && shareSizes {
 		p.outerSizes = part.Escape(owner)
 	}
-	return p.encoder(t, vector.Flatten(nil, v))
+	return &Column{p, t}
+}
+
+// Encoder returns the encoder of the next block.
+func (c *Column) Encoder(v vector.Vector) Encoder {
+	return c.place.encoder(c.typ, vector.Flatten(nil, v))
+}
+
+// choices holds what the first block chose at each place. A nil one remembers nothing.
+type choices[T any] map[string][]T
+
+func (c choices[T]) at(name string, choose func() []T) []T {
+	chosen, known := c[name]
+	if !known {
+		if chosen = choose(); c != nil {
+			c[name] = chosen
+		}
+	}
+	return chosen
 }
 
 // NestedOwner returns the n of an array or map that is called n.member.
@@ -79,6 +105,9 @@ type place struct {
 	level      int           // the number of arrays around
 	cumulative bool          // arrays have their end offsets in place of their sizes
 	native     *nativeColumn // nil unless the format is Native
+
+	dynamicTypes choices[*types.Type]
+	dynamicPaths choices[string]
 }
 
 func (p place) stream(suffix string) *Stream { return p.open(p.name + suffix) }
@@ -97,6 +126,8 @@ func (p place) encoder(t *types.Type, v vector.Vector) Encoder {
 		return &lowCardinality{p.stream(".dict"), p.stream(""), t.Elem(), v}
 	case types.KindArray, types.KindMap:
 		return p.array(t.Elem(), v.(*vector.Array))
+	case types.KindQBit:
+		return p.qbit(t, v.(*vector.Array))
 	case types.KindTuple:
 		return p.tuple(t, v.(*vector.Tuple))
 	case types.KindVariant:

@@ -18,8 +18,9 @@ type dynamicPath struct {
 
 func (p place) object(t *types.Type, v *vector.Tuple) Encoder {
 	pathType := types.DynamicOf(t.Limits.MaxTypes)
-	paths, shared := splitPaths(v.Fields[len(t.Elems)].(*vector.Array), t.Limits.MaxPaths)
-	names := slices.Sorted(maps.Keys(paths))
+	untyped := v.Fields[len(t.Elems)].(*vector.Array)
+	names := p.dynamicPaths.at(p.name, func() []string { return firstPaths(untyped, t.Limits.MaxPaths) })
+	paths, shared := splitPaths(untyped, names)
 
 	structure := &header{out: p.stream(".object_structure")}
 	structure.bytes.uint64(structureVersion)
@@ -37,19 +38,29 @@ func (p place) object(t *types.Type, v *vector.Tuple) Encoder {
 	return append(all, p.under(".object_shared_data").array(pair, shared))
 }
 
-// splitPaths makes a column of each of the first paths that it meets, and pairs of strings of the rest.
-func splitPaths(untyped *vector.Array, most int) (paths map[string]*dynamicPath, shared *vector.Array) {
+// firstPaths returns the first paths that the rows have, sorted.
+func firstPaths(untyped *vector.Array, most int) []string {
+	keys, met := untyped.Elems.(*vector.Tuple).Fields[0].(*vector.Strings), map[string]bool{}
+	for i := 0; i < keys.Len() && len(met) < most; i++ {
+		if !met[string(keys.At(i))] {
+			met[string(keys.At(i))] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(met))
+}
+
+// splitPaths makes a column of each of the named paths, and pairs of strings of the rest.
+func splitPaths(untyped *vector.Array, names []string) (paths map[string]*dynamicPath, shared *vector.Array) {
 	pairs := untyped.Elems.(*vector.Tuple)
 	keys, values := pairs.Fields[0].(*vector.Strings), pairs.Fields[1]
 	sharedKeys, sharedValues, offsets := vector.OfStrings(), vector.OfStrings(), []int{0}
 	paths = map[string]*dynamicPath{}
+	for _, name := range names {
+		paths[name] = &dynamicPath{values: vector.New(types.Dynamic)}
+	}
 	for row := range untyped.Len() {
 		for i := untyped.Offsets[row]; i < untyped.Offsets[row+1]; i++ {
 			path := paths[string(keys.At(i))]
-			if path == nil && len(paths) < most {
-				path = &dynamicPath{values: vector.New(types.Dynamic)}
-				paths[string(keys.At(i))] = path
-			}
 			if path == nil {
 				sharedKeys.Add(keys.At(i))
 				sharedValues.Add(serialization.AppendValue(nil, types.Dynamic, values, i))

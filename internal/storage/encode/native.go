@@ -108,8 +108,9 @@ func (p place) nativeObject(t *types.Type, v *vector.Tuple) Encoder {
 	if p.native.JSONAsText {
 		return p.objectText(t, v)
 	}
-	paths, _ := splitPaths(v.Fields[len(t.Elems)].(*vector.Array), math.MaxInt)
-	names := slices.Sorted(maps.Keys(paths))
+	untyped := v.Fields[len(t.Elems)].(*vector.Array)
+	names := firstPaths(untyped, math.MaxInt)
+	paths, _ := splitPaths(untyped, names)
 	structure := &header{out: p.stream("")}
 	structure.bytes.uint64(flattenedVersion)
 	structure.bytes.strings(names)

@@ -89,15 +89,14 @@ func (e *variant) Rows(from, to int) {
 // dynamic gives streams to the first types that it meets, and keeps values of the rest as strings.
 func (p place) dynamic(t *types.Type, v *vector.Variant) Encoder {
 	members, shared := map[string]*member{}, newMember(types.String)
+	for _, own := range p.dynamicTypes.at(p.name, func() []*types.Type { return firstTypes(v, t.Limits.MaxTypes) }) {
+		members[own.String()] = newMember(own)
+	}
 	for row, tag := range v.Tags {
 		if tag == vector.NullTag {
 			continue
 		}
-		name := v.Types[tag].String()
-		if members[name] == nil && len(members) < t.Limits.MaxTypes && Check(v.Types[tag]) == nil {
-			members[name] = newMember(v.Types[tag])
-		}
-		if m := members[name]; m != nil {
+		if m := members[v.Types[tag].String()]; m != nil {
 			m.add(row, v.Members[tag], int(v.Index[row]))
 		} else {
 			shared.add(row, vector.OfStrings(string(serialization.AppendValue(nil, t, v, row))), 0)
@@ -113,4 +112,14 @@ func (p place) dynamic(t *types.Type, v *vector.Variant) Encoder {
 	}
 	structure.bytes.varint(0) // the statistics of shared types are optional
 	return sequence{structure, rows}
+}
+
+func firstTypes(v *vector.Variant, most int) (list []*types.Type) {
+	met := make([]bool, len(v.Types))
+	for _, tag := range v.Tags {
+		if tag != vector.NullTag && !met[tag] && len(list) < most {
+			met[tag], list = true, append(list, v.Types[tag])
+		}
+	}
+	return list
 }

@@ -2,8 +2,8 @@ package pack
 
 import (
 	"encoding/binary"
-	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/storage/encode"
 	"github.com/mergetree/mergetree/internal/storage/frame"
@@ -16,72 +16,76 @@ const (
 	mostFrame  = 1 << 20
 )
 
+// A file is one that checksums.txt lists.
 type file struct {
-	data   []byte
-	framed bool
-	plain  []byte // what the frames hold
+	name    string
+	pending []byte // what the output has yet to get
+	stored  filehash.Digest
+	decoded *filehash.Digest // nil unless the file is frames
 }
 
-// A markedStream is a stream that is compressed as it grows.
+func (f *file) size() int { return int(f.stored.Size) + len(f.pending) }
+
+func (f *file) addNumber(n int) { f.pending = binary.LittleEndian.AppendUint64(f.pending, uint64(n)) }
+
+func (f *file) addFrames(data []byte, compress frame.Method) {
+	f.decoded.Add(data)
+	for piece := range slices.Chunk(data, mostFrame) {
+		f.pending = frame.Append(f.pending, piece, compress)
+	}
+}
+
+func (f *file) drain(out Output) error {
+	f.stored.Add(f.pending)
+	err := out(f.name, f.pending)
+	f.pending = f.pending[:0]
+	return err
+}
+
+// A markedStream is a stream that is compressed as it grows. Its Data is the present frame.
 type markedStream struct {
 	encode.Stream
-	frames []byte
-	done   int // the bytes of Data that are in frames
-	marks  []byte
+	compress      frame.Method
+	frames, marks file
+}
+
+func newStream(name, suffix, marksSuffix string, compress frame.Method) *markedStream {
+	return &markedStream{compress: compress, frames: file{name: name + suffix, decoded: new(filehash.Digest)}, marks: file{name: name + marksSuffix}}
 }
 
 // flush ends the present frame.
 func (s *markedStream) flush() {
-	for piece := range slices.Chunk(s.Data[s.done:], mostFrame) {
-		s.frames = frame.Append(s.frames, piece, frame.LZ4)
-	}
-	s.done = len(s.Data)
+	s.frames.addFrames(s.Data, s.compress)
+	s.Data = s.Data[:0]
 }
 
 // mark records where the next byte will lie.
 func (s *markedStream) mark() {
-	if len(s.Data)-s.done >= leastFrame {
+	if len(s.Data) >= leastFrame {
 		s.flush()
 	}
-	s.record(len(s.frames))
-	s.record(len(s.Data) - s.done)
+	s.marks.addNumber(s.frames.size())
+	s.marks.addNumber(len(s.Data))
 }
 
-func (s *markedStream) record(n int) { s.marks = binary.LittleEndian.AppendUint64(s.marks, uint64(n)) }
-
-// addStream adds a stream's data and its marks.
-func (w *writer) addStream(name, suffix string, s *markedStream) {
-	s.flush()
-	w.files[name+suffix] = file{data: s.frames, framed: true, plain: s.Data}
-	switch {
-	case w.compact:
-		w.add(name+".mrk3", s.marks)
-	case w.adaptive():
-		w.add(name+".mrk2", s.marks)
-	default:
-		w.add(name+".mrk", s.marks)
+// checksums returns checksums.txt for files that have been drained.
+func checksums(files []*file) []byte {
+	list := binary.AppendUvarint(nil, uint64(len(files)))
+	describe := func(digest *filehash.Digest) {
+		hash := digest.Sum()
+		list = binary.AppendUvarint(list, uint64(digest.Size))
+		list = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(list, hash.Low), hash.High)
 	}
-}
-
-func checksums(files map[string]file) []byte {
-	var list markedStream
-	describe := func(data []byte) {
-		hash := filehash.Of(data)
-		list.Data = binary.AppendUvarint(list.Data, uint64(len(data)))
-		list.Data = binary.LittleEndian.AppendUint64(list.Data, hash.Low)
-		list.Data = binary.LittleEndian.AppendUint64(list.Data, hash.High)
-	}
-	list.Data = binary.AppendUvarint(nil, uint64(len(files)))
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		f := files[name]
-		list.Data = append(binary.AppendUvarint(list.Data, uint64(len(name))), name...)
-		if describe(f.data); f.framed {
-			list.Data = append(list.Data, 1)
-			describe(f.plain)
+	for _, f := range slices.SortedFunc(slices.Values(files), func(a, b *file) int { return strings.Compare(a.name, b.name) }) {
+		list = append(binary.AppendUvarint(list, uint64(len(f.name))), f.name...)
+		if describe(&f.stored); f.decoded == nil {
+			list = append(list, 0)
 		} else {
-			list.Data = append(list.Data, 0)
+			list = append(list, 1)
+			describe(f.decoded)
 		}
 	}
-	list.flush()
-	return append([]byte("checksums format version: 4\n"), list.frames...)
+	text := file{pending: []byte("checksums format version: 4\n"), decoded: new(filehash.Digest)}
+	text.addFrames(list, frame.LZ4)
+	return text.pending
 }

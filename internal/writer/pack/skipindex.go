@@ -59,22 +59,56 @@ func IsSemistructured(t *types.Type) bool {
 	})
 }
 
-func (w *writer) skipIndex(x Index) {
+// An indexWriter gathers the rows of an entry, which may lie in several blocks.
+type indexWriter struct {
+	Index
+	out      *markedStream // nil for a kind that parts go without
+	adaptive bool
+	rows     []vector.Builder
+	granules uint64 // in rows
+}
+
+func newIndexWriter(x Index, layout Layout, compact bool) *indexWriter {
+	w := &indexWriter{Index: x, adaptive: layout.adaptive()}
 	if x.entry == nil {
+		return w
+	}
+	w.out = newStream(part.StreamFile("skp_idx_"+part.Escape(x.name)), x.suffix, layout.marksSuffix(compact), layout.usualCompressor)
+	for _, column := range x.key {
+		w.rows = append(w.rows, vector.New(column.Type))
+	}
+	return w
+}
+
+func (w *indexWriter) write(key []Column, bounds []int) {
+	if w.out == nil {
 		return
 	}
-	var s markedStream
-	all, granules := vector.Batch{}, w.granuleCount()
-	for _, column := range x.key {
-		all.Columns = append(all.Columns, column.Values)
-	}
-	for g, step := 0, int(min(x.granularity, uint64(granules))); g < granules; g += step {
-		if s.mark(); w.adaptive() {
-			s.record(1)
+	for g := range len(bounds) - 1 {
+		for i, column := range key {
+			w.rows[i].Append(column.Values.Slice(nil, bounds[g], bounds[g+1]))
 		}
-		s.Data = x.entry(s.Data, all.Slice(nil, w.bounds[g], w.bounds[min(g+step, granules)]))
+		if w.granules++; w.granules == w.granularity {
+			w.endEntry()
+		}
 	}
-	w.addStream(part.StreamFile("skp_idx_"+part.Escape(x.name)), x.suffix, &s)
+}
+
+func (w *indexWriter) endEntry() {
+	if w.granules == 0 {
+		return
+	}
+	if w.out.mark(); w.adaptive {
+		w.out.marks.addNumber(1)
+	}
+	var batch vector.Batch
+	for _, column := range w.rows {
+		batch.Columns, batch.Rows = append(batch.Columns, column), column.Len()
+	}
+	w.out.Data, w.granules = w.entry(w.out.Data, batch), 0
+	for _, column := range w.rows {
+		column.Reset()
+	}
 }
 
 func minmaxWriter(list []*types.Type) index.EntryWriter {
@@ -86,14 +120,19 @@ func minmaxWriter(list []*types.Type) index.EntryWriter {
 	}
 }
 
-// appendExtremes appends the least and the greatest value. NULL counts as the greatest.
 func appendExtremes(dst []byte, t *types.Type, v vector.Vector) []byte {
+	least, greatest := extremes(t, v)
+	return serialization.AppendValue(serialization.AppendValue(dst, t, least, 0), t, greatest, 0)
+}
+
+// extremes returns the least and the greatest value. NULL counts as the greatest.
+func extremes(t *types.Type, v vector.Vector) (least, greatest vector.Vector) {
 	v = vector.Flatten(nil, v)
-	least, greatest := extreme(t, v, -1), extreme(t, v, 1)
+	least, greatest = extreme(t, v, -1), extreme(t, v, 1)
 	if nullable, ok := v.(*vector.Nullable); ok && slices.Contains(nullable.Nulls, 1) {
 		greatest = vector.Default(t)
 	}
-	return serialization.AppendValue(serialization.AppendValue(dst, t, least, 0), t, greatest, 0)
+	return least, greatest
 }
 
 // extreme returns the least value for -1 and the greatest for 1, of a tuple field by field.

@@ -47,3 +47,27 @@ func extend(hash Hash, data []byte) Hash {
 	}
 	return hash
 }
+
+// A Digest hashes a file as it is written. The zero value is that of an empty file.
+type Digest struct {
+	Size int64
+	hash Hash
+	rest []byte // less than a piece
+}
+
+// Add takes the next bytes of the file.
+func (d *Digest) Add(data []byte) {
+	d.Size += int64(len(data))
+	if len(d.rest) > 0 {
+		n := min(piece-len(d.rest), len(data))
+		if d.rest, data = append(d.rest, data[:n]...), data[n:]; len(d.rest) < piece {
+			return
+		}
+		d.hash = extend(d.hash, d.rest)
+	}
+	whole := len(data) - len(data)%piece
+	d.hash, d.rest = extend(d.hash, data[:whole]), append(d.rest[:0], data[whole:]...)
+}
+
+// Sum returns the hash of the bytes so far.
+func (d *Digest) Sum() Hash { return extend(d.hash, d.rest) }
