@@ -18,7 +18,9 @@ func (p *parser) name(what string) string {
 	if p.token.Kind != lex.LeftBrace || p.peek(3).Text != identifierType {
 		p.expected(what)
 	}
-	key := p.typedPlaceholder().Name
+	placeholder := p.typedPlaceholder()
+	p.record(placeholder)
+	key := placeholder.Name
 	if name, ok := p.names[key]; ok {
 		return name
 	}
@@ -116,8 +118,11 @@ func (p *parser) looselyAliased() Expr {
 	return e
 }
 
-func (p *parser) record(placeholder *Placeholder) *Placeholder {
-	p.placeholders = append(p.placeholders, placeholder)
+// record returns what the tree has for a placeholder.
+func (p *parser) record(placeholder *Placeholder) Expr {
+	if p.placeholders = append(p.placeholders, placeholder); len(p.placeholders) <= len(p.values) {
+		return p.values[len(p.placeholders)-1]
+	}
 	return placeholder
 }
 
@@ -142,7 +147,7 @@ func (p *parser) typedPlaceholder() *Placeholder {
 	p.expect(lex.Colon, `":" and a type`)
 	placeholder := &Placeholder{Kind: Typed, Name: name, Type: p.typeText()}
 	p.expect(lex.RightBrace, `"}"`)
-	return p.record(placeholder)
+	return placeholder
 }
 
 // afterAt parses the placeholder @name, or MySQL's variable @@name.

@@ -37,7 +37,7 @@ func (p *parser) operand() Expr {
 		if p.peek(3).Text == identifierType {
 			return p.named()
 		}
-		return p.typedPlaceholder()
+		return p.record(p.typedPlaceholder())
 	case lex.Question:
 		return p.positionalPlaceholder()
 	case lex.At:

@@ -10,9 +10,18 @@ func Parse(sql string) (*Parsed, error) { return ParseWithNames(sql, nil) }
 // {t:Identifier} is written, the tree has the name names["t"]. One that has no value is the
 // name "{t:Identifier}", so Parse is enough to learn which placeholders a statement has.
 func ParseWithNames(sql string, names map[string]string) (*Parsed, error) {
+	return parseWith(sql, names, nil)
+}
+
+// Copy parses the statement again, so that the tree shares nothing. Unless values is nil, it has one
+// for each of Placeholders, which takes that one's place.
+func (p *Parsed) Copy(values []Expr) (*Parsed, error) { return parseWith(p.Text, p.names, values) }
+
+func parseWith(sql string, names map[string]string, values []Expr) (*Parsed, error) {
 	return run(sql, func(p *parser) *Parsed {
-		p.names = names
+		p.names, p.values = names, values
 		parsed := p.parsed()
+		parsed.names = names
 		if p.skipSemicolons(); p.token.Kind != lex.EOF {
 			p.expected("one statement only")
 		}

@@ -129,7 +129,9 @@ func TestStatements(t *testing.T) {
 			Table: table, Columns: []string{"a", "b"}, Rows: [][]Expr{{one, nil}, {one, call("map", one, one)}},
 		},
 		"INSERT INTO d.t SELECT 1":       &Insert{Table: table, Query: query},
-		"INSERT INTO t FORMAT CSV 1,\"":  &Write{"INSERT"},
+		"INSERT INTO t FORMAT CSV 1,\"":  &Insert{Table: TableName{Table: "t"}, Format: "CSV", Data: `1,"`},
+		"INSERT INTO d.t":                &Insert{Table: table},
+		"INSERT INTO t FROM INFILE 'x'":  &Write{"INSERT"},
 		"alter user u identified by 'x'": &Write{"ALTER"},
 		"DROP INDEX i ON d.t":            &Alter{Write: Write{"DROP"}, Table: table, Commands: []Command{{Verb: "DROP", Object: "INDEX", Name: "i"}}},
 		"alter table d.t on cluster c modify setting a = 1, drop part ?": &Alter{Write: Write{"ALTER"}, Table: table, Cluster: "c", Commands: []Command{

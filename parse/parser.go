@@ -24,6 +24,7 @@ type parser struct {
 	cursor
 	source      string
 	names       map[string]string
+	values      []Expr   // of the placeholders, or nil
 	attempts    int      // how many are under way
 	rereadBytes int      // by all that have failed
 	inMutation  bool     // IN PARTITION ends an expression

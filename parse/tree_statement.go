@@ -14,6 +14,8 @@ type Parsed struct {
 	Settings     []Setting      // SETTINGS after FORMAT, or after a statement that has no such clause
 	Placeholders []*Placeholder // every occurrence, in the written order
 	Text         string         // the statement's source, without the semicolon
+
+	names map[string]string // that it was parsed with
 }
 
 // A Statement is a Query, a Change, or a pointer to one of the structs below or of the Create structs.
@@ -137,15 +139,20 @@ type Transaction struct {
 	Savepoint string
 }
 
-// Insert is INSERT INTO table [(columns)] with either Rows or Query.
-// Other forms, such as INSERT ... FORMAT CSV, are a Write.
+// Insert is INSERT INTO table [(columns)] with Rows, a Query, Data or none of them.
+// Other forms, such as INSERT INTO FUNCTION, are a Write.
 type Insert struct {
 	Table    TableName
 	Columns  []string
 	Settings []Setting
 	Rows     [][]Expr // an element is nil where DEFAULT is written
 	Query    Query
+	Format   string // of Data
+	Data     string // all that follows the name of the format and the end of its line
 }
+
+// AwaitsRows reports whether the rows are to come in a batch.
+func (i *Insert) AwaitsRows() bool { return i.Rows == nil && i.Query == nil && i.Data == "" }
 
 // Write is a statement that would change something. On its own, it is one that is not parsed further.
 type Write struct {

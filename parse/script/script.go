@@ -19,12 +19,20 @@ type Statement struct {
 
 // Split cuts a script at its semicolons, and reports whether the last statement has one.
 // From a token that makes no sense, such as an open quote, all is one statement.
+// An INSERT with data after its FORMAT ends where that does.
 func Split(script string) (statements []Statement, ended bool) {
 	script = withLineFeeds(script)
-	lexer, begin := lex.New(script), -1
+	lexer, begin, insert := lex.New(script), -1, insertWatcher{}
 	for {
 		token := lexer.Next()
+		if begin < 0 {
+			insert = insertWatcher{}
+		}
 		switch {
+		case insert.namesFormat(token):
+			end, next := cutData(token.Text, script[token.End:])
+			statements, begin = append(statements, Statement{script, begin, token.End + end}), -1
+			lexer.Seek(token.End + next)
 		case token.Kind == lex.EOF && begin < 0:
 			return statements, true
 		case token.Kind == lex.Semicolon && begin >= 0:

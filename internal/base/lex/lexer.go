@@ -36,6 +36,9 @@ func (l *Lexer) Next() Token {
 	return token
 }
 
+// Seek continues at a position, after text that is not made of tokens.
+func (l *Lexer) Seek(pos int) { l.pos, l.previous = pos, Semicolon }
+
 // at returns the byte at pos, or 0 past the end.
 func (l *Lexer) at(pos int) byte {
 	if pos < len(l.source) {

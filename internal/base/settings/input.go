@@ -35,11 +35,11 @@ var (
 
 // CheckInput refuses a setting that no query depends on, but a file does, unless it has its default.
 func (s *Settings) CheckInput() error {
-	for a := s.accepted; a != nil; a = a.earlier {
-		matters := slices.ContainsFunc(inputPrefixes, func(prefix string) bool { return strings.HasPrefix(a.name, prefix) }) &&
-			!slices.ContainsFunc(harmlessInput, func(suffix string) bool { return strings.HasSuffix(a.name, suffix) })
-		if usual := Define(a.name).Default; matters && a.text != usual {
-			return errs.Unsupported("setting %s = %s; only its default, %q, is implemented", a.name, a.text, usual)
+	for name, text := range s.Accepted() {
+		matters := slices.ContainsFunc(inputPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) &&
+			!slices.ContainsFunc(harmlessInput, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+		if usual := Define(name).Default; matters && text != usual {
+			return errs.Unsupported("setting %s = %s; only its default, %q, is implemented", name, text, usual)
 		}
 	}
 	return nil

@@ -3,6 +3,7 @@ package settings
 import (
 	"cmp"
 	_ "embed"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -93,6 +94,15 @@ func (s *Settings) accept(name, text string) error {
 	}
 	s.accepted = s.accepted.with(name, text)
 	return nil
+}
+
+// Accepted yields the values that were given to settings without effect on queries.
+func (s *Settings) Accepted() iter.Seq2[string, string] {
+	return func(yield func(name, text string) bool) {
+		for a := s.accepted; a != nil && yield(a.name, a.text); {
+			a = a.earlier
+		}
+	}
 }
 
 func (s *Settings) acceptedText(name string) (text string, known bool) {

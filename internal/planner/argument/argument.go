@@ -18,8 +18,7 @@ import (
 // Match checks that arguments suit a statement. It returns the statement with the names that
 // they give in place, and the function that gives the binder the other values, if there are any.
 func Match(parsed *parse.Parsed, args []driver.NamedValue) (*parse.Parsed, func(*parse.Placeholder) (bind.Argument, error), error) {
-	_, unread := parsed.Statement.(*parse.Write) // it will be refused, so its placeholders were passed over
-	if unread || len(parsed.Placeholders) == 0 && len(args) == 0 {
+	if keepsPlaceholders(parsed.Statement, args) || len(parsed.Placeholders) == 0 && len(args) == 0 {
 		return parsed, nil, nil
 	}
 	l, err := newList(parsed.Placeholders, args)
@@ -31,6 +30,19 @@ func Match(parsed *parse.Parsed, args []driver.NamedValue) (*parse.Parsed, func(
 		parsed, err = parse.ParseWithNames(parsed.Text, names)
 	}
 	return parsed, l.value, err
+}
+
+// keepsPlaceholders reports whether a statement's arguments are not to be matched.
+func keepsPlaceholders(statement parse.Statement, args []driver.NamedValue) bool {
+	switch statement := statement.(type) {
+	case *parse.Write: // it was not read to its end
+		return true
+	case *parse.Insert:
+		return statement.AwaitsRows()
+	case *parse.CreateView: // whose placeholders are its parameters
+		return len(args) == 0
+	}
+	return false
 }
 
 // A list is the arguments of one execution.
