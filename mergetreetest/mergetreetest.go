@@ -7,9 +7,9 @@
 //		CREATE TABLE orders (id UInt64, total Decimal(9, 2)) ENGINE = MergeTree ORDER BY id;
 //		INSERT INTO orders VALUES (1, 9.99), (2, 25)`)
 //
-// A script can have CREATE DATABASE, CREATE TABLE, CREATE [MATERIALIZED] VIEW, USE, SET,
-// INSERT ... VALUES and INSERT ... SELECT. Each INSERT makes a part for each partition, and parts
-// are never merged. The file docs/fixtures.md lists what differs from a server.
+// The database takes writes, from code under test and from migration tools. Each INSERT makes a part
+// for each partition, and parts merge only when OPTIMIZE asks. The file docs/fixtures.md lists the
+// statements, and what differs from a server.
 //
 // Every function fails the test if it cannot do its work, and cleans up when the test ends.
 // Parallel tests may call them.
@@ -17,16 +17,22 @@ package mergetreetest
 
 import (
 	"database/sql"
+	"database/sql/driver"
+	"fmt"
 	"io/fs"
 	"reflect"
 	"testing"
 
 	"github.com/mergetree/mergetree"
 	"github.com/mergetree/mergetree/internal/writer"
+	"github.com/mergetree/mergetree/internal/writer/migrations"
 )
 
 // Open runs a script, then the options in order, and opens the result. The database is the one of
 // the script's last USE; without that, the only one that has tables, or else "default".
+//
+// Exec runs any one statement that a script can have, with arguments. An INSERT that is prepared in a
+// transaction is a batch, as with clickhouse-go: each Exec adds a row, and Commit inserts them together.
 func Open(t testing.TB, script string, options ...Option) *sql.DB {
 	t.Helper()
 	return connect(t, build(t, script, options))
@@ -35,16 +41,19 @@ func Open(t testing.TB, script string, options ...Option) *sql.DB {
 // Dir is Open, but returns the data directory. It serves as a DSN, and ClickHouse can open it too.
 func Dir(t testing.TB, script string, options ...Option) string {
 	t.Helper()
-	return build(t, script, options).Path
+	return build(t, script, options).close()
 }
 
 // OpenFS opens data that ClickHouse wrote, in an embed.FS, an os.DirFS or any other fs.FS. The
 // path names a data directory, a backup, an archive, or the directory of a table or a part.
+// It is read-only.
 //
 // To embed a backup, write //go:embed all:testdata, because its file .backup is left out otherwise.
 func OpenFS(t testing.TB, fsys fs.FS, path string) *sql.DB {
 	t.Helper()
-	return connect(t, mergetree.Config{FS: fsys, Path: path})
+	reader, err := mergetree.NewConnector(mergetree.Config{FS: fsys, Path: path})
+	check(t, err)
+	return openDB(t, reader)
 }
 
 // An Option adds to what a script makes. The zero Option adds nothing.
@@ -68,25 +77,82 @@ func Rows[Row any](table string, rows []Row) Option {
 	return Option{func(d *writer.Directory) error { return d.Insert(table, reflect.ValueOf(rows)) }}
 }
 
-func build(t testing.TB, script string, options []Option) mergetree.Config {
-	t.Helper()
-	path := t.TempDir()
-	d, err := writer.Create(path)
-	check(t, err)
-	defer d.Close()
-	check(t, d.Run(script))
-	for _, option := range options {
-		if option.apply != nil {
-			check(t, option.apply(d))
+// Migrations runs the migrations at the root of a file system upwards, in the order of their numbers:
+//
+//	mergetreetest.Migrations(os.DirFS("../migrations"))
+//
+// They are golang-migrate's, such as 1_users.up.sql, or goose's, such as 1_users.sql with "-- +goose Up".
+// No table of versions is made.
+func Migrations(fsys fs.FS) Option {
+	return Option{func(d *writer.Directory) error {
+		list, err := migrations.Read(fsys)
+		for _, migration := range list {
+			if err := d.Run(migration.Script); err != nil {
+				return fmt.Errorf("%s: %w", migration.File, err)
+			}
 		}
-	}
-	return mergetree.Config{Path: path, Database: d.Used(), Timezone: "UTC"}
+		return err
+	}}
 }
 
-func connect(t testing.TB, config mergetree.Config) *sql.DB {
+// Script runs statements, for where they must follow another option or go into the copy of a Template.
+func Script(script string) Option {
+	return Option{func(d *writer.Directory) error { return d.Run(script) }}
+}
+
+// A fixture is a data directory that is open for writing.
+type fixture struct {
+	path      string
+	directory *writer.Directory
+}
+
+func build(t testing.TB, script string, options []Option) fixture {
 	t.Helper()
-	connector, err := mergetree.NewConnector(config)
+	f, err := create(t.TempDir(), script, options)
 	check(t, err)
+	return f
+}
+
+func create(path, script string, options []Option) (f fixture, err error) {
+	f.path = path
+	if f.directory, err = writer.Create(path); err != nil {
+		return f, err
+	}
+	return f, f.fill(script, options)
+}
+
+// fill closes the fixture if it fails.
+func (f fixture) fill(script string, options []Option) error {
+	for _, option := range append([]Option{Script(script)}, options...) {
+		if option.apply == nil {
+			continue
+		}
+		if err := option.apply(f.directory); err != nil {
+			f.close()
+			return err
+		}
+	}
+	return nil
+}
+
+func (f fixture) close() (path string) {
+	f.directory.Close()
+	return f.path
+}
+
+func connect(t testing.TB, f fixture) *sql.DB {
+	t.Helper()
+	editor := writer.NewEditor(f.directory)
+	t.Cleanup(editor.Close)
+	database, err := f.directory.Database() // now, so that it stays when other databases get tables
+	check(t, err)
+	reader, err := mergetree.NewConnector(mergetree.Config{Path: f.path, Database: database, Timezone: "UTC"})
+	check(t, err)
+	return openDB(t, connector{reader, editor})
+}
+
+func openDB(t testing.TB, connector driver.Connector) *sql.DB {
+	t.Helper()
 	db := sql.OpenDB(connector)
 	t.Cleanup(func() {
 		if err := db.Close(); err != nil {

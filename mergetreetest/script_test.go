@@ -80,7 +80,7 @@ func TestBadScriptsFailWithTheirLine(t *testing.T) {
 		"INSERT INTO t (a, a) VALUES (1, 1)":                         "named twice",
 		"INSERT INTO t VALUES (1, [1], [])":                          "n.x and n.y differ in length",
 		"INSERT INTO t (a) SELECT 1, 2":                              "2 values for 1 columns",
-		"INSERT INTO t FORMAT CSV 1":                                 "a script can have",
+		"INSERT INTO t FORMAT Avro 1":                                "the input format Avro",
 		"ALTER TABLE t DELETE WHERE 1":                               "a script can have",
 		"INSERT INTO t (a) VALUES (length('Caf\xe9'))":               "is not UTF-8",
 		"USE nowhere":                                                "unknown database",

@@ -121,7 +121,8 @@ type Session struct {
 	instance *Instance
 	database string
 	settings settings.Settings
-	refusal  error // of the server's profile, for every statement
+	refusal  error  // of the server's profile, for every statement
+	editor   Editor // nil unless it may write
 }
 
 // NewSession returns a session in the state that the options give.

@@ -78,7 +78,7 @@ func (r *Rows[T]) start(ctx context.Context, s *Session, statement Statement, pr
 		return err
 	}
 	r.run.query.HoldEarly = r.retry
-	query, err := r.run.plan(statement.Statement)
+	query, err := r.run.planOrEdit(statement)
 	if err != nil {
 		return err
 	}

@@ -50,12 +50,6 @@ func (r *run) plan(statement parse.Statement) (*bind.Query, error) {
 		return nothing, r.createIndex(statement)
 	case *parse.DropIndex:
 		return nothing, r.dropIndex(*statement)
-	case *parse.Insert:
-		return nil, readOnly("INSERT")
-	case *parse.CreateDatabase, *parse.CreateTable, *parse.CreateView, *parse.CreateDictionary:
-		return nil, readOnly("CREATE")
-	case parse.Change:
-		return nil, readOnly(statement.Keyword())
 	}
 	return nil, errs.Unsupported("this kind of statement")
 }

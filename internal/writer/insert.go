@@ -21,6 +21,9 @@ func (r *run) insert(insert *parse.Insert) error {
 	if err != nil {
 		return err
 	}
+	if insert.Query == nil && insert.Rows == nil {
+		return r.insertData(table, insert)
+	}
 	if insert.Query == nil {
 		return r.insertValues(table, insert.Columns, insert.Rows)
 	}

@@ -43,6 +43,7 @@ type Directory struct {
 
 	used    string // the database of the last USE
 	options options
+	caller  caller
 	blocks  map[string]int // the last block number of each table, by its UUID
 	views   []*view        // the materialized ones
 }
@@ -160,7 +161,7 @@ func (d *Directory) newRun() *run {
 }
 
 func (r *run) binder() *bind.Binder {
-	b := &bind.Binder{Context: context.Background(), Env: r.env, Catalog: r.catalog, Run: r.collect}
+	b := &bind.Binder{Context: r.caller.context(), Env: r.env, Catalog: r.catalog, Run: r.collect, Argument: r.caller.argument}
 	b.Generated = system.Tables{Binder: b}.Find
 	return b
 }
@@ -173,8 +174,8 @@ func (r *run) definitionBinder() *bind.Binder {
 }
 
 func (r *run) collect(node plan.Node) ([]vector.Batch, error) {
-	query := r.engine.NewQuery(context.Background(), r.env, nil, spill.Dir{})
-	node, err := optimize.Plan(context.Background(), r.env, query.Statistics(), node)
+	query := r.engine.NewQuery(r.caller.context(), r.env, nil, spill.Dir{})
+	node, err := optimize.Plan(r.caller.context(), r.env, query.Statistics(), node)
 	if err != nil {
 		return nil, err
 	}

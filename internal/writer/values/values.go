@@ -47,6 +47,16 @@ func (c *Column) Add(e parse.Expr) (err error) {
 	return err
 }
 
+// AddGiven appends values of the column's type, in those rows that are given one.
+func (c *Column) AddGiven(v vector.Vector, given []bool) {
+	for row, isGiven := range given {
+		if isGiven {
+			c.Values.AppendRow(v, row)
+		}
+	}
+	c.Given = append(c.Given, given...)
+}
+
 // AddVector appends values of another type.
 func (c *Column) AddVector(from *types.Type, v vector.Vector) error {
 	var present []uint32
@@ -81,6 +91,11 @@ func (c *Column) convert(dst vector.Builder, to, from *types.Type, v vector.Vect
 // A literal is read as text of the type that it is to have, so that a decimal or a wide integer
 // keeps all its digits. Anything else is computed and cast.
 func (c *Column) add(dst vector.Builder, t *types.Type, e parse.Expr) (given bool, err error) {
+	if placeholder, ok := e.(*parse.Placeholder); ok && c.binder.Argument != nil {
+		if e, err = c.argument(placeholder, t); err != nil {
+			return false, err
+		}
+	}
 	literal, isLiteral := e.(*parse.Literal)
 	call, isCall := e.(*parse.Call)
 	switch {
@@ -109,6 +124,20 @@ func (c *Column) add(dst vector.Builder, t *types.Type, e parse.Expr) (given boo
 		return t.HoldsNull(), nil
 	}
 	return true, c.convert(dst, t, value.Type(), value.Value)
+}
+
+// argument returns the spelling of a placeholder's value that suits a type.
+func (c *Column) argument(placeholder *parse.Placeholder, t *types.Type) (parse.Expr, error) {
+	argument, err := c.binder.Argument(placeholder)
+	switch {
+	case err != nil || placeholder.Kind == parse.Typed:
+		return placeholder, err
+	case argument.Numbers != nil && t.Kind == types.KindArray && !t.Contains((*types.Type).IsString):
+		return argument.Numbers, nil
+	case argument.Precise != nil && t.Contains(func(t *types.Type) bool { return t.Kind == types.KindDateTime64 }):
+		return argument.Precise, nil
+	}
+	return argument.Value, nil
 }
 
 func isNull(e parse.Expr) bool {

@@ -1,0 +1,101 @@
+package writer
+
+import (
+	"cmp"
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/session"
+	"github.com/mergetree/mergetree/internal/writer/values"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// A batch converts rows as they come, so that their caller may reuse its memory, and hears of a bad one at once.
+type batch struct {
+	editor *Editor
+	edit   session.Edit
+	insert *parse.Insert
+
+	names   []string
+	types   []*types.Type
+	given   map[string]*values.Column
+	rows    int
+	failure error // after which the columns differ in length
+}
+
+// StartBatch is that of session.Editor.
+func (e *Editor) StartBatch(ctx context.Context, edit session.Edit) (session.Batch, error) {
+	insert, ok := edit.Statement.Statement.(*parse.Insert)
+	if !ok {
+		return nil, errors.New("a batch needs an INSERT")
+	}
+	b := &batch{editor: e, edit: edit, insert: insert}
+	// The columns outlive the call, and evaluate only constants.
+	err := e.inSession(context.WithoutCancel(ctx), edit, func(d *Directory) error {
+		r := d.newRun()
+		table, err := r.destination(insert.Table)
+		if err != nil {
+			return err
+		}
+		b.names, b.given, err = r.inputs(table, insert.Columns, true)
+		for _, name := range b.names {
+			b.types = append(b.types, table.Column(name).Type)
+		}
+		return err
+	})
+	return b, err
+}
+
+func (b *batch) Columns() ([]string, []*types.Type) { return b.names, b.types }
+
+func (b *batch) AddRow(row []driver.NamedValue) error {
+	return b.add(1, len(row), func(i int, column *values.Column) error { return column.AddGo(reflect.ValueOf(row[i].Value)) })
+}
+
+func (b *batch) AddBlock(from []*types.Type, block vector.Batch) error {
+	return b.add(block.Rows, len(from), func(i int, column *values.Column) error { return column.AddVector(from[i], block.Columns[i]) })
+}
+
+func (b *batch) add(rows, columns int, addTo func(int, *values.Column) error) error {
+	if columns != len(b.names) {
+		b.failure = cmp.Or(b.failure, fmt.Errorf("row %d has %d values for %d columns", b.rows+1, columns, len(b.names)))
+	}
+	for i := 0; i < columns && b.failure == nil; i++ {
+		if err := errs.Guard(func() error { return addTo(i, b.given[b.names[i]]) }); err != nil {
+			b.failure = fmt.Errorf("row %d, column %s: %w", b.rows+1, b.names[i], err)
+		}
+	}
+	b.rows += rows
+	return b.failure
+}
+
+func (b *batch) Send(ctx context.Context) error {
+	if b.failure != nil {
+		return b.failure
+	}
+	return b.editor.inSession(ctx, b.edit, func(d *Directory) error {
+		r := d.newRun()
+		if err := r.set(b.insert.Settings); err != nil {
+			return err
+		}
+		table, err := r.destination(b.insert.Table)
+		if err == nil {
+			_, _, err = r.inputs(table, b.names, true)
+		}
+		if err != nil {
+			return err
+		}
+		for i, name := range b.names {
+			if now := table.Column(name).Type; !now.Equal(b.types[i]) {
+				return fmt.Errorf("column %s has become a %s since the batch was prepared", name, now)
+			}
+		}
+		return r.deliver(r.newBlock(table, b.rows, b.given), 0)
+	})
+}
