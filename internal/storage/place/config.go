@@ -11,7 +11,7 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
-// Config says what to open. If FS is set, all paths are within it.
+// Config says what to open. If FS is set, all paths but URLs are within it.
 type Config struct {
 	FS         fs.FS
 	Path       string
@@ -29,17 +29,11 @@ type Config struct {
 }
 
 func (p *Place) resolvePaths(ctx context.Context, config Config) (err error) {
-	resolve := p.system.Path
-	switch {
-	case config.FS != nil:
-		p.path, err = p.system.PathIn(config.FS, config.Path)
-		resolve = p.path.Resolve
-	case config.Path == "":
-		err = errors.New("the path is empty: name a ClickHouse data directory, such as /var/lib/clickhouse")
-	default:
-		p.path, err = resolve(config.Path)
+	if config.FS == nil && config.Path == "" {
+		return errors.New("the path is empty: name a ClickHouse data directory, such as /var/lib/clickhouse")
 	}
-	if err != nil {
+	resolve := func(name string) (vfs.Path, error) { return p.resolver.resolve(ctx, name) }
+	if p.path, err = resolve(config.Path); err != nil {
 		return err
 	}
 	if p.disks, err = resolveDisks(ctx, config, resolve); err != nil {

@@ -35,8 +35,9 @@ type Place struct {
 	loneTable  string
 	localShard bool
 
-	system *vfs.System
-	mounts *mounts
+	system   *vfs.System
+	mounts   *mounts
+	resolver *resolver
 
 	fallback atomic.Pointer[vfs.Watched[string]]
 	server   atomic.Pointer[vfs.Watched[*serverconfig.Config]]
@@ -53,7 +54,7 @@ func Open(ctx context.Context, config Config) (*Place, error) {
 		system:     vfs.NewSystem(config.TemporaryBytes),
 	}
 	p.system.LimitResident(config.ResidentBytes)
-	p.mounts = newMounts(p.system)
+	p.mounts, p.resolver = newMounts(p.system), newResolver(p.system, config)
 	err := p.resolvePaths(ctx, config)
 	if err == nil {
 		_, err = p.detect(ctx, new(vfs.Watch))
@@ -69,6 +70,7 @@ func Open(ctx context.Context, config Config) (*Place, error) {
 func (p *Place) Close() {
 	p.closed.Store(true)
 	p.mounts.close()
+	p.resolver.close()
 	p.system.Close()
 }
 

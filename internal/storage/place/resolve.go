@@ -26,14 +26,13 @@ type openBucket struct {
 	root   vfs.Path
 }
 
-func newResolver(system *vfs.System, config Config) (*resolver, error) {
+func newResolver(system *vfs.System, config Config) *resolver {
 	r := &resolver{local: system.Path, access: config.Access, buckets: map[bucket.Address]openBucket{}}
-	if config.FS == nil {
-		return r, nil
+	if config.FS != nil {
+		top, _ := system.PathIn(config.FS, "") // which is always valid
+		r.local = top.Resolve
 	}
-	top, err := system.PathIn(config.FS, ".")
-	r.local = top.Resolve
-	return r, err
+	return r
 }
 
 // resolve returns the place of a path or a URL that the user gave. What the data names must never
