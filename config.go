@@ -50,6 +50,11 @@ type Config struct {
 	Schema string
 	// base_backup: the base of an incremental backup, if it does not lie beside it.
 	BaseBackup string
+	// backup_password: the password of a BACKUP to a zip archive, and of its bases.
+	BackupPassword string
+	// object_disk_path: where clickhouse-backup has copied the objects of object disks. It is the
+	// setting of that name in its configuration, as a path or a URL.
+	ObjectDiskPath string
 	// local_shard: let Distributed tables and cluster() give only the rows of this directory,
 	// although the cluster has other shards or is not recorded.
 	LocalShard bool
@@ -64,7 +69,7 @@ type Config struct {
 	Settings map[string]string
 }
 
-var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "schema", "base_backup", "local_shard", "widen_integers", "max_server_memory_usage", "tmp_path"}
+var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "schema", "base_backup", "backup_password", "object_disk_path", "local_shard", "widen_integers", "max_server_memory_usage", "tmp_path"}
 
 // connectionKeys are clickhouse-go's, for a connection that we do not make. Their values are dropped.
 var connectionKeys = []string{
@@ -96,6 +101,10 @@ func (c *Config) set(key, value string) (err error) {
 		c.Schema = value
 	case "base_backup":
 		c.BaseBackup = value
+	case "backup_password":
+		c.BackupPassword = value
+	case "object_disk_path":
+		c.ObjectDiskPath = value
 	case "local_shard":
 		c.LocalShard, err = strconv.ParseBool(value)
 	case "widen_integers":
@@ -136,6 +145,7 @@ func (c Config) options() (options session.Options, err error) {
 	options = session.Options{
 		Catalog: catalog.Config{
 			FS: c.FS, Path: c.Path, Table: c.Table, Schema: c.Schema, BaseBackup: c.BaseBackup, LocalShard: c.LocalShard,
+			BackupPassword: c.BackupPassword, ObjectDiskPath: c.ObjectDiskPath,
 			Disks: slices.Clone(c.Disks), NamedDisks: maps.Clone(c.NamedDisks), Access: c.Store.access(),
 		},
 		Database: c.Database, Settings: settings.Defaults(), MaxMemory: c.MaxMemory, TempDir: c.TempDir,

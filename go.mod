@@ -27,6 +27,8 @@ require (
 	golang.org/x/text v0.45.0
 )
 
+require github.com/dsnet/compress v0.0.1 // indirect
+
 require (
 	cel.dev/expr v0.25.3 // indirect
 	cloud.google.com/go v0.123.0 // indirect

@@ -23,14 +23,16 @@ const (
 	alteredFolder      = "store/aaa/aaaaaaaa-0000-4000-8000-000000000003"
 )
 
-// A place is the files of testdata/places.zip, as a test has changed them.
+// A place is the files of a fixture, as a test has changed them.
 type place struct {
 	*testing.T
 	files fstest.MapFS
 }
 
-func newPlace(t *testing.T) place {
-	files, err := fixture.Load("testdata/places.zip")
+func newPlace(t *testing.T) place { return loadPlace(t, "testdata/places.zip") }
+
+func loadPlace(t *testing.T, archive string) place {
+	files, err := fixture.Load(archive)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,7 @@
 // Package archive presents zip and tar files as directories.
 //
-// What is stored without compression is read in place. A compressed member of a zip is unpacked
-// when it is opened, and a compressed tar as a whole, through [vfs.System.Copy].
+// What is stored without compression is read in place, by range. A compressed or encrypted member of
+// a zip is unpacked when it is opened, and a compressed tar as a whole, through [vfs.System.Copy].
 package archive
 
 import (
@@ -12,9 +12,6 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
@@ -22,24 +19,31 @@ import (
 // ErrNotArchive reports a file in none of the known formats.
 var ErrNotArchive = errors.New("it is a file, but no zip or tar archive")
 
-// maxWindow is the most memory that a Zstandard stream may demand, as in the zstd command.
-const maxWindow = 128 << 20
+// Options are what an archive does not say about itself.
+type Options struct {
+	Password string // of a zip
+	// Piece marks one of many small archives. Once temporary space runs short, a compressed tar then
+	// keeps only its small members, and is unpacked again for each of the others.
+	Piece bool
+}
 
 // An Archive is an open archive.
 type Archive struct {
-	system *vfs.System
-	tree   *vfs.Tree
-	file   *vfs.Shared
+	Options
+	system   *vfs.System
+	tree     *vfs.Tree
+	file     *vfs.Shared
+	unpacked *vfs.Shared // the members of a compressed tar, one after another; or nil
 }
 
-// Open opens the archive at path. Its format is told by its contents.
-func Open(ctx context.Context, system *vfs.System, path vfs.Path) (*Archive, error) {
+// Open opens the archive at path. Its format is told by its contents, and only Brotli by the name.
+func Open(ctx context.Context, system *vfs.System, path vfs.Path, options Options) (*Archive, error) {
 	file, err := path.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	a := &Archive{system, vfs.NewTree(path), vfs.Share(file)}
-	if err := errs.Guard(func() error { return a.index(ctx) }); err != nil {
+	a := &Archive{Options: options, system: system, tree: vfs.NewTree(path), file: vfs.Share(file)}
+	if err := errs.Guard(func() error { return a.index(ctx, path.Base()) }); err != nil {
 		a.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -50,60 +54,68 @@ func Open(ctx context.Context, system *vfs.System, path vfs.Path) (*Archive, err
 func (a *Archive) Root() vfs.Path { return vfs.Root(a.tree) }
 
 // Close lets go of the archive. Members that are open stay readable until they are closed.
-func (a *Archive) Close() { vfs.Release(a.file) }
+func (a *Archive) Close() {
+	if vfs.Release(a.file); a.unpacked != nil {
+		vfs.Release(a.unpacked)
+	}
+}
 
-func (a *Archive) index(ctx context.Context) error {
+func (a *Archive) index(ctx context.Context, name string) error {
 	const tarMagicAt = 257
-	head, err := a.file.Bytes(ctx, 0, int(min(a.file.Size(), 512)), nil)
-	if err != nil {
+	source := newWindow(ctx, a.file, headerWindow)
+	head := make([]byte, min(a.file.Size(), tarBlock))
+	if _, err := source.ReadAt(head, 0); err != nil {
 		return err
 	}
-	begins := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
-	switch {
+	switch decompress := compressionOf(name, head); {
 	case len(head) > tarMagicAt && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")):
-		return a.indexTar(ctx)
-	case begins("PK"):
+		return a.indexTar(source)
+	case decompress != nil:
+		return a.unpackTar(source, decompress)
+	case bytes.HasPrefix(head, []byte("PK")):
 		return a.indexZip(ctx)
-	case begins("\x1f\x8b"):
-		return a.unpackTar(ctx, func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) })
-	case begins("\x28\xb5\x2f\xfd"):
-		return a.unpackTar(ctx, newZstdReader)
-	case begins("BZh"):
-		return a.unpackTar(ctx, newBzip2Reader)
-	case begins("\xfd7zXZ"), begins("\x5d\x00\x00"), begins("7z\xbc\xaf"), begins("\x04\x22\x4d\x18"):
-		return errs.Unsupported("archives compressed with xz, lzma, 7z or lz4; unpack it and open the folder")
+	case bytes.HasPrefix(head, []byte("7z\xbc\xaf")):
+		return errs.Unsupported("7z archives; unpack it and open the folder")
 	}
 	return ErrNotArchive
 }
 
-func newZstdReader(r io.Reader) (io.ReadCloser, error) {
-	decoder, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
-	if err != nil {
-		return nil, err
-	}
-	return decoder.IOReadCloser(), nil
-}
-
-// retain makes the caller an owner of the archive's file.
-func (a *Archive) retain() error {
-	if a.file.Retain() != nil {
+// retain makes the caller an owner of one of the archive's files.
+func (a *Archive) retain(file *vfs.Shared) error {
+	if file.Retain() != nil {
 		return fmt.Errorf("%s was closed: %w", a.Root(), vfs.ErrChanged)
 	}
 	return nil
 }
 
-func (a *Archive) section(off, size int64) (vfs.File, error) {
-	if err := a.retain(); err != nil {
+func (a *Archive) section(file *vfs.Shared, off, size int64) (vfs.File, error) {
+	if err := a.retain(file); err != nil {
 		return nil, err
 	}
-	return vfs.Section(a.file, off, size)
+	return vfs.Section(file, off, size)
 }
 
-// damaged makes a decoder's complaint ErrCorrupt, and leaves failures of the machine as they are.
-func damaged(err error) error {
+// copyExactly makes a file of a stream, which must have that size.
+func (a *Archive) copyExactly(stream io.Reader, size int64) (vfs.File, error) {
+	file, err := a.system.Copy(io.LimitReader(stream, size+1))
+	if err == nil && file.Size() != size {
+		vfs.Release(file)
+		return nil, errs.Corrupt("a member does not have the %d bytes that the archive states", size)
+	}
+	return file, err
+}
+
+// damaged makes a decoder's complaint ErrCorrupt. Failures to read or to write stay as they are,
+// whatever a decoder has made of them.
+func (w *window) damaged(err error) error {
 	_, fromSystem := errors.AsType[*fs.PathError](err)
-	if err == nil || fromSystem || errors.Is(err, errs.ErrLimit) || errors.Is(err, errs.ErrCorrupt) || errors.Is(err, vfs.ErrChanged) || vfs.IsInterruption(err) {
+	switch {
+	case err != nil && w.failure != nil:
+		return w.failure
+	case err == nil || fromSystem || errors.Is(err, errs.ErrLimit) || errors.Is(err, errs.ErrCorrupt):
 		return err
+	case needsTooMuchMemory(err):
+		return errs.Limit("it was compressed with a window of over %d bytes; unpack it and open the folder", maxWindow)
 	}
 	return errs.Corrupt("%w", err)
 }

@@ -2,7 +2,6 @@ package archive
 
 import (
 	"archive/tar"
-	"compress/bzip2"
 	"context"
 	"errors"
 	"io"
@@ -13,83 +12,92 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
-func newBzip2Reader(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil }
+const tarBlock = 512
 
-func (a *Archive) unpackTar(ctx context.Context, decompress func(io.Reader) (io.ReadCloser, error)) error {
-	stream, err := decompress(vfs.NewReader(ctx, a.file))
-	if err != nil {
-		return damaged(err)
-	}
-	defer vfs.Release(stream)
-	plain, err := a.system.Copy(stream)
-	if err != nil {
-		return damaged(err)
-	}
-	vfs.Release(a.file)
-	a.file = vfs.Share(plain)
-	return a.indexTar(ctx)
-}
-
-// A member is where a file's bytes lie in a tar.
+// A member is a file of a tar.
 type member struct {
-	off, size int64
-	sparse    bool
+	size int64
+	open func(context.Context) (vfs.File, error)
 }
 
-func (a *Archive) indexTar(ctx context.Context) error {
-	const blockSize = 512
-	source := vfs.NewReader(ctx, a.file)
-	reader := tar.NewReader(source)
-	members := map[string]member{} // for hard links, which mutations and FREEZE make many of
-	var end int64
+// A tarWalk goes through a tar's headers, and fills a tree.
+type tarWalk struct {
+	reader   *tar.Reader
+	position func() int64 // in the tar
+	end      int64        // of the last member
+	tree     *vfs.Tree
+	files    map[string]member // for hard links, which mutations and FREEZE make many of
+}
+
+func (a *Archive) walk(source io.Reader, position func() int64) *tarWalk {
+	return &tarWalk{reader: tar.NewReader(source), position: position, tree: a.tree, files: map[string]member{}}
+}
+
+func (a *Archive) indexTar(source *window) error {
+	whole := io.NewSectionReader(source, 0, a.file.Size())
+	walk := a.walk(whole, func() int64 {
+		off, _ := whole.Seek(0, io.SeekCurrent) // cannot fail
+		return off
+	})
 	for {
-		header, err := reader.Next()
+		header, err := walk.nextFile()
 		if errors.Is(err, io.EOF) {
-			// Only the closing block of zeros shows that no part was cut off.
-			if a.file.Size() < end+blockSize {
-				return errs.Corrupt("the archive is cut short")
-			}
 			return nil
 		}
-		if err != nil && !errors.Is(err, tar.ErrInsecurePath) { // the tree vets names itself
-			return damaged(err)
+		if err == nil {
+			off, size := walk.position(), header.Size
+			err = walk.add(header.Name, member{size, func(context.Context) (vfs.File, error) { return a.section(a.file, off, size) }})
 		}
-		off, err := source.Seek(0, io.SeekCurrent)
 		if err != nil {
-			return err
-		}
-		m := member{off, header.Size, isSparse(header)}
-		if end = off; !m.sparse {
-			end += (header.Size + blockSize - 1) / blockSize * blockSize
-		}
-		if err := a.addTarMember(header, m, members); err != nil {
-			return err
+			return source.damaged(err)
 		}
 	}
 }
 
-func (a *Archive) addTarMember(header *tar.Header, m member, members map[string]member) error {
-	switch header.Typeflag {
-	case tar.TypeDir:
-		return a.tree.AddDir(header.Name)
-	case tar.TypeSymlink:
-		return a.tree.AddLink(header.Name, header.Linkname)
-	case tar.TypeLink:
-		var ok bool
-		if m, ok = members[path.Clean(header.Linkname)]; !ok {
+// nextFile stops before the bytes of the next file that has any, which the caller adds.
+func (w *tarWalk) nextFile() (*tar.Header, error) {
+	for {
+		header, err := w.reader.Next()
+		// Only the closing block of zeros shows that no part was cut off.
+		if errors.Is(err, io.EOF) && w.position() < w.end+tarBlock {
+			return nil, errs.Corrupt("the archive is cut short")
+		}
+		if err != nil && !errors.Is(err, tar.ErrInsecurePath) { // the tree vets names itself
+			return nil, err
+		}
+		if w.end = w.position(); header.Typeflag == tar.TypeReg && !isSparse(header) {
+			w.end += (header.Size + tarBlock - 1) / tarBlock * tarBlock
+			return header, nil
+		}
+		if err := w.addOther(header); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (w *tarWalk) add(name string, m member) error {
+	w.files[path.Clean(name)] = m
+	return w.tree.AddFile(name, m.size, m.open)
+}
+
+func (w *tarWalk) addOther(header *tar.Header) error {
+	switch {
+	case header.Typeflag == tar.TypeDir:
+		return w.tree.AddDir(header.Name)
+	case header.Typeflag == tar.TypeSymlink:
+		return w.tree.AddLink(header.Name, header.Linkname)
+	case header.Typeflag == tar.TypeLink:
+		m, ok := w.files[path.Clean(header.Linkname)]
+		if !ok {
 			return errs.Corrupt("%s is a link to %s, which the archive lacks", header.Name, header.Linkname)
 		}
-	case tar.TypeReg, tar.TypeGNUSparse:
-	default:
-		return nil
-	}
-	members[path.Clean(header.Name)] = m
-	return a.tree.AddFile(header.Name, m.size, func(context.Context) (vfs.File, error) {
-		if m.sparse {
+		return w.add(header.Name, m)
+	case isSparse(header):
+		return w.add(header.Name, member{header.Size, func(context.Context) (vfs.File, error) {
 			return nil, errs.Unsupported("files that tar --sparse has packed; unpack the archive and open the folder")
-		}
-		return a.section(m.off, m.size)
-	})
+		}})
+	}
+	return nil
 }
 
 func isSparse(header *tar.Header) bool {

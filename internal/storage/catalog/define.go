@@ -82,7 +82,7 @@ func (c *Catalog) defineView(t *Table, spec place.TableSpec, view *parse.CreateV
 	switch {
 	case view.To.Table != "":
 		t.Target = parse.TableName{Database: cmp.Or(view.To.Database, t.Database), Table: view.To.Table}
-	case spec.InBackup: // which keeps the inner table's parts under the view's name
+	case spec.InBackup && !spec.ByTool: // which keeps the inner table's parts under the view's name
 		return c.defineStorage(t, spec, view.Storage, view.Indexes, view.Attach)
 	case view.UUID != "":
 		t.Target = parse.TableName{Database: t.Database, Table: ".inner_id." + view.UUID}

@@ -52,7 +52,7 @@ func (c *Catalog) defineFiles(t *Table, spec place.TableSpec, clauses parse.Stor
 		return nil
 	}
 	switch {
-	case kind != Log && spec.InBackup:
+	case kind != Log && spec.InBackup || spec.ByTool:
 		t.unreadable = errs.Unsupported("table %s has the engine %s, whose rows a backup leaves out", t, engine.Name)
 	case kind != Log && !t.switchedOn("persistent", true):
 		t.unreadable = onlyInMemory(t, engine.Name)

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/backup"
+	"github.com/mergetree/mergetree/internal/storage/toolbackup"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -29,28 +29,15 @@ func (p *Place) backupAt(root vfs.Path) *dataDirectory {
 	return &dataDirectory{place: p, root: root, server: unrecorded, inBackup: true}
 }
 
-// checkNotToolBackup refuses what Altinity's clickhouse-backup writes, which has a metadata folder too.
-func checkNotToolBackup(ctx context.Context, dir vfs.Path) error {
-	if dir.Join("store").IsDir(ctx) || dir.Join("data").IsDir(ctx) {
-		return nil
+// openToolBackup returns the place of what clickhouse-backup wrote in dir.
+func (p *Place) openToolBackup(ctx context.Context, dir vfs.Path, w *vfs.Watch) (layout, error) {
+	root, err := p.mounts.toolBackup(ctx, dir, toolbackup.Options{Disks: p.disks, Base: p.mounts.base, Objects: p.objectDiskPath}, w)
+	if err != nil {
+		return nil, err
 	}
-	isJSON := func(entry vfs.Entry) bool { return strings.HasSuffix(entry.Name, ".json") }
-	databases, _ := dir.Join("metadata").Folders(ctx) // listing the databases will report any failure
-	describesTables := slices.ContainsFunc(databases, func(database vfs.Path) bool {
-		entries, _ := database.List(ctx)
-		return slices.ContainsFunc(entries, isJSON)
-	})
-	// Before 1.0 it kept the .sql files, and put the parts in shadow/<database>/<table>.
-	isOld := slices.ContainsFunc(databases, func(database vfs.Path) bool { return dir.Join(freezeFolder).Join(database.Base()).IsDir(ctx) })
-	if describesTables || isOld || dir.Join("metadata.json").IsFile(ctx) {
-		return toolBackup(dir)
-	}
-	return nil
-}
-
-func toolBackup(dir vfs.Path) error {
-	return errs.Unsupported("%s was made by clickhouse-backup; open the parts of one disk at shadow/<database>/<table>/<disk>, "+
-		"with the table's definition in the DSN key schema", dir)
+	found := p.backupAt(root)
+	found.byTool = true
+	return found, nil
 }
 
 // directoriesInBackup returns none for an empty table. A backup gathers the parts of all disks.
@@ -71,6 +58,8 @@ func (f *Folders) directoriesInBackup(ctx context.Context, w *vfs.Watch) (dirs [
 		if _, err := w.Stat(ctx, dir); err == nil {
 			dirs = append(dirs, Directory{Path: dir, SkipMutations: hasMutations})
 			hasMutations = hasMutations || dir.Join(backup.MutationsFolder).IsDir(ctx)
+		} else if !vfs.IsMissing(err) {
+			return nil, err
 		}
 	}
 	if view := f.spec.refreshedBy; len(dirs) == 0 && view.Name != "" { // nothing else tells it from an empty table

@@ -23,6 +23,9 @@ type Config struct {
 	BaseBackup string            // the base of an incremental backup, if it does not lie beside it
 	LocalShard bool              // a cluster stands for the shard that is here, although it may have others
 
+	BackupPassword string // of zip archives
+	ObjectDiskPath string // where clickhouse-backup has copied the objects of object disks
+
 	CacheBytes     int64 // for the catalog's marks, keys and the like; 0 means part.DefaultCacheBytes
 	ResidentBytes  int64 // of mapped files; 0 means no limit
 	TemporaryBytes int64 // for unpacked copies of compressed archives; 0 means 16 GiB
@@ -47,12 +50,15 @@ func (p *Place) resolvePaths(ctx context.Context, config Config) (err error) {
 			return err
 		}
 	}
-	if config.BaseBackup != "" {
-		base, err := resolve(config.BaseBackup)
-		if err != nil {
+	if p.mounts.password = config.BackupPassword; config.BaseBackup != "" {
+		if p.mounts.base, err = resolve(config.BaseBackup); err != nil {
 			return fmt.Errorf("base_backup: %w", err)
 		}
-		p.mounts.base = &base
+	}
+	if config.ObjectDiskPath != "" {
+		if p.objectDiskPath, err = resolve(config.ObjectDiskPath); err != nil {
+			return fmt.Errorf("object_disk_path: %w", err)
+		}
 	}
 	return nil
 }

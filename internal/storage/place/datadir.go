@@ -39,6 +39,7 @@ type dataDirectory struct {
 	root     vfs.Path
 	server   *serverconfig.Config
 	inBackup bool
+	byTool   bool // the backup is one of clickhouse-backup
 	entered  string
 
 	indexed *definitionIndex // once this look-up has needed it
@@ -286,7 +287,7 @@ func (d *dataDirectory) locate(ctx context.Context, key Key, w *vfs.Watch) (Tabl
 }
 
 func (d *dataDirectory) sourceOf(key Key) TableSpec {
-	return TableSpec{Key: key, Stored: key, root: d.root, Server: d.server, InBackup: d.inBackup}
+	return TableSpec{Key: key, Stored: key, root: d.root, Server: d.server, InBackup: d.inBackup, ByTool: d.byTool}
 }
 
 func (d *dataDirectory) locateDefined(ctx context.Context, key Key, w *vfs.Watch) (TableSpec, bool, error) {

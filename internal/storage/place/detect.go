@@ -9,6 +9,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/storage/backup"
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
+	"github.com/mergetree/mergetree/internal/storage/toolbackup"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -48,7 +49,7 @@ func (p *Place) detect(ctx context.Context, w *vfs.Watch) (layout, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !info.Dir && dir.Base() == backup.ListFile {
+	if !info.Dir && (dir.Base() == backup.ListFile || dir.Base() == toolbackup.ListFile) {
 		dir = dir.Parent()
 	} else if !info.Dir {
 		if dir, err = p.mounts.archive(ctx, dir, w); err != nil {
@@ -73,8 +74,12 @@ func (p *Place) declared(ctx context.Context, dir vfs.Path, w *vfs.Watch) (layou
 		return nil, fmt.Errorf("%s cannot be read: %w", dir, err)
 	}
 	switch info, err := dir.Join("metadata").Stat(ctx); {
+	case err == nil && info.Dir && (dir.Join("store").IsDir(ctx) || dir.Join("data").IsDir(ctx)):
+		return p.dataDirectoryAt(ctx, dir, w), nil
+	case dir.Join(toolbackup.ListFile).IsFile(ctx) && (err == nil || dir.Slow()): // a web server shows no folders
+		return p.openToolBackup(ctx, dir, w)
 	case err == nil && info.Dir:
-		return p.dataDirectoryAt(ctx, dir, w), checkNotToolBackup(ctx, dir)
+		return p.dataDirectoryAt(ctx, dir, w), toolbackup.CheckNotOne(ctx, dir)
 	case err != nil && !vfs.IsMissing(err):
 		return nil, fmt.Errorf("%s cannot be read: %w", dir, err)
 	case dir.Join(serverconfig.Folder).IsDir(ctx) && p.recordIn(ctx, dir, w).DatabaseDisk != "":

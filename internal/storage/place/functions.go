@@ -15,8 +15,14 @@ import (
 func (p *Place) Function(ctx context.Context, name string) (*parse.Lambda, error) {
 	const maxName = 240 // with its prefix and suffix, of a file
 	layout, err := p.detect(ctx, new(vfs.Watch))
-	if name = part.Escape(name); err != nil || layout.home() == (vfs.Path{}) || len(name) > maxName {
+	if name = part.Escape(name); err != nil || len(name) > maxName {
 		return nil, err
+	}
+	home := layout.home()
+	if d, ok := layout.(*dataDirectory); ok && d.byTool {
+		home = d.root
+	} else if home == (vfs.Path{}) {
+		return nil, nil
 	}
 	// A folder outside the data directory is not a part of the copy.
 	server, folder := p.Server(ctx), "user_defined"
@@ -24,7 +30,7 @@ func (p *Place) Function(ctx context.Context, name string) (*parse.Lambda, error
 	if inside, ok := strings.CutPrefix(strings.TrimSuffix(server.UserDefinedPath, "/"), root); ok && vfs.IsLocal(inside) {
 		folder = inside
 	}
-	file := layout.home().Join(folder + "/function_" + name + sqlSuffix)
+	file := home.Join(folder + "/function_" + name + sqlSuffix)
 	text, err := readDefinition(ctx, file)
 	if vfs.IsMissing(err) {
 		return nil, nil

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/storage/disks"
+	"github.com/mergetree/mergetree/internal/storage/toolbackup"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -35,8 +36,8 @@ func (p *Place) undeclared(ctx context.Context, dir vfs.Path, entries []vfs.Entr
 		return p.openLoose(ctx, []looseTable{{Key{defaultDatabase, unescape(dir)}, dir}}, lonePart, w)
 	case has("store") || has("data"):
 		return p.withoutMetadata(ctx, dir, w)
-	case has("metadata.json") && has(freezeFolder):
-		return nil, toolBackup(dir)
+	case has(toolbackup.ListFile) && (has(freezeFolder) || len(entries) == 1):
+		return p.openToolBackup(ctx, dir, w)
 	}
 	return nil, nil
 }

@@ -29,11 +29,12 @@ func (notFound) Is(target error) bool { return target == ErrNotFound }
 
 // A Place is an opened path. It is safe for concurrent use.
 type Place struct {
-	path       vfs.Path
-	disks      disks.Given
-	schema     vfs.Path
-	loneTable  string
-	localShard bool
+	path           vfs.Path
+	disks          disks.Given
+	schema         vfs.Path
+	objectDiskPath vfs.Path
+	loneTable      string
+	localShard     bool
 
 	system   *vfs.System
 	mounts   *mounts

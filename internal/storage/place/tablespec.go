@@ -27,6 +27,7 @@ type TableSpec struct {
 	freeze string // shadow/<name>, for the parts that a FREEZE put there
 
 	InBackup    bool
+	ByTool      bool     // the backup is one of clickhouse-backup, which has only what FREEZE keeps
 	refreshedBy Key      // the view that is the reason why a backup has none of the table's parts
 	replicas    vfs.Path // in a BACKUP ON CLUSTER, the folder of root and the shard's other hosts
 	oneReplica  bool     // the user chose root among those
@@ -46,7 +47,7 @@ func (s TableSpec) IsSupplied() bool { return s.supplied > 0 }
 func (s TableSpec) IsFrozen() bool { return s.freeze != "" }
 
 // MayLackMutations reports whether the parts and the definition may have been apart for any length of time.
-func (s TableSpec) MayLackMutations() bool { return s.IsFrozen() || s.IsSupplied() }
+func (s TableSpec) MayLackMutations() bool { return s.IsFrozen() || s.IsSupplied() || s.ByTool }
 
 // followsTable reports whether the definition is the one that the table's mutations lead to.
 func (s TableSpec) followsTable() bool { return s.Defined() && !s.IsSupplied() }

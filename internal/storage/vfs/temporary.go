@@ -49,6 +49,9 @@ func (s *System) Copy(r io.Reader) (File, error) {
 	return t, nil
 }
 
+// CanSpare reports whether size more bytes of copies would leave half of their space free.
+func (s *System) CanSpare(size int64) bool { return size <= s.maxTemporary/2-s.temporary.Load() }
+
 type temporary struct {
 	File   // nil until the copy is complete
 	system *System
