@@ -52,6 +52,8 @@ func redirect(next *http.Request, earlier []*http.Request) error {
 		next.Header.Del("Authorization")
 	}
 	switch {
+	case next.URL.Path == earlier[len(earlier)-1].URL.Path+"/":
+		return client.ErrFolder
 	case len(earlier) > maxRedirects:
 		return errors.New("the server redirects without end")
 	case first.URL.Scheme == "https" && next.URL.Scheme != "https":
@@ -66,7 +68,7 @@ func (*api) Page(context.Context, string, bool, string) (client.Page, error) {
 
 func (s *api) Get(ctx context.Context, key string, r client.Range) (response *http.Response, err error) {
 	target := s.root
-	target.Path, target.RawPath = "/"+key, "/"+escape(key)
+	target.Path, target.RawPath = s.root.Path+"/"+key, s.root.EscapedPath()+"/"+escape(key)
 	request, err := client.NewRequest(ctx, target.String(), r)
 	if err != nil {
 		return nil, err

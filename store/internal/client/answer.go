@@ -62,7 +62,7 @@ func bareTag(tag string) string { return strings.Trim(tag, `"`) }
 func (a answer) check(off int64) error {
 	switch {
 	case a.object.Folder:
-		return errors.New("it is a folder or a web page, and no file")
+		return ErrFolder
 	case off >= a.object.Size:
 		return nil
 	case a.at > off:

@@ -128,12 +128,16 @@ const maxSize = 1 << 50
 
 // ask makes one request for a range, and a second if that begins past the object's end.
 func (b *store) ask(ctx context.Context, key string, r Range) (answer, error) {
+	folder := answer{object: bucket.Object{Key: key, Folder: true}, body: http.NoBody}
 	if key == "" {
-		return answer{object: bucket.Object{Folder: true}, body: http.NoBody}, nil
+		return folder, nil
 	}
 	response, err := b.api.Get(ctx, key, r)
 	if refusal, ok := errors.AsType[*StatusError](err); ok && refusal.Status == http.StatusRequestedRangeNotSatisfiable {
 		response, err = b.api.Get(ctx, key, Range{})
+	}
+	if errors.Is(err, ErrFolder) {
+		return folder, nil
 	}
 	if err != nil {
 		return answer{}, err

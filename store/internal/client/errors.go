@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"regexp"
 	"slices"
 )
@@ -56,6 +55,9 @@ var PassingStatuses = []int{
 // ErrNoListing reports an answer that would otherwise pass for an empty folder.
 var ErrNoListing = errors.New("the answer is no complete listing; check the endpoint")
 
+// ErrFolder reports that a key is that of a folder.
+var ErrFolder = errors.New("it is a folder or a web page, and no file")
+
 // MayPass reports whether another attempt could succeed.
 func MayPass(err error) bool {
 	if refusal, ok := errors.AsType[*StatusError](err); ok {
@@ -80,8 +82,8 @@ func (b *store) plain(ctx context.Context, err error) error {
 	if sending, ok := errors.AsType[*url.Error](err); ok {
 		err = sending.Err
 	}
-	switch {
-	case errors.Is(err, os.ErrDeadlineExceeded):
+	switch network, _ := errors.AsType[net.Error](err); {
+	case network != nil && network.Timeout():
 		return fmt.Errorf("the store was silent for %v, again and again; the DSN key store_timeout sets that time", b.connection.timeout)
 	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return errors.New("the store cut its answer short, again and again")
