@@ -105,7 +105,7 @@ func (d *descriptor) Size() int64 { return d.size }
 func (*descriptor) Prefetch(context.Context, int64, int64) {}
 
 func (d *descriptor) Bytes(_ context.Context, off int64, n int, buf []byte) ([]byte, error) {
-	if err := checkRange(off, int64(n), d.size); err != nil {
+	if err := CheckRange(off, int64(n), d.size); err != nil {
 		return nil, err
 	}
 	return readFull(d, off, n, buf)

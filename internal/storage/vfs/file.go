@@ -21,7 +21,7 @@ func (m Memory) Size() int64 { return int64(len(m)) }
 
 // Bytes implements [File].
 func (m Memory) Bytes(_ context.Context, off int64, n int, _ []byte) ([]byte, error) {
-	if err := checkRange(off, int64(n), m.Size()); err != nil {
+	if err := CheckRange(off, int64(n), m.Size()); err != nil {
 		return nil, err
 	}
 	return m[off:][:n:n], nil
@@ -33,7 +33,8 @@ func (Memory) Prefetch(context.Context, int64, int64) {}
 // Close implements [File].
 func (Memory) Close() error { return nil }
 
-func checkRange(off, n, size int64) error {
+// CheckRange fails unless n bytes at off lie within a file of that size.
+func CheckRange(off, n, size int64) error {
 	if off < 0 || n < 0 || n > size-off {
 		return errs.Corrupt("%d bytes at offset %d lie beyond the end of the file, at %d", n, off, size)
 	}
@@ -105,7 +106,7 @@ func readFull(r io.ReaderAt, off int64, n int, buf []byte) ([]byte, error) {
 
 // Section returns the size bytes of file at off as a file. Closing it closes file.
 func Section(file File, off, size int64) (File, error) {
-	if err := checkRange(off, size, file.Size()); err != nil {
+	if err := CheckRange(off, size, file.Size()); err != nil {
 		Release(file)
 		return nil, err
 	}
@@ -120,7 +121,7 @@ type section struct {
 func (s *section) Size() int64 { return s.size }
 
 func (s *section) Bytes(ctx context.Context, off int64, n int, buf []byte) ([]byte, error) {
-	if err := checkRange(off, int64(n), s.size); err != nil {
+	if err := CheckRange(off, int64(n), s.size); err != nil {
 		return nil, err
 	}
 	return s.File.Bytes(ctx, s.off+off, n, buf)

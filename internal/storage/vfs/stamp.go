@@ -1,6 +1,7 @@
 package vfs
 
 import (
+	"hash/maphash"
 	"io/fs"
 	"time"
 )
@@ -43,6 +44,17 @@ func stampOf(info fs.FileInfo) Stamp {
 	s.settled = time.Since(time.Unix(0, last)).Abs() > tick
 	return s
 }
+
+// VersionStamp returns the stamp of something in a store, which names its versions.
+func VersionStamp(size int64, version string, modified time.Time) Stamp {
+	s := Stamp{size: size, inode: maphash.String(versionSeed, version), settled: true}
+	if !modified.IsZero() {
+		s.modified = modified.Truncate(time.Second).UnixNano() // only listings have fractions
+	}
+	return s
+}
+
+var versionSeed = maphash.MakeSeed()
 
 // Proves reports whether s, taken earlier, proves that the file was unchanged when later was taken.
 // It cannot if the file system keeps no times, or if the file had only just changed.
