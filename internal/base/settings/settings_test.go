@@ -35,12 +35,12 @@ func TestSetRefusesBadValues(t *testing.T) {
 
 func TestSettingsThatChangeAnswersAreNeverIgnored(t *testing.T) {
 	s := Defaults()
-	for name, value := range map[string]string{"extremes": "1", "apply_deleted_mask": "0", "limit": "5", "max_thread": "1", "optimize_move_to_prewere": "0"} {
+	for name, value := range map[string]string{"offset": "1", "apply_deleted_mask": "0", "limit": "5", "max_thread": "1", "optimize_move_to_prewere": "0"} {
 		if err := s.Set(name, value); !errors.Is(err, errs.ErrUnsupported) {
 			t.Errorf("%s = %s: got %v, want ErrUnsupported", name, value, err)
 		}
 	}
-	for name, value := range map[string]string{"extremes": "0", "max_ast_elements": "10", "load_balancing": "in_order", "enable_analyzer": "1"} {
+	for name, value := range map[string]string{"offset": "0", "max_ast_elements": "10", "load_balancing": "in_order", "enable_analyzer": "1"} {
 		err := s.Set(name, value)
 		if got, _ := s.Get(name); err != nil || got != value {
 			t.Errorf("%s = %s: got %q, %v", name, value, got, err)
