@@ -81,25 +81,25 @@ func Batches(ctx context.Context, db Querier, query string, args ...any) iter.Se
 
 // batchRows passes each batch through database/sql as a row of one value.
 type batchRows struct {
-	result *session.Rows[*Batch]
+	result *session.Rows[any]
 	stats  *Stats
 }
 
-func (s *stmt) queryBatches(ctx context.Context, statement session.Statement) (driver.Rows, error) {
-	result, err := session.Query(ctx, s.conn.session, statement, func(header session.Header) (session.Prepare[*Batch], error) {
-		converters, err := convertersFor(header, s.conn.widenIntegers)
-		return func(a *vector.Arena, rows vector.Batch) (*Batch, error) {
+// batchPreparer returns nil unless the context asks for whole batches.
+func (c *conn) batchPreparer(ctx context.Context) session.Preparer {
+	if ctx.Value(batchesKey{}) == nil {
+		return session.PreparerOf(ctx)
+	}
+	return func(header session.Header) (session.Prepare[any], error) {
+		converters, err := convertersFor(header, c.widenIntegers)
+		return func(a *vector.Arena, rows vector.Batch) (any, error) {
 			batch := &Batch{header.Names, make([]any, len(converters)), make([][]bool, len(converters)), rows.Rows}
 			for i, converter := range converters {
 				batch.values[i], batch.nulls[i] = converter.Slice(a, rows.Columns[i])
 			}
 			return batch, nil
 		}, err
-	})
-	if err != nil {
-		return nil, err
 	}
-	return &batchRows{result, statsOf(ctx)}, nil
 }
 
 func (*batchRows) Columns() []string { return []string{"batch"} }

@@ -38,8 +38,12 @@ func (s *stmt) QueryContext(ctx context.Context, args []driver.NamedValue) (driv
 	if err != nil {
 		return nil, err
 	}
-	if ctx.Value(batchesKey{}) != nil {
-		return s.queryBatches(ctx, statement)
+	if preparer := s.conn.batchPreparer(ctx); preparer != nil {
+		result, err := session.Query(ctx, s.conn.session, statement, preparer)
+		if err != nil {
+			return nil, err
+		}
+		return &batchRows{result, statsOf(ctx)}, nil
 	}
 	r := &rows{stats: statsOf(ctx), widenIntegers: s.conn.widenIntegers}
 	if r.result, err = session.Query(ctx, s.conn.session, statement, r.preparer); err != nil {

@@ -17,7 +17,7 @@ const module = "github.com/mergetree/mergetree"
 var importOrder = []string{
 	"internal/base", "internal/kernel", "internal/data", "parse", "serialization", "internal/storage", "store",
 	"internal/function", "internal/input", "internal/planner", "optimize", "internal/exec", "readpool", "index", "internal/scan",
-	"engine", "internal/result", "internal/session", ".", "internal/writer", "cmd", "mergetreetest", "internal/testkit",
+	"engine", "internal/result", "internal/session", ".", "mergetreearrow", "internal/writer", "cmd", "mergetreetest", "internal/testkit",
 }
 
 // rank returns the place in importOrder of the folder that holds dir, or -1.
