@@ -46,7 +46,7 @@ func (r *result) dataPacket(header session.Header, batch vector.Batch) (_ []byte
 	proto.ServerCodeData.Encode(&packet)
 	packet.PutString("") // the name of an external table
 	proto.Block{Info: proto.BlockInfo{BucketNum: -1}, Columns: len(header.Types), Rows: batch.Rows}.EncodeAware(&packet, revision)
-	options := encode.NativeOptions{JSONAsText: r.jsonAsText, Zone: header.Zone}
+	options := encode.NativeOptions{Flattened: true, JSONAsText: r.jsonAsText, Zone: header.Zone}
 	for i, t := range header.Types {
 		if t.Contains(func(inner *types.Type) bool { return inner.Kind == types.KindQBit }) {
 			return nil, errs.Unsupported("column %s: sending the type QBit", header.Names[i])

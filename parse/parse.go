@@ -37,12 +37,15 @@ func (p *parser) parsed() *Parsed {
 	start := p.token.Pos
 	parsed := &Parsed{Statement: p.statement()}
 	parsed.Settings = p.settingsClause()
+	if parsed.Outfile = p.outfile(parsed.Statement); parsed.Outfile != nil {
+		parsed.Settings = append(parsed.Settings, p.settingsClause()...)
+	}
 	if p.word("FORMAT") {
 		parsed.Format = p.name("the name of a format")
 		parsed.Settings = append(parsed.Settings, p.settingsClause()...)
 	}
-	if p.token.Is("INTO") {
-		p.unsupported("INTO OUTFILE")
+	if parsed.Outfile == nil && p.token.Is("INTO") && HasRows(parsed.Statement) {
+		p.expected("INTO OUTFILE before FORMAT")
 	}
 	if !p.atStatementEnd() {
 		p.expected("the end of the statement")

@@ -10,6 +10,7 @@ package parse
 // Parsed is a statement and what was written around it.
 type Parsed struct {
 	Statement    Statement
+	Outfile      *Outfile       // nil without INTO OUTFILE
 	Format       string         // the name after FORMAT
 	Settings     []Setting      // SETTINGS after FORMAT, or after a statement that has no such clause
 	Placeholders []*Placeholder // every occurrence, in the written order

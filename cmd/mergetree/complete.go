@@ -8,7 +8,7 @@ import (
 
 	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
 	"github.com/mergetree/mergetree/internal/base/lex"
-	"github.com/mergetree/mergetree/internal/result/format"
+	"github.com/mergetree/mergetree/internal/result/output"
 )
 
 const keywords = `ALL AND ANTI ANY ARRAY AS ASC ASOF BETWEEN BY CASE CHECK COLUMNS CREATE CROSS CUBE DATABASES
@@ -72,7 +72,7 @@ func (c *completer) candidates(ctx context.Context, before string) (names []stri
 	case "SET", "SETTINGS":
 		return c.ask(ctx, settingNames), false
 	case "FORMAT":
-		return format.Names(), false
+		return output.Names(), false
 	}
 	return c.ask(ctx, tableNames, columnNames, functionNames), true
 }

@@ -21,8 +21,10 @@ const formatHelp = `  --format NAME  the output format, unless a statement has a
 
 const formatsHelp = `
 Formats, with ClickHouse's names and bytes:
-  Pretty, PrettyCompact, Vertical, JSONEachRow, Values, Null, and
-  TSV, TSVRaw, CSV, JSONCompactEachRow, each also WithNames or WithNamesAndTypes
+  Pretty, PrettyCompact, Vertical, Markdown, JSON, JSONCompact, JSONEachRow,
+  Values, SQLInsert, Native, Null, and TSV, TSVRaw, CSV, JSONCompactEachRow and
+  RowBinary, each also WithNames or WithNamesAndTypes
+Parquet, Arrow and ArrowStream keep the columns' types for other programs.
 SpreadsheetCSV is a CSV in which text such as =1+1 stays text.`
 
 const queryHelp = `Usage: mergetree query [flags] DSN [SQL]
@@ -32,12 +34,16 @@ they are read from standard input. Flags may come before or after the arguments.
 
 Flags:
 ` + formatHelp + `  --file PATH    read the statements from a file
+  --output FILE  write to a new file, in the format of its extension, such as
+                 .parquet, .csv or .jsonl, after which .gz or .zst compresses it
+  --overwrite    let --output replace a file
   --stats        end standard error with a line of JSON: rows_read and more
 ` + formatsHelp + `
 
 Examples:
   mergetree query /var/lib/clickhouse 'SELECT count() FROM logs.requests'
   mergetree query backup.zip --file report.sql --format CSVWithNames
+  mergetree query backup.zip 'SELECT * FROM events' --output events.parquet
   mergetree query 'damaged?salvage=1' 'SELECT * FROM events' > rescued.tsv`
 
 const shellKeys = `End a statement with a semicolon.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,14 +12,15 @@ import (
 	"github.com/mergetree/mergetree/cmd/mergetree/internal/terminal"
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/base/stats"
-	"github.com/mergetree/mergetree/internal/result/format"
 	"github.com/mergetree/mergetree/internal/session"
+	"github.com/mergetree/mergetree/parse"
 	"github.com/mergetree/mergetree/parse/script"
 )
 
 func (a *app) query(ctx context.Context, args []string) error {
 	flags := flag.NewFlagSet("query", flag.ContinueOnError)
 	formatName, file, showStats := formatFlag(flags), flags.String("file", "", ""), flags.Bool("stats", false, "")
+	path, overwrite := flags.String("output", "", ""), flags.Bool("overwrite", false, "")
 	dsn, rest, err := parseArguments(flags, args)
 	if err != nil {
 		return err
@@ -34,7 +34,16 @@ func (a *app) query(ctx context.Context, args []string) error {
 		return err
 	}
 	defer db.close()
-	total, err := a.runScript(ctx, db, text, *formatName)
+	var total stats.Stats
+	run := func(ctx context.Context, to *destination) (err error) {
+		total, err = a.runScript(ctx, db, text, to)
+		return err
+	}
+	if *path == "" || *path == "-" {
+		err = run(ctx, a.standardOutput(*formatName))
+	} else {
+		err = a.intoFile(ctx, db, parse.Outfile{Path: *path, Truncate: *overwrite}, *formatName, run)
+	}
 	if err == nil && *showStats {
 		err = json.NewEncoder(a.Err).Encode(total)
 	}
@@ -42,16 +51,6 @@ func (a *app) query(ctx context.Context, args []string) error {
 		return errIncomplete
 	}
 	return err
-}
-
-// formatFlag refuses an unknown format before any work is done.
-func formatFlag(flags *flag.FlagSet) *string {
-	name := new(string)
-	flags.Func("format", "", func(given string) (err error) {
-		*name, err = format.Find(given)
-		return err
-	})
-	return name
 }
 
 func (a *app) typing() bool {
@@ -83,13 +82,13 @@ func (a *app) readScript(file string, args []string) (string, error) {
 }
 
 // runScript runs statements until one fails, and adds up their figures.
-func (a *app) runScript(ctx context.Context, db *database, text, formatName string) (total stats.Stats, err error) {
+func (a *app) runScript(ctx context.Context, db *database, text string, to *destination) (total stats.Stats, err error) {
 	statements, _ := script.Split(text)
 	if len(statements) == 0 {
 		return total, errors.New("there is no statement to run")
 	}
 	for _, s := range statements {
-		figures, err := a.show(ctx, db, s, formatName)
+		figures, err := a.show(ctx, db, s, to)
 		if _, placed := errors.AsType[*lex.SyntaxError](err); err != nil && !placed && len(statements) > 1 {
 			err = fmt.Errorf("the statement at line %d: %w", s.Line(), err)
 		}
@@ -106,26 +105,26 @@ func (a *app) runScript(ctx context.Context, db *database, text, formatName stri
 }
 
 // show runs a statement, and writes its result and what salvage lost.
-func (a *app) show(ctx context.Context, db *database, s script.Statement, formatName string) (figures stats.Stats, err error) {
-	usual, screen := "TSV", (*format.Screen)(nil)
-	if a.Out.IsTerminal() {
-		usual, screen = "PrettyCompact", &format.Screen{Width: a.Out.Width(), Printable: terminal.Printable}
-	}
-	err = db.withSession(func(in *session.Session) error {
-		parsed, err := s.Parse(in.Parse)
-		if err != nil {
-			return err
-		}
-		name, err := format.Find(cmp.Or(parsed.Format, formatName, usual))
-		if err != nil {
-			return err
-		}
-		defer a.Status("")
-		figures, err = in.Show(a.withProgress(ctx, ""), session.Statement{Parsed: parsed}, func(h session.Header) (session.Writer, error) {
-			return format.NewOnScreen(screen, name, a.Out, h.Names, h.Types, h.Options)
-		})
+func (a *app) show(ctx context.Context, db *database, s script.Statement, to *destination) (figures stats.Stats, err error) {
+	var parsed *parse.Parsed
+	if err := db.withSession(func(in *session.Session) error {
+		parsed, err = s.Parse(in.Parse)
 		return err
-	})
+	}); err != nil {
+		return figures, err
+	}
+	run := func(ctx context.Context, to *destination) error {
+		defer a.Status("")
+		return db.withSession(func(in *session.Session) error {
+			figures, err = to.show(a.withProgress(ctx, ""), in, session.Statement{Parsed: parsed})
+			return err
+		})
+	}
+	if parsed.Outfile == nil {
+		err = run(ctx, to)
+	} else {
+		err = a.intoFile(ctx, db, *parsed.Outfile, to.flagged, run)
+	}
 	a.Out.EndLine()
 	for _, loss := range figures.Lost {
 		fmt.Fprintf(a.Err, "mergetree: lost %s of part %s of %s: %s\n", extent(loss), loss.Part, loss.Table, loss.Cause)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/peterh/liner"
 
+	"github.com/mergetree/mergetree/internal/result/output"
 	"github.com/mergetree/mergetree/parse/script"
 )
 
@@ -31,7 +32,7 @@ type editor interface {
 type shell struct {
 	*app
 	db      *database
-	format  string
+	format  output.Format
 	editor  editor
 	history history
 	words   completer
@@ -114,7 +115,7 @@ func (s *shell) execute(ctx context.Context, typed string, statements []script.S
 	defer stop()
 	for _, statement := range statements {
 		start := time.Now()
-		figures, err := s.show(ctx, s.db, statement, s.format)
+		figures, err := s.show(ctx, s.db, statement, s.standardOutput(s.format))
 		switch {
 		case err == nil:
 			fmt.Fprintf(s.Err, "Read %s rows (%s) in %.3f s.\n\n", quantity(figures.RowsRead), size(figures.BytesRead), time.Since(start).Seconds())

@@ -25,6 +25,8 @@ const maxAttempts = 20
 type Statement struct {
 	*parse.Parsed
 	Argument func(*parse.Placeholder) (bind.Argument, error) // may be nil
+
+	shown bool // its caller writes an output format, and so sees to INTO OUTFILE and extremes
 }
 
 // A Header describes a result's columns. A statement without a result has none.
@@ -74,6 +76,9 @@ func (r *Rows[T]) start(ctx context.Context, s *Session, statement Statement, pr
 	if vfs.IsInterruption(s.refusal) {
 		s.Reset(ctx)
 	}
+	if statement.Outfile != nil && !statement.shown {
+		return errs.Unsupported("INTO OUTFILE outside the mergetree command, since SQL must not write the host's files")
+	}
 	if r.run, err = s.newRun(ctx, statement); err != nil {
 		return err
 	}
@@ -81,6 +86,9 @@ func (r *Rows[T]) start(ctx context.Context, s *Session, statement Statement, pr
 	query, err := r.run.planOrEdit(statement)
 	if err != nil {
 		return err
+	}
+	if query.Env.Settings.Extremes && len(query.Names) > 0 && !statement.shown {
+		return errs.Unsupported("the setting extremes outside the mergetree command")
 	}
 	if query.Totals != nil { // now, while the query can still start again
 		row, err := r.run.collect(query.Totals)

@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/mergetree/mergetree/internal/base/stats"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/result/extremes"
+	"github.com/mergetree/mergetree/internal/result/format"
 )
 
-// A Writer shows a result. A format.Result is one.
+// A Writer shows a result, and may keep its batches. If it is a format.Result, it is also given the summary.
 type Writer interface {
 	Write(vector.Batch) error
 	Totals(vector.Batch) error
@@ -29,30 +32,46 @@ func Copy(header Header) (Prepare[vector.Batch], error) {
 
 // Show runs a statement and gives its result, if it has one, to the writer that open makes for it.
 func (s *Session) Show(ctx context.Context, statement Statement, open func(Header) (Writer, error)) (stats.Stats, error) {
+	start := time.Now()
+	statement.shown = true
 	rows, err := Query(ctx, s, statement, Copy)
 	if err != nil {
 		return stats.Stats{}, err
 	}
-	if len(rows.Names) > 0 {
-		err = show(rows, open)
+	if len(rows.Names) == 0 {
+		return rows.Close(), nil
 	}
-	return rows.Close(), err
-}
-
-func show(rows *Rows[vector.Batch], open func(Header) (Writer, error)) error {
+	var summary format.Summary
 	out, err := open(rows.Header)
 	if err == nil {
-		err = drain(rows, out.Write)
+		summary.Extremes, err = show(rows, out)
 	}
+	figures := rows.Close()
+	if result, ok := out.(format.Result); ok && err == nil {
+		summary.RowsBeforeLimit = s.rowsBeforeLimit(ctx, statement, rows.ExactRowsBeforeLimit)
+		summary.Elapsed, summary.RowsRead, summary.BytesRead = time.Since(start), figures.RowsRead, figures.BytesRead
+		err = result.Summarize(summary)
+	}
+	if err != nil {
+		return figures, err
+	}
+	return figures, out.Close()
+}
+
+// show writes the rows and the totals, and returns the extremes if they are wanted.
+func show(rows *Rows[vector.Batch], out Writer) (bounds vector.Batch, err error) {
+	err = drain(rows, func(batch vector.Batch) error {
+		if rows.Extremes {
+			bounds = extremes.Widen(rows.Types, bounds, batch)
+		}
+		return out.Write(batch)
+	})
 	if err == nil && rows.HasTotals() {
 		if err = rows.NextTotals(); err == nil {
 			err = drain(rows, out.Totals)
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return out.Close()
+	return bounds, err
 }
 
 func drain(rows *Rows[vector.Batch], write func(vector.Batch) error) error {

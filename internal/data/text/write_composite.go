@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"sync"
 
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -21,11 +22,16 @@ func (m *writerMaker) container(t *types.Type, style Style) Writer {
 	case types.KindMap:
 		key := m.writer(t.Elems[0], Quoted)
 		if style == JSON {
-			key = asString(m.writer(t.Elems[0], Plain), JSON)
+			key = asString(m.oneLine(t.Elems[0], Plain), JSON)
 		}
-		write = listWriter('{', '}', fieldsWriter([]string{"", ":", ""}, key, m.writer(t.Elems[1], inner)))
+		write = listWriter('{', '}', m.newline, fieldsWriter([]string{"", ":" + m.space, ""}, key, m.writer(t.Elems[1], inner)))
 	default:
-		write = listWriter('[', ']', m.writer(t.Elem(), inner))
+		newline := ""
+		switch t.Elem().Bare().Kind {
+		case types.KindArray, types.KindMap, types.KindTuple, types.KindJSON:
+			newline = m.newline
+		}
+		write = listWriter('[', ']', newline, m.writer(t.Elem(), inner))
 	}
 	if style == CSV && inner != CSV {
 		return asString(write, CSV)
@@ -33,7 +39,14 @@ func (m *writerMaker) container(t *types.Type, style Style) Writer {
 	return write
 }
 
-func listWriter(open, closing byte, write Writer) Writer {
+// oneLine is writer, even inside multiline JSON.
+func (m *writerMaker) oneLine(t *types.Type, style Style) Writer {
+	write, err := m.NewWriter(t, style)
+	m.err = cmp.Or(m.err, err)
+	return write
+}
+
+func listWriter(open, closing byte, newline string, write Writer) Writer {
 	return func(dst []byte, v vector.Vector, i int) []byte {
 		v, i = vector.Locate(v, i)
 		array := v.(*vector.Array)
@@ -42,7 +55,10 @@ func listWriter(open, closing byte, write Writer) Writer {
 			if at > array.Offsets[i] {
 				dst = append(dst, ',')
 			}
-			dst = write(dst, array.Elems, at)
+			dst = write(append(dst, newline...), array.Elems, at)
+		}
+		if array.Offsets[i+1] > array.Offsets[i] {
+			dst = append(dst, newline...)
 		}
 		return append(dst, closing)
 	}
@@ -59,16 +75,16 @@ func (m *writerMaker) tuple(t *types.Type, style Style) Writer {
 		open, between, closing = "", string(m.CSVDelimiter), ""
 	}
 	fields, gaps := make([]Writer, len(t.Elems)), make([]string, len(t.Elems)+1)
-	gaps[0] = open
+	gaps[0] = open + m.newline
 	for i, field := range t.Elems {
 		if fields[i] = m.writer(field, style); i > 0 {
-			gaps[i] = between
+			gaps[i] = between + m.newline
 		}
 		if named {
-			gaps[i] += string(AppendString(nil, []byte(t.Names[i]), JSON)) + ":"
+			gaps[i] += string(AppendString(nil, []byte(t.Names[i]), JSON)) + ":" + m.space
 		}
 	}
-	gaps[len(fields)] += closing
+	gaps[len(fields)] += m.newline + closing
 	return fieldsWriter(gaps, fields...)
 }
 
@@ -100,7 +116,7 @@ func (m *writerMaker) variant(t *types.Type, style Style) Writer {
 		member := variant.Types[tag]
 		write, ok := members.Load(member.String())
 		if !ok {
-			maker := writerMaker{Options: m.Options}
+			maker := writerMaker{Options: m.Options, newline: m.newline, space: m.space}
 			if write = maker.writer(member, style); maker.err != nil {
 				panic(maker.err)
 			}
@@ -122,8 +138,8 @@ func (m *writerMaker) object(t *types.Type) Writer {
 		fields := v.(*vector.Tuple).Fields
 		others, row := vector.Locate(fields[len(typed)], i)
 		array := others.(*vector.Array)
-		var nest nesting
-		dst, next := append(dst, '{'), 0
+		nest := nesting{newline: m.newline, space: m.space}
+		dst, next := append(append(dst, '{'), m.newline...), 0
 		for at := array.Offsets[row]; at < array.Offsets[row+1]; at++ {
 			entries, entry := vector.Locate(array.Elems, at)
 			pair := entries.(*vector.Tuple).Fields
@@ -136,7 +152,7 @@ func (m *writerMaker) object(t *types.Type) Writer {
 		for ; next < len(typed); next++ {
 			dst = typed[next](nest.key(dst, paths[next]), fields[next], i)
 		}
-		return append(nest.leave(dst, nil), '}')
+		return append(append(nest.leave(dst, nil), m.newline...), '}')
 	}
 }
 
@@ -144,13 +160,15 @@ func (m *writerMaker) object(t *types.Type) Writer {
 type nesting struct {
 	open    []byte // the path of the innermost open object, with a dot after each name
 	started bool
+
+	newline, space string
 }
 
 // leave closes the objects that do not hold path.
 func (n *nesting) leave(dst, path []byte) []byte {
 	for !bytes.HasPrefix(path, n.open) {
 		n.open = n.open[:bytes.LastIndexByte(n.open[:len(n.open)-1], '.')+1]
-		dst = append(dst, '}')
+		dst = append(append(dst, n.newline...), '}')
 	}
 	return dst
 }
@@ -158,14 +176,14 @@ func (n *nesting) leave(dst, path []byte) []byte {
 // key appends all that comes before the value of path.
 func (n *nesting) key(dst, path []byte) []byte {
 	if dst = n.leave(dst, path); n.started {
-		dst = append(dst, ',')
+		dst = append(append(dst, ','), n.newline...)
 	}
 	n.started = true
 	for {
 		name, _, deeper := bytes.Cut(path[len(n.open):], []byte{'.'})
-		if dst = append(AppendString(dst, name, JSON), ':'); !deeper {
+		if dst = append(append(AppendString(dst, name, JSON), ':'), n.space...); !deeper {
 			return dst
 		}
-		dst, n.open = append(dst, '{'), path[:len(n.open)+len(name)+1]
+		dst, n.open = append(append(dst, '{'), n.newline...), path[:len(n.open)+len(name)+1]
 	}
 }

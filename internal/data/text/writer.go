@@ -46,12 +46,21 @@ func NewWriter(t *types.Type, style Style, zone *calendar.Zone) (Writer, error) 
 
 // NewWriter returns the writer of a type.
 func (o Options) NewWriter(t *types.Type, style Style) (Writer, error) {
-	maker := writerMaker{Options: o}
-	write := maker.writer(t, style)
+	return (&writerMaker{Options: o}).make(t, style)
+}
+
+// NewMultilineWriter returns a writer of JSON that gives a line, not indented, to each member of a
+// map, a tuple or an object, and to each of those and each array in an array.
+func (o Options) NewMultilineWriter(t *types.Type) (Writer, error) {
+	return (&writerMaker{Options: o, newline: "\n", space: " "}).make(t, JSON)
+}
+
+func (m *writerMaker) make(t *types.Type, style Style) (Writer, error) {
+	write := m.writer(t, style)
 	if style == JSON {
-		write = maker.withSlashes(write)
+		write = m.withSlashes(write)
 	}
-	return write, maker.err
+	return write, m.err
 }
 
 // Delimiters returns what comes between the fields of a line of CSV or TSV, and what ends it.
@@ -113,7 +122,8 @@ func ZoneOf(t *types.Type, session *calendar.Zone) (*calendar.Zone, error) {
 // A writerMaker keeps the first error, so that writers nest without a check at each level.
 type writerMaker struct {
 	Options
-	err error
+	newline, space string // around members and after colons, in multiline JSON
+	err            error
 }
 
 func (m *writerMaker) writer(t *types.Type, style Style) Writer {

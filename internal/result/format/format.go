@@ -19,8 +19,15 @@ type layout struct {
 	lead func(dst []byte, row int64) []byte
 	// polish, if set, may change the text of a value, which is dst[start:].
 	polish func(dst []byte, start, column int) []byte
-	// totals comes before the row of totals. A format without it leaves that row out.
+	// writers, where set, stand in for those of the style.
+	writers []text.Writer
+	// totals comes before the row of totals, and extremes before the rows of minimums and maximums.
+	// A format without totals leaves all three rows out.
 	totals     string
+	extremes   [2]string
+	afterRows  string // comes before the first of those three
+	footer     string
+	multiline  bool // a value of JSON may have several lines
 	silent     bool
 	emptyNulls bool // whatever the settings say
 }
@@ -35,15 +42,15 @@ type columns struct {
 func layouts() map[string]func(columns) layout {
 	all := map[string]func(columns) layout{
 		"JSONEachRow": jsonObjects, "JSONLines": jsonObjects, "NDJSON": jsonObjects, "JSONL": jsonObjects,
-		"Values": values, "Vertical": vertical, "SpreadsheetCSV": spreadsheet,
+		"Values": values, "Vertical": vertical, "SpreadsheetCSV": spreadsheet, "SQLInsert": sqlInsert, "Markdown": markdown, "MD": markdown,
 		"Null": func(columns) layout { return layout{silent: true} },
 	}
-	for name, table := range map[string]delimited{
-		"TSV": tsv, "TabSeparated": tsv, "TSVRaw": rawTSV, "TabSeparatedRaw": rawTSV, "Raw": rawTSV,
-		"CSV": csv, "JSONCompactEachRow": jsonArrays,
+	for name, withHeader := range map[string]func(head columns, headerLines int) layout{
+		"TSV": tsv.layout, "TabSeparated": tsv.layout, "TSVRaw": rawTSV.layout, "TabSeparatedRaw": rawTSV.layout, "Raw": rawTSV.layout,
+		"CSV": csv.layout, "JSONCompactEachRow": jsonArrays.layout, "RowBinary": rowBinary,
 	} {
 		for lines, suffix := range []string{"", "WithNames", "WithNamesAndTypes"} {
-			all[name+suffix] = func(head columns) layout { return table.layout(head, lines) }
+			all[name+suffix] = func(head columns) layout { return withHeader(head, lines) }
 		}
 	}
 	return all
@@ -64,14 +71,24 @@ func newStreaming(l layout, out io.Writer, head columns) (*streaming, error) {
 		output := *head.options.Output
 		output.CSVNull, head.options.Output = "", &output
 	}
-	for _, t := range head.types {
-		write, err := head.options.NewWriter(t, l.style)
+	for i := range head.types {
+		write, err := l.writer(head, i)
 		if err != nil {
 			return nil, err
 		}
 		w.writers = append(w.writers, write)
 	}
 	return w, nil
+}
+
+func (l layout) writer(head columns, i int) (text.Writer, error) {
+	switch {
+	case l.writers != nil && l.writers[i] != nil:
+		return l.writers[i], nil
+	case l.multiline:
+		return head.options.NewMultilineWriter(head.types[i])
+	}
+	return head.options.NewWriter(head.types[i], l.style)
 }
 
 // flushBytes keeps the text of a batch in cache.
@@ -98,14 +115,33 @@ func (w *streaming) Write(batch vector.Batch) error {
 // Totals writes the row of WITH TOTALS, after all others, if the format has a place for it.
 func (w *streaming) Totals(batch vector.Batch) error {
 	if w.layout.totals != "" && batch.Rows > 0 {
-		w.pending = append(w.pending, w.layout.totals...)
-		w.appendRow(batch, 0)
+		w.appendAfterRows(w.layout.totals, batch, 0)
 	}
 	return w.flush()
 }
 
+// Summarize writes the extremes, if the format has a place for them.
+func (w *streaming) Summarize(s Summary) error {
+	if w.layout.totals == "" {
+		return nil
+	}
+	for i := range s.Extremes.Rows {
+		w.appendAfterRows(w.layout.extremes[i], s.Extremes, i)
+	}
+	return nil
+}
+
 // Close ends the result, and leaves the output open.
-func (w *streaming) Close() error { return w.flush() }
+func (w *streaming) Close() error {
+	w.pending = append(w.pending, w.layout.footer...)
+	return w.flush()
+}
+
+func (w *streaming) appendAfterRows(title string, batch vector.Batch, i int) {
+	w.pending = append(append(w.pending, w.layout.afterRows...), title...)
+	w.layout.afterRows = ""
+	w.appendRow(batch, i)
+}
 
 func (w *streaming) appendRow(batch vector.Batch, i int) {
 	dst := w.pending

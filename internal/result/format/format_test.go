@@ -1,10 +1,13 @@
 package format_test
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -22,7 +25,9 @@ func TestBytesAreClickHouses(t *testing.T) {
 		t.Fatal(err)
 	}
 	db := sqltest.Open(t, "")
-	for name := range strings.FieldsSeq("TSVWithNamesAndTypes TSVRawWithNames CSVWithNamesAndTypes JSONEachRow JSONCompactEachRowWithNames Values Vertical Null") {
+	db.Text("SET output_format_write_statistics = 0")
+	for name := range strings.FieldsSeq("TSVWithNamesAndTypes TSVRawWithNames CSVWithNamesAndTypes JSONEachRow JSONCompactEachRowWithNames Values Vertical Null " +
+		"JSON JSONCompact SQLInsert Markdown RowBinaryWithNamesAndTypes Native") {
 		want, err := os.ReadFile(filepath.Join("testdata", name+".txt"))
 		if err != nil {
 			t.Fatal(err)
@@ -30,6 +35,43 @@ func TestBytesAreClickHouses(t *testing.T) {
 		if got, _, err := db.Run(string(query), name); err != nil || string(got) != string(want) {
 			t.Errorf("%s: %v\ngot:\n%s\nwant:\n%s", name, err, got, want)
 		}
+	}
+}
+
+// testdata/cases.txt has a format and a query on a line, then ClickHouse's bytes as a quoted string on the next.
+func TestSummariesAndOptionsAreClickHouses(t *testing.T) {
+	cases, err := os.ReadFile("testdata/cases.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	db := sqltest.Open(t, "")
+	db.Text("SET output_format_write_statistics = 0")
+	for pair := range slices.Chunk(strings.Split(strings.TrimSpace(string(cases)), "\n"), 2) {
+		name, query, _ := strings.Cut(pair[0], " ")
+		want, err := strconv.Unquote(pair[1])
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, _, err := db.Run(query, name); err != nil || string(got) != want {
+			t.Errorf("%s: %v\n got %q\nwant %q", pair[0], err, got, want)
+		}
+	}
+}
+
+// ClickHouse writes a broken document for the first, and a name that ends its quotes for the second.
+func TestWhereClickHouseIsWrong(t *testing.T) {
+	db := sqltest.Open(t, "")
+	got, _, err := db.Run("SELECT number FROM numbers(0) GROUP BY number WITH TOTALS", "JSONCompact")
+	var document struct {
+		Totals     []int
+		Statistics struct{ Elapsed float64 }
+	}
+	if err := errors.Join(err, json.Unmarshal(got, &document)); err != nil || !slices.Equal(document.Totals, []int{0}) {
+		t.Errorf("got %s, %v", got, err)
+	}
+	got, _, err = db.Run(`SELECT 1 AS "a`+"`"+`b\\"`, "SQLInsert")
+	if want := "INSERT INTO table (`a``b\\\\`) VALUES (1);\n"; err != nil || string(got) != want {
+		t.Errorf("got %q, %v, want %q", got, err, want)
 	}
 }
 

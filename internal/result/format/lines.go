@@ -36,7 +36,7 @@ func (d delimited) layout(head columns, headerLines int) layout {
 	result := layout{style: d.style}
 	if d.style != text.JSON {
 		d.between, d.closing = head.options.Delimiters(d.style)
-		result.totals = "\n"
+		result.totals, result.extremes[0] = "\n", "\n"
 	}
 	result.gaps = d.gaps(len(head.names))
 	if d.style == text.CSV {
@@ -91,11 +91,16 @@ func values(head columns) layout {
 	return layout{
 		style: text.Quoted,
 		gaps:  delimited{text.Quoted, "(", ",", ")"}.gaps(len(head.names)),
-		lead: func(dst []byte, row int64) []byte {
-			if row > 1 {
-				dst = append(dst, ',')
-			}
-			return dst
-		},
+		lead:  separatedBy(","),
+	}
+}
+
+// separatedBy returns the lead that puts some text between rows.
+func separatedBy(separator string) func([]byte, int64) []byte {
+	return func(dst []byte, row int64) []byte {
+		if row > 1 {
+			dst = append(dst, separator...)
+		}
+		return dst
 	}
 }

@@ -89,11 +89,17 @@ func (p *pretty) Write(batch vector.Batch) error {
 	return nil
 }
 
-func (p *pretty) Totals(batch vector.Batch) error {
+func (p *pretty) Totals(batch vector.Batch) error { return p.writeAfterRows("\nTotals:\n", batch) }
+func (p *pretty) Summarize(s Summary) error       { return p.writeAfterRows("\nExtremes:\n", s.Extremes) }
+
+func (p *pretty) writeAfterRows(title string, batch vector.Batch) error {
 	if err := p.flush(); err != nil || batch.Rows == 0 {
 		return err
 	}
-	rows, dst := [][]string{p.cells(batch, 0)}, []byte("\nTotals:\n")
+	rows, dst := make([][]string, batch.Rows), []byte(title)
+	for i := range rows {
+		rows[i] = p.cells(batch, i)
+	}
 	if p.vertical {
 		dst = p.appendVertical(dst, rows)
 	} else {

@@ -15,6 +15,16 @@ type fillingStates struct {
 func (f fillingStates) Write(batch vector.Batch) error  { return f.fill(batch, f.Result.Write) }
 func (f fillingStates) Totals(batch vector.Batch) error { return f.fill(batch, f.Result.Totals) }
 
+func (f fillingStates) Summarize(s Summary) error {
+	if s.Extremes.Rows == 0 {
+		return f.Result.Summarize(s)
+	}
+	return f.fill(s.Extremes, func(filled vector.Batch) error {
+		s.Extremes = filled
+		return f.Result.Summarize(s)
+	})
+}
+
 func (f fillingStates) fill(batch vector.Batch, write func(vector.Batch) error) error {
 	rows, err := aggregate.FillDefaults(nil, f.row, &vector.Tuple{Fields: batch.Columns, Rows: batch.Rows})
 	if err != nil {

@@ -22,7 +22,8 @@ func vertical(head columns) layout {
 		gaps[i] += fmt.Sprintf("%-*s", widest+2, name+":")
 	}
 	return layout{
-		style: text.Plain, gaps: gaps, lead: rowTitle, totals: "\n\nTotals:\n───────\n",
+		style: text.Plain, gaps: gaps, lead: rowTitle,
+		afterRows: "\n", totals: "\nTotals:\n───────\n", extremes: [2]string{"\nMin:\n────\n", "\nMax:\n────\n"},
 		polish: func(dst []byte, start, column int) []byte {
 			switch t := head.types[column].Bare(); {
 			case t.IsNumber():

@@ -133,13 +133,16 @@ func (p place) encoder(t *types.Type, v vector.Vector) Encoder {
 	case types.KindVariant:
 		return p.variant(t.Elems, v.(*vector.Variant))
 	case types.KindDynamic:
-		if p.native != nil {
-			return p.nativeDynamic(v.(*vector.Variant))
+		if p.native != nil && p.native.Flattened {
+			return p.flattenedDynamic(v.(*vector.Variant))
 		}
 		return p.dynamic(t, v.(*vector.Variant))
 	case types.KindJSON:
-		if p.native != nil {
-			return p.nativeObject(t, v.(*vector.Tuple))
+		if p.native != nil && p.native.JSONAsText {
+			return p.objectText(t, v.(*vector.Tuple))
+		}
+		if p.native != nil && p.native.Flattened {
+			return p.flattenedObject(t, v.(*vector.Tuple))
 		}
 		return p.object(t, v.(*vector.Tuple))
 	}

@@ -22,18 +22,16 @@ func (p place) object(t *types.Type, v *vector.Tuple) Encoder {
 	names := p.dynamicPaths.at(p.name, func() []string { return firstPaths(untyped, t.Limits.MaxPaths) })
 	paths, shared := splitPaths(untyped, names)
 
-	structure := &header{out: p.stream(".object_structure")}
-	structure.bytes.uint64(structureVersion)
-	structure.bytes.strings(names)
+	structure := p.structure(".object_structure", firstObjectVersion, names)
 	all := sequence{structure}
 	for i, name := range t.Names {
 		all = append(all, p.under("."+part.Escape(name)).encoder(t.Elems[i], v.Fields[i]))
 	}
 	for _, name := range names {
-		structure.bytes.varint(paths[name].present)
+		p.statistic(structure, paths[name].present)
 		all = append(all, p.under("."+part.Escape(name)).encoder(pathType, paths[name].values))
 	}
-	structure.bytes.varint(0) // the statistics of shared paths are optional
+	p.statistic(structure, 0) // the statistics of shared paths are optional
 	pair := types.NamedTuple([]string{"paths", "values"}, []*types.Type{types.String, types.String})
 	return append(all, p.under(".object_shared_data").array(pair, shared))
 }

@@ -13,14 +13,17 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
-// The versions of Dynamic and JSON that only the Native format has.
+// The versions of Dynamic and JSON that we write only in the Native format.
 const (
-	textVersion      = 1 // a string for each row
-	flattenedVersion = 3 // every type and every path has a column, and none is shared
+	firstDynamicVersion = 1 // these two repeat the number of types or paths, and have no statistics
+	firstObjectVersion  = 0
+	textVersion         = 1 // a string for each row
+	flattenedVersion    = 3 // every type and every path has a column, and none is shared
 )
 
 // NativeOptions are the choices that a client has.
 type NativeOptions struct {
+	Flattened  bool // otherwise Dynamic and JSON have their first versions
 	JSONAsText bool
 	Zone       *calendar.Zone // of the times in that text that name none
 }
@@ -49,7 +52,27 @@ func AppendNative(dst []byte, t *types.Type, v vector.Vector, options NativeOpti
 	return column.out.Data, nil
 }
 
-func (p place) nativeDynamic(v *vector.Variant) Encoder {
+// structure starts that of a Dynamic or a JSON, with the names of its types or paths.
+func (p place) structure(suffix string, firstVersion int, names []string) *header {
+	h := &header{out: p.stream(suffix)}
+	if p.native == nil {
+		h.bytes.uint64(structureVersion)
+	} else {
+		h.bytes.uint64(firstVersion)
+		h.bytes.varint(len(names))
+	}
+	h.bytes.strings(names)
+	return h
+}
+
+// statistic adds a count to a structure, unless the format is Native.
+func (p place) statistic(structure *header, count int) {
+	if p.native == nil {
+		structure.bytes.varint(count)
+	}
+}
+
+func (p place) flattenedDynamic(v *vector.Variant) Encoder {
 	members := map[string]*member{}
 	for row, tag := range v.Tags {
 		if tag == vector.NullTag {
@@ -104,10 +127,7 @@ func (e *flattened) Rows(from, to int) {
 	}
 }
 
-func (p place) nativeObject(t *types.Type, v *vector.Tuple) Encoder {
-	if p.native.JSONAsText {
-		return p.objectText(t, v)
-	}
+func (p place) flattenedObject(t *types.Type, v *vector.Tuple) Encoder {
 	untyped := v.Fields[len(t.Elems)].(*vector.Array)
 	names := firstPaths(untyped, math.MaxInt)
 	paths, _ := splitPaths(untyped, names)

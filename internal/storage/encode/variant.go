@@ -102,15 +102,13 @@ func (p place) dynamic(t *types.Type, v *vector.Variant) Encoder {
 			shared.add(row, vector.OfStrings(string(serialization.AppendValue(nil, t, v, row))), 0)
 		}
 	}
-	structure := &header{out: p.stream(".dynamic_structure")}
-	structure.bytes.uint64(structureVersion)
-	structure.bytes.strings(slices.Sorted(maps.Keys(members)))
+	structure := p.structure(".dynamic_structure", firstDynamicVersion, slices.Sorted(maps.Keys(members)))
 	members[sharedVariant] = shared
 	rows := p.variantOf(members, v.Len())
 	for _, m := range rows.members {
-		structure.bytes.varint(len(m.rows))
+		p.statistic(structure, len(m.rows))
 	}
-	structure.bytes.varint(0) // the statistics of shared types are optional
+	p.statistic(structure, 0) // the statistics of shared types are optional
 	return sequence{structure, rows}
 }
 
