@@ -55,6 +55,9 @@ type Config struct {
 	// object_disk_path: where clickhouse-backup has copied the objects of object disks. It is the
 	// setting of that name in its configuration, as a path or a URL.
 	ObjectDiskPath string
+	// shard, once for each: the directories or backups of a cluster's other servers, in the order of
+	// their shards. Replicas count once. If Path is empty, the first is taken for it.
+	Shards []string
 	// local_shard: let Distributed tables and cluster() give only the rows of this directory,
 	// although the cluster has other shards or is not recorded.
 	LocalShard bool
@@ -69,7 +72,7 @@ type Config struct {
 	Settings map[string]string
 }
 
-var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "schema", "base_backup", "backup_password", "object_disk_path", "local_shard", "widen_integers", "max_server_memory_usage", "tmp_path"}
+var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "schema", "base_backup", "backup_password", "object_disk_path", "shard", "local_shard", "widen_integers", "max_server_memory_usage", "tmp_path"}
 
 // connectionKeys are clickhouse-go's, for a connection that we do not make. Their values are dropped.
 var connectionKeys = []string{
@@ -105,6 +108,8 @@ func (c *Config) set(key, value string) (err error) {
 		c.BackupPassword = value
 	case "object_disk_path":
 		c.ObjectDiskPath = value
+	case "shard":
+		c.Shards = append(c.Shards, value)
 	case "local_shard":
 		c.LocalShard, err = strconv.ParseBool(value)
 	case "widen_integers":
@@ -136,6 +141,9 @@ func (c *Config) set(key, value string) (err error) {
 
 // options checks all that can be checked without looking at the data.
 func (c Config) options() (options session.Options, err error) {
+	if c.Path == "" && len(c.Shards) > 0 {
+		c.Path = c.Shards[0]
+	}
 	if c.FS != nil {
 		c.Path = cmp.Or(c.Path, ".")
 	}
@@ -145,7 +153,7 @@ func (c Config) options() (options session.Options, err error) {
 	options = session.Options{
 		Catalog: catalog.Config{
 			FS: c.FS, Path: c.Path, Table: c.Table, Schema: c.Schema, BaseBackup: c.BaseBackup, LocalShard: c.LocalShard,
-			BackupPassword: c.BackupPassword, ObjectDiskPath: c.ObjectDiskPath,
+			Shards: slices.Clone(c.Shards), BackupPassword: c.BackupPassword, ObjectDiskPath: c.ObjectDiskPath,
 			Disks: slices.Clone(c.Disks), NamedDisks: maps.Clone(c.NamedDisks), Access: c.Store.access(),
 		},
 		Database: c.Database, Settings: settings.Defaults(), MaxMemory: c.MaxMemory, TempDir: c.TempDir,

@@ -322,7 +322,7 @@ func TestBackupOnCluster(t *testing.T) {
 
 	p = clusterOf(t, true, map[string]string{first: "", otherShard: "all_2_2_0"})
 	p.expect("b", "SHOW TABLES", "t")
-	p.expect("b", sum, "error: spread over the shards")
+	p.expect("b", sum, "3") // one path in Keeper makes them replicas
 	p.expect("b/shards/2", sum, "1")
 }
 

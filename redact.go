@@ -35,7 +35,7 @@ func (s Store) LogValue() slog.Value { return slog.AnyValue(s.redacted()) }
 func (c Config) redacted() printedConfig {
 	c.Store = Store(c.Store.redacted())
 	c.Path, c.Schema, c.BaseBackup = bucket.Redact(c.Path), bucket.Redact(c.Schema), bucket.Redact(c.BaseBackup)
-	c.ObjectDiskPath = bucket.Redact(c.ObjectDiskPath)
+	c.ObjectDiskPath, c.Shards = bucket.Redact(c.ObjectDiskPath), redactPaths(c.Shards)
 	hide(&c.BackupPassword)
 	c.Disks, c.NamedDisks = redactPaths(c.Disks), maps.Clone(c.NamedDisks)
 	for name, path := range c.NamedDisks {

@@ -43,6 +43,8 @@ func newTemporaryIndex(statement *parse.CreateIndex, table *catalog.Table, budge
 	switch {
 	case table.Kind != catalog.MergeTree:
 		return nil, errs.Unsupported("an index on %s, which is no MergeTree table", table)
+	case table.IsSharded():
+		return nil, errs.Unsupported("an index on %s, which several servers have", table)
 	case column == nil:
 		return nil, errs.Unknown("column", statement.Column, table.ColumnNames())
 	case column.Err != nil:

@@ -52,6 +52,7 @@ type Binder struct {
 	given                   []parse.Expr          // the arguments so far, in the order of their use
 	snapshots               map[*catalog.Table]*catalog.Snapshot
 	reads                   Reads
+	cluster                 clusterUse
 	aliasColumns            map[expr.Expr]bool // the definitions that stand for ALIAS columns
 }
 

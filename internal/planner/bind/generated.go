@@ -13,6 +13,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -32,8 +33,10 @@ type Generated struct {
 // generatedRows loads only the columns that a query names, since some cost a look at every part.
 type generatedRows struct {
 	subqueryRows
-	table *Generated
-	used  []*expr.Column
+	table   *Generated
+	used    []*expr.Column
+	binder  *Binder
+	catalog *catalog.Catalog // that the table describes, which may be one shard's
 }
 
 func (s *scope) generatedRows(name parse.TableName) (rowSource, error) {
@@ -56,7 +59,7 @@ func (s *scope) generatedRows(name parse.TableName) (rowSource, error) {
 	case table.Query != nil:
 		return s.generatedView(table)
 	}
-	return &generatedRows{subqueryRows: *s.rowsIn(&plan.Values{Output: table.Columns}), table: table}, nil
+	return &generatedRows{subqueryRows: *s.rowsIn(&plan.Values{Output: table.Columns}), table: table, binder: s.binder, catalog: s.binder.Catalog}, nil
 }
 
 func (s *scope) generatedView(table *Generated) (rowSource, error) {
@@ -93,6 +96,7 @@ func (r *generatedRows) column(name string, path []string) (expr.Expr, error) {
 }
 
 func (r *generatedRows) build() (plan.Node, error) {
+	defer r.binder.use(r.catalog)()
 	batch, err := r.table.Load(r.used)
 	return &plan.Values{Output: r.used, Batches: []vector.Batch{batch}}, err
 }

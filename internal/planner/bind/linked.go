@@ -1,21 +1,16 @@
 package bind
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
-	"github.com/mergetree/mergetree/internal/storage/place"
 	"github.com/mergetree/mergetree/parse"
 )
-
-const shardColumn = "_shard_num"
 
 // linkedRows is the rows of one table, as another that points at it sees them.
 type linkedRows struct {
@@ -139,33 +134,6 @@ func (s *scope) nameArgument(e parse.Expr) (string, error) {
 func (s *scope) parameterNamed(name string) expr.Expr {
 	found, _ := s.lookUpParam([]string{name}) // only a path into it can fail
 	return found.Expr
-}
-
-func (s *scope) shardRows(cluster string, eachReplica bool, source *parse.Table, columns []*catalog.Column) (rowSource, error) {
-	shards, err := s.binder.Catalog.Shards(s.binder.Context, cluster, eachReplica)
-	if err != nil {
-		return nil, err
-	}
-	members, err := each(shards, func(shard place.Shard) (rowSource, error) {
-		own := *source
-		if own.Function == nil {
-			own.Name.Database = cmp.Or(own.Name.Database, shard.Database, s.env.Database)
-		}
-		local, err := s.table(&own)
-		if err != nil {
-			return nil, err
-		}
-		rows := &linkedRows{rowSource: local.rows, env: s.env, label: own.Name.Database + "." + own.Name.Table, columns: columns, filter: local.filter}
-		if shard.Number > 0 {
-			rows.constants = map[string]expr.Expr{}
-			rows.constants[shardColumn], err = s.apply("materialize", expr.NewConst(types.UInt32, vector.Of(uint32(shard.Number))))
-		}
-		return rows, err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return s.unionRows(members), nil
 }
 
 // bufferRows reads a Buffer table's destination. What the server has not flushed is in no file.

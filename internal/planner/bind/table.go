@@ -128,6 +128,9 @@ func (s *scope) catalogRows(t *catalog.Table, final bool) (rowSource, error) {
 		return nil, fmt.Errorf("%s has the engine %s, which does not support FINAL", t, cmp.Or(t.EngineName, "MergeTree"))
 	}
 	s.binder.reads.tables = append(s.binder.reads.tables, t)
+	if t.IsSharded() {
+		return s.shardedRows(t, final)
+	}
 	switch t.Kind {
 	case catalog.View:
 		return s.viewRows(t, final, nil)

@@ -84,15 +84,15 @@ func activeParts(snapshot *catalog.Snapshot) (all []partResult) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b partResult) int { return a.Compare(b.Info) })
-	return slices.CompactFunc(all, func(a, b partResult) bool { return a.Name == b.Name })
+	return slices.CompactFunc(all, func(a, b partResult) bool { return a.Name == b.Name && a.opened == b.opened })
 }
 
 // chosen applies PART or PARTITION.
 func (c Checker) chosen(statement *parse.CheckTable, table *catalog.Table, all []partResult) ([]partResult, error) {
 	switch {
 	case statement.Part != "":
-		if i := slices.IndexFunc(all, func(r partResult) bool { return r.Name == statement.Part }); i >= 0 {
-			return all[i : i+1], nil
+		if all = slices.DeleteFunc(all, func(r partResult) bool { return r.Name != statement.Part }); len(all) > 0 { // one on each shard
+			return all, nil
 		}
 		return nil, fmt.Errorf("table %s has no active part %s", table, statement.Part)
 	case statement.PartitionID != "":

@@ -7,6 +7,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
 
@@ -29,6 +30,10 @@ type Catalog struct {
 	parts   *part.Cache
 	tables  *cache.LRU[place.Key, *cachedTable]
 	loading *semaphore.Weighted // makes concurrent queries share one Table
+
+	localShard bool     // see Config
+	whole      *Catalog // of all hosts, if this is one of several; else itself
+	hosts      sync.Map // of the whole: a *Catalog for each other *place.Place
 }
 
 // Open finds out what kind of place config names.
@@ -37,12 +42,16 @@ func Open(ctx context.Context, config Config) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	c := newCatalog(opened, part.NewCache(cmp.Or(config.CacheBytes, part.DefaultCacheBytes)))
+	c.whole, c.localShard = c, config.LocalShard
+	return c, nil
+}
+
+func newCatalog(opened *place.Place, parts *part.Cache) *Catalog {
 	return &Catalog{
-		Place:   opened,
-		loading: semaphore.NewWeighted(1),
-		parts:   part.NewCache(cmp.Or(config.CacheBytes, part.DefaultCacheBytes)),
-		tables:  cache.New[place.Key](maxCachedTables, (*cachedTable).release),
-	}, nil
+		Place: opened, parts: parts, loading: semaphore.NewWeighted(1),
+		tables: cache.New[place.Key](maxCachedTables, (*cachedTable).release),
+	}
 }
 
 // Close lets go of every file. Those that a query still uses are closed when it is done with them.
@@ -50,6 +59,7 @@ func (c *Catalog) Close() {
 	c.Place.Close() // first, so that no look-up fills the caches again
 	c.parts.Close()
 	c.tables.Clear()
+	c.hosts.Clear()
 }
 
 // CacheBytes returns the size of the cached marks, keys and other values of parts.

@@ -175,7 +175,7 @@ func TestDefinitions(t *testing.T) {
 		{"", "events", Engine{}, 4, "toYYYYMM(day) [false] [day]", "day, id [false true] [day id]", "day [false] [day]"},
 		{"", "totals", Engine{Family: Summing, Summed: []string{"seen"}}, 8192, " [] []", "day [false] [day]", "day [false] [day]"},
 		{"", "versioned", Engine{Family: VersionedCollapsing, Sign: "sign", Version: "ver"}, 8192, " [] []", "k, ver [false false] [k ver]", "k [false] [k]"},
-		{"", "latest", Engine{Family: Replacing, Replicated: true, Version: "ver", IsDeleted: "gone"}, 8192, " [] []", "k [false] [k]", "k [false] [k]"},
+		{"", "latest", Engine{Family: Replacing, Replicated: true, KeeperPath: "/path", Version: "ver", IsDeleted: "gone"}, 8192, " [] []", "k [false] [k]", "k [false] [k]"},
 		{
 			"old-db", "t.é", Engine{Family: Replacing, OldSyntax: true, Version: "ver"}, 32,
 			"toYYYYMM(day) [false] [day]", "k, intHash32(k) [false false] [k]", "k, intHash32(k) [false false] [k]",

@@ -19,6 +19,9 @@ type DetachedPart struct {
 
 // DetachedParts lists the parts that are set aside, and so are no part of the table.
 func (t *Table) DetachedParts(ctx context.Context) ([]DetachedPart, error) {
+	if t.IsSharded() {
+		return concatOver(ctx, t.copies, func(own hostTable, ctx context.Context) ([]DetachedPart, error) { return own.table.DetachedParts(ctx) })
+	}
 	if t.storage == nil || t.storage.spec.LonePart {
 		return nil, nil
 	}

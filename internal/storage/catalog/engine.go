@@ -28,6 +28,7 @@ const (
 type Engine struct {
 	Family     Family
 	Replicated bool     // a Replicated or Shared twin, which reads like the plain one
+	KeeperPath string   // of a replicated table that states one; it may hold macros
 	OldSyntax  bool     // MergeTree(date, key, granularity); see part.Info.Dated
 	Version    string   // Replacing and VersionedCollapsing
 	IsDeleted  string   // Replacing
@@ -86,7 +87,7 @@ func columnName(expr parse.Expr) string {
 func (e *Engine) readArguments(clauses *parse.Storage) (granularity string, err error) {
 	args := clauses.Engine.Args
 	if e.Replicated && len(args) >= 2 && isLiteral(args[0], parse.String) && isLiteral(args[1], parse.String) {
-		args = args[2:]
+		e.KeeperPath, args = args[0].(*parse.Literal).Text, args[2:]
 	}
 	if clauses.OrderBy == nil && clauses.PrimaryKey == nil && clauses.PartitionBy == nil {
 		for i, arg := range args {

@@ -15,6 +15,9 @@ import (
 
 // DiskNames is [place.Folders.DiskNames] for the table's parts.
 func (t *Table) DiskNames(ctx context.Context) []string {
+	if t.IsSharded() {
+		return t.copies[0].table.DiskNames(ctx)
+	}
 	if t.storage == nil {
 		return nil
 	}
@@ -23,6 +26,9 @@ func (t *Table) DiskNames(ctx context.Context) []string {
 
 // Directories returns the table's directory on each disk, or none if they are out of reach.
 func (t *Table) Directories(ctx context.Context) (paths []vfs.Path) {
+	for _, own := range t.copies {
+		paths = append(paths, own.table.Directories(ctx)...)
+	}
 	var dirs []directory
 	switch { // reading the table reports any failure
 	case t.storage != nil:
@@ -40,12 +46,19 @@ func (t *Table) Directories(ctx context.Context) (paths []vfs.Path) {
 
 // PartsOnDisk counts the table's parts, with those that a merge has replaced and a server has yet to remove.
 func (s *Snapshot) PartsOnDisk() (count int) {
+	if s.listing == nil {
+		for _, shard := range s.shards {
+			count += shard.PartsOnDisk()
+		}
+		return count
+	}
+	names := map[string]bool{} // which replicas in a backup share
 	for _, m := range s.listing.members {
 		if m.isPart() {
-			count++
+			names[m.name] = true
 		}
 	}
-	return count
+	return len(names)
 }
 
 // A MutationRecord is what the file of a mutation says, whether or not that is finished.
@@ -62,6 +75,9 @@ type MutationRecord struct {
 // Mutations reads the table's mutations, oldest first. Those of a replicated table are in Keeper, and
 // only its backups have them.
 func (s *Snapshot) Mutations(ctx context.Context) ([]MutationRecord, error) {
+	if s.listing == nil {
+		return concatOver(ctx, s.shards, (*Snapshot).Mutations)
+	}
 	var records []MutationRecord
 	for _, m := range s.listing.members {
 		path := m.Path.Join(m.name)

@@ -34,10 +34,17 @@ func (c *Catalog) Table(ctx context.Context, database, name string) (table *Tabl
 			return nil, err
 		}
 	}
-	key := place.Key{Database: database, Name: name}
+	found, err := c.lookUp(ctx, place.Key{Database: database, Name: name})
+	if err != nil {
+		return nil, err
+	}
+	return found.Value, nil
+}
+
+func (c *Catalog) lookUp(ctx context.Context, key place.Key) (*vfs.Watched[*Table], error) {
 	if cached, ok := c.tables.Get(key); ok {
 		if latest := cached.latest.Load(); latest.Watch.Holds(ctx) {
-			return latest.Value, nil
+			return latest, nil
 		}
 	}
 	if c.loading.Acquire(ctx, 1) != nil {
@@ -52,7 +59,7 @@ func (c *Catalog) Table(ctx context.Context, database, name string) (table *Tabl
 		c.tables.DeleteFunc(func(k place.Key, _ *cachedTable) bool { return k == key })
 		return nil, err
 	}
-	return loaded.Value, nil
+	return loaded, nil
 }
 
 // load reads a table's definition anew, and keeps what it can of the cached table.
@@ -71,6 +78,8 @@ func (c *Catalog) load(ctx context.Context, key place.Key, depth int) (*vfs.Watc
 		cached = &cachedTable{spec: spec}
 	}
 	switch {
+	case spec.Sharded:
+		table, err = c.gather(ctx, key, previous, &w)
 	case !spec.Defined():
 		table, err = c.inferTable(ctx, cached, previous, &w)
 	case previous != nil && previous.Target.Table == "":

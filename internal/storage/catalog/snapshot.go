@@ -23,6 +23,7 @@ type Snapshot struct {
 	table      *Table
 	listing    *listing
 	definition vfs.Watch
+	shards     []*Snapshot // in place of a listing, if the table is on several
 }
 
 // A TablePart is a part as its table sees it.
@@ -56,6 +57,13 @@ func (s *Snapshot) Err() error {
 	if len(s.Damaged) > 0 {
 		return s.Damaged[0]
 	}
+	if s.listing == nil {
+		var failures []error
+		for _, shard := range s.shards {
+			failures = append(failures, shard.Err())
+		}
+		return cmp.Or(failures...)
+	}
 	for _, m := range s.listing.mutations {
 		if m.isDamaged() && slices.ContainsFunc(s.Parts, func(p *TablePart) bool { return m.pendingFor(p.Info) }) {
 			return m.damage
@@ -68,6 +76,9 @@ func (s *Snapshot) Err() error {
 func (t *Table) PartialSnapshot(ctx context.Context) (*Snapshot, error) {
 	if t.unreadable != nil {
 		return nil, t.unreadable
+	}
+	if t.Kind == MergeTree && t.IsSharded() {
+		return t.snapshotOfShards(ctx)
 	}
 	if t.storage == nil {
 		return nil, errs.Unsupported("%s has the engine %s, and so no parts", t, t.EngineName)

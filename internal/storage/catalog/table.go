@@ -63,6 +63,7 @@ type Table struct {
 	storage    *storage
 	files      *files
 	unreadable error
+	copies     []hostTable // if several hosts have the table; the other fields are the first one's
 }
 
 // A Column is a column of a table. The members of a Nested are columns of their own, such as "n.a",

@@ -42,10 +42,6 @@ func (p *Place) openToolBackup(ctx context.Context, dir vfs.Path, w *vfs.Watch) 
 
 // directoriesInBackup returns none for an empty table. A backup gathers the parts of all disks.
 func (f *Folders) directoriesInBackup(ctx context.Context, w *vfs.Watch) (dirs []Directory, err error) {
-	if f.spec.sharded {
-		return nil, errs.Unsupported("its rows are spread over the shards of a BACKUP ON CLUSTER; open the folder of one, in %s",
-			f.spec.replicas.Parent().Parent())
-	}
 	hosts := []vfs.Path{f.spec.root}
 	if f.spec.replicas != (vfs.Path{}) && (f.traits.Replicated || !f.spec.oneReplica) {
 		if hosts, err = f.spec.replicas.Folders(ctx); err != nil {

@@ -1,13 +1,16 @@
 package place
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/backup"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
@@ -17,31 +20,40 @@ const shardsFolder = "shards"
 // A cluster is a BACKUP ON CLUSTER: one list of files, with the metadata and data folders of each
 // host under shards/<shard>/replicas/<replica>.
 type cluster struct {
-	hosts      []*dataDirectory
-	oneReplica bool // the opened path names it
+	union            // of the hosts
+	opened     []int // the shards
+	listed     int   // the highest number of a shard, opened or not
+	oneReplica bool  // the opened path names it
 }
 
 // openCluster opens the hosts of a backup. The opened path may name a shard, and a replica of it.
 func (p *Place) openCluster(ctx context.Context, root vfs.Path, shard, replica string) (layout, error) {
-	found := &cluster{oneReplica: replica != ""}
+	found, shard := &cluster{oneReplica: replica != ""}, cmp.Or(shard, p.onlyShard)
 	shards, err := root.Join(shardsFolder).Folders(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, folder := range shards {
+		number, err := strconv.Atoi(folder.Base())
+		if err != nil || number < 1 {
+			return nil, errs.Corrupt("%s is not the folder of a shard", folder)
+		}
+		found.listed = max(found.listed, number)
 		hosts, err := folder.Join("replicas").Folders(ctx)
 		if err != nil {
 			return nil, err
 		}
 		for _, host := range hosts {
 			if (shard == "" || shard == folder.Base()) && (replica == "" || replica == host.Base()) {
-				found.hosts = append(found.hosts, p.backupAt(host))
+				found.union, found.opened = append(found.union, p.backupAt(host)), append(found.opened, number)
 			}
 		}
 	}
-	if len(found.hosts) == 0 {
+	if len(found.union) == 0 {
 		return nil, fmt.Errorf("%s: the backup lists no such shard or replica: %w", p.path, fs.ErrNotExist)
 	}
+	slices.Sort(found.opened)
+	found.opened = slices.Compact(found.opened)
 	return found, nil
 }
 
@@ -72,46 +84,11 @@ func (p *Place) withinCluster(ctx context.Context, w *vfs.Watch) (layout, error)
 	return nil, nil
 }
 
-func (*cluster) preferred() string                { return "" }
-func (*cluster) home() vfs.Path                   { return vfs.Path{} }
-func (*cluster) hint(context.Context, Key) string { return "" }
-
-func (c *cluster) databases(ctx context.Context, w *vfs.Watch) ([]string, error) {
-	return c.union(func(host *dataDirectory) ([]string, error) { return host.databases(ctx, w) })
-}
-
-func (c *cluster) tables(ctx context.Context, database string, w *vfs.Watch) ([]string, error) {
-	return c.union(func(host *dataDirectory) ([]string, error) { return host.tables(ctx, database, w) })
-}
-
-func (c *cluster) union(list func(*dataDirectory) ([]string, error)) (all []string, err error) {
-	for _, host := range c.hosts {
-		names, err := list(host)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, names...)
-	}
-	slices.Sort(all)
-	return slices.Compact(all), nil
-}
-
 // locate takes the definition of the first host that has one.
-func (c *cluster) locate(ctx context.Context, key Key, w *vfs.Watch) (first TableSpec, found bool, err error) {
-	for _, host := range c.hosts {
-		spec, has, err := host.locate(ctx, key, w)
-		if err != nil {
-			return TableSpec{}, false, err
-		}
-		spec.replicas, spec.oneReplica = host.root.Parent(), c.oneReplica
-		switch {
-		case !has:
-		case found && spec.replicas != first.replicas:
-			first.sharded = true
-		case !found || spec.Defined() && !first.Defined():
-			spec.sharded = first.sharded
-			first, found = spec, true
-		}
+func (c *cluster) locate(ctx context.Context, key Key, w *vfs.Watch) (TableSpec, bool, error) {
+	spec, found, err := c.union.locate(ctx, key, w)
+	if found {
+		spec.replicas, spec.oneReplica, spec.Sharded = spec.root.Parent(), c.oneReplica, len(c.opened) > 1
 	}
-	return first, found, nil
+	return spec, found, err
 }

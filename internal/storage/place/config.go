@@ -21,6 +21,7 @@ type Config struct {
 	NamedDisks map[string]string // the same by name; an empty path leaves the disk out
 	Schema     string            // a file of definitions for parts that have none
 	BaseBackup string            // the base of an incremental backup, if it does not lie beside it
+	Shards     []string          // the places of a cluster's other servers
 	LocalShard bool              // a cluster stands for the shard that is here, although it may have others
 
 	BackupPassword string // of zip archives

@@ -20,7 +20,7 @@ var ErrForeignDatabase = errors.New("its tables are not in these files")
 // DatabaseDefinition returns the statement that made a database, or nil if there is no readable one.
 func (p *Place) DatabaseDefinition(ctx context.Context, name string) *parse.CreateDatabase {
 	layout, _ := p.detect(ctx, new(vfs.Watch))
-	d, ok := layout.(*dataDirectory)
+	d, ok := firstOf(layout).(*dataDirectory)
 	if !ok {
 		return nil
 	}

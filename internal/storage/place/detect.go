@@ -38,6 +38,9 @@ func (p *Place) detect(ctx context.Context, w *vfs.Watch) (layout, error) {
 	if p.closed.Load() {
 		return nil, fs.ErrClosed
 	}
+	if p.several != nil {
+		return p.detectEach(ctx, w)
+	}
 	if found, err := p.withinCluster(ctx, w); found != nil || err != nil {
 		return found, err
 	}

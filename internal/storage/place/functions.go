@@ -19,7 +19,7 @@ func (p *Place) Function(ctx context.Context, name string) (*parse.Lambda, error
 		return nil, err
 	}
 	home := layout.home()
-	if d, ok := layout.(*dataDirectory); ok && d.byTool {
+	if d, ok := firstOf(layout).(*dataDirectory); ok && d.byTool {
 		home = d.root
 	} else if home == (vfs.Path{}) {
 		return nil, nil

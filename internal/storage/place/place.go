@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -29,34 +30,40 @@ func (notFound) Is(target error) bool { return target == ErrNotFound }
 
 // A Place is an opened path. It is safe for concurrent use.
 type Place struct {
-	path           vfs.Path
-	disks          disks.Given
-	schema         vfs.Path
-	objectDiskPath vfs.Path
-	loneTable      string
-	localShard     bool
-
-	system   *vfs.System
-	mounts   *mounts
-	resolver *resolver
+	origin
+	several []*Place // the path's own and the other shards', if the user named any
+	shards  sync.Map // of a BACKUP ON CLUSTER: a *Place for each number
 
 	fallback atomic.Pointer[vfs.Watched[string]]
 	server   atomic.Pointer[vfs.Watched[*serverconfig.Config]]
 	record   atomic.Pointer[vfs.Watched[record]]
 	index    atomic.Pointer[vfs.Watched[*definitionIndex]]
-	closed   atomic.Bool
+}
+
+// An origin is what the user gave. The places of a cluster's shards share most of it.
+type origin struct {
+	path           vfs.Path
+	disks          disks.Given
+	schema         vfs.Path
+	objectDiskPath vfs.Path
+	loneTable      string
+	onlyShard      string // of a BACKUP ON CLUSTER, if not empty
+
+	system   *vfs.System
+	mounts   *mounts
+	resolver *resolver
+	closed   *atomic.Bool
 }
 
 // Open finds out what kind of place config names.
 func Open(ctx context.Context, config Config) (*Place, error) {
-	p := &Place{
-		loneTable:  config.Table,
-		localShard: config.LocalShard,
-		system:     vfs.NewSystem(config.TemporaryBytes),
-	}
+	p := &Place{origin: origin{loneTable: config.Table, system: vfs.NewSystem(config.TemporaryBytes), closed: new(atomic.Bool)}}
 	p.system.LimitResident(config.ResidentBytes)
 	p.mounts, p.resolver = newMounts(p.system), newResolver(p.system, config)
 	err := p.resolvePaths(ctx, config)
+	if err == nil {
+		err = p.addShards(ctx, config.Shards)
+	}
 	if err == nil {
 		_, err = p.detect(ctx, new(vfs.Watch))
 	}

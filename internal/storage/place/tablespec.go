@@ -31,7 +31,8 @@ type TableSpec struct {
 	refreshedBy Key      // the view that is the reason why a backup has none of the table's parts
 	replicas    vfs.Path // in a BACKUP ON CLUSTER, the folder of root and the shard's other hosts
 	oneReplica  bool     // the user chose root among those
-	sharded     bool     // other shards have the table too
+
+	Sharded bool // the table is to be looked up on each of [Place.Hosts]
 
 	Dir      vfs.Path // of a table or part on its own
 	LonePart bool
