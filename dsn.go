@@ -18,34 +18,61 @@ import (
 // are not the driver's stay with the URL.
 func ParseDSN(dsn string) (config Config, err error) {
 	var pairs []string
-	if config.Path, pairs = splitDSN(dsn); strings.HasPrefix(config.Path, "file:") {
+	config.Path, pairs = splitDSN(dsn)
+	if key := strayKey(config.Path); key != "" { // whose value would be shown, or sent, as part of the path
+		return Config{}, fmt.Errorf("DSN: the key %s is out of place; write PATH?key=value&key=value, and in a value write ? as %%3F", key)
+	}
+	if strings.HasPrefix(config.Path, "file:") {
 		if config.Path, err = pathOfURL(config.Path); err != nil {
 			return Config{}, err
 		}
 	}
-	var previous string
-	for _, pair := range pairs {
-		key, escaped, _ := strings.Cut(pair, "=")
-		if isSecretKey(previous) && !isKey(key) {
-			return Config{}, fmt.Errorf("DSN: an unknown key follows %s; if it is part of the value, write & as %%26", previous)
-		}
-		switch value, err := url.PathUnescape(escaped); { // which leaves the + of Etc/GMT+3 alone
-		case err == nil || slices.Contains(connectionKeys, key):
-			if err := config.set(key, value); err != nil {
-				return Config{}, fmt.Errorf("DSN: %w", err)
-			}
-		default: // the value may be a secret
-			return Config{}, fmt.Errorf("DSN: %s has an invalid URL escape; write %% as %%25", key)
-		}
-		previous = key
+	if err := config.setAll(pairs); err != nil {
+		return Config{}, fmt.Errorf("DSN: %w", err)
 	}
 	_, err = config.options()
 	return config, err
 }
 
+// setAll takes each key=value. Its errors quote no secret, nor a piece of one.
+func (c *Config) setAll(pairs []string) error {
+	var previous string
+	for _, pair := range pairs {
+		key, escaped, _ := strings.Cut(pair, "=")
+		if isSecretKey(previous) && !isKey(key) {
+			return fmt.Errorf("an unknown key follows %s; if it is part of the value, write & as %%26", previous)
+		}
+		value, err := url.PathUnescape(escaped) // which leaves the + of Etc/GMT+3 alone
+		if err != nil && !slices.Contains(connectionKeys, key) {
+			return fmt.Errorf("%s has an invalid URL escape; write %% as %%25", key)
+		}
+		switch err := c.set(key, value); {
+		case err != nil && !isKey(key) && bucket.IsURL(c.Path) && strings.HasPrefix(c.Path, "http"):
+			return fmt.Errorf("%w; if the server needs it, end the URL with a second question mark", err)
+		case err != nil:
+			return err
+		}
+		previous = key
+	}
+	return nil
+}
+
+// strayKey returns a key of the driver's that a misplaced ? or & has left in the path, if there is one.
+func strayKey(path string) string {
+	for i, r := range path {
+		if key, _, found := strings.Cut(path[i:], "="); found && (r == '?' || r == '&') && isKey(key[1:]) {
+			return key[1:]
+		}
+	}
+	return ""
+}
+
 // splitDSN returns the path, and each key=value.
 func splitDSN(dsn string) (path string, pairs []string) {
 	i := strings.LastIndexByte(dsn, '?')
+	if i >= 0 && i == len(dsn)-1 && bucket.IsURL(dsn) {
+		return dsn[:i], nil
+	}
 	if i < 0 || !startsWithKey(dsn[i+1:]) || bucket.IsURL(dsn) && strings.HasSuffix(strings.TrimSpace(dsn), "')") {
 		return dsn, nil
 	}
@@ -68,7 +95,8 @@ func startsWithKey(query string) bool {
 }
 
 func isKey(key string) bool {
-	return strings.Contains(key, ".") || settings.Known(key) || slices.Contains(slices.Concat(dsnKeys, storeKeys, connectionKeys), key)
+	key, _, _ = strings.Cut(key, ".") // as in disk.cold
+	return slices.Contains(slices.Concat(dsnKeys, storeKeys, connectionKeys), key) || settings.Known(key)
 }
 
 func isSecretKey(key string) bool {

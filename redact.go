@@ -32,6 +32,9 @@ func (s Store) Format(f fmt.State, verb rune) {
 // LogValue gives package slog s without its secrets.
 func (s Store) LogValue() slog.Value { return slog.AnyValue(s.redacted()) }
 
+// Format leaves out the connector's options, which hold the secrets too.
+func (*connector) Format(f fmt.State, _ rune) { _, _ = fmt.Fprint(f, "mergetree connector") }
+
 func (c Config) redacted() printedConfig {
 	c.Store = Store(c.Store.redacted())
 	c.Path, c.Schema, c.BaseBackup = bucket.Redact(c.Path), bucket.Redact(c.Schema), bucket.Redact(c.BaseBackup)

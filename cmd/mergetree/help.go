@@ -11,6 +11,8 @@ Usage:
 A DSN is a path, with options if need be:
   /var/lib/clickhouse
   '/var/lib/clickhouse?database=logs&timezone=Europe/Berlin&max_threads=4'
+or a URL of s3, gs, azblob or https, read with the vendor's usual credentials:
+  's3://backups/monday?endpoint=http://localhost:9000'
 
 The exit status is 1 after an error, and 3 if an answer lacks rows that are lost.
 For more, run mergetree COMMAND --help.`

@@ -13,6 +13,7 @@ import (
 
 	"github.com/peterh/liner"
 
+	"github.com/mergetree/mergetree/internal/base/secret"
 	"github.com/mergetree/mergetree/internal/result/output"
 	"github.com/mergetree/mergetree/parse/script"
 )
@@ -106,7 +107,7 @@ func (s *shell) execute(ctx context.Context, typed string, statements []script.S
 	}
 	entry := oneLine(typed)
 	s.editor.AppendHistory(entry)
-	if err := s.history.add(entry); err != nil {
+	if err := s.history.add(secret.Hide(entry)); err != nil {
 		s.complain(fmt.Errorf("history will not be kept: %w", err))
 		s.history = ""
 	}

@@ -28,12 +28,12 @@ func (p *typist) Prompt(string) (line string, err error) {
 func TestConversation(t *testing.T) {
 	r, db := newTrial(""), must(open(t.Context(), shop))
 	defer db.close()
-	lines := []string{"", "SELECT 'a;", "b' -- why;", "  AS x;", "SELECT 9", "^C", "SELECT nope;", "SELECT 2;", "exit", "SELECT 3;"}
+	lines := []string{"", "SELECT 'a;", "b' -- why;", "  AS x;", "SELECT 9", "^C", "SELECT nope(url('http://u:secret@h'));", "SELECT 2;", "exit", "SELECT 3;"}
 	s := &shell{app: r.app, db: db, editor: &typist{lines}, history: history(filepath.Join(t.TempDir(), "new", "history"))}
 	if err := s.converse(t.Context()); err != nil || r.out.String() != "a;\\nb\n2\n" || !strings.Contains(r.err.String(), "nope") {
 		t.Errorf("got %v, %q, %q", err, &r.out, &r.err)
 	}
-	if got, want := s.history.load(), []string{`SELECT 'a;\nb' AS x;`, "SELECT nope;", "SELECT 2;"}; !slices.Equal(got, want) {
+	if got, want := s.history.load(), []string{`SELECT 'a;\nb' AS x;`, "SELECT nope(url('http://u:[HIDDEN]@h'));", "SELECT 2;"}; !slices.Equal(got, want) {
 		t.Errorf("the history is %q", got)
 	}
 }
