@@ -6,28 +6,27 @@ import (
 	"io/fs"
 	"sync"
 
-	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/bucket"
+	"github.com/mergetree/mergetree/internal/storage/remote"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // A resolver turns what the user names into paths, and keeps one client for each bucket.
 type resolver struct {
-	local  func(name string) (vfs.Path, error)
-	access bucket.Access
+	local   func(name string) (vfs.Path, error)
+	access  bucket.Access
+	fetcher *remote.Fetcher
 
 	mu       sync.Mutex
-	buckets  map[bucket.Address]openBucket // nil once closed
+	buckets  map[bucket.Address]*remote.FS // nil once closed
 	endpoint bucket.Scheme                 // that the user's endpoint has served
 }
 
-type openBucket struct {
-	client bucket.Bucket
-	root   vfs.Path
-}
-
 func newResolver(system *vfs.System, config Config) *resolver {
-	r := &resolver{local: system.Path, access: config.Access, buckets: map[bucket.Address]openBucket{}}
+	r := &resolver{
+		local: system.Path, access: config.Access,
+		fetcher: remote.NewFetcher(remote.DefaultCacheBytes), buckets: map[bucket.Address]*remote.FS{},
+	}
 	if config.FS != nil {
 		top, _ := system.PathIn(config.FS, "") // which is always valid
 		r.local = top.Resolve
@@ -73,26 +72,21 @@ func (r *resolver) open(ctx context.Context, location bucket.Location) (vfs.Path
 	if r.buckets == nil {
 		return vfs.Path{}, fs.ErrClosed
 	}
-	opened, found := r.buckets[location.Address]
-	if !found {
-		var err error
-		if opened.client, err = bucket.Open(ctx, location.Address); err != nil {
+	store := r.buckets[location.Address]
+	if store == nil {
+		client, err := bucket.Open(ctx, location.Address)
+		if err != nil {
 			return vfs.Path{}, err
 		}
-		_ = opened.client.Close()
-		return vfs.Path{}, errs.Unsupported("%s: files in buckets", location)
+		store = r.fetcher.FS(client, location.Address.String())
+		r.buckets[location.Address] = store
 	}
-	if location.Key == "" {
-		return opened.root, nil
-	}
-	return opened.root.Join(location.Key), nil
+	return store.Path(location.Key)
 }
 
 func (r *resolver) close() {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, opened := range r.buckets {
-		_ = opened.client.Close() // nothing was written, so nothing can be lost
-	}
 	r.buckets = nil
+	r.mu.Unlock()
+	r.fetcher.Close()
 }
