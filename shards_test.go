@@ -1,6 +1,7 @@
 package mergetree_test
 
 import (
+	"database/sql"
 	"fmt"
 	"io/fs"
 	"path"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mergetree/mergetree"
 	"github.com/mergetree/mergetree/internal/storage/backup"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
@@ -208,4 +210,30 @@ func TestShardsThatDiffer(t *testing.T) {
 		p.write(dir+"/preprocessed_configs/config.xml", "<clickhouse><timezone>"+zone+"</timezone></clickhouse>")
 	}
 	p.expect(dsn, "SELECT 1", "error: time zone")
+}
+
+func TestShardsReadNoMoreThanOneTable(t *testing.T) {
+	connector, err := mergetree.NewConnector(mergetree.Config{FS: newCluster(t).files, Path: "first", Shards: []string{"second"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	db := sql.OpenDB(connector)
+	defer db.Close()
+	for query, want := range map[string]string{
+		"SELECT sum(n) FROM spread WHERE _shard_num = 2": "3400 of 3 rows",
+		"SELECT sum(n) FROM spread WHERE k = 3":          "3300 of 3 rows",
+		"SELECT min(k) + max(k) FROM spread":             "4 of 0 rows",
+		"SELECT count() FROM spread":                     "6 of 0 rows",
+	} {
+		var stats mergetree.Stats
+		var value string
+		err := db.QueryRowContext(mergetree.WithStats(t.Context(), &stats), query).Scan(&value)
+		if got := fmt.Sprintf("%s of %d rows", value, stats.RowsRead); got != want || err != nil {
+			t.Errorf("%s: got %s, %v; want %s", query, got, err, want)
+		}
+	}
+	var last string
+	if err := db.QueryRow("SELECT n FROM spread ORDER BY k DESC, n LIMIT 1 OFFSET 2").Scan(&last); err != nil || last != "2" {
+		t.Errorf("the third row in order: got %s, %v", last, err)
+	}
 }

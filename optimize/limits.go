@@ -38,12 +38,45 @@ func limit(node plan.Node, top plan.Top) {
 		if top.Keys == nil {
 			node.Limit = top.Limit
 			limit(node.Input, node.Top)
+			sortBranches(node)
+		}
+	case *plan.Union:
+		for _, branch := range node.Branches {
+			if top.Keys == nil {
+				limit(branch, top)
+			}
 		}
 	case *plan.Aggregate:
 		node.Top = top
 	case *plan.Scan:
 		if top.Keys == nil {
 			node.Limit = top.Limit
+		}
+	}
+}
+
+// mostSortedTwice keeps the second sort cheap beside the reading that the first may spare.
+const mostSortedTwice = 1 << 16
+
+// sortBranches has each scan in a union give only its own first rows, which it may find by an index.
+func sortBranches(sort *plan.Sort) {
+	project, ok := sort.Input.(*plan.Project)
+	if !ok {
+		project = plan.PassThrough(sort.Input)
+	}
+	union, ok := project.Input.(*plan.Union)
+	if !ok || sort.Limit > mostSortedTwice || slices.ContainsFunc(project.Exprs, expr.IsVolatile) {
+		return
+	}
+	for i, branch := range union.Branches {
+		own := &plan.Sort{Unary: plan.Unary{Input: branch}, Top: plan.Top{Keys: slices.Clone(sort.Keys), Limit: sort.Limit}}
+		for j, key := range own.Keys {
+			if own.Keys[j].Column, ok = expr.Rename(definition(project, key.Column), union.Output, branch.Columns()).(*expr.Column); !ok {
+				return
+			}
+		}
+		if _, _, scan := rowsOfTop(own); scan != nil {
+			union.Branches[i] = own
 		}
 	}
 }

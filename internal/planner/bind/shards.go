@@ -79,10 +79,15 @@ func (s *scope) overShares(shares []catalog.Share, bind func(catalog.Share) (*li
 		if err != nil && share.Host != "" {
 			err = within(share.Host, err)
 		}
-		if err == nil && share.Number > 0 {
-			rows.constants = map[string]expr.Expr{}
-			rows.constants[shardColumn], err = s.apply("materialize", expr.NewConst(types.UInt32, vector.Of(uint32(share.Number))))
+		if err != nil || share.Number == 0 {
+			return rows, err
 		}
+		// Within a union, a constant lets a condition drop whole shards. Alone, it must look like a column.
+		var number expr.Expr = expr.NewConst(types.UInt32, vector.Of(uint32(share.Number)))
+		if len(shares) == 1 {
+			number, err = s.apply("materialize", number)
+		}
+		rows.constants = map[string]expr.Expr{shardColumn: number}
 		return rows, err
 	})
 	if err != nil {

@@ -62,7 +62,7 @@ func (c *Catalog) ClusterShares(ctx context.Context, cluster string, eachReplica
 			return h.catalog.Table(ctx, name.Database, name.Table)
 		})
 	}
-	chosen, err := wanted.Shares(described)
+	chosen, err := wanted.Shares(ctx, described)
 	shares := make([]Share, len(chosen))
 	for i, share := range chosen {
 		if shares[i] = (Share{Catalog: hosts[share.Host].catalog, Number: share.Number, Database: share.Database}); len(hosts) > 1 {
@@ -78,7 +78,7 @@ func (t *Table) Shares(ctx context.Context) ([]Share, error) {
 	for i, own := range t.copies {
 		described[i] = own.describe(ctx, func(string) (*Table, error) { return own.table, nil })
 	}
-	chosen, err := shard.OfTable(described, t.copies[0].catalog.whole.localShard)
+	chosen, err := shard.OfTable(ctx, described, t.copies[0].catalog.whole.localShard)
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", t, err)
 	}

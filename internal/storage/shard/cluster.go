@@ -1,6 +1,7 @@
 package shard
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,19 +22,19 @@ type Cluster struct {
 }
 
 // Shares returns one for each of the cluster's shards.
-func (c Cluster) Shares(hosts []Host) ([]Share, error) {
+func (c Cluster) Shares(ctx context.Context, hosts []Host) ([]Share, error) {
 	recorded, claims := c.claims(hosts)
 	here, missing := split(recorded, claims)
 	name, several := hosts[0].Server.Expand(c.Name), !c.EachReplica && (len(hosts) > 1 || hosts[0].Number > 0)
 	switch {
 	case len(here) > 0 && len(missing) == 0:
-		return amongClaims(here)
+		return amongClaims(ctx, here)
 	case several && len(recorded) == 0:
-		return c.unrecorded(name, hosts)
+		return c.unrecorded(ctx, name, hosts)
 	case several && !allClaim(hosts, claims):
-		return c.byCount(name, hosts, claims)
+		return c.byCount(ctx, name, hosts, claims)
 	case len(here) > 0 && c.Partial:
-		return amongClaims(here)
+		return amongClaims(ctx, here)
 	case c.Partial && len(hosts) == 1 && len(recorded) == 1:
 		return []Share{{Number: 1}}, nil
 	case c.Partial:
@@ -120,12 +121,12 @@ func allClaim(hosts []Host, claims [][]candidate) bool {
 }
 
 // amongClaims looks at tables only where there is a choice.
-func amongClaims(groups [][]candidate) ([]Share, error) {
+func amongClaims(ctx context.Context, groups [][]candidate) ([]Share, error) {
 	for _, group := range groups {
 		if len(group) == 1 {
 			continue
 		}
-		if err := describe(group); err != nil {
+		if err := describe(ctx, group); err != nil {
 			return nil, err
 		}
 	}
@@ -134,11 +135,11 @@ func amongClaims(groups [][]candidate) ([]Share, error) {
 }
 
 // unrecorded takes the hosts for the whole cluster, unless their numbers show a gap.
-func (c Cluster) unrecorded(name string, hosts []Host) ([]Share, error) {
+func (c Cluster) unrecorded(ctx context.Context, name string, hosts []Host) ([]Share, error) {
 	if missing := gaps(hosts); len(missing) > 0 && !c.Partial {
 		return nil, errMissing(name, missing)
 	}
-	groups, err := groupByShard(hosts)
+	groups, err := groupByShard(ctx, hosts)
 	if err != nil {
 		return nil, err
 	}
@@ -148,8 +149,8 @@ func (c Cluster) unrecorded(name string, hosts []Host) ([]Share, error) {
 
 // byCount serves hosts that the record knows by other names. They must make as many shards as it
 // has, and take the numbers that no host claims, in their order.
-func (c Cluster) byCount(name string, hosts []Host, claims [][]candidate) ([]Share, error) {
-	groups, err := groupByShard(hosts)
+func (c Cluster) byCount(ctx context.Context, name string, hosts []Host, claims [][]candidate) ([]Share, error) {
+	groups, err := groupByShard(ctx, hosts)
 	switch {
 	case err != nil:
 		return nil, err

@@ -6,15 +6,14 @@
 package shard
 
 import (
-	"cmp"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // A Host is the files of one server, or of one shard of a BACKUP ON CLUSTER.
@@ -53,8 +52,8 @@ func (h Host) stated() (int, bool) {
 
 // OfTable returns the shares of a table that every host has. If all shards have the same rows,
 // which is then the answer of any server, there is one. With partial, shards may be missing.
-func OfTable(hosts []Host, partial bool) ([]Share, error) {
-	groups, err := groupByShard(hosts)
+func OfTable(ctx context.Context, hosts []Host, partial bool) ([]Share, error) {
+	groups, err := groupByShard(ctx, hosts)
 	if err != nil {
 		return nil, err
 	}
@@ -83,12 +82,12 @@ func sharesOf(chosen []candidate) (shares []Share) {
 }
 
 // groupByShard gathers replicas, and numbers the groups as their hosts state, or else in their order.
-func groupByShard(hosts []Host) (groups [][]candidate, err error) {
+func groupByShard(ctx context.Context, hosts []Host) (groups [][]candidate, err error) {
 	all := make([]candidate, len(hosts))
 	for i, host := range hosts {
 		all[i] = candidate{Share: Share{Host: i}, host: host}
 	}
-	if err := describe(all); err != nil {
+	if err := describe(ctx, all); err != nil {
 		return nil, err
 	}
 	for _, c := range all {
@@ -109,22 +108,12 @@ func groupByShard(hosts []Host) (groups [][]candidate, err error) {
 }
 
 // describe fills in the tables, side by side since the hosts may be in a store.
-func describe(candidates []candidate) error {
-	const atOnce = 8
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	failures := make([]error, len(candidates))
-	for i := range candidates {
-		group.Go(func() error {
-			c := &candidates[i]
-			failures[i] = errs.Guard(func() (err error) {
-				c.table, err = c.host.Table(c.Database)
-				return err
-			})
-			return nil
-		})
-	}
-	return cmp.Or(group.Wait(), cmp.Or(failures...))
+func describe(ctx context.Context, candidates []candidate) error {
+	return vfs.SideBySide(ctx, len(candidates), func(i int) (err error) {
+		c := &candidates[i]
+		c.table, err = c.host.Table(c.Database)
+		return err
+	})
 }
 
 // gaps returns the first of the numbers that the hosts' own leave out.
