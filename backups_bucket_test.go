@@ -1,0 +1,94 @@
+package mergetree_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mergetree/mergetree/internal/storage/bucket"
+	"github.com/mergetree/mergetree/internal/testkit/fakestore"
+	_ "github.com/mergetree/mergetree/store/https"
+	_ "github.com/mergetree/mergetree/store/s3"
+)
+
+// expectInStore serves the files, and fails if a query takes over most requests or any matches forbidden.
+func (p place) expectInStore(scheme bucket.Scheme, key, query, want string, most int, forbidden string) {
+	p.Helper()
+	for _, file := range p.files {
+		file.ModTime = time.Unix(1e9, 0)
+	}
+	store := fakestore.New(p.T, p.files)
+	var requests []string
+	store.SetFaults(func(_ int, r *http.Request) (none fakestore.Fault) {
+		requests = append(requests, r.Method+" "+r.URL.Path+" "+r.URL.Query().Get("prefix"))
+		return none
+	})
+	place{T: p.T}.expect(store.DSN(scheme, key), query, want)
+	store.SetFaults(nil)
+	if len(requests) > most || forbidden != "" && slices.ContainsFunc(requests, regexp.MustCompile(forbidden).MatchString) {
+		p.Errorf("%s: %s made %d requests:\n%s", key, query, len(requests), strings.Join(requests, "\n"))
+	}
+}
+
+func (p place) zip(dir string) {
+	var out bytes.Buffer
+	var failures []error
+	w := zip.NewWriter(&out)
+	for _, name := range p.below(dir) {
+		member, err := w.Create(name)
+		if err == nil {
+			_, err = io.WriteString(member, p.read(dir+"/"+name))
+		}
+		failures = append(failures, err)
+	}
+	if err := errors.Join(append(failures, w.Close())...); err != nil {
+		p.Fatal(err)
+	}
+	p.write(dir+".zip", out.String())
+}
+
+func TestBackupsInAStore(t *testing.T) {
+	p := loadPlace(t, "testdata/cluster.zip")
+	const total = "SELECT sum(n) FROM stock FINAL"
+	p.zip("backups/second")
+	for _, scheme := range []bucket.Scheme{bucket.S3, bucket.HTTPS} {
+		p.expectInStore(scheme, "backups/second", "SELECT count() FROM system.columns WHERE database = 'shop'", "4", 7, "/data/")
+		p.expectInStore(scheme, "backups/second", total, "3100", 25, "")
+		p.expectInStore(scheme, "backups/second.zip", total, "3100", 4, "")
+		p.expectInStore(scheme, "backups/second.tar.xz", total, "3100", 4, "")
+	}
+}
+
+func TestBaseInAStoreIsFoundByItsName(t *testing.T) {
+	p := loadPlace(t, "internal/storage/catalog/testdata/backups.zip")
+	p.expectInStore(bucket.S3, "backups/wednesday", "SELECT sum(k) FROM t", "6", 28, "whole| backups/$")
+	p.expectInStore(bucket.HTTPS, "backups/wednesday", "SELECT sum(k) FROM t", "6", 28, "whole")
+	p.move("backups/monday", "backups/renamed")
+	p.expectInStore(bucket.S3, "backups/wednesday", "SELECT sum(k) FROM t", "error: name it with the DSN key base_backup", 100, "whole|renamed")
+}
+
+func TestToolBackupInAStore(t *testing.T) {
+	p := newToolPlace(t)
+	tables := []object{{"database": "shop", "table": "my-stock"}}
+	for i := range 1000 {
+		tables = append(tables, object{"database": "shop", "table": fmt.Sprint("t", i)})
+	}
+	p.link("all_1_1_1", "r/mon", "default")
+	p.describe("r/mon", object{"data_format": "directory"}, object{"parts": object{"default": []object{{"name": "all_1_1_1"}}}})
+	p.describe("r/tue", object{"required_backup": "mon", "data_format": "tar", "tables": tables}, object{
+		"parts": object{"default": []object{{"name": "all_1_1_1", "required": true}, {"name": "all_2_2_1"}}},
+		"files": object{"default": []string{p.pack("r/tue", "default_all_2_2_1.tar", p.filesOf("all_2_2_1"))}},
+	})
+	for _, scheme := range []bucket.Scheme{bucket.S3, bucket.HTTPS} {
+		p.expectInStore(scheme, "r/tue", "SELECT count() FROM system.tables WHERE database = 'shop'", "1001", 8, "shadow|metadata/shop")
+		p.expectInStore(scheme, "r/tue", stockTotal, "3100", 36, " r/$")
+	}
+}
