@@ -155,13 +155,16 @@ func TestErrorsKeepTheirKind(t *testing.T) {
 	ctx := t.Context()
 	table, err := ext.NewTable("ids", ext.Column("id", "UInt8"))
 	check(t, err)
-	_, batchErr := conn.PrepareBatch(ctx, "INSERT INTO events")
+	readOnly, err := native.Open(mergetreetest.Dir(t, script))
+	check(t, err)
+	defer readOnly.Close()
+	_, batchErr := readOnly.PrepareBatch(ctx, "INSERT INTO events")
 	var late []struct{ N uint8 }
 	for _, c := range []struct {
 		err, kind error
 		words     string
 	}{
-		{conn.Exec(ctx, "DROP TABLE events"), mergetree.ErrReadOnly, "DROP"},
+		{readOnly.Exec(ctx, "DROP TABLE events"), mergetree.ErrReadOnly, "DROP"},
 		{batchErr, mergetree.ErrReadOnly, "INSERT"},
 		{conn.Exec(clickhouse.Context(ctx, clickhouse.WithExternalTable(table)), "SELECT 1"), mergetree.ErrUnsupported, "external table ids"},
 		{conn.Exec(clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"max_thread": 1})), "SELECT 1"), nil, "max_threads"},

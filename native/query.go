@@ -1,18 +1,15 @@
 package native
 
 import (
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ClickHouse/ch-go/proto"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/lex"
-	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/planner/argument"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/session"
@@ -22,7 +19,7 @@ import (
 // A query is what a client asks. The client has printed the arguments of ?, $1 and @name into its text.
 type query struct {
 	text       string
-	parameters map[string]string // of {name:Type}, each as a quoted string
+	parameters map[string]string // of {name:Type}
 	settings   map[string]string
 	jsonAsText bool
 }
@@ -34,7 +31,11 @@ func readQuery(requests *proto.Reader) (*query, error) {
 	}
 	q := &query{text: packet.Body, parameters: map[string]string{}, settings: map[string]string{}}
 	for _, parameter := range packet.Parameters {
-		q.parameters[parameter.Key] = parameter.Value
+		field, err := unquote(parameter.Value)
+		if err != nil {
+			return nil, fmt.Errorf("parameter %s: %w", parameter.Key, err)
+		}
+		q.parameters[parameter.Key] = field
 	}
 	for _, setting := range packet.Settings { // the context's follow the connection's, and replace them
 		if err := q.set(setting); err != nil {
@@ -76,7 +77,7 @@ func (q *query) statement(in *session.Session) (statement session.Statement, err
 	if err != nil {
 		return statement, err
 	}
-	args, err := q.arguments(parsed.Placeholders)
+	args, err := argument.Parameters(parsed.Placeholders, q.parameters)
 	if err != nil {
 		return statement, err
 	}
@@ -97,46 +98,6 @@ func (q *query) withSettings(parsed parse.Parsed) *parse.Parsed {
 		}
 	}
 	return &parsed
-}
-
-// arguments returns the parameters that the query uses. Others are no error, since one context may serve many queries.
-func (q *query) arguments(placeholders []*parse.Placeholder) (args []driver.NamedValue, err error) {
-	for _, p := range placeholders {
-		quoted, given := q.parameters[p.Name]
-		if !given || slices.ContainsFunc(args, func(arg driver.NamedValue) bool { return arg.Name == p.Name }) {
-			continue
-		}
-		value, err := parameterValue(quoted, p.Type)
-		if err != nil {
-			return nil, fmt.Errorf("parameter %s: %w", p.Name, err)
-		}
-		args = append(args, driver.NamedValue{Name: p.Name, Value: value})
-	}
-	return args, nil
-}
-
-// bareQuotes escapes the quotes of a field of TSV that are not escaped yet.
-var bareQuotes = strings.NewReplacer(`\\`, `\\`, `\'`, `\'`, `'`, `\'`)
-
-// parameterValue returns nil for NULL, or else the text that a cast reads as a value of the type.
-// Inside its quotes, a parameter is spelled as a field of TSV.
-func parameterValue(quoted, typeName string) (driver.Value, error) {
-	field, err := unquote(quoted)
-	if err != nil || typeName == "Identifier" {
-		return field, err
-	}
-	t, err := types.Parse(typeName)
-	if err != nil {
-		return nil, err
-	}
-	if field == `\N` && t.IsNullable() {
-		return nil, nil
-	}
-	switch t.Bare().Kind {
-	case types.KindArray, types.KindMap, types.KindTuple: // the strings inside have quotes of their own
-		return field, nil
-	}
-	return unquote("'" + bareQuotes.Replace(field) + "'")
 }
 
 func unquote(quoted string) (string, error) {

@@ -17,15 +17,16 @@ import (
 
 // A result is a running query, whose workers make a packet of each batch.
 type result struct {
-	rows       *session.Rows[[]byte]
-	jsonAsText bool
-	inTotals   bool
+	rows     *session.Rows[[]byte]
+	inTotals bool
 }
 
 func start(ctx context.Context, in *session.Session, statement session.Statement, jsonAsText bool) (_ *result, err error) {
-	r := &result{jsonAsText: jsonAsText}
+	r := &result{}
 	r.rows, err = session.Query(ctx, in, statement, func(header session.Header) (session.Prepare[[]byte], error) {
-		return func(_ *vector.Arena, batch vector.Batch) ([]byte, error) { return r.dataPacket(header, batch) }, nil
+		return func(_ *vector.Arena, batch vector.Batch) ([]byte, error) {
+			return dataPacket(header, batch, jsonAsText)
+		}, nil
 	})
 	if err != nil {
 		return nil, err
@@ -33,20 +34,21 @@ func start(ctx context.Context, in *session.Session, statement session.Statement
 	return r, nil
 }
 
-func (r *result) header() ([]byte, error) {
+// emptyPacket returns a block without rows.
+func emptyPacket(header session.Header) ([]byte, error) {
 	var empty vector.Batch
-	for _, t := range r.rows.Types {
+	for _, t := range header.Types {
 		empty.Columns = append(empty.Columns, vector.New(t))
 	}
-	return r.dataPacket(r.rows.Header, empty)
+	return dataPacket(header, empty, false)
 }
 
-func (r *result) dataPacket(header session.Header, batch vector.Batch) (_ []byte, err error) {
+func dataPacket(header session.Header, batch vector.Batch, jsonAsText bool) (_ []byte, err error) {
 	var packet proto.Buffer
 	proto.ServerCodeData.Encode(&packet)
 	packet.PutString("") // the name of an external table
 	proto.Block{Info: proto.BlockInfo{BucketNum: -1}, Columns: len(header.Types), Rows: batch.Rows}.EncodeAware(&packet, revision)
-	options := encode.NativeOptions{Flattened: true, JSONAsText: r.jsonAsText, Zone: header.Zone}
+	options := encode.NativeOptions{Flattened: true, JSONAsText: jsonAsText, Zone: header.Zone}
 	for i, t := range header.Types {
 		if t.Contains(func(inner *types.Type) bool { return inner.Kind == types.KindQBit }) {
 			return nil, errs.Unsupported("column %s: sending the type QBit", header.Names[i])

@@ -26,8 +26,9 @@ type server struct {
 	session  *session.Session // conn's, which nothing else uses while conn is held
 	requests *proto.Reader
 
-	addendumDue bool    // the client follows the greetings with one more string
-	result      *result // of the query that is running, if one is
+	addendumDue bool          // the client follows the greetings with one more string
+	result      *result       // of the query that is running, if one is
+	batch       session.Batch // whose blocks are to come, if any are
 }
 
 func newServer(ctx context.Context, db *sql.DB, requests io.Reader) (*server, error) {
@@ -42,6 +43,7 @@ func newServer(ctx context.Context, db *sql.DB, requests io.Reader) (*server, er
 			return errors.New("native.OpenDB needs a database that the mergetree driver opened")
 		}
 		s.session = ours.Session()
+		s.session.Reset(ctx)
 		return nil
 	})
 	if err != nil {
@@ -56,12 +58,21 @@ func (s *server) close() {
 		s.result.rows.Close()
 		s.result = nil
 	}
-	_ = s.conn.Close() // it fails only if it is closed already
+	// A fixture's pool would keep what USE and SET did. Both calls fail only if conn is closed already.
+	_ = s.conn.Raw(func(any) error {
+		s.session.Reset(context.Background())
+		return nil
+	})
+	_ = s.conn.Close()
 }
 
 // reply returns the next packets for the client.
 func (s *server) reply(ctx context.Context) (packets []byte, err error) {
 	err = errs.Guard(func() (err error) {
+		if s.batch != nil {
+			packets, err = s.finishBatch(ctx)
+			return err
+		}
 		if s.result == nil {
 			packets, err = s.answerRequest(ctx)
 			return err
@@ -121,8 +132,7 @@ func (s *server) greet(ctx context.Context) ([]byte, error) {
 	return packet.Buf, nil
 }
 
-// startQuery returns the header of the result: a block with no rows. A writable database would
-// answer an INSERT with its table's header, and then read a batch's blocks from the requests.
+// startQuery returns the header of the result: a block with no rows.
 func (s *server) startQuery(ctx context.Context) ([]byte, error) {
 	request, err := readQuery(s.requests)
 	if err != nil {
@@ -132,8 +142,11 @@ func (s *server) startQuery(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isBatch(statement.Statement) {
+		return s.startBatch(ctx, statement)
+	}
 	if s.result, err = start(ctx, s.session, statement, request.jsonAsText); err != nil {
 		return nil, err
 	}
-	return s.result.header()
+	return emptyPacket(s.result.rows.Header)
 }

@@ -61,6 +61,7 @@ type Decoder struct {
 
 	cumulative   bool // arrays have offsets for sizes
 	noStatistics bool // the prefixes of Dynamic and JSON lack them
+	sent         bool // Dynamic and JSON are as a client sends them
 	prefixed     bool // the nodes hold the prefixes that apply
 
 	streams map[string]*stream
@@ -81,7 +82,13 @@ func (noPrefix) prefix() {}
 
 // NewDecoder returns a decoder. It reads nothing yet.
 func NewDecoder(column Column, source Source) *Decoder {
-	d := &Decoder{Column: column, source: source, streams: map[string]*stream{}}
+	d := &Decoder{}
+	d.init(column, source)
+	return d
+}
+
+func (d *Decoder) init(column Column, source Source) {
+	d.Column, d.source, d.streams = column, source, map[string]*stream{}
 	d.values.stateLength = column.StateLength
 	at := place{decoder: d, name: source.Escape(column.Name), versions: column.Versions, kind: column.Kind}
 	if column.Layout == Joined {
@@ -89,7 +96,6 @@ func NewDecoder(column Column, source Source) *Decoder {
 	} else {
 		d.root = at.node(column.Type, column.Path)
 	}
-	return d
 }
 
 // Decode decodes the streams' present ranges, which must hold just that many rows. The result

@@ -76,8 +76,14 @@ func (p place) node(t *types.Type, path *subcolumn.Path) node {
 	case types.KindVariant:
 		return p.variant(t.Elems, path)
 	case types.KindDynamic:
+		if p.decoder.sent {
+			return &sentDynamic{place: p}
+		}
 		return p.dynamic(path)
 	case types.KindJSON:
+		if p.decoder.sent {
+			return &sentObject{place: p, typ: t}
+		}
 		return p.object(t, path)
 	case types.KindQBit:
 		return p.qbit(t, path)
