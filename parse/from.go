@@ -131,6 +131,7 @@ func (p *parser) bareTable() *Table {
 	}
 	function := call(name.Table)
 	p.arguments(function)
+	p.tableFunctions = append(p.tableFunctions, function)
 	return &Table{Name: TableName{Database: name.Database}, Function: function}
 }
 

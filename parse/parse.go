@@ -50,7 +50,7 @@ func (p *parser) parsed() *Parsed {
 	if !p.atStatementEnd() {
 		p.expected("the end of the statement")
 	}
-	parsed.Placeholders, parsed.Text = p.placeholders, p.textFrom(start)
+	parsed.Placeholders, parsed.TableFunctions, parsed.Text = p.placeholders, p.tableFunctions, p.textFrom(start)
 	return parsed
 }
 

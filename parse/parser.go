@@ -33,14 +33,15 @@ type parser struct {
 
 // A cursor is all that changes as the parser advances, so a copy is a point to return to.
 type cursor struct {
-	lexer        lex.Lexer
-	token        lex.Token
-	previousEnd  int
-	placeholders []*Placeholder
-	positionals  int
-	depth        int // of the node that is being parsed
-	deepest      int // of any node below it so far
-	repeated     int // bytes of source that the tree holds more than once
+	lexer          lex.Lexer
+	token          lex.Token
+	previousEnd    int
+	placeholders   []*Placeholder
+	tableFunctions []*Call
+	positionals    int
+	depth          int // of the node that is being parsed
+	deepest        int // of any node below it so far
+	repeated       int // bytes of source that the tree holds more than once
 }
 
 type failure struct{ err error }

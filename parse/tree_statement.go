@@ -9,12 +9,13 @@ package parse
 
 // Parsed is a statement and what was written around it.
 type Parsed struct {
-	Statement    Statement
-	Outfile      *Outfile       // nil without INTO OUTFILE
-	Format       string         // the name after FORMAT
-	Settings     []Setting      // SETTINGS after FORMAT, or after a statement that has no such clause
-	Placeholders []*Placeholder // every occurrence, in the written order
-	Text         string         // the statement's source, without the semicolon
+	Statement      Statement
+	Outfile        *Outfile       // nil without INTO OUTFILE
+	Format         string         // the name after FORMAT
+	Settings       []Setting      // SETTINGS after FORMAT, or after a statement that has no such clause
+	Placeholders   []*Placeholder // every occurrence, in the written order
+	TableFunctions []*Call        // likewise
+	Text           string         // the statement's source, without the semicolon
 
 	names map[string]string // that it was parsed with
 }

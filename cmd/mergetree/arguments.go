@@ -44,6 +44,9 @@ func parseArguments(flags *flag.FlagSet, args []string) (dsn string, rest []stri
 // flagName tells a flag from SQL that starts with a comment, which needs a second line to say anything.
 func flagName(arg string) (name string, ok bool) {
 	name, _, _ = strings.Cut(strings.TrimLeft(arg, "-"), "=")
+	if strings.HasPrefix(name, parameterPrefix) && !strings.ContainsAny(name, " \n") { // whose value may have lines
+		return name, arg[0] == '-'
+	}
 	isWord := name != "" && !strings.ContainsFunc(name, func(r rune) bool { return r != '-' && (r < 'a' || r > 'z') })
 	return name, isWord && arg[0] == '-' && !strings.Contains(arg, "\n")
 }

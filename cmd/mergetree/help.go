@@ -19,6 +19,8 @@ For more, run mergetree COMMAND --help.`
 
 const formatHelp = `  --format NAME  the output format, unless a statement has a FORMAT clause;
                  by default PrettyCompact on a terminal and TSV elsewhere
+  --param_NAME VALUE
+                 the value of {NAME:Type} in the statements
 `
 
 const formatsHelp = `
@@ -46,6 +48,7 @@ Examples:
   mergetree query /var/lib/clickhouse 'SELECT count() FROM logs.requests'
   mergetree query backup.zip --file report.sql --format CSVWithNames
   mergetree query backup.zip 'SELECT * FROM events' --output events.parquet
+  mergetree query shop "SELECT * FROM users WHERE id IN (SELECT id FROM file('vip.csv'))"
   mergetree query 'damaged?salvage=1' 'SELECT * FROM events' > rescued.tsv`
 
 const shellKeys = `End a statement with a semicolon.

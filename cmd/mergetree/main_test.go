@@ -24,7 +24,7 @@ type trial struct {
 
 func newTrial(stdin string) *trial {
 	r := &trial{}
-	r.app = &app{terminal.New(&r.out, &r.err), strings.NewReader(stdin)}
+	r.app = &app{Console: terminal.New(&r.out, &r.err), in: strings.NewReader(stdin)}
 	return r
 }
 

@@ -21,6 +21,7 @@ func (a *app) query(ctx context.Context, args []string) error {
 	flags := flag.NewFlagSet("query", flag.ContinueOnError)
 	formatName, file, showStats := formatFlag(flags), flags.String("file", "", ""), flags.Bool("stats", false, "")
 	path, overwrite := flags.String("output", "", ""), flags.Bool("overwrite", false, "")
+	a.parameterFlags(flags, args)
 	dsn, rest, err := parseArguments(flags, args)
 	if err != nil {
 		return err
@@ -113,17 +114,21 @@ func (a *app) show(ctx context.Context, db *database, s script.Statement, to *de
 	}); err != nil {
 		return figures, err
 	}
+	statement, err := a.statement(parsed)
+	if err != nil {
+		return figures, err
+	}
 	run := func(ctx context.Context, to *destination) error {
 		defer a.Status("")
 		return db.withSession(func(in *session.Session) error {
-			figures, err = to.show(a.withProgress(ctx, ""), in, session.Statement{Parsed: parsed})
+			figures, err = to.show(a.withProgress(ctx, ""), in, statement)
 			return err
 		})
 	}
-	if parsed.Outfile == nil {
+	if statement.Outfile == nil {
 		err = run(ctx, to)
 	} else {
-		err = a.intoFile(ctx, db, *parsed.Outfile, to.flagged, run)
+		err = a.intoFile(ctx, db, *statement.Outfile, to.flagged, run)
 	}
 	a.Out.EndLine()
 	for _, loss := range figures.Lost {

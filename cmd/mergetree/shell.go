@@ -42,6 +42,7 @@ type shell struct {
 func (a *app) shell(ctx context.Context, args []string) error {
 	flags := flag.NewFlagSet("shell", flag.ContinueOnError)
 	formatName := formatFlag(flags)
+	a.parameterFlags(flags, args)
 	dsn, rest, err := parseArguments(flags, args)
 	switch {
 	case err != nil:

@@ -9,9 +9,9 @@
 package input
 
 import (
-	"fmt"
-	"path"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 )
@@ -70,11 +70,7 @@ func Find(name string) (Format, error) {
 		"each also WithNames and WithNamesAndTypes, and JSONEachRow, JSON and JSONCompact", name)
 }
 
-// OfFile returns the format that a file's extension names.
-func OfFile(name string) (Format, error) {
-	format, err := Find(strings.TrimPrefix(path.Ext(name), "."))
-	if err != nil {
-		return format, fmt.Errorf("its extension names no format, so give one, as in file('%s', CSV)", path.Base(name))
-	}
-	return format, nil
+// pattern compiles when it is first used, which spares every program's start.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

@@ -2,7 +2,6 @@ package input
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -19,10 +18,10 @@ import (
 const maxNesting = 64
 
 var (
-	decimalNumber = regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+|inf|nan)$`)
-	paddedInteger = regexp.MustCompile(`^0\d+$`)
-	yearLast      = regexp.MustCompile(`^"?(\d\d?)[-/](\d\d?)[-/]\d{4}\b`)
-	namedMonth    = regexp.MustCompile(`^(\w{3,9},? )?(\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,?)[- ]\d{4}\b`)
+	decimalNumber = pattern(`^[-+]?(\d+\.?\d*|\.\d+|inf|nan)$`)
+	paddedInteger = pattern(`^0\d+$`)
+	yearLast      = pattern(`^"?(\d\d?)[-/](\d\d?)[-/]\d{4}\b`)
+	namedMonth    = pattern(`^(\w{3,9},? )?(\d\d?[- ][A-Za-z]{3,9}|[A-Za-z]{3,9} \d\d?,?)[- ]\d{4}\b`)
 )
 
 // delimitedType guesses the type of a field of CSV or TSV.
@@ -31,7 +30,7 @@ func (p *parser) delimitedType(f field) *types.Type {
 	switch {
 	case len(f.text) == 0 && !f.quoted || s.isNull(f):
 		return types.Nothing
-	case len(f.text) == 0 || s.syntax != csv && paddedInteger.Match(f.text):
+	case len(f.text) == 0 || s.syntax != csv && paddedInteger().Match(f.text):
 		return types.String
 	case f.quoted && (f.text[0] == '[' || f.text[0] == '{'), s.syntax != csv && bytes.IndexByte([]byte("[{("), f.text[0]) >= 0:
 		return p.compositeType(f)
@@ -39,7 +38,7 @@ func (p *parser) delimitedType(f field) *types.Type {
 		return p.stringType(f.text)
 	case string(f.text) == "true" || string(f.text) == "false":
 		return types.Bool
-	case decimalNumber.Match(f.text):
+	case decimalNumber().Match(f.text):
 		return numberType(string(f.text))
 	}
 	return p.stringType(f.text)
@@ -57,7 +56,7 @@ func numberType(number string) *types.Type {
 
 // stringType knows a date only if it has a year, a month and a day.
 func (p *parser) stringType(spelled []byte) *types.Type {
-	if p.Dates == text.Basic || !yearLast.Match(spelled) && !namedMonth.Match(spelled) {
+	if p.Dates == text.Basic || !yearLast().Match(spelled) && !namedMonth().Match(spelled) {
 		return text.InferString(spelled)
 	}
 	precise := types.DateTime64(9, "")
@@ -72,7 +71,7 @@ func (p *parser) stringType(spelled []byte) *types.Type {
 }
 
 func isAmbiguousDate(spelled []byte) bool {
-	parts := yearLast.FindSubmatch(spelled)
+	parts := yearLast().FindSubmatch(spelled)
 	if parts == nil {
 		return false
 	}

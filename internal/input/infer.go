@@ -219,6 +219,9 @@ func (in *inferrer) result(firstRow []string) ([]Column, error) {
 		if column.doubt != nil && column.typ.IsDateTime() {
 			return nil, column.doubt
 		}
+		if !in.syntax.isJSON() && column.typ.Contains(func(t *types.Type) bool { return t == types.Nothing }) {
+			column.typ = types.String // such as [], which may as well be text
+		}
 		if names[i], list[i] = column.name, completed(column.typ, true); !named {
 			names[i] = "c" + strconv.Itoa(i+1)
 		}

@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 
 	"github.com/mergetree/mergetree/internal/function/jsonscan"
 )
 
 var (
-	metaStart = regexp.MustCompile(`^\{\s*"meta"\s*:\s*\[`)
-	dataStart = regexp.MustCompile(`^\s*,\s*"data"\s*:\s*\[`)
+	metaStart = pattern(`^\{\s*"meta"\s*:\s*\[`)
+	dataStart = pattern(`^\s*,\s*"data"\s*:\s*\[`)
 )
 
 // A metaColumn is an element of "meta".
@@ -24,7 +23,7 @@ func (s *scanner) openJSON() (meta []metaColumn, err error) {
 	if err := s.skipGap(); err != nil {
 		return nil, unlessEOF(err)
 	}
-	if opening := metaStart.Find(s.rest); opening != nil && s.header == metaHeader {
+	if opening := metaStart().Find(s.rest); opening != nil && s.header == metaHeader {
 		s.skip(len(opening) - 1)
 		if err := s.take(s.cutJSON); err != nil {
 			return nil, err
@@ -35,7 +34,7 @@ func (s *scanner) openJSON() (meta []metaColumn, err error) {
 		if err := s.fill(); err != nil {
 			return nil, err
 		}
-		if opening = dataStart.Find(s.rest); opening == nil {
+		if opening = dataStart().Find(s.rest); opening == nil {
 			return nil, s.placed(errors.New(`"data" does not follow "meta"`))
 		}
 		s.skip(len(opening))

@@ -12,6 +12,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/input"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
@@ -25,6 +26,8 @@ const maxAttempts = 20
 type Statement struct {
 	*parse.Parsed
 	Argument func(*parse.Placeholder) (bind.Argument, error) // may be nil
+	// OpenFile serves file(). It is nil except in the command.
+	OpenFile func(bind.File) (*input.Table, error)
 
 	shown bool // its caller writes an output format, and so sees to INTO OUTFILE and extremes
 }

@@ -55,6 +55,7 @@ func (s *Session) newQuietRun(ctx context.Context, statement Statement) (_ *run,
 	r := &run{session: s, env: env}
 	r.binder = &bind.Binder{
 		Context: ctx, Env: env, Catalog: instance.catalog, Run: r.collect, Argument: statement.Argument,
+		Files: bind.Files{Open: statement.OpenFile, Calls: statement.TableFunctions},
 	}
 	r.binder.Generated = system.Tables{Binder: r.binder}.Find
 	env.Budget = memory.NewBudget(instance.budget, "max_memory_usage", options.MaxMemoryUsage)

@@ -43,10 +43,10 @@ func (w *insertWatcher) afterKeyword(keyword string) bool {
 	return w.previous[1].Is(keyword) && !before.Is("INTO") && !before.Is("TABLE") && before.Kind != lex.Dot
 }
 
-var (
+const (
 	// A line of tabs is a row of TSV, unless it is the indentation before the end of a Go string.
-	endOfTSV    = regexp.MustCompile(`\n;?\n|\n;?[ \t]*$`)
-	endOfOthers = regexp.MustCompile(`\n[ \t]*;?[ \t]*(\n|$)`)
+	endOfTSV    = `\n;?\n|\n;?[ \t]*$`
+	endOfOthers = `\n[ \t]*;?[ \t]*(\n|$)`
 )
 
 // cutData finds the end of the data that a text begins with, and where the next statement may start.
@@ -63,7 +63,7 @@ func cutData(format, text string) (end, next int) {
 	if strings.HasPrefix(format, "tsv") || strings.HasPrefix(format, "tabseparated") {
 		ending = endOfTSV
 	}
-	if at := ending.FindStringIndex(text[end:]); at != nil {
+	if at := regexp.MustCompile(ending).FindStringIndex(text[end:]); at != nil {
 		return end + at[0], end + at[1]
 	}
 	return len(text), len(text)

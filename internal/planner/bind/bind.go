@@ -41,6 +41,8 @@ type Binder struct {
 	Argument func(*parse.Placeholder) (Argument, error)
 	// Generated finds a table that is not on disk, such as system.parts. It returns nil for other names.
 	Generated func(parse.TableName) (*Generated, error)
+	// Files is zero except in the command.
+	Files Files
 
 	outermost               *parse.Select // the one that names the result's columns
 	depth, selects, lambdas int

@@ -126,6 +126,10 @@ func (s *scope) tableFunction(call *parse.Call, final bool) (rowSource, error) {
 		return s.series(call, strings.HasPrefix(name, "generate"))
 	case "values":
 		return s.values(call.Args)
+	case "file":
+		return s.fileFunction(call)
+	case "format":
+		return s.formatFunction(call)
 	case "merge":
 		return s.mergeFunction(call.Args, final)
 	case "cluster", "clusterallreplicas":

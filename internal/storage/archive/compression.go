@@ -49,6 +49,17 @@ func compressionOf(name string, head []byte) decompressor {
 	return nil
 }
 
+// Decompress unpacks a compressed file that is no archive.
+func Decompress(name string, file io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(file)
+	head, _ := buffered.Peek(buffered.Size()) // an error comes again with the next read
+	decompress := compressionOf(name, head)
+	if decompress == nil {
+		return nil, errors.New("it is not compressed as its extension says")
+	}
+	return decompress(buffered)
+}
+
 // HasName reports whether a file is named as archives are.
 func HasName(name string) bool {
 	suffixes := []string{".zip", ".zipx", ".tgz", ".tzst"}
