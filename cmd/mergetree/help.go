@@ -7,6 +7,8 @@ Usage:
   mergetree shell   DSN             type statements, with history and completion
   mergetree inspect DSN [TABLE...]  show tables, parts and the sizes of columns
   mergetree check   DSN [TABLE...]  verify every file against its checksum
+  mergetree extract DSN TARGET      write tables or rows into a new data directory
+  mergetree schema  DSN [NAME...]   print the definitions, in an order that replays
 
 A DSN is a path, with options if need be:
   /var/lib/clickhouse
@@ -81,3 +83,35 @@ const checkHelp = `Usage: mergetree check DSN [TABLE...]
 Verifies every file of the active parts of the named tables, or of all tables.
 A TABLE is name or database.name. The exit status is 1 if anything is damaged.
 To read what is left of a damaged table, add ?salvage=1 to the DSN of a query.`
+
+const extractHelp = `Usage: mergetree extract [flags] DSN TARGET [NAME...]
+
+Writes the named tables and databases, or all, into the new directory TARGET,
+which ClickHouse and mergetree open as it is. A NAME is table, database.table or
+database. Notes on standard error say what differs from the source: TTLs are
+left out, for one, so that no server deletes the rows.
+
+Flags:
+  --where CONDITION  take only the rows that satisfy it; may be repeated.
+                     'orders: total > 100' holds only for the table orders
+  --partition NAME   take only this partition, by id or value; may be repeated
+  --sample SHARE     take all rows of a share of the keys, such as 0.01 or 1%
+  --sample-by EXPR   sample by this, not by the table's SAMPLE BY or ORDER BY
+
+With ?salvage=1 in the DSN it takes what can be read, reports each loss, and
+then exits with 3.
+
+Examples:
+  mergetree extract /var/lib/clickhouse sample shop --sample 1% --sample-by user_id
+  mergetree extract backup.zip march shop.orders --partition 202503
+  mergetree extract 'damaged?salvage=1' rescued`
+
+const schemaHelp = `Usage: mergetree schema [flags] DSN [NAME...]
+
+Prints the statements that make the named tables and databases with all that
+they need, or everything. Each comes after those that it needs, and secrets are
+'[HIDDEN]'. The exit status is 3 if a definition cannot be read.
+
+Flags:
+  --standalone  print them as extract writes them: for a server without Keeper,
+                other disks or keys, and without TTLs and queue engines`

@@ -131,10 +131,18 @@ func (a *app) show(ctx context.Context, db *database, s script.Statement, to *de
 		err = a.intoFile(ctx, db, *statement.Outfile, to.flagged, run)
 	}
 	a.Out.EndLine()
-	for _, loss := range figures.Lost {
-		fmt.Fprintf(a.Err, "mergetree: lost %s of part %s of %s: %s\n", extent(loss), loss.Part, loss.Table, loss.Cause)
-	}
+	a.showLosses(figures.Lost)
 	return figures, err
+}
+
+func (a *app) showLosses(lost []stats.Loss) {
+	for _, loss := range lost {
+		if loss.Part == "" {
+			fmt.Fprintf(a.Err, "mergetree: lost all of %s: %s\n", loss.Table, loss.Cause)
+		} else {
+			fmt.Fprintf(a.Err, "mergetree: lost %s of part %s of %s: %s\n", extent(loss), loss.Part, loss.Table, loss.Cause)
+		}
+	}
 }
 
 func extent(loss stats.Loss) string {

@@ -58,3 +58,6 @@ func checkFixedMeaning(name, text string) error {
 	}
 	return errs.Unsupported("the server's default profile has %s = %s; to query without that, put %[1]s=%[3]s in the DSN", name, text, implemented)
 }
+
+// ChangesAnswers reports whether Adopt takes a setting from a profile.
+func ChangesAnswers(name string) bool { return slices.Contains(meaningNames, name) }

@@ -131,6 +131,11 @@ func sourceQuery(binder *bind.Binder, t *catalog.Table, names []string) (*bind.Q
 	return binder.Query(syntax)
 }
 
+// IsHere reports whether a dictionary's source is nothing but tables of this server.
+func IsHere(server *serverconfig.Config, source parse.Options) bool {
+	return source.Kind == "NULL" || source.Kind == "CLICKHOUSE" && source.Values["NAME"] == "" && isLocal(server, source.Values)
+}
+
 func isLocal(server *serverconfig.Config, options map[string]string) bool {
 	replica := serverconfig.Replica{Host: cmp.Or(options["HOST"], "localhost")}
 	if port, _ := strconv.Atoi(options["PORT"]); port > 0 { // else it is absent, or tcpPort()

@@ -203,7 +203,7 @@ func (t *Table) owner(name string) *Column {
 }
 
 func (t *Table) addImplicitIndexes() {
-	enabled := func(kind string) bool { return t.switchedOn("add_minmax_index_for_"+kind+"_columns", false) }
+	enabled := func(kind string) bool { return t.SwitchedOn("add_minmax_index_for_"+kind+"_columns", false) }
 	numeric, text, temporal := enabled("numeric"), enabled("string"), enabled("temporal")
 	for _, column := range t.Columns {
 		if column.Type == nil || column.DefaultKind == parse.Alias || column.DefaultKind == parse.Ephemeral {

@@ -54,7 +54,7 @@ func (c *Catalog) defineFiles(t *Table, spec place.TableSpec, clauses parse.Stor
 	switch {
 	case kind != Log && spec.InBackup || spec.ByTool:
 		t.unreadable = errs.Unsupported("table %s has the engine %s, whose rows a backup leaves out", t, engine.Name)
-	case kind != Log && !t.switchedOn("persistent", true):
+	case kind != Log && !t.SwitchedOn("persistent", true):
 		t.unreadable = onlyInMemory(t, engine.Name)
 	default:
 		t.Kind, t.files = kind, &files{format: format}
@@ -69,7 +69,7 @@ func (t *Table) setJoinRule(args []parse.Expr) bool {
 	}
 	t.Join = JoinRule{
 		Strictness: strings.ToUpper(columnName(args[0])), Kind: strings.ToUpper(columnName(args[1])),
-		TakeLast: t.switchedOn("join_any_take_last_row", false), UseNulls: t.switchedOn("join_use_nulls", false),
+		TakeLast: t.SwitchedOn("join_any_take_last_row", false), UseNulls: t.SwitchedOn("join_use_nulls", false),
 	}
 	for _, arg := range args[2:] {
 		t.Join.Keys = append(t.Join.Keys, columnName(arg))

@@ -78,6 +78,11 @@ type Column struct {
 // InStar reports whether SELECT * includes the column.
 func (c *Column) InStar() bool { return c.DefaultKind == "" || c.DefaultKind == parse.Default }
 
+// IsStored reports whether parts hold the column.
+func (c *Column) IsStored() bool {
+	return c.DefaultKind != parse.Alias && c.DefaultKind != parse.Ephemeral
+}
+
 // A Key is a list of expressions over a table's columns. It is empty for tuple() and for no key.
 type Key struct {
 	Exprs      []parse.Expr
@@ -110,8 +115,8 @@ func (t *Table) ColumnNames() []string {
 // Readable returns nil, or why no query can read the table.
 func (t *Table) Readable() error { return t.unreadable }
 
-// switchedOn returns the value of a Boolean setting, or usual if the table has none.
-func (t *Table) switchedOn(setting string, usual bool) bool {
+// SwitchedOn returns the value of a Boolean setting, or usual if the table has none.
+func (t *Table) SwitchedOn(setting string, usual bool) bool {
 	value, stated := t.Settings[setting]
 	if !stated {
 		return usual
@@ -121,11 +126,11 @@ func (t *Table) switchedOn(setting string, usual bool) bool {
 
 // HasNested reports whether arrays such as n.a and n.b are the members of a Nested n, which have
 // the same lengths and are dropped with it.
-func (t *Table) HasNested() bool { return t.switchedOn("share_nested_offsets", true) }
+func (t *Table) HasNested() bool { return t.SwitchedOn("share_nested_offsets", true) }
 
 // CombinesTupleElements reports whether a merge sums, aggregates or coalesces within some Tuple column.
 func (t *Table) CombinesTupleElements() bool {
-	return t.switchedOn("allow_tuple_element_aggregation", false) &&
+	return t.SwitchedOn("allow_tuple_element_aggregation", false) &&
 		slices.ContainsFunc(t.Columns, func(c *Column) bool { return strings.Contains(c.ColumnDef.Type, "Tuple(") })
 }
 

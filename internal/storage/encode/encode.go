@@ -45,7 +45,7 @@ func Check(t *types.Type) error {
 // New returns the encoder of a column. It asks open for each of its streams, by name.
 // With shareSizes, the members of a flattened Nested ask for the same stream of sizes.
 func New(name string, t *types.Type, v vector.Vector, shareSizes bool, open func(stream string) *Stream) Encoder {
-	return NewColumn(name, t, shareSizes, open).Encoder(v)
+	return NewColumn(name, t, Naming{SharesSizes: shareSizes}, open).Encoder(v)
 }
 
 // A Column encodes the blocks of one stored column in turn. The first decides which types of a
@@ -55,10 +55,19 @@ type Column struct {
 	typ   *types.Type
 }
 
-// NewColumn takes the arguments of [New]. Each block asks open for the same streams.
-func NewColumn(name string, t *types.Type, shareSizes bool, open func(stream string) *Stream) *Column {
-	p := place{open: open, name: part.Escape(name), dynamicTypes: choices[*types.Type]{}, dynamicPaths: choices[string]{}}
-	if owner, ok := NestedOwner(name, t); ok && shareSizes {
+// Naming is the settings of a table that bear on the names of streams.
+type Naming struct {
+	// SharesSizes is set if the members of a flattened Nested ask for the same stream of sizes.
+	SharesSizes bool
+	// UnescapedVariants is the opposite of escape_variant_subcolumn_filenames.
+	UnescapedVariants bool
+}
+
+// NewColumn is [New] for several blocks. Each asks open for the same streams.
+func NewColumn(name string, t *types.Type, naming Naming, open func(stream string) *Stream) *Column {
+	p := place{open: open, name: part.Escape(name), unescaped: naming.UnescapedVariants}
+	p.dynamicTypes, p.dynamicPaths = choices[*types.Type]{}, choices[string]{}
+	if owner, ok := NestedOwner(name, t); ok && naming.SharesSizes {
 		p.outerSizes = part.Escape(owner)
 	}
 	return &Column{p, t}
@@ -106,6 +115,7 @@ type place struct {
 	cumulative bool          // arrays have their end offsets in place of their sizes
 	native     *nativeColumn // nil unless the format is Native
 
+	unescaped    bool // the types of a Variant stand in the names of streams as they are
 	dynamicTypes choices[*types.Type]
 	dynamicPaths choices[string]
 }

@@ -66,10 +66,17 @@ func (p place) variantOf(members map[string]*member, rows int) *variant {
 		for _, row := range m.rows {
 			e.discriminators[row] = byte(i)
 		}
-		m.encoder = p.under("."+part.Escape(name)).encoder(m.typ, m.values)
+		m.encoder = p.under("."+p.memberName(name)).encoder(m.typ, m.values)
 		e.members = append(e.members, m)
 	}
 	return e
+}
+
+func (p place) memberName(name string) string {
+	if p.unescaped {
+		return name
+	}
+	return part.Escape(name)
 }
 
 func (e *variant) Prefix() {

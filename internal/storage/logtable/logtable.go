@@ -47,6 +47,8 @@ type Snapshot struct {
 	dir    vfs.Path
 	format Format
 	files  map[string]vfs.Info // with the sizes that count
+	// recorded is what sizes.json says, also of the files of marks.
+	recorded map[string]int64
 }
 
 // Open lists the files of the table in dir.
@@ -67,7 +69,11 @@ func Open(ctx context.Context, dir vfs.Path, format Format) (*Snapshot, error) {
 			}
 		}
 	}
+	s.recorded = sizes
 	for name, size := range sizes {
+		if !strings.HasSuffix(name, dataSuffix) {
+			continue
+		}
 		info := s.files[name]
 		if info.Size < size {
 			return nil, s.cutShort(ctx, name, sizes)
@@ -93,7 +99,7 @@ func (s *Snapshot) cutShort(ctx context.Context, name string, sizes map[string]i
 	return errs.Corrupt("file %s has %d of the %d bytes that %s records", s.dir.Join(name), s.files[name].Size, sizes[name], sizesFile)
 }
 
-// readSizes returns the recorded size of each data file, or nothing if there is no record:
+// readSizes returns the recorded size of each file, or nothing if there is no record:
 //
 //	{"clickhouse": {"k%2Ebin": {"size": "58"}, ...}}
 func readSizes(ctx context.Context, dir vfs.Path) (map[string]int64, error) {
@@ -114,11 +120,11 @@ func readSizes(ctx context.Context, dir vfs.Path) (map[string]int64, error) {
 	sizes := map[string]int64{}
 	for _, files := range roots { // older releases name the root "yandex"
 		for escaped, recorded := range files {
-			if name := part.Unescape(escaped); !vfs.IsLocal(name) || recorded.Size < 0 {
+			name := part.Unescape(escaped)
+			if !vfs.IsLocal(name) || recorded.Size < 0 {
 				return nil, errs.Corrupt("file %s: the entry %q is impossible", file, escaped)
-			} else if strings.HasSuffix(name, dataSuffix) {
-				sizes[name] = recorded.Size
 			}
+			sizes[name] = recorded.Size
 		}
 	}
 	return sizes, nil

@@ -118,3 +118,6 @@ func (m Marks) countRows() (rows int, whole bool) {
 	}
 	return rows, false
 }
+
+// IsRecovered reports whether the part comes from [Cache.Recover].
+func (p *Part) IsRecovered() bool { return p.recovered != nil }

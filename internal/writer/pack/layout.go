@@ -3,10 +3,10 @@ package pack
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 
 	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/encode"
 	"github.com/mergetree/mergetree/internal/storage/frame"
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
@@ -16,8 +16,7 @@ const defaultBytes = 10 << 20
 
 // A Layout is the settings of a table that shape its parts.
 type Layout struct {
-	// SharesSizes is set if the members of a Nested have one stream of sizes.
-	SharesSizes bool
+	encode.Naming
 
 	granuleRows, granuleBytes int
 	wideRows, wideBytes       int
@@ -27,7 +26,8 @@ type Layout struct {
 
 // LayoutOf reads a table's settings.
 func LayoutOf(table *catalog.Table) (Layout, error) {
-	layout := Layout{SharesSizes: true, granuleRows: table.Granularity, granuleBytes: defaultBytes, wideBytes: defaultBytes, table: table}
+	layout := Layout{granuleRows: table.Granularity, granuleBytes: defaultBytes, wideBytes: defaultBytes, table: table}
+	layout.SharesSizes, layout.UnescapedVariants = table.HasNested(), !table.SwitchedOn("escape_variant_subcolumn_filenames", true)
 	layout.granuleRows = cmp.Or(layout.granuleRows, part.DefaultGranularity)
 	layout.usualCompressor = defaultCompressor(table.Settings["default_compression_codec"])
 	sizes := map[string]*int{
@@ -35,18 +35,16 @@ func LayoutOf(table *catalog.Table) (Layout, error) {
 		"min_rows_for_wide_part":  &layout.wideRows,
 		"min_bytes_for_wide_part": &layout.wideBytes,
 	}
-	for name, text := range table.Settings {
-		var err error
-		if field := sizes[name]; field != nil {
-			var size int64
-			size, err = settings.ParseSize(text)
-			*field = int(size)
-		} else if name == "share_nested_offsets" {
-			layout.SharesSizes, err = strconv.ParseBool(text)
+	for name, field := range sizes {
+		text, stated := table.Settings[name]
+		if !stated {
+			continue
 		}
+		size, err := settings.ParseSize(text)
 		if err != nil {
 			return layout, fmt.Errorf("setting %s: %w", name, err)
 		}
+		*field = int(size)
 	}
 	return layout, nil
 }

@@ -77,6 +77,19 @@ func (t *Table) bindIndexes() error {
 	return nil
 }
 
+// Omitted names the indexes and projections that parts go without, each after its kind.
+func (t *Table) Omitted() (names []string) {
+	for _, definition := range t.table.Indexes {
+		if !slices.ContainsFunc(t.indexes, func(index Index) bool { return index.name == definition.Name }) {
+			names = append(names, "INDEX "+definition.Name)
+		}
+	}
+	for _, projection := range t.table.Projections {
+		names = append(names, "PROJECTION "+projection.Name)
+	}
+	return names
+}
+
 func (t *Table) bindKey(list []parse.Expr) (k key, err error) {
 	bound := make([]expr.Expr, len(list))
 	for i, syntax := range list {

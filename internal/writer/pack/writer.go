@@ -16,13 +16,15 @@ const (
 	blockBytes    = 16 << 20
 )
 
-// ErrUnsorted is the error for rows that are not in the order of a computed primary key.
-var ErrUnsorted = errors.New("the rows are not in the order of the primary key")
+// ErrOtherKeys is the error for rows that were sorted or partitioned by other values than their keys now have.
+var ErrOtherKeys = errors.New("its keys, as they are computed now, do not fit its order or its partition")
 
 // A Writer writes one part.
 type Writer struct {
-	// Partition, unless empty, is the content of partition.dat. Otherwise the first row gives that.
-	Partition []byte
+	// Partition, unless empty, is the content of partition.dat. Otherwise the first row gives that,
+	// and PartitionID too, which must then be empty or the same.
+	Partition   []byte
+	PartitionID string
 
 	table *Table
 	out   Output
@@ -88,8 +90,14 @@ func (w *Writer) writeBlock(rows vector.Batch, isLast bool) error {
 		return err
 	}
 	if w.part == nil {
-		if w.part = newPartWriter(block, isLast, w.out); len(w.Partition) > 0 {
+		w.part = newPartWriter(block, isLast, w.out)
+		switch id := block.PartitionID(); {
+		case len(w.Partition) > 0:
 			w.part.partition = w.Partition
+		case w.PartitionID == "":
+			w.PartitionID = id
+		case w.PartitionID != id:
+			return ErrOtherKeys
 		}
 	}
 	return w.part.write(block)
@@ -115,7 +123,7 @@ func (w *Writer) checkOrder(key []Column, rows int) error {
 		sorted = follows(row, key, row-1)
 	}
 	if !sorted {
-		return ErrUnsorted
+		return ErrOtherKeys
 	}
 	w.lastKey = slices.Clone(key)
 	for i, column := range key {

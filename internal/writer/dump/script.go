@@ -1,0 +1,66 @@
+package dump
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/secret"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// A switch is a setting without which ClickHouse refuses, or changes, definitions that match.
+var switches = []struct {
+	setting string
+	matches *regexp.Regexp
+}{
+	{"flatten_nested = 0", regexp.MustCompile("` Nested\\(|` Array\\(Nested\\(")},
+	{"allow_suspicious_low_cardinality_types = 1", regexp.MustCompile(`LowCardinality\((Nullable\()?(U?Int|B?Float|Date|Time|Bool|IPv|Enum)`)},
+	{"allow_suspicious_fixed_string_types = 1", regexp.MustCompile(`FixedString\(\d{3}`)},
+	{"allow_suspicious_variant_types = 1", regexp.MustCompile(`Variant\(`)},
+	{"allow_suspicious_codecs = 1", regexp.MustCompile(`CODEC\(.*(Delta|Gorilla|FPC|GCD|T64)`)},
+	{"allow_experimental_codecs = 1", regexp.MustCompile(`CODEC\(.*(ALP|Quantized|ZXC)`)},
+	{"allow_suspicious_primary_key = 1", regexp.MustCompile(`SimpleAggregateFunction\(`)},
+	{"allow_experimental_nullable_tuple_type = 1", regexp.MustCompile(`Nullable\(Tuple\(`)},
+}
+
+// Script returns the statements, after the SET commands that they need.
+func (s *Schema) Script() string {
+	var statements, settings []string
+	for _, database := range s.Databases {
+		statements = append(statements, secret.Hide(parse.FormatCreate(database, parse.Indented)))
+	}
+	for _, function := range s.Functions {
+		statements = append(statements, function.Statement)
+	}
+	for _, o := range s.Objects {
+		statements = append(statements, o.text())
+	}
+	if len(statements) == 0 {
+		return ""
+	}
+	script := strings.Join(statements, ";\n\n") + ";\n"
+	for _, each := range switches {
+		if each.matches.MatchString(script) {
+			settings = append(settings, "SET "+each.setting+";\n")
+		}
+	}
+	if len(settings) == 0 {
+		return script
+	}
+	return strings.Join(settings, "") + "\n" + script
+}
+
+// NoteSecrets adds a note for each definition that has lost a secret.
+func (s *Schema) NoteSecrets() {
+	noteIn := func(name, text string) {
+		if strings.Contains(text, "[HIDDEN]") {
+			s.note("%s has '[HIDDEN]' in place of a secret, and will not work until that is filled in", name)
+		}
+	}
+	for _, function := range s.Functions {
+		noteIn("function "+function.Name, function.Statement)
+	}
+	for _, o := range s.Objects {
+		noteIn(o.String(), o.text())
+	}
+}

@@ -1,0 +1,174 @@
+package dump
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/planner/dictsource"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/place"
+	"github.com/mergetree/mergetree/internal/storage/serverconfig"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// queueEngines take rows from elsewhere as soon as a server has loaded them.
+var queueEngines = []string{"Kafka", "RabbitMQ", "NATS", "FileLog", "S3Queue", "AzureQueue"}
+
+// MakeStandalone changes the definitions so that a server without Keeper, disks, keys or users of
+// the source's takes them, and then neither deletes nor fetches a row of its own accord.
+func (s *Schema) MakeStandalone(server *serverconfig.Config) {
+	s.Databases = slices.DeleteFunc(s.Databases, func(create *parse.CreateDatabase) bool {
+		foreign := create.Engine != nil && !place.KeepsFiles(create.Engine.Name)
+		if foreign {
+			s.note("database %s is left out: its engine %s keeps the tables elsewhere", create.Name.Database, create.Engine.Name)
+		}
+		create.Engine, create.Settings = nil, nil
+		return foreign
+	})
+	s.Objects = slices.DeleteFunc(s.Objects, func(o *Object) bool {
+		if view, ok := o.Statement.(*parse.CreateView); ok {
+			if view.Security = ""; view.Refresh != "" {
+				s.stopRefreshing(o, view)
+			}
+		}
+		switch create := o.Statement.(type) {
+		case *parse.CreateTable:
+			return create.Engine != nil && o.Holder != nil && !s.detachStorage(o, &create.Schema, &create.Storage)
+		case *parse.CreateView:
+			return create.Engine != nil && o.Holder != nil && !s.detachStorage(o, &create.Schema, &create.Storage)
+		case *parse.CreateDictionary:
+			if o.Dictionary != nil && dictsource.IsHere(server, o.Dictionary.Source) {
+				create.Body = withoutAddress(create.Body)
+			} else {
+				s.note("dictionary %s has its source elsewhere, which ClickHouse asks when a query uses it", o)
+			}
+		}
+		return false
+	})
+}
+
+// stopRefreshing makes a table of a refreshable view, since a refresh would replace its rows.
+func (s *Schema) stopRefreshing(o *Object, view *parse.CreateView) {
+	s.note("%s is a table, not a view with REFRESH %s", o, view.Refresh)
+	table := &parse.CreateTable{Definition: view.Definition, Schema: view.Schema, Storage: view.Storage}
+	if o.Statement = table; o.Holder == nil {
+		pattern := "^" + regexp.QuoteMeta(o.Target.Table) + "$"
+		table.Engine = &parse.Engine{Name: "Merge", Args: []parse.Expr{
+			&parse.Literal{Kind: parse.String, Text: o.Target.Database}, &parse.Literal{Kind: parse.String, Text: pattern},
+		}}
+	}
+}
+
+// detachStorage reports whether the table can stay.
+func (s *Schema) detachStorage(o *Object, schema *parse.Schema, storage *parse.Storage) bool {
+	switch engine := storage.Engine; {
+	case o.Holder.Kind == catalog.MergeTree:
+		s.plainEngine(o, engine)
+	case o.Holder.Kind == catalog.Distributed:
+		engine.Args = engine.Args[:min(len(engine.Args), 4)] // the fifth is a storage policy
+	case o.Holder.Kind == catalog.Log && engine.Name == "Memory":
+		s.note("%s is a StripeLog table, since a Memory table would lose its rows", o)
+		*storage = parse.Storage{Engine: &parse.Engine{Name: "StripeLog"}}
+	case o.Holder.Kind != catalog.Other:
+	case engine.Name == "Memory" || engine.Name == "Buffer":
+		s.note("%s has no rows: those of a %s table are in no file", o, engine.Name)
+	case slices.Contains(queueEngines, engine.Name):
+		s.note("%s is a Null table, so that nothing is taken from %s", o, engine.Name)
+		*storage = parse.Storage{Engine: &parse.Engine{Name: "Null"}}
+	default:
+		s.note("%s is left out: the rows of its engine %s cannot be read from these files", o, engine.Name)
+		return false
+	}
+	storage.Settings = slices.DeleteFunc(storage.Settings, func(setting parse.Setting) bool {
+		return slices.Contains([]string{"storage_policy", "disk", "table_disk"}, setting.Name) || encrypts(parse.Format(setting.Value))
+	})
+	s.dropTTL(o, schema, storage)
+	s.dropCodecs(o, schema)
+	return true
+}
+
+func (s *Schema) plainEngine(o *Object, engine *parse.Engine) {
+	family := o.Holder.Engine.Family
+	if engine.Args = engine.Args[replicaArguments(engine):]; family == catalog.Graphite {
+		s.note("%s is a MergeTree table, since GraphiteMergeTree needs a server's rules and would thin out the rows", o)
+		family, engine.Args = catalog.Plain, nil
+	}
+	if engine.Name = string(family) + "MergeTree"; len(engine.Args) == 0 {
+		engine.Args = nil
+	}
+}
+
+func (s *Schema) dropTTL(o *Object, schema *parse.Schema, storage *parse.Storage) {
+	var rules []string
+	for _, rule := range storage.TTL {
+		rules = append(rules, strings.TrimSpace(parse.Format(rule.Expr)+" "+rule.Action))
+	}
+	for i, column := range schema.Columns {
+		if column.TTL != nil {
+			rules, schema.Columns[i].TTL = append(rules, parse.Format(column.TTL)+" for "+column.Name), nil
+		}
+	}
+	if storage.TTL = nil; rules != nil {
+		s.note("%s has no TTL, so that its rows stay; the source has %s", o, strings.Join(rules, ", "))
+	}
+}
+
+func encrypts(codec string) bool { return strings.Contains(strings.ToUpper(codec), "_GCM_SIV") }
+
+// dropCodecs removes those that need a key, and Quantized, whose extra stream we cannot make.
+func (s *Schema) dropCodecs(o *Object, schema *parse.Schema) {
+	for i, column := range schema.Columns {
+		var kept []parse.Engine
+		for _, codec := range column.Codecs {
+			switch {
+			case encrypts(codec.Name):
+				s.note("column %s of %s is not encrypted, as it is in the source", column.Name, o)
+			case codec.Name == "Quantized":
+				o.OtherStreams = true
+				s.note("column %s of %s has its values, but not the codec Quantized", column.Name, o)
+			default:
+				kept = append(kept, codec)
+			}
+		}
+		schema.Columns[i].Codecs = kept
+	}
+}
+
+// withoutAddress removes the options by which a dictionary's source names this server and logs in to it.
+func withoutAddress(body string) string {
+	tokens := tokensOf(body)
+	first := 4 // the place of the first option
+	for first < len(tokens) && (!tokens[first-4].Is("SOURCE") || !tokens[first-2].Is("CLICKHOUSE")) {
+		first++
+	}
+	var kept []string
+	for i := first; i+1 < len(tokens) && tokens[i].Kind != lex.RightParen; {
+		end := endOfValue(tokens, i+1)
+		if !slices.ContainsFunc([]string{"HOST", "PORT", "USER", "PASSWORD", "SECURE"}, tokens[i].Is) {
+			kept = append(kept, body[tokens[i].Pos:tokens[end-1].End])
+		}
+		if i = end; i < len(tokens) && tokens[i].Kind == lex.RightParen {
+			return body[:tokens[first].Pos] + strings.Join(kept, " ") + body[tokens[i].Pos:]
+		}
+	}
+	return body
+}
+
+// endOfValue returns the place after an option's value, which is one token or a call.
+func endOfValue(tokens []lex.Token, i int) int {
+	if i+1 == len(tokens) || tokens[i+1].Kind != lex.LeftParen {
+		return i + 1
+	}
+	for depth := 0; i < len(tokens); i++ {
+		if tokens[i].Kind == lex.LeftParen {
+			depth++
+		} else if tokens[i].Kind == lex.RightParen {
+			if depth--; depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return i
+}
