@@ -67,6 +67,12 @@ func TestBackupsInAStore(t *testing.T) {
 	}
 }
 
+func TestClusterInAStore(t *testing.T) {
+	p := newCluster(t)
+	p.backUpOnCluster(map[string]string{"1/replicas/1": "first", "1/replicas/2": "first", "2/replicas/1": "second"})
+	p.expectInStore(bucket.S3, "b", ofSpread, bothShards, 60, "names")
+}
+
 func TestBaseInAStoreIsFoundByItsName(t *testing.T) {
 	p := loadPlace(t, "internal/storage/catalog/testdata/backups.zip")
 	p.expectInStore(bucket.S3, "backups/wednesday", "SELECT sum(k) FROM t", "6", 28, "whole| backups/$")

@@ -156,6 +156,7 @@ func TestToolBackupFolders(t *testing.T) {
 		want    string
 	}{
 		{object{"parts": object{"default": first}}, "400"},
+		{object{"parts": object{"default": append(first, object{"name": "all_1_1_1/p.proj"})}}, "400"},
 		{object{"parts": nil}, "0"},
 		{object{"parts": nil, "metadata_only": true}, "error: only its definition"},
 		{object{"parts": object{"default": first}, "broken_parts": object{"default": second}}, "error: all_2_2_1"},

@@ -1,7 +1,6 @@
 package place
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/backup"
 	"github.com/mergetree/mergetree/internal/storage/toolbackup"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
+	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
 )
 
 // openBackup returns the place of the backup in dir.
@@ -58,11 +58,20 @@ func (f *Folders) directoriesInBackup(ctx context.Context, w *vfs.Watch) (dirs [
 			return nil, err
 		}
 	}
-	if view := f.spec.refreshedBy; len(dirs) == 0 && view.Name != "" { // nothing else tells it from an empty table
-		return nil, errs.Unsupported("the backup leaves out its rows, since the refreshable view %s.%s replaces them; "+
-			"make one with backup_data_from_refreshable_materialized_view_targets = 1", view.Database, view.Name)
+	if len(dirs) == 0 {
+		return nil, f.checkNotRefreshed(ctx, w)
 	}
 	return dirs, f.checkReplicasAgree(ctx, dirs)
+}
+
+// checkNotRefreshed tells an empty table from one whose rows a backup leaves out, which takes every definition.
+func (f *Folders) checkNotRefreshed(ctx context.Context, w *vfs.Watch) error {
+	view, ok := f.place.backupAt(f.spec.root).index(ctx, w).refreshedBy[f.spec.Stored]
+	if !ok {
+		return errs.OfContext(ctx)
+	}
+	return errs.Unsupported("the backup leaves out its rows, since the refreshable view %s.%s replaces them; "+
+		"make one with backup_data_from_refreshable_materialized_view_targets = 1", view.Database, view.Name)
 }
 
 // checkReplicasAgree makes sure that a part's name stands for the same rows on every replica, so
@@ -71,9 +80,7 @@ func (f *Folders) checkReplicasAgree(ctx context.Context, dirs []Directory) erro
 	if len(dirs) < 2 {
 		return nil
 	}
-	const maxChecksums = 16 << 20
-	differ := errs.Unsupported("its rows differ from replica to replica; open the folder of one, in %s", f.spec.replicas)
-	checksums := map[string][]byte{}
+	var files []vfs.Path
 	var counts []int
 	for _, dir := range dirs {
 		entries, err := dir.Path.List(ctx)
@@ -82,18 +89,26 @@ func (f *Folders) checkReplicasAgree(ctx context.Context, dirs []Directory) erro
 		}
 		entries = slices.DeleteFunc(entries, func(entry vfs.Entry) bool { return !isPart(entry) })
 		for _, entry := range entries {
-			own, err := dir.Path.Join(entry.Name+"/checksums.txt").ReadFile(ctx, maxChecksums)
-			if err != nil {
-				return err
-			}
-			if other, seen := checksums[entry.Name]; seen && !bytes.Equal(own, other) {
-				return differ
-			}
-			checksums[entry.Name] = own
+			files = append(files, dir.Path.Join(entry.Name+"/checksums.txt"))
 		}
 		counts = append(counts, len(entries))
 	}
-	if !f.traits.Replicated && slices.Min(counts) < len(checksums) {
+	hashes := make([]filehash.Hash, len(files))
+	if err := vfs.SideBySide(ctx, len(files), func(i int) (err error) {
+		hashes[i], err = hashFile(ctx, files[i])
+		return err
+	}); err != nil {
+		return err
+	}
+	differ := errs.Unsupported("its rows differ from replica to replica; open the folder of one, in %s", f.spec.replicas)
+	byPart := map[string]filehash.Hash{}
+	for i, file := range files {
+		if other, seen := byPart[file.Parent().Base()]; seen && other != hashes[i] {
+			return differ
+		}
+		byPart[file.Parent().Base()] = hashes[i]
+	}
+	if !f.traits.Replicated && slices.Min(counts) < len(byPart) {
 		return differ
 	}
 	return nil

@@ -268,9 +268,6 @@ func (d *dataDirectory) definedTables(ctx context.Context, database string, w *v
 
 func (d *dataDirectory) locate(ctx context.Context, key Key, w *vfs.Watch) (TableSpec, bool, error) {
 	spec, found, err := d.locateDefined(ctx, key, w)
-	if found && d.inBackup && !d.root.Join(namedFolder(key)).IsDir(ctx) {
-		spec.refreshedBy = d.index(ctx, w).refreshedBy[key]
-	}
 	if found || err != nil {
 		return spec, found, err
 	}

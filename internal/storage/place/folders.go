@@ -27,6 +27,7 @@ type Traits struct {
 
 // Folders finds the directories of one version of a table.
 type Folders struct {
+	place   *Place
 	spec    TableSpec
 	traits  Traits
 	folder  string // the table's directory, relative to a disk's root
@@ -39,7 +40,7 @@ type Folders struct {
 // Folders returns the finder of a table's directories.
 func (p *Place) Folders(spec TableSpec, traits Traits) (*Folders, error) {
 	f := &Folders{
-		spec: spec, traits: traits, folder: spec.folder,
+		place: p, spec: spec, traits: traits, folder: spec.folder,
 		finder: p.finder(spec.root, spec.Server), policy: disks.Choose(spec.Server, traits.Settings, traits.Replicated),
 	}
 	if f.folder != "" || spec.Dir != (vfs.Path{}) {

@@ -26,11 +26,10 @@ type TableSpec struct {
 	folder string // the table's directory below each disk's root; empty if the definition says
 	freeze string // shadow/<name>, for the parts that a FREEZE put there
 
-	InBackup    bool
-	ByTool      bool     // the backup is one of clickhouse-backup, which has only what FREEZE keeps
-	refreshedBy Key      // the view that is the reason why a backup has none of the table's parts
-	replicas    vfs.Path // in a BACKUP ON CLUSTER, the folder of root and the shard's other hosts
-	oneReplica  bool     // the user chose root among those
+	InBackup   bool
+	ByTool     bool     // the backup is one of clickhouse-backup, which has only what FREEZE keeps
+	replicas   vfs.Path // in a BACKUP ON CLUSTER, the folder of root and the shard's other hosts
+	oneReplica bool     // the user chose root among those
 
 	Sharded bool // the table is to be looked up on each of [Place.Hosts]
 

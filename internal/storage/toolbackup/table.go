@@ -113,6 +113,9 @@ func (c *contents) addParts() error {
 				continue
 			}
 			for _, listed := range byDisk[disk] {
+				if strings.HasSuffix(listed.Name, ".proj") { // early releases list a projection as a part
+					continue
+				}
 				if _, ok := part.ParseEntry(vfs.Entry{Name: listed.Name, Dir: true}, false); !ok || strings.Contains(listed.Name, "/") {
 					return errs.Corrupt("%.200q is not the name of a part", listed.Name)
 				}
