@@ -8,9 +8,10 @@ import (
 
 // Progress is how far a statement has come, its subqueries included:
 //
-//	Rows       int64  stored rows that have been dealt with, whether or not they passed a filter
-//	TotalRows  int64  what Rows will reach, as far as is known; a LIMIT may end the query short of it
-//	Bytes      int64  compressed bytes that have been read
+//	Rows          int64  stored rows that have been dealt with, whether or not they passed a filter
+//	TotalRows     int64  what Rows will reach, as far as is known; a LIMIT may end the query short of it
+//	Bytes         int64  compressed bytes that have been read
+//	BytesFetched  int64  what has come from object stores, also while the database is being opened
 type Progress = progress.Progress
 
 // WithProgress returns a context whose statements call report while their figures change: at

@@ -8,11 +8,15 @@ import (
 
 // Stats describes the work of one query, its subqueries included:
 //
-//	RowsRead    int64         rows of the granules that any column was read from
-//	BytesRead   int64         compressed bytes of column data
-//	PeakMemory  int64         the most bytes that counted against max_memory_usage
-//	Indexes     []IndexStats  each index that was consulted, in order
-//	Lost        []Loss        what the setting salvage left out
+//	RowsRead      int64         rows of the granules that any column was read from
+//	BytesRead     int64         compressed bytes of column data
+//	Requests      int64         reads and listings that object stores were asked for
+//	BytesFetched  int64         what those reads brought, of data and metadata
+//	PeakMemory    int64         the most bytes that counted against max_memory_usage
+//	Indexes       []IndexStats  each index that was consulted, in order
+//	Lost          []Loss        what the setting salvage left out
+//
+// What opening the database fetched counts towards the next query.
 type Stats = stats.Stats
 
 // IndexStats says how much of a table one index left to read:

@@ -75,7 +75,11 @@ func (t *table) partitionKey() (boundIndex, bool) {
 // anyInOtherZone reports whether some part's value may not be its rows'. To drop only the other parts
 // of its partition could then hide the newest version of a row.
 func (p *partitionKey) anyInOtherZone(ctx context.Context, table *plan.Table) bool {
-	return slices.Contains(p.values.zoned, true) && slices.ContainsFunc(table.Snapshot.Parts, func(each *catalog.TablePart) bool {
+	if !slices.Contains(p.values.zoned, true) {
+		return false
+	}
+	table.Snapshot.Preload(ctx, func(each *catalog.TablePart) { _, _ = p.boxOf(ctx, each.Part) })
+	return slices.ContainsFunc(table.Snapshot.Parts, func(each *catalog.TablePart) bool {
 		if trusted, _ := each.TrustsKey(ctx, table.PartitionKey); !trusted {
 			return true
 		}
@@ -95,6 +99,7 @@ func (t *table) domainOf(e expr.Expr) (domain condition.Span) {
 	if !ok || origin.Virtual || origin.Subcolumn != "" || !slices.Contains(t.PartitionKey.Columns, origin.Name) {
 		return condition.Everything(e.Type())
 	}
+	t.Snapshot.Preload(t.request.Context, func(p *catalog.TablePart) { _, _ = Extremes(t.request.Context, p.Part, t.Column(origin.Name)) })
 	for _, p := range t.Snapshot.Parts {
 		trusted, _ := p.TrustsKey(t.request.Context, t.PartitionKey)
 		extremes, err := Extremes(t.request.Context, p.Part, t.Column(origin.Name))

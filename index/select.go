@@ -23,6 +23,7 @@ import (
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // sequentialTime is how long parts are examined one by one. Less would wake workers for look-ups
@@ -79,11 +80,17 @@ func Select(request Request) (*Selection, error) {
 	}
 	counts := len(s.stages) + 1
 	left := make([]int, len(snapshot)*counts)
-	err := request.each(len(snapshot), func(i int, alone bool) (err error) {
+	examine := func(i int, alone bool) (err error) {
 		candidates[i].alone = alone
 		parts[i], err = s.examine(request.Context, &candidates[i], left[i*counts:][:counts])
 		return err
-	})
+	}
+	var err error
+	if len(snapshot) > 1 && request.Scan.Table.Snapshot.MayWait() {
+		err = vfs.SideBySide(request.Context, len(snapshot), func(i int) error { return examine(i, false) })
+	} else {
+		err = request.each(len(snapshot), examine)
+	}
 	if err != nil {
 		return nil, err
 	}

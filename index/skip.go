@@ -86,6 +86,8 @@ type entryFile struct {
 	suffix         string
 	stream         part.Stream
 	reader         frame.Reader
+	// wanted, unless nil, returns the entries to have fetched at the next read.
+	wanted func() []part.MarkRange
 }
 
 func (f *entryFile) open(ctx context.Context) (present bool, err error) {
@@ -132,6 +134,10 @@ func (f *entryFile) read(ctx context.Context, from, to int) ([]byte, error) {
 	if present, err := f.open(ctx); !present {
 		return nil, err
 	}
+	if f.wanted != nil && f.part.Dir.MayWait() {
+		f.stream.Prefetch(ctx, f.wanted())
+	}
+	f.wanted = nil
 	data, err := f.reader.Range(f.stream.Marks.At(from), f.stream.Marks.At(to), 0)
 	return data, f.part.Blame(f.stream.Name, err)
 }
@@ -171,6 +177,13 @@ func eachEntry[B any](ctx context.Context, s *skipIndex, format entryFormat[B], 
 	perBlock, err := file.perBlock(ctx, entries)
 	if perBlock == 0 {
 		return false, err
+	}
+	file.wanted = func() (blocks []part.MarkRange) {
+		blockGranules := perBlock * granularity
+		for from, to := range among.Ranges() {
+			blocks = append(blocks, part.MarkRange{Begin: int(from) / blockGranules * perBlock, End: (int(to-1)/blockGranules + 1) * perBlock})
+		}
+		return blocks
 	}
 	var visit func(int, part.MarkRange)
 	first, end := 0, 0 // the entries of the block in hand

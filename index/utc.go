@@ -27,6 +27,7 @@ func CheckUTC(ctx context.Context, table *plan.Table) error {
 	c := &utcCheck{request: Request{Context: ctx}, table: table}
 	c.bind = sync.OnceFunc(c.bindAll)
 	parts := table.Snapshot.Parts
+	table.Snapshot.Preload(ctx, func(p *catalog.TablePart) { _ = c.check(p, "partition refutes UTC", c.partitionRefutes) })
 	for _, p := range parts {
 		if err := c.check(p, "partition refutes UTC", c.partitionRefutes); err != nil {
 			return err

@@ -40,7 +40,12 @@ func (s *columnSizes) measure(ctx context.Context, c *expr.Column) (total int64)
 	parts := s.table.Snapshot.Parts
 	stride := len(parts)/sampledParts + 1
 	for i := 0; i < len(parts) && !origin.Virtual; i += stride {
-		if stored, err := parts[i].Stored(ctx, origin.Name); stored != nil && err == nil {
+		switch stored, err := parts[i].Stored(ctx, origin.Name); {
+		case stored == nil || err != nil:
+		case parts[i].Dir.Slow(): // finding the very streams would take a request for each
+			size, _ := stored.Size(ctx)
+			total += size.Stored * int64(stride)
+		default:
 			size, _ := column.StoredSize(ctx, parts[i].Part, stored.Name, origin.Subcolumn)
 			total += size * int64(stride)
 		}

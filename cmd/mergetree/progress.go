@@ -29,7 +29,11 @@ func (a *app) withProgress(ctx context.Context, label string) context.Context {
 }
 
 func progressLine(p mergetree.Progress, elapsed time.Duration) string {
-	line := fmt.Sprintf("%s rows, %s read, %.1f s", quantity(p.Rows), size(p.Bytes), elapsed.Seconds())
+	bytes := size(p.Bytes) + " read"
+	if p.BytesFetched > 0 {
+		bytes = size(p.BytesFetched) + " fetched"
+	}
+	line := fmt.Sprintf("%s rows, %s, %.1f s", quantity(p.Rows), bytes, elapsed.Seconds())
 	if p.Rows >= p.TotalRows { // the end is not known, or what is left is not reading
 		return line
 	}

@@ -98,6 +98,8 @@ func (a *app) runScript(ctx context.Context, db *database, text string, to *dest
 		}
 		total.RowsRead += figures.RowsRead
 		total.BytesRead += figures.BytesRead
+		total.Requests += figures.Requests
+		total.BytesFetched += figures.BytesFetched
 		total.PeakMemory = max(total.PeakMemory, figures.PeakMemory)
 		total.Indexes = append(total.Indexes, figures.Indexes...)
 		stats.Lose(&total, figures.Lost)

@@ -8,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/index"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
+	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
 // fetchGranules is the most that one task of Fetch reads, so that even a few rows keep several workers busy.
@@ -83,7 +84,12 @@ func (j *Job) fetchAll(tasks []fetchTask) error {
 			(*r).Close()
 		}
 	}()
+	ahead := j.LookAhead(len(tasks), func(i int) Task {
+		return Task{{tasks[i].part, []part.MarkRange{{Begin: tasks[i].from, End: tasks[i].to}}}}
+	})
+	defer ahead.Close()
 	return j.Team.Each(j.Team.Size(), len(tasks), func(w *workers.Worker, i int) error {
+		defer ahead.Done(i)
 		r := readers.Of(w)
 		if *r == nil {
 			*r = j.NewReader(w, nil)

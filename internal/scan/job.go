@@ -107,6 +107,7 @@ type Job struct {
 	overlays  overlays
 	firstRows func() []int               // see rowNumbers
 	unmatched map[int]*unmatchedGranules // by part, where the condition cache applies
+	lookahead *Lookahead                 // may be nil
 	reserved  atomic.Int64               // bytes of the budget
 }
 

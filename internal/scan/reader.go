@@ -37,6 +37,7 @@ type Reader struct {
 	chain     []*stage         // for this part, in the order that has proved best; the last is output
 	unmatched []part.MarkRange // granules of this part in which no row passed the steps
 	rowsSeen  int
+	mayWait   bool // for the files of this part
 }
 
 // NewReader returns a chain that gives its batches to out.
@@ -62,7 +63,17 @@ func (r *Reader) Read(p *index.SelectedPart, granules part.MarkRange, ahead int)
 	return r.pass(0, newSegment(r.columns.granules, granules.Begin, granules.End, max(ahead, granules.End)))
 }
 
+func (r *Reader) readRanges(p *index.SelectedPart, ranges []part.MarkRange) error {
+	for _, granules := range ranges {
+		if err := r.Read(p, granules, granules.End); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *Reader) moveTo(p *index.SelectedPart) error {
+	r.mayWait = p.Dir.MayWait()
 	if p == r.part {
 		r.columns.rewind()
 		return nil
@@ -143,6 +154,10 @@ func (r *Reader) passPiece(depth int, seg segment, from, to, ahead int) (next in
 	}
 	if r.job.Scan.Limit != 0 && r.rowsSeen < filterRows {
 		ahead = to
+	}
+	if r.mayWait {
+		r.job.lookahead.count(r, s, to-from)
+		r.announce(s, from, max(ahead, to))
 	}
 	piece := seg.cut(granules, from, to, ahead)
 	if s == &r.output {

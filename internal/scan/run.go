@@ -1,7 +1,9 @@
 package scan
 
 import (
+	"slices"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/mergetree/mergetree/index"
@@ -92,6 +94,9 @@ func (j *Job) readAll(out workers.Sink) error {
 	if err != nil {
 		return err
 	}
+	if j.Scan.Table.Snapshot.MayWait() {
+		return j.readInTurn(j.drain(pool), pool.Workers(), out)
+	}
 	return j.Team.Parallel(pool.Workers(), func(w *workers.Worker) error {
 		r := j.NewReader(w, out)
 		defer r.Close()
@@ -99,11 +104,40 @@ func (j *Job) readAll(out workers.Sink) error {
 			r.report = func(bytes int64, elapsed time.Duration) { pool.Report(w.Index, bytes, elapsed) }
 		}
 		for task, ok := pool.Next(w.Index); ok; task, ok = pool.Next(w.Index) {
-			for _, granules := range task.Ranges {
-				if err := r.Read(&j.parts[task.Part], granules, granules.End); err != nil {
-					return err
-				}
+			if err := r.readRanges(&j.parts[task.Part], task.Ranges); err != nil {
+				return err
 			}
+		}
+		return nil
+	})
+}
+
+// drain returns a pool's tasks in the order that workers of equal speed would take them.
+func (j *Job) drain(pool *readpool.Pool) (tasks []Portion) {
+	for more := true; more; {
+		more = false
+		for worker := range pool.Workers() {
+			if task, ok := pool.Next(worker); ok {
+				tasks, more = append(tasks, Portion{&j.parts[task.Part], slices.Clone(task.Ranges)}), true
+			}
+		}
+	}
+	return tasks
+}
+
+// readInTurn has workers take tasks in a fixed order, so that they can be fetched ahead.
+func (j *Job) readInTurn(tasks []Portion, size int, out workers.Sink) error {
+	ahead := j.LookAhead(len(tasks), func(i int) Task { return Task{tasks[i]} })
+	defer ahead.Close()
+	var next atomic.Int64
+	return j.Team.Parallel(size, func(w *workers.Worker) error {
+		r := j.NewReader(w, out)
+		defer r.Close()
+		for i := int(next.Add(1) - 1); i < len(tasks); i = int(next.Add(1) - 1) {
+			if err := r.readRanges(tasks[i].Part, tasks[i].Ranges); err != nil {
+				return err
+			}
+			ahead.Done(i)
 		}
 		return nil
 	})

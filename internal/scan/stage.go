@@ -22,12 +22,15 @@ type stage struct {
 	dynamic bool
 
 	// These are about the part in hand.
-	fields []*field
-	width  int
-	meter  meter
+	fields    []*field
+	width     int
+	meter     meter
+	announced announced
 }
 
-func (s *stage) reset() { s.fields, s.width, s.meter = s.fields[:0], 0, meter{} }
+func (s *stage) reset() {
+	s.fields, s.width, s.meter, s.announced = s.fields[:0], 0, meter{}, announced{}
+}
 
 // open finds the stage's columns in a part, when the first rows of it come this far.
 func (s *stage) open(columns *partColumns) error {

@@ -35,6 +35,7 @@ func (j *Job) newOrderedQueue() (*orderedQueue, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.Preload(j.parts, func(p *index.SelectedPart) { _, _ = j.runs(p, key) })
 	q, bounded := &orderedQueue{job: j}, 0
 	for i := range j.parts {
 		runs, err := j.runs(&j.parts[i], key)
@@ -57,9 +58,7 @@ func (j *Job) newOrderedQueue() (*orderedQueue, error) {
 
 func countGranules(parts []index.SelectedPart) (granules int) {
 	for _, p := range parts {
-		for _, r := range p.Ranges {
-			granules += r.End - r.Begin
-		}
+		granules += granulesIn(p.Ranges)
 	}
 	return granules
 }

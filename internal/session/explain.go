@@ -1,11 +1,14 @@
 package session
 
 import (
+	"fmt"
+
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/plan/explain"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/optimize/estimate"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -31,5 +34,8 @@ func (r *run) explain(statement *parse.Explain) (*bind.Query, error) {
 		}
 	}
 	lines, err := explain.Plan(node, facts)
+	if fetched := vfs.AccessOf(r.binder.Context); statement.Kind == "ANALYZE" && fetched.Requests.Load() > 0 {
+		lines = append(lines, fmt.Sprintf("Fetched %d bytes in %d requests", fetched.Bytes.Load(), fetched.Requests.Load()))
+	}
 	return r.binder.Result([]string{"explain"}, []*types.Type{types.String}, vector.OfStrings(lines...)), err
 }

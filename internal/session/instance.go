@@ -18,6 +18,8 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/base/settings"
+	"github.com/mergetree/mergetree/internal/base/stats"
+	"github.com/mergetree/mergetree/internal/base/stats/progress"
 	"github.com/mergetree/mergetree/internal/exec/spill"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/system"
@@ -59,6 +61,7 @@ type Instance struct {
 	dictionaries *dictionary.Cache[*bind.Reads]
 	temporary    spill.Dir
 	closing      sync.Once
+	unreported   stats.Fetches // by what is no statement, such as opening; the next statement takes them over
 }
 
 // Open finds out what kind of place the options name.
@@ -83,7 +86,7 @@ func Open(ctx context.Context, options Options) (*Instance, error) {
 	}
 	s.dictionaries = dictionary.NewCache[*bind.Reads](s.budget, cmp.Or(limit, math.MaxInt64)/dictionaryShare)
 	s.engine.Temporary = index.NewTemporary(s.budget)
-	err := guarded(ctx, func(ctx context.Context) (err error) {
+	err := s.guarded(ctx, func(ctx context.Context) (err error) {
 		if s.catalog, err = catalog.Open(ctx, options.Catalog); err == nil && options.Database != "" {
 			err = system.CheckDatabase(ctx, s.catalog, options.Database)
 		}
@@ -99,8 +102,11 @@ func Open(ctx context.Context, options Options) (*Instance, error) {
 }
 
 // guarded runs work that reads files outside any statement.
-func guarded(ctx context.Context, work func(context.Context) error) error {
+func (s *Instance) guarded(ctx context.Context, work func(context.Context) error) error {
 	return vfs.Within(ctx, func(ctx context.Context) error {
+		fetches := &vfs.AccessOf(ctx).Fetches
+		defer fetches.MoveTo(&s.unreported)
+		defer progress.Start(ctx, fetches).Stop()
 		return errs.Guard(func() error { return work(ctx) })
 	})
 }
@@ -135,7 +141,7 @@ func (s *Instance) NewSession(ctx context.Context) *Session {
 // Reset undoes USE and SET.
 func (s *Session) Reset(ctx context.Context) {
 	s.database = s.instance.options.Database
-	s.refusal = vfs.Within(ctx, func(ctx context.Context) (err error) {
+	s.refusal = s.instance.guarded(ctx, func(ctx context.Context) (err error) {
 		s.settings, err = s.instance.initialSettings(ctx)
 		return err
 	})
@@ -143,7 +149,7 @@ func (s *Session) Reset(ctx context.Context) {
 
 // Ping checks that the place can still be read.
 func (s *Session) Ping(ctx context.Context) error {
-	return guarded(ctx, func(ctx context.Context) error {
+	return s.instance.guarded(ctx, func(ctx context.Context) error {
 		_, err := s.instance.catalog.Databases(ctx)
 		return err
 	})

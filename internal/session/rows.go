@@ -64,6 +64,7 @@ func Query[T any](ctx context.Context, s *Session, statement Statement, preparer
 	for attempt := 1; ; attempt++ {
 		rows := &Rows[T]{retry: attempt > 1}
 		rows.ctx, rows.access = vfs.Begin(ctx)
+		s.instance.unreported.MoveTo(&rows.access.Fetches)
 		err := errs.Guard(func() error { return rows.start(rows.ctx, s, statement, preparer) })
 		if err = cmp.Or(errs.OfContext(rows.ctx), err); err == nil {
 			return rows, nil
@@ -72,6 +73,7 @@ func Query[T any](ctx context.Context, s *Session, statement Statement, preparer
 		if !errors.Is(err, vfs.ErrChanged) || attempt == maxAttempts {
 			return nil, err
 		}
+		rows.access.MoveTo(&s.instance.unreported)
 	}
 }
 
@@ -166,5 +168,7 @@ func (r *Rows[T]) Close() stats.Stats {
 	if r.run == nil {
 		return stats.Stats{}
 	}
-	return r.run.finish()
+	figures := r.run.finish()
+	figures.Requests, figures.BytesFetched = r.access.Requests.Load(), r.access.Bytes.Load()
+	return figures
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/planner/system"
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/optimize"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -34,7 +35,7 @@ type run struct {
 func (s *Session) newRun(ctx context.Context, statement Statement) (*run, error) {
 	r, err := s.newQuietRun(ctx, statement)
 	if err == nil {
-		r.query.Progress = progress.Start(ctx)
+		r.query.Progress = progress.Start(ctx, &vfs.AccessOf(ctx).Fetches)
 	}
 	return r, err
 }

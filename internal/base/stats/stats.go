@@ -1,7 +1,10 @@
 // Package stats holds the figures that describe the work of one query.
 package stats
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Stats describes the work of one query, its subqueries included.
 type Stats struct {
@@ -9,12 +12,26 @@ type Stats struct {
 	RowsRead int64 `json:"rows_read"`
 	// BytesRead counts the compressed bytes of column data that were read.
 	BytesRead int64 `json:"bytes_read"`
+	// Requests and BytesFetched count what stores were asked for and sent, of data and metadata.
+	Requests     int64 `json:"requests,omitempty"`
+	BytesFetched int64 `json:"bytes_fetched,omitempty"`
 	// PeakMemory is the most memory that the query was charged for at one time, in bytes.
 	PeakMemory int64 `json:"peak_memory"`
 	// Indexes lists each index that was consulted, in order.
 	Indexes []IndexStats `json:"indexes,omitempty"`
 	// Lost lists what the setting salvage left out.
 	Lost []Loss `json:"lost,omitempty"`
+}
+
+// Fetches counts the requests to stores, and the bytes of their objects that came back.
+type Fetches struct{ Requests, Bytes atomic.Int64 }
+
+// MoveTo adds the counts to another's, and starts them again.
+func (f *Fetches) MoveTo(other *Fetches) {
+	if f.Requests.Load() > 0 {
+		other.Requests.Add(f.Requests.Swap(0))
+		other.Bytes.Add(f.Bytes.Swap(0))
+	}
 }
 
 // A Loss is consecutive rows of one part that could not be read. Granules and rows are counted

@@ -19,6 +19,7 @@ import (
 type table struct {
 	ctx            context.Context
 	database, name string
+	beforeLookUp   func()
 	definition     func() *catalog.Table             // empty if it cannot be read
 	snapshot       func() (*catalog.Snapshot, error) // nil if it has no parts of its own
 	diskNames      func() []string
@@ -40,12 +41,33 @@ func (t Tables) list() (tables []*table, err error) {
 			tables = append(tables, t.newTable(database, name))
 		}
 	}
+	if t.Catalog.Slow() {
+		t.loadTogether(tables)
+	}
 	return tables, err
 }
 
+// loadTogether has the first need of a definition, or of a table's parts, load those of all tables side by side.
+func (t Tables) loadTogether(tables []*table) {
+	keys, snapshots := make([]place.Key, len(tables)), make([]func() (*catalog.Snapshot, error), len(tables))
+	definitions := sync.OnceFunc(func() { t.Catalog.PreloadDefinitions(t.Context, keys) })
+	parts := sync.OnceFunc(func() { vfs.Preload(t.Context, len(tables), func(i int) { _, _ = snapshots[i]() }) })
+	for i, row := range tables {
+		keys[i], snapshots[i] = place.Key{Database: row.database, Name: row.name}, row.snapshot
+		row.beforeLookUp = definitions
+		row.snapshot = func() (*catalog.Snapshot, error) {
+			parts()
+			return snapshots[i]()
+		}
+	}
+}
+
 func (t Tables) newTable(database, name string) *table {
-	row := &table{ctx: t.Context, database: database, name: name}
-	lookUp := sync.OnceValues(func() (*catalog.Table, error) { return t.Catalog.Table(t.Context, database, name) })
+	row := &table{ctx: t.Context, database: database, name: name, beforeLookUp: func() {}}
+	lookUp := sync.OnceValues(func() (*catalog.Table, error) {
+		row.beforeLookUp()
+		return t.Catalog.Table(t.Context, database, name)
+	})
 	row.definition = func() *catalog.Table {
 		if definition, err := lookUp(); err == nil {
 			return definition

@@ -51,6 +51,7 @@ func Run(request scan.Request, parts []index.SelectedPart, out workers.Sink) err
 	if err != nil || len(parts) == 0 {
 		return err
 	}
+	m.Preload(parts, func(p *index.SelectedPart) { _, _ = p.PrimaryIndex(m.Team.Context()) })
 	if err := m.findUnsorted(parts); err != nil {
 		return err
 	}
@@ -71,7 +72,17 @@ func Run(request scan.Request, parts []index.SelectedPart, out workers.Sink) err
 	if err != nil {
 		return err
 	}
-	return m.Team.Each(m.Team.Size(), len(work), func(w *workers.Worker, i int) error { return m.run(w, work[i]) })
+	ahead := m.merging.LookAhead(len(work), func(i int) (task scan.Task) {
+		for _, in := range work[i].inputs {
+			task = append(task, scan.Portion{Part: in.part, Ranges: in.ranges})
+		}
+		return task
+	})
+	defer ahead.Close()
+	return m.Team.Each(m.Team.Size(), len(work), func(w *workers.Worker, i int) error {
+		defer ahead.Done(i)
+		return m.run(w, work[i])
+	})
 }
 
 func (m *merge) bind() (err error) {

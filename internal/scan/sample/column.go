@@ -16,6 +16,12 @@ func Column(request scan.Request) (*plan.ColumnStatistics, error) {
 	return cached(request, "column", func() (*plan.ColumnStatistics, int64, error) {
 		table := request.Scan.Table
 		name := request.Scan.Output[0].Name
+		table.Snapshot.Preload(request.Team.Context(), func(p *catalog.TablePart) {
+			_, _ = p.Statistics(request.Team.Context(), name)
+			if slices.Contains(table.PartitionKey.Columns, name) {
+				_, _ = index.Extremes(request.Team.Context(), p.Part, table.Column(name))
+			}
+		})
 		if recorded, err := fromStatistics(request.Team.Context(), table.Snapshot.Parts, name); recorded != nil || err != nil {
 			return recorded, 0, err
 		}

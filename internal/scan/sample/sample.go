@@ -104,6 +104,8 @@ func describe(request scan.Request) (*sampled, error) {
 	defer s.account.Close()
 	reader := job.NewReader(request.Team.Leader(), s.add)
 	defer reader.Close()
+	ahead := job.LookAhead(len(chosen), func(i int) scan.Task { return scan.Task{{Part: &chosen[i], Ranges: chosen[i].Ranges}} })
+	defer ahead.Close()
 	for i := range chosen {
 		for _, granule := range chosen[i].Ranges {
 			s.granule++
@@ -111,6 +113,7 @@ func describe(request scan.Request) (*sampled, error) {
 				return nil, err
 			}
 		}
+		ahead.Done(i)
 	}
 	column := plan.ColumnStatistics{Distinct: max(s.distinct(float64(seen)/float64(total)), float64(s.dictionary)), Range: s.extremes}
 	return &sampled{plan.Sample{Values: s.kept, Spread: seen == total}, column}, nil

@@ -31,9 +31,15 @@ func (s *storage) openActive(ctx context.Context, l *listing, known map[vfs.Path
 	committed := map[string]bool{"": true} // by transaction id; no id stands for no transaction
 	for {
 		active := part.Active(infos)
-		opened := make([]openedPart, len(active))
+		members := make([]member, len(active))
 		for i, info := range active {
-			p := s.openPart(ctx, byName[info.Name], known, l)
+			members[i] = byName[info.Name]
+		}
+		opened, err := s.openAll(ctx, members, known, l)
+		if err != nil {
+			return err
+		}
+		for _, p := range opened {
 			if p.damage != nil && errors.Is(p.damage, vfs.ErrChanged) {
 				return p.damage
 			}
@@ -42,7 +48,6 @@ func (s *storage) openActive(ctx context.Context, l *listing, known map[vfs.Path
 					committed[t.ID] = true
 				}
 			}
-			opened[i] = p
 		}
 		uncommitted := map[string]bool{}
 		for i, p := range opened {
@@ -72,6 +77,38 @@ func (l *listing) add(opened []openedPart, committed map[string]bool) {
 	}
 }
 
+// openAll opens parts, side by side if they may keep us waiting, and adds them to known.
+func (s *storage) openAll(ctx context.Context, members []member, known map[vfs.Path]placedPart, l *listing) ([]openedPart, error) {
+	opened := make([]openedPart, len(members))
+	if len(members) > 0 && (members[0].Path.MayWait() || slices.ContainsFunc(members, func(m member) bool { return m.Path.Slow() })) {
+		notes := make([]listing, len(members))
+		err := vfs.SideBySide(ctx, len(members), func(i int) error {
+			notes[i].begun = l.begun
+			if opened[i] = s.openPart(ctx, members[i], known, &notes[i]); opened[i].damage == nil {
+				_, _ = opened[i].Schema(ctx) // which planning would load part by part
+			}
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i := range notes {
+			l.watch = append(l.watch, notes[i].watch...)
+			l.await(notes[i].patience, notes[i].awaited...)
+		}
+	} else {
+		for i, m := range members {
+			opened[i] = s.openPart(ctx, m, known, l)
+		}
+	}
+	for _, p := range opened {
+		if p.damage == nil {
+			known[p.Dir] = p.placedPart
+		}
+	}
+	return opened, nil
+}
+
 func (s *storage) openPart(ctx context.Context, m member, known map[vfs.Path]placedPart, l *listing) (p openedPart) {
 	at := part.Location{Info: m.info, Dir: m.Path, Table: s.label, Granularity: s.granularity}
 	if !s.spec.LonePart {
@@ -93,7 +130,6 @@ func (s *storage) openPart(ctx context.Context, m member, known map[vfs.Path]pla
 			return p
 		}
 	}
-	known[at.Dir] = p.placedPart
 	return p
 }
 

@@ -23,6 +23,7 @@ type Snapshot struct {
 	table      *Table
 	listing    *listing
 	definition vfs.Watch
+	slow       bool        // some part lies in a store
 	shards     []*Snapshot // in place of a listing, if the table is on several
 }
 
@@ -50,6 +51,19 @@ func (t *Table) Snapshot(ctx context.Context) (*Snapshot, error) {
 		return nil, err
 	}
 	return snapshot, nil
+}
+
+// MayWait reports whether reading the parts is likely to wait for a store or a disk.
+func (s *Snapshot) MayWait() bool {
+	return len(s.Parts) > 0 && (s.Parts[0].Dir.MayWait() || slices.ContainsFunc(s.Parts, func(p *TablePart) bool { return p.Dir.Slow() }))
+}
+
+// Preload calls load for all parts side by side, if they may keep waiting a caller that goes through
+// them in turn. It is for filling their caches.
+func (s *Snapshot) Preload(ctx context.Context, load func(*TablePart)) {
+	if len(s.Parts) > 1 && s.MayWait() {
+		vfs.Preload(ctx, len(s.Parts), func(i int) { load(s.Parts[i]) })
+	}
 }
 
 // Err returns the first reason why the snapshot is not the whole table, or nil.

@@ -148,12 +148,7 @@ func StoredSize(ctx context.Context, p *part.Part, name, path string) (int64, er
 }
 
 func sumStreams(ctx context.Context, p *part.Part, name, path string) (int64, error) {
-	r, err := Open(ctx, p, name, path, Options{})
-	if err != nil {
-		return 0, err
-	}
-	defer r.Close()
-	streams, err := r.decoder.Streams()
+	streams, err := streamsOf(ctx, p, name, path)
 	if err != nil {
 		return 0, err
 	}
@@ -166,4 +161,13 @@ func sumStreams(ctx context.Context, p *part.Part, name, path string) (int64, er
 		total += size.Stored
 	}
 	return total, nil
+}
+
+func streamsOf(ctx context.Context, p *part.Part, name, path string) ([]string, error) {
+	r, err := Open(ctx, p, name, path, Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return r.decoder.Streams()
 }

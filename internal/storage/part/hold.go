@@ -43,10 +43,10 @@ func (p *Part) Release() {
 	h.values, h.files, h.bytes = nil, nil, 0
 }
 
-// CanHold reports whether a Hold would be of use: the part can vanish, and there is room.
+// CanHold reports whether a Hold would be of use: the part can vanish while its open files stay, and there is room.
 func (p *Part) CanHold() bool {
 	c := p.cache
-	return !p.stamp.Immutable() && c.heldFiles.Load() < maxHeldFiles && c.heldBytes.Load() < c.maxHeldBytes
+	return !p.stamp.Immutable() && !p.Dir.Slow() && c.heldFiles.Load() < maxHeldFiles && c.heldBytes.Load() < c.maxHeldBytes
 }
 
 // Touch uses all that reading some columns can need.

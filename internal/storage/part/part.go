@@ -68,6 +68,9 @@ type Part struct {
 // Open reads the part's list of files and its number of rows.
 func (c *Cache) Open(ctx context.Context, at Location) (*Part, error) {
 	p := &Part{Location: at, cache: c, id: c.lastID.Add(1)}
+	if at.Dir.Slow() {
+		at.fetchSmallFiles(ctx)
+	}
 	info, err := at.Dir.Join(columnsFile).Stat(ctx)
 	if err != nil {
 		if at.Dir.Join("data.packed").IsFile(ctx) {
@@ -161,7 +164,9 @@ func (p *Part) isGone() bool {
 }
 
 // IsDamage tells lost data from what may pass, such as a lack of memory or of permission.
-func IsDamage(err error) bool { return errors.Is(err, errs.ErrCorrupt) || errors.Is(err, syscall.EIO) }
+func IsDamage(err error) bool {
+	return (errors.Is(err, errs.ErrCorrupt) || errors.Is(err, syscall.EIO)) && !vfs.IsInterruption(err)
+}
 
 type fileError struct {
 	table, part, file string

@@ -26,12 +26,17 @@ func (d *dataDirectory) index(ctx context.Context, w *vfs.Watch) *definitionInde
 	if known == nil || known.Value.root != d.root || !known.Watch.Holds(ctx) {
 		known = &vfs.Watched[*definitionIndex]{Value: &definitionIndex{d.root, map[string]Key{}, map[Key]Key{}}}
 		databases, _ := d.definedDatabases(ctx, &known.Watch)
+		var keys []Key
 		for _, database := range databases {
 			names, _ := d.definedTables(ctx, database, &known.Watch)
 			for _, name := range names {
-				if spec, found, _ := d.locateDefined(ctx, Key{database, name}, new(vfs.Watch)); found {
-					known.Value.add(spec)
-				}
+				keys = append(keys, Key{database, name})
+			}
+		}
+		d.preloadDefinitions(ctx, keys)
+		for _, key := range keys {
+			if spec, found, _ := d.locateDefined(ctx, key, new(vfs.Watch)); found {
+				known.Value.add(spec)
 			}
 		}
 		keep(ctx, &d.place.index, known)
@@ -39,6 +44,12 @@ func (d *dataDirectory) index(ctx context.Context, w *vfs.Watch) *definitionInde
 	w.Merge(known.Watch)
 	d.indexed = known.Value
 	return d.indexed
+}
+
+func (d *dataDirectory) preloadDefinitions(ctx context.Context, keys []Key) {
+	if d.root.Slow() {
+		vfs.Preload(ctx, len(keys), func(i int) { _, _, _ = d.locateDefined(ctx, keys[i], new(vfs.Watch)) })
+	}
 }
 
 func (x *definitionIndex) add(spec TableSpec) {

@@ -160,3 +160,14 @@ func keep[T any](ctx context.Context, in *atomic.Pointer[vfs.Watched[T]], result
 		in.Store(result)
 	}
 }
+
+// Slow reports whether the opened path lies in a store.
+func (p *Place) Slow() bool { return p.path.Slow() }
+
+// PreloadDefinitions has a store send the definitions of many tables side by side.
+func (p *Place) PreloadDefinitions(ctx context.Context, keys []Key) {
+	layout, _ := p.detect(ctx, new(vfs.Watch)) // the look-ups report any failure
+	if d, ok := layout.(*dataDirectory); ok {
+		d.preloadDefinitions(ctx, keys)
+	}
+}

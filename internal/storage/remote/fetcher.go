@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -22,6 +23,8 @@ const (
 	DefaultCacheBytes = 256 << 20
 	// maxPrefetches bounds the requests in flight that no reader has had to make itself.
 	maxPrefetches = 64
+	// maxReads bounds those that somebody waits for, which do not queue behind the others.
+	maxReads = 128
 	// maxRequestBytes is where a longer request gains little, and keeps its first reader waiting.
 	maxRequestBytes = 4 << 20
 	// minRequestBytes is fetched for a read that nobody announced. It takes no longer than one byte.
@@ -32,9 +35,9 @@ const (
 
 // A Fetcher holds the requests and the cache that all stores of one database share.
 type Fetcher struct {
-	limit      int64 // of the extents
-	maxRequest int64
-	prefetches *semaphore.Weighted
+	limit             int64 // of the extents
+	maxRequest        int64
+	prefetches, reads *semaphore.Weighted
 
 	open     context.Context // until Close
 	shut     context.CancelFunc
@@ -53,6 +56,7 @@ func NewFetcher(cacheBytes int64) *Fetcher {
 		limit:      limit,
 		maxRequest: min(max(limit/32, minRequestBytes), maxRequestBytes),
 		prefetches: semaphore.NewWeighted(maxPrefetches),
+		reads:      semaphore.NewWeighted(maxReads),
 	}
 	f.open, f.shut = context.WithCancel(context.Background())
 	return f
@@ -72,8 +76,9 @@ func (f *Fetcher) Close() {
 	}
 }
 
-// start runs work in a goroutine, under a context that also ends with Close. The caller holds f.mu.
-func (f *Fetcher) start(ctx context.Context, work func(context.Context)) error {
+// start makes a request in a goroutine once it has one of the slots, and gives its outcome to finish.
+// Close ends it too. The caller holds f.mu.
+func (f *Fetcher) start(ctx context.Context, slots *semaphore.Weighted, request func(context.Context) error, finish func(error)) error {
 	if f.open.Err() != nil {
 		return fs.ErrClosed
 	}
@@ -81,7 +86,13 @@ func (f *Fetcher) start(ctx context.Context, work func(context.Context)) error {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(f.open, cancel)()
-		work(ctx)
+		err := slots.Acquire(ctx, 1)
+		if err == nil {
+			vfs.AccessOf(ctx).Requests.Add(1)
+			err = errs.Guard(func() error { return request(ctx) })
+			slots.Release(1)
+		}
+		finish(err)
 	})
 	return nil
 }

@@ -68,7 +68,7 @@ func (l *listing) isRecent(ctx context.Context) bool {
 
 // isRefusal reports whether the store will not answer such a question, as opposed to having failed.
 func isRefusal(err error) bool {
-	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fs.ErrPermission)
+	return (errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fs.ErrPermission)) && !vfs.IsInterruption(err)
 }
 
 // knownListing returns a folder's listing if that takes no request, or nil.
@@ -117,10 +117,9 @@ func (s *FS) answer(ctx context.Context, q question) (l *listing, own bool, err 
 		return old, false, nil
 	}
 	l = &listing{asked: time.Now(), ready: make(chan struct{})}
-	err = s.fetcher.start(ctx, func(ctx context.Context) {
+	err = s.fetcher.start(ctx, s.fetcher.reads, func(ctx context.Context) error { return s.fill(ctx, q, l) }, func(err error) {
 		defer close(l.ready)
-		vfs.AccessOf(ctx).Requests.Add(1)
-		l.err = errs.Guard(func() error { return s.fill(ctx, q, l) })
+		l.err = err
 		s.record(q, old, l)
 	})
 	if err == nil {

@@ -42,10 +42,13 @@ func (o *object) forgetIfUnused() {
 // request adds an extent to the cache and starts to fetch it. The caller holds the lock.
 func (f *Fetcher) request(ctx context.Context, e *extent) error {
 	e.ready = make(chan struct{})
-	queued := e.awaited != nil
-	err := f.start(ctx, func(ctx context.Context) {
+	slots := f.reads
+	if e.awaited != nil {
+		slots = f.prefetches
+	}
+	err := f.start(ctx, slots, e.fill, func(err error) {
 		defer close(e.ready)
-		if e.err = errs.Guard(func() error { return f.fill(ctx, e, queued) }); e.err != nil {
+		if e.err = err; err != nil {
 			f.mu.Lock()
 			defer f.mu.Unlock()
 			f.remove(e)
@@ -57,15 +60,8 @@ func (f *Fetcher) request(ctx context.Context, e *extent) error {
 	return err
 }
 
-func (f *Fetcher) fill(ctx context.Context, e *extent, queued bool) error {
-	if queued {
-		if err := f.prefetches.Acquire(ctx, 1); err != nil {
-			return err
-		}
-		defer f.prefetches.Release(1)
-	}
+func (e *extent) fill(ctx context.Context) error {
 	o, access := e.object, vfs.AccessOf(ctx)
-	access.Requests.Add(1)
 	body, found, err := o.store.bucket.Get(ctx, o.key, e.off, e.end-e.off)
 	if errors.Is(err, fs.ErrNotExist) {
 		return o.missing()

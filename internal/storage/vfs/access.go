@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/stats"
 )
 
 // An Access is one statement's use of files. It travels in the context.
@@ -18,8 +18,7 @@ import (
 type Access struct {
 	// Begun is when the statement began. It need not see what a store came to hold after that.
 	Begun time.Time
-	// Requests and Bytes count what was fetched from stores.
-	Requests, Bytes atomic.Int64
+	stats.Fetches
 
 	end context.CancelCauseFunc
 }
@@ -56,12 +55,11 @@ func Within(ctx context.Context, work func(context.Context) error) error {
 }
 
 // Unavailable reports that a store has failed a read, and ends the statement with that cause.
-// The result hides what err matches, which must not be taken for a fact about the data.
 func Unavailable(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return errs.OfContext(ctx)
 	}
-	err = fmt.Errorf("%w: %s", errs.ErrUnavailable, err.Error())
+	err = fmt.Errorf("%w: %w", errs.ErrUnavailable, err)
 	AccessOf(ctx).end(err)
 	return err
 }

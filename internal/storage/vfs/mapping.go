@@ -44,6 +44,15 @@ func (m *mapping) Bytes(ctx context.Context, off int64, n int, buf []byte) ([]by
 	return data, err
 }
 
+// Prefetch implements [File].
+func (m *mapping) Prefetch(ctx context.Context, off, n int64) {
+	const step = 128 << 10 // Linux may pass over the rest of a longer range
+	page := int64(os.Getpagesize())
+	for at, end := max(off, 0)/page*page, min(off+n, m.Size()); at < end && ctx.Err() == nil; at += step {
+		willNeed(m.Memory[at:min(at+step, end)])
+	}
+}
+
 func (m *mapping) touch(from, to int64) {
 	var added int64
 	for unit := from / residentUnit; unit*residentUnit < to; unit++ {

@@ -14,3 +14,5 @@ func mapBytes(*os.File, int) ([]byte, error) { return nil, errors.ErrUnsupported
 
 func unmapBytes([]byte) error { return nil }
 func evict([]byte)            {}
+func willNeed([]byte)         {}
+func diskReads() int64        { return 0 }

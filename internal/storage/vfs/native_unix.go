@@ -21,6 +21,18 @@ func mapBytes(file *os.File, size int) ([]byte, error) {
 
 func unmapBytes(data []byte) error { return unix.Munmap(data) }
 
+// willNeed starts to read some whole pages of a mapping from the disk.
+func willNeed(data []byte) {
+	_ = unix.Madvise(data, unix.MADV_WILLNEED) // if it fails they are read when they are touched
+}
+
+// diskReads returns a number that grows whenever the process reads from a disk.
+func diskReads() int64 {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // which fails only for wrong arguments
+	return int64(usage.Inblock + usage.Majflt)
+}
+
 // evict takes a mapping's pages out of the resident set. They stay in the system's cache.
 func evict(data []byte) {
 	_ = unix.Madvise(data, unix.MADV_DONTNEED) // if it fails they only stay

@@ -15,6 +15,9 @@ const maxSideBySide = 64
 // SideBySide runs jobs that mostly wait for files, many at once. After a failure it starts no
 // more, and returns the error of the first job that had one.
 func SideBySide(ctx context.Context, jobs int, job func(i int) error) error {
+	if jobs == 1 {
+		return cmp.Or(errs.Guard(func() error { return job(0) }), errs.OfContext(ctx))
+	}
 	failures := make([]error, jobs)
 	var next atomic.Int64
 	var running sync.WaitGroup
@@ -33,4 +36,12 @@ func SideBySide(ctx context.Context, jobs int, job func(i int) error) error {
 	}
 	running.Wait()
 	return cmp.Or(errs.OfContext(ctx), cmp.Or(failures...))
+}
+
+// Preload is SideBySide for jobs that only fill caches. Whoever needs their results meets their errors.
+func Preload(ctx context.Context, jobs int, job func(i int)) {
+	_ = SideBySide(ctx, jobs, func(i int) error {
+		job(i)
+		return nil
+	})
 }

@@ -68,7 +68,7 @@ type Info struct {
 
 // IsMissing reports whether err says that there is no such file.
 func IsMissing(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	return (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) && !IsInterruption(err)
 }
 
 var errNotRegular = errors.New("not a regular file")

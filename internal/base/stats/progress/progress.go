@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/mergetree/mergetree/internal/base/stats"
 )
 
 // Progress is how far a statement has come, its subqueries included.
@@ -17,6 +19,8 @@ type Progress struct {
 	TotalRows int64
 	// Bytes counts the compressed bytes that have been read.
 	Bytes int64
+	// BytesFetched counts what has come from stores, also before any row is read.
+	BytesFetched int64
 }
 
 // interval is the least time between two reports, the last one aside.
@@ -32,6 +36,7 @@ func Listen(ctx context.Context, report func(Progress)) context.Context {
 // A Meter adds up the work of a statement's workers. A nil Meter does nothing.
 type Meter struct {
 	rows, totalRows, bytes atomic.Int64
+	fetches                *stats.Fetches
 
 	mu       sync.Mutex // held during a report
 	report   func(Progress)
@@ -40,12 +45,12 @@ type Meter struct {
 }
 
 // Start returns a meter that must be stopped, or nil if nobody listens.
-func Start(ctx context.Context) *Meter {
+func Start(ctx context.Context, fetches *stats.Fetches) *Meter {
 	report, _ := ctx.Value(listenerKey{}).(func(Progress))
 	if report == nil {
 		return nil
 	}
-	m := &Meter{report: report}
+	m := &Meter{report: report, fetches: fetches}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.timer = time.AfterFunc(interval, m.tick)
@@ -92,7 +97,7 @@ func (m *Meter) tick() {
 
 func (m *Meter) reportChange() {
 	rows := m.rows.Load()
-	if now := (Progress{rows, max(m.totalRows.Load(), rows), m.bytes.Load()}); now != m.reported {
+	if now := (Progress{rows, max(m.totalRows.Load(), rows), m.bytes.Load(), m.fetches.Bytes.Load()}); now != m.reported {
 		m.reported = now
 		m.report(now)
 	}
