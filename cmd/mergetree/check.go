@@ -13,7 +13,7 @@ func (a *app) check(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	db, err := open(ctx, dsn)
+	db, err := a.openWithProgress(ctx, dsn)
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,7 @@ func (a *app) inspect(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	db, err := open(ctx, dsn)
+	db, err := a.openWithProgress(ctx, dsn)
 	if err != nil {
 		return err
 	}

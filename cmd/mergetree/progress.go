@@ -28,6 +28,11 @@ func (a *app) withProgress(ctx context.Context, label string) context.Context {
 	})
 }
 
+func (a *app) openWithProgress(ctx context.Context, dsn string) (*database, error) {
+	defer a.Status("")
+	return open(a.withProgress(ctx, "opening: "), dsn)
+}
+
 func progressLine(p mergetree.Progress, elapsed time.Duration) string {
 	bytes := size(p.Bytes) + " read"
 	if p.BytesFetched > 0 {

@@ -30,7 +30,7 @@ func (a *app) query(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	db, err := open(ctx, dsn)
+	db, err := a.openWithProgress(ctx, dsn)
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ func (a *app) shell(ctx context.Context, args []string) error {
 	case !a.typing() || !a.Out.IsTerminal():
 		return usageError("the shell needs a terminal, and mergetree query runs scripts")
 	}
-	db, err := open(ctx, dsn)
+	db, err := a.openWithProgress(ctx, dsn)
 	if err != nil {
 		return err
 	}

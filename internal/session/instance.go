@@ -26,6 +26,7 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/dictionary"
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/storage/remote"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -46,6 +47,8 @@ const (
 	parsedTextBytes = 1 << 20
 	// cacheShare is the part of MaxMemory that cached metadata may take, at most.
 	cacheShare = 8
+	// fetchedShare is the part that the bytes from stores may take. They lie on the heap, and so count twice.
+	fetchedShare = 16
 	// mappedShare is the part of it that the pages of mapped files may take besides. The system can
 	// reclaim those, so they are bounded only where the user has set a limit.
 	mappedShare = 16
@@ -72,6 +75,7 @@ func Open(ctx context.Context, options Options) (*Instance, error) {
 	limit := cmp.Or(options.MaxMemory, memory.DefaultLimit())
 	if limit > 0 {
 		options.Catalog.CacheBytes = min(limit/cacheShare, part.DefaultCacheBytes)
+		options.Catalog.FetchedBytes = min(limit/fetchedShare, remote.DefaultCacheBytes)
 	}
 	options.Catalog.ResidentBytes = options.MaxMemory / mappedShare
 	s := &Instance{
@@ -85,6 +89,7 @@ func Open(ctx context.Context, options Options) (*Instance, error) {
 		s.temporary.Data = slices.AppendSeq(s.temporary.Data, maps.Values(options.Catalog.NamedDisks))
 	}
 	s.dictionaries = dictionary.NewCache[*bind.Reads](s.budget, cmp.Or(limit, math.MaxInt64)/dictionaryShare)
+	options.Catalog.Budget = s.budget
 	s.engine.Temporary = index.NewTemporary(s.budget)
 	err := s.guarded(ctx, func(ctx context.Context) (err error) {
 		if s.catalog, err = catalog.Open(ctx, options.Catalog); err == nil && options.Database != "" {

@@ -23,7 +23,6 @@ type Snapshot struct {
 	table      *Table
 	listing    *listing
 	definition vfs.Watch
-	slow       bool        // some part lies in a store
 	shards     []*Snapshot // in place of a listing, if the table is on several
 }
 

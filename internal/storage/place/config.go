@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/storage/bucket"
 	"github.com/mergetree/mergetree/internal/storage/disks"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
@@ -27,6 +28,9 @@ type Config struct {
 	BackupPassword string // of zip archives
 	ObjectDiskPath string // where clickhouse-backup has copied the objects of object disks
 
+	// Budget, which may be nil, pays for FetchedBytes once a store is opened.
+	Budget         *memory.Budget
+	FetchedBytes   int64 // for what has come from stores; 0 means remote.DefaultCacheBytes
 	CacheBytes     int64 // for the catalog's marks, keys and the like; 0 means part.DefaultCacheBytes
 	ResidentBytes  int64 // of mapped files; 0 means no limit
 	TemporaryBytes int64 // for unpacked copies of compressed archives; 0 means 16 GiB

@@ -1,11 +1,13 @@
 package place
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"sync"
 
+	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/storage/bucket"
 	"github.com/mergetree/mergetree/internal/storage/remote"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
@@ -16,16 +18,19 @@ type resolver struct {
 	local   func(name string) (vfs.Path, error)
 	access  bucket.Access
 	fetcher *remote.Fetcher
+	budget  *memory.Budget
 
 	mu       sync.Mutex
 	buckets  map[bucket.Address]*remote.FS // nil once closed
+	unpaid   int64                         // the fetcher's cache, until a store is opened
 	endpoint bucket.Scheme                 // that the user's endpoint has served
 }
 
 func newResolver(system *vfs.System, config Config) *resolver {
+	cacheBytes := cmp.Or(config.FetchedBytes, remote.DefaultCacheBytes)
 	r := &resolver{
-		local: system.Path, access: config.Access,
-		fetcher: remote.NewFetcher(remote.DefaultCacheBytes), buckets: map[bucket.Address]*remote.FS{},
+		local: system.Path, access: config.Access, budget: config.Budget, unpaid: cacheBytes,
+		fetcher: remote.NewFetcher(cacheBytes), buckets: map[bucket.Address]*remote.FS{},
 	}
 	if config.FS != nil {
 		top, _ := system.PathIn(config.FS, "") // which is always valid
@@ -74,6 +79,10 @@ func (r *resolver) open(ctx context.Context, location bucket.Location) (vfs.Path
 	}
 	store := r.buckets[location.Address]
 	if store == nil {
+		if err := r.budget.Reserve(r.unpaid); err != nil {
+			return vfs.Path{}, err
+		}
+		r.unpaid = 0
 		client, err := bucket.Open(ctx, location.Address)
 		if err != nil {
 			return vfs.Path{}, err
