@@ -35,7 +35,7 @@ func open(_ context.Context, a bucket.Address) (bucket.Bucket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", a, err)
 	}
-	return client.New(a, connection, api{c}), nil
+	return client.New(connection, api{c}), nil
 }
 
 // withEnvironment fills in the account, and the credentials if they are that account's.

@@ -42,9 +42,10 @@ func open(_ context.Context, a bucket.Address) (_ bucket.Bucket, err error) {
 		objects:    cmp.Or(a.Endpoint, "https://storage.googleapis.com") + "/storage/v1/b/" + a.Name + "/o",
 	}
 	options := &credentials.DetectOptions{
-		Scopes: []string{"https://www.googleapis.com/auth/devstorage.read_only"},
-		Client: &http.Client{Transport: s.connection.Transport},
-		Logger: slog.New(slog.DiscardHandler),
+		Scopes:              []string{"https://www.googleapis.com/auth/devstorage.read_only"},
+		Client:              &http.Client{Transport: s.connection.Transport},
+		Logger:              slog.New(slog.DiscardHandler),
+		DisableAsyncRefresh: true, // whose goroutine would outlive Close
 	}
 	switch {
 	case a.Anonymous:
@@ -59,7 +60,7 @@ func open(_ context.Context, a bucket.Address) (_ bucket.Bucket, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("no Google credentials for %s (%s); give a service account's credentials_file, or anonymous=1 for a public bucket", a, err.Error())
 	}
-	return client.New(a, s.connection, s), nil
+	return client.New(s.connection, s), nil
 }
 
 type listing struct {

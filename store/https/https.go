@@ -40,7 +40,7 @@ func open(_ context.Context, a bucket.Address) (bucket.Bucket, error) {
 	}
 	connection := client.Connect(a.Timeout)
 	connection.Redirect = redirect
-	return client.New(a, connection, &api{connection, *root}), nil
+	return client.New(connection, &api{connection, *root}), nil
 }
 
 // redirect lets a server send us on, as those that hand downloads to a CDN do.

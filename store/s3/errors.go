@@ -66,11 +66,12 @@ func regionIn(err error) string {
 	return ""
 }
 
-// explained is a source of credentials whose failure says what to do.
-type explained struct{ aws.CredentialsProvider }
+// explained is a source of credentials whose failure says what to do. The SDK empties the cache
+// when the store calls them expired.
+type explained struct{ *aws.CredentialsCache }
 
 func (e explained) Retrieve(ctx context.Context) (aws.Credentials, error) {
-	keys, err := e.CredentialsProvider.Retrieve(ctx)
+	keys, err := e.CredentialsCache.Retrieve(ctx)
 	if _, ran := errors.AsType[*processcreds.ProviderError](err); ran {
 		return keys, noCredentials("credential_process failed") // its error quotes what the process printed
 	}

@@ -57,13 +57,17 @@ func open(ctx context.Context, a bucket.Address) (bucket.Bucket, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the AWS configuration for %s: %s", a, err.Error())
 	}
+	return newBucket(a, loaded), nil
+}
+
+func newBucket(a bucket.Address, loaded aws.Config) bucket.Bucket {
 	connection := client.Connect(a.Timeout)
 	if own, ok := loaded.HTTPClient.(*awshttp.BuildableClient); ok && own.GetTransport().TLSClientConfig != nil {
 		connection.Transport.TLSClientConfig = &tls.Config{RootCAs: own.GetTransport().TLSClientConfig.RootCAs} // from AWS_CA_BUNDLE
 	}
 	s := &api{bucket: &a.Name}
 	s.client.Store(s3.NewFromConfig(loaded, func(o *s3.Options) {
-		o.HTTPClient, o.Retryer, o.RetryMaxAttempts = connection, retryer(connection), 0
+		o.HTTPClient, o.Retryer, o.RetryMaxAttempts = connection, retryer(connection, a), 0
 		o.Region = cmp.Or(o.Region, "us-east-1")
 		if regionalEndpoint.MatchString(a.Endpoint) {
 			o.BaseEndpoint = nil
@@ -72,28 +76,33 @@ func open(ctx context.Context, a bucket.Address) (bucket.Bucket, error) {
 		}
 		o.UsePathStyle = o.BaseEndpoint != nil && !a.VirtualHosted
 		o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired // a range has none, and frames have their own
-		if !a.Anonymous {
-			o.Credentials = explained{o.Credentials}
+		if cache, ok := o.Credentials.(*aws.CredentialsCache); ok {
+			o.Credentials = explained{cache}
 		}
 	}))
-	return client.New(a, connection, s), nil
+	return client.New(connection, s)
 }
 
 // retryer has no quota, which dozens of fetches would use up in one spell of throttling.
-func retryer(connection *client.Connection) aws.Retryer {
+func retryer(connection *client.Connection, a bucket.Address) aws.Retryer {
 	return retry.NewStandard(func(o *retry.StandardOptions) {
 		o.MaxAttempts, o.RateLimiter = client.Attempts, ratelimit.None
 		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) {
 			return connection.Pause(max(attempt, 1)), nil
 		})
-		o.Retryables = append([]retry.IsErrorRetryable{retry.IsErrorRetryableFunc(mayPass)}, o.Retryables...)
+		own := retry.IsErrorRetryableFunc(func(err error) aws.Ternary { return mayPass(err, a.AccessKeyID != "") })
+		o.Retryables = append([]retry.IsErrorRetryable{own}, o.Retryables...)
 	})
 }
 
 // mayPass adds what the SDK leaves to its caller: a 429, and a listing that is cut.
-func mayPass(err error) aws.Ternary {
-	if client.MayPass(translate(err)) {
+func mayPass(err error, fixedKeys bool) aws.Ternary {
+	translated := translate(err)
+	if client.MayPass(translated) {
 		return aws.TrueTernary
+	}
+	if refusal, ok := errors.AsType[*client.StatusError](translated); ok && refusal.Code == "ExpiredToken" {
+		return aws.BoolTernary(!fixedKeys)
 	}
 	if _, unsent := errors.AsType[*url.Error](err); unsent { // such as an unknown host, or a certificate
 		return aws.FalseTernary

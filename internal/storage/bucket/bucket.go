@@ -10,7 +10,7 @@ import (
 
 // A Bucket reads the objects of a store, and never writes. It is safe for concurrent use.
 //
-// A missing object is fs.ErrNotExist. An error never holds a credential.
+// A missing object is fs.ErrNotExist. An error never holds a credential, and leaves naming the key to the caller.
 type Bucket interface {
 	// List visits the objects whose keys begin with prefix, through all pages. Unless deep is set,
 	// keys that have a further slash come once, cut after it, as folders. A store that cannot list

@@ -38,7 +38,13 @@ func Open(t testing.TB, path string) *DB {
 // OpenFS is Open for a data directory of any origin.
 func OpenFS(t testing.TB, files fs.FS) *DB {
 	t.Helper()
-	options := session.Options{Settings: settings.Defaults(), Catalog: catalog.Config{FS: files, Path: "."}, TempDir: t.TempDir()}
+	return OpenPlace(t, catalog.Config{FS: files, Path: "."})
+}
+
+// OpenPlace is Open for any place, such as one in a bucket.
+func OpenPlace(t testing.TB, place catalog.Config) *DB {
+	t.Helper()
+	options := session.Options{Settings: settings.Defaults(), Catalog: place, TempDir: t.TempDir()}
 	options.Settings.WriterZone = calendar.UTC
 	source, err := session.Open(t.Context(), options)
 	if err != nil {
@@ -81,6 +87,15 @@ func (db *DB) Stats(sql string) stats.Stats {
 	return figures
 }
 
+// Check puts the queries of a file to db, and compares the answers.
+func (db *DB) Check(file *golden.File) {
+	db.t.Helper()
+	file.Check(db.t, func(query string) ([]byte, error) {
+		out, _, err := db.Run(query, "TSVWithNamesAndTypes")
+		return out, err
+	})
+}
+
 // Answers checks the .answers files that match a pattern, after running the setup statements.
 func Answers(t *testing.T, pattern string, setup ...string) {
 	t.Helper()
@@ -98,10 +113,7 @@ func Answers(t *testing.T, pattern string, setup ...string) {
 			for _, statement := range setup {
 				db.Text(statement)
 			}
-			file.Check(t, func(query string) ([]byte, error) {
-				out, _, err := db.Run(query, "TSVWithNamesAndTypes")
-				return out, err
-			})
+			db.Check(file)
 		})
 	}
 }

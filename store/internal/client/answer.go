@@ -26,7 +26,7 @@ type answer struct {
 func readAnswer(key string, response *http.Response) (answer, error) {
 	header := response.Header
 	a := answer{body: response.Body, object: bucket.Object{Key: key, Size: response.ContentLength}}
-	if isFolder(header) {
+	if isFolder(response) {
 		a.object = bucket.Object{Key: key, Folder: true}
 		return a, nil
 	}
@@ -51,8 +51,9 @@ func readAnswer(key string, response *http.Response) (answer, error) {
 }
 
 // isFolder knows the folders of Azure's hierarchical accounts, and a web server's page about one.
-func isFolder(header http.Header) bool {
-	return header.Get("X-Ms-Meta-Hdi_isfolder") == "true" || strings.HasPrefix(header.Get("Content-Type"), "text/html")
+func isFolder(response *http.Response) bool {
+	return response.Header.Get("X-Ms-Meta-Hdi_isfolder") == "true" ||
+		response.StatusCode == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html")
 }
 
 // bareTag drops the quotes of an ETag, which listings may lack.

@@ -53,12 +53,11 @@ func NewRequest(ctx context.Context, url string, r Range) (*http.Request, error)
 }
 
 // New returns the bucket that api reads through connection.
-func New(address bucket.Address, connection *Connection, api API) bucket.Bucket {
-	return &store{address, connection, api}
+func New(connection *Connection, api API) bucket.Bucket {
+	return &store{connection, api}
 }
 
 type store struct {
-	address    bucket.Address
 	connection *Connection
 	api        API
 }
@@ -78,7 +77,7 @@ func (b *store) List(ctx context.Context, prefix string, deep bool, visit func(b
 			refusal.NoBucket = true // a prefix without objects is an empty listing
 		}
 		if err != nil {
-			return b.fail(ctx, "list", prefix, err)
+			return b.plain(ctx, err)
 		}
 		for _, object := range page.Objects {
 			object.Folder, object.Version = strings.HasSuffix(object.Key, "/"), bareTag(object.Version)
@@ -99,7 +98,7 @@ func (b *store) List(ctx context.Context, prefix string, deep bool, visit func(b
 func (b *store) Stat(ctx context.Context, key string) (bucket.Object, error) {
 	answer, err := b.ask(ctx, key, Range{0, 1})
 	if err != nil {
-		return bucket.Object{}, b.fail(ctx, "stat", key, err)
+		return bucket.Object{}, b.plain(ctx, err)
 	}
 	discard(answer.body)
 	return answer.object, nil
@@ -118,7 +117,7 @@ func (b *store) Get(ctx context.Context, key string, off, n int64) (io.ReadClose
 		}
 	}
 	if err != nil {
-		return nil, bucket.Object{}, b.fail(ctx, "read", key, err)
+		return nil, bucket.Object{}, b.plain(ctx, err)
 	}
 	return &reader{ctx: ctx, store: b, answer: answer, off: off, end: min(off+n, answer.object.Size)}, answer.object, nil
 }

@@ -92,8 +92,3 @@ func (b *store) plain(ctx context.Context, err error) error {
 	}
 	return err
 }
-
-// fail names the object in an error.
-func (b *store) fail(ctx context.Context, op, key string, err error) error {
-	return &fs.PathError{Op: op, Path: b.address.Describe(key), Err: b.plain(ctx, err)}
-}

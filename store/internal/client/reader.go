@@ -26,7 +26,7 @@ func (r *reader) Read(p []byte) (int, error) {
 			return n, nil
 		}
 		if err := r.resume(err); err != nil {
-			r.err = r.store.fail(r.ctx, "read", r.answer.object.Key, err)
+			r.err = r.store.plain(r.ctx, err)
 		}
 	}
 	if r.err != nil {
