@@ -33,22 +33,19 @@ func TestParseDSNWithURLs(t *testing.T) {
 	}
 }
 
+// Each of these is refused before a client is made, so none connects whichever clients are linked.
 func TestErrorsOfURLsKeepSecrets(t *testing.T) {
 	for dsn, want := range map[string]string{
-		"s3://id:hunter2@b/k":                                       `import _ "github.com/mergetree/mergetree/store/s3"`,
-		"https://u:hunter2@host.invalid/k?sig=hunter2":              `import _ "github.com/mergetree/mergetree/store/https"`,
-		"testdata/shop?disk.cold=gs://b/k":                          `import _ "github.com/mergetree/mergetree/store/gs"`,
-		"testdata/shop?base_backup=azblob://c/k%3Fsig=hunter2":      `import _ "github.com/mergetree/mergetree/store/azblob"`,
-		"s3://b/k?access_key_id=a&secret_access_key=b&hunter2":      "write & as %26",
-		"s3://b/k?access_key_id=a&secret_access_key=hunter2%":       "write % as %25",
-		"s3://b/k?secret_access_key=hunter2":                        "given together",
-		"s3://b/k?secret_acess_key=hunter2":                         "secret_access_key",
-		"s3://b/k?endpoint=https://u:hunter2@host":                  "without a password",
-		"https://host.invalid/k?token=hunter2":                      "end the URL with a second question mark",
-		"testdata/shop?schema=https://host.invalid/k?token=hunter2": "write ? as %3F",
-		"s3://b/k&secret_access_key=hunter2":                        "secret_access_key is out of place",
-		"https://host.invalid/k?account_key=hunter2?table=t":        "account_key is out of place",
-		"clickhouse://default:hunter2@host.invalid:9000/db":         "begin with clickhouse://",
+		"s3://b/k?access_key_id=a&secret_access_key=b&hunter2":   "write & as %26",
+		"s3://b/k?access_key_id=a&secret_access_key=hunter2%":    "write % as %25",
+		"s3://b/k?secret_access_key=hunter2":                     "given together",
+		"s3://b/k?secret_acess_key=hunter2":                      "secret_access_key",
+		"s3://b/k?endpoint=https://u:hunter2@host":               "without a password",
+		"https://127.0.0.1/k?token=hunter2":                      "end the URL with a second question mark",
+		"testdata/shop?schema=https://127.0.0.1/k?token=hunter2": "write ? as %3F",
+		"s3://b/k&secret_access_key=hunter2":                     "secret_access_key is out of place",
+		"https://127.0.0.1/k?account_key=hunter2?table=t":        "account_key is out of place",
+		"clickhouse://default:hunter2@127.0.0.1:9000/db":         "begin with clickhouse://",
 	} {
 		db, err := sql.Open("mergetree", dsn)
 		if err == nil {

@@ -79,3 +79,13 @@ func TestPathsAreNoURLs(t *testing.T) {
 		}
 	}
 }
+
+// No client can be linked here, since they import this package.
+func TestMissingClientIsNamed(t *testing.T) {
+	for _, scheme := range []Scheme{S3, GCS, Azure, HTTPS} {
+		want := `import _ "github.com/mergetree/mergetree/store/` + string(scheme) + `"`
+		if _, err := Open(t.Context(), Address{Scheme: scheme}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
