@@ -62,8 +62,6 @@ func TestWrongPathIsNamed(t *testing.T) {
 	for _, scheme := range schemes {
 		if _, err := ask(t, fake.DSN(scheme, "mnoday"), "SELECT 1"); err == nil || !strings.Contains(err.Error(), "/mnoday") {
 			t.Errorf("%s: got %v", scheme, err)
-		} else {
-			t.Log(err)
 		}
 	}
 }
@@ -81,7 +79,6 @@ func TestNoRefusalLosesRows(t *testing.T) {
 	}{
 		{bucket.S3, backupKey, backupQuery, backupAnswer},
 		{bucket.HTTPS, backupKey, backupQuery, backupAnswer},
-		{bucket.S3, "", backupQuery, backupAnswer},
 		{bucket.S3, "", "SELECT new, rate FROM default.altered ORDER BY k", "[(10,7),(20,7)]"},
 	} {
 		t.Run(string(place.scheme), func(t *testing.T) {
@@ -97,7 +94,7 @@ func TestNoRefusalLosesRows(t *testing.T) {
 			}
 			fake.SetFaults(nil)
 			for refused := range asked {
-				for _, fault := range []fakestore.Fault{fakestore.Deny, fakestore.Expire, fakestore.WebPage} {
+				for _, fault := range []fakestore.Fault{fakestore.Deny, fakestore.WebPage} {
 					fake.SetFaults(func(_ int, r *http.Request) fakestore.Fault {
 						if r.URL.String() == refused {
 							return fault

@@ -29,7 +29,7 @@ func TestExpiredCredentialsAreRenewed(t *testing.T) {
 	fake, b := withRole(t, func(context.Context) (aws.Credentials, error) {
 		issued++
 		return aws.Credentials{
-			AccessKeyID: "id", SecretAccessKey: "secret", SessionToken: fmt.Sprint(issued), CanExpire: true, Expires: time.Now().Add(time.Hour),
+			AccessKeyID: fmt.Sprint("id", issued), SecretAccessKey: "secret", SessionToken: fmt.Sprint(issued), CanExpire: true, Expires: time.Now().Add(time.Hour),
 		}, nil
 	})
 	fake.SetFaults(func(_ int, r *http.Request) fakestore.Fault {
