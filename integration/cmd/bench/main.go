@@ -27,13 +27,14 @@ func main() {
 	dir := flag.String("data", filepath.Join(cache, "mergetree", "bench"), "where the data is kept")
 	runs := flag.Int("runs", 7, "how often each side runs a query; its best run counts")
 	chart := flag.String("chart", "", "write a chart of the ratios to this SVG file")
+	export := flag.Bool("export", false, "measure only the export to Parquet")
 	child := flag.String("peak-of", "", "for bench itself: print the memory that mergetree or clickhouse needs for the query in the argument")
 	flag.Parse()
 	var err error
 	if *child != "" {
-		err = printPeak(*child, *dir, flag.Arg(0))
+		err = printPeak(*child, *dir, flag.Arg(0), *export)
 	} else if err = makeData(*dir); err == nil {
-		err = report(*dir, *runs, *chart)
+		err = report(*dir, *runs, *chart, *export)
 	}
 	if err != nil {
 		log.Fatal(err)

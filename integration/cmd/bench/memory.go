@@ -11,42 +11,53 @@ import (
 	"time"
 )
 
-// reportMemory shows the three queries for which either side needs most. Each runs in a new process.
-func reportMemory(dir string) error {
+// peaks are the KiB that each side needs for a query, in a new process.
+type peaks struct {
+	name         string
+	ours, theirs int
+}
+
+func peaksOf(dir string, q query, flags ...string) (p peaks, err error) {
+	p.name = q.name
+	if p.ours, err = peakOf("mergetree", dir, q.sql, flags); err == nil {
+		p.theirs, err = peakOf("clickhouse", dir, q.sql, flags)
+	}
+	return p, err
+}
+
+func (p peaks) print() { fmt.Printf("| %s | %d | %d |\n", p.name, p.ours>>10, p.theirs>>10) }
+
+// reportMemory shows the exports, and the three queries for which either side needs most.
+func reportMemory(dir string, onlyExports bool) error {
 	if _, err := anonymousKiB(); err != nil {
 		fmt.Println("Memory is measured only on Linux.")
 		return nil
 	}
-	type peaks struct {
-		name         string
-		ours, theirs int
+	if err := reportExportMemory(dir); err != nil || onlyExports {
+		return err
 	}
 	var all []peaks
 	for _, q := range queries {
-		ours, err := peakOf("mergetree", dir, q.sql)
+		p, err := peaksOf(dir, q)
 		if err != nil {
 			return err
 		}
-		theirs, err := peakOf("clickhouse", dir, q.sql)
-		if err != nil {
-			return err
-		}
-		all = append(all, peaks{q.name, ours, theirs})
+		all = append(all, p)
 	}
 	slices.SortFunc(all, func(a, b peaks) int { return cmp.Compare(max(b.ours, b.theirs), max(a.ours, a.theirs)) })
 	heading("Query", "mergetree, MiB", "ClickHouse, MiB")
 	for _, p := range all[:3] {
-		fmt.Printf("| %s | %d | %d |\n", p.name, p.ours>>10, p.theirs>>10)
+		p.print()
 	}
 	return nil
 }
 
-func peakOf(engine, dir, query string) (int, error) {
+func peakOf(engine, dir, query string, flags []string) (int, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return 0, err
 	}
-	command := exec.Command(self, "-peak-of", engine, "-data", dir, query)
+	command := exec.Command(self, append(flags, "-peak-of", engine, "-data", dir, query)...)
 	command.Stderr = os.Stderr
 	out, err := command.Output()
 	if err != nil {
@@ -56,11 +67,14 @@ func peakOf(engine, dir, query string) (int, error) {
 }
 
 // printPeak prints by how many KiB a query raises the process's anonymous memory, once the engine is open.
-func printPeak(engine, dir, query string) (err error) {
-	var c contest
-	run := c.ours
+func printPeak(engine, dir, query string, export bool) (err error) {
+	c := contest{dir: dir}
+	run, theirs := c.ours, c.theirs
+	if export {
+		run, theirs = c.exportOurs, c.exportTheirs
+	}
 	if engine == "clickhouse" {
-		run = c.theirs
+		run = theirs
 		if c.server, err = openTheirs(dir); err == nil {
 			defer c.server.Close()
 		}

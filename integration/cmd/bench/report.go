@@ -11,10 +11,10 @@ import (
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
-func report(dir string, runs int, chart string) (err error) {
+func report(dir string, runs int, chart string, onlyExports bool) (err error) {
 	fmt.Printf("%s, %d cores, kernels at level %s.\n", runtime.Version(), runtime.NumCPU(), simd.Current())
 	// First, since only one ClickHouse at a time can have the directory open.
-	if err := reportMemory(dir); err != nil {
+	if err := reportMemory(dir, onlyExports); err != nil {
 		return err
 	}
 	c := &contest{dir: dir, runs: runs}
@@ -26,6 +26,9 @@ func report(dir string, runs int, chart string) (err error) {
 		return err
 	}
 	defer c.server.Close()
+	if err := c.reportExports(); err != nil || onlyExports {
+		return err
+	}
 	ratios, err := c.reportTimes(queries)
 	if err == nil && chart != "" {
 		err = writeChart(chart, ratios)

@@ -13,6 +13,8 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/result/format"
+	"github.com/mergetree/mergetree/internal/result/toarrow"
+	"github.com/mergetree/mergetree/internal/result/toparquet"
 )
 
 // A Format is the proper spelling of a format's name.
@@ -32,7 +34,7 @@ var extensions = map[string]Format{
 
 // Names returns the names of the formats, sorted.
 func Names() []string {
-	return slices.Sorted(slices.Values(format.Names()))
+	return slices.Sorted(slices.Values(append(format.Names(), string(parquet), string(arrowFile), string(arrowStream))))
 }
 
 // Find returns the format of a name, which may be in any case.
@@ -71,5 +73,18 @@ type Writer interface {
 
 // NewWriter returns the writer of a result, whose tables are fitted to a screen unless that is nil.
 func (f Format) NewWriter(screen *format.Screen, out io.Writer, names []string, columnTypes []*types.Type, options text.Options) (Writer, error) {
+	switch f {
+	case parquet:
+		return toparquet.NewWriter(out, names, columnTypes, options)
+	case arrowFile, arrowStream:
+		converter, err := toarrow.NewConverter(names, columnTypes, options)
+		if err != nil {
+			return nil, err
+		}
+		if f == arrowStream {
+			return converter.NewStreamWriter(out, options), nil
+		}
+		return converter.NewFileWriter(out, options)
+	}
 	return format.NewOnScreen(screen, string(f), out, names, columnTypes, options)
 }

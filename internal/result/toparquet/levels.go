@@ -1,6 +1,7 @@
 package toparquet
 
 import (
+	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -15,14 +16,27 @@ type levels struct {
 	depth      int16   // the number of lists so far
 }
 
-// encode writes one column of a row group's batches to the chunks of its leaves.
-func (n *node) encode(chunks []file.ColumnChunkWriter, batches []vector.Batch, column int) error {
-	for _, batch := range batches {
-		if err := n.shred(chunks, vector.Flatten(nil, batch.Columns[column]), levels{}); err != nil {
+// encode writes a column's vectors to the chunks of its leaves, and lets go of each.
+func (n *node) encode(chunks []file.ColumnChunkWriter, vectors []vector.Vector) error {
+	for i, v := range vectors {
+		vectors[i] = nil
+		if err := n.shred(chunks, vector.Flatten(nil, v), levels{}); err != nil {
 			return err
 		}
 	}
+	// Close would compress the last pages, but one after another. Those of a dictionary must wait for it.
+	for _, leaf := range n.appendLeaves(nil) {
+		if chunk := chunks[leaf.chunk]; isPlain(chunk) {
+			if err := chunk.(interface{ FlushBufferedDataPages() error }).FlushBufferedDataPages(); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
+}
+
+func isPlain(chunk file.ColumnChunkWriter) bool {
+	return chunk.CurrentEncoder().Encoding() == parquet.Encodings.Plain
 }
 
 // shred writes values, one for each entry that has one.

@@ -26,13 +26,16 @@ import (
 
 const (
 	magic = "PAR1"
-	// groupBytes ends a row group. Smaller ones compress worse, and larger ones take more memory.
-	groupBytes = 32 << 20
+	// A row group ends at about columnBytes for each column. Smaller ones compress worse, and larger ones take more memory.
+	columnBytes                     = 1 << 20
+	leastGroupBytes, mostGroupBytes = 16 << 20, 64 << 20
 	// threadsPerGroup is how many threads the columns of one row group are expected to keep busy.
 	threadsPerGroup = 4
 	// dictionaryBytes is the size at which a column gives its dictionary up. What was hashed until then is lost time.
 	dictionaryBytes = 256 << 10
-	// zstdLevel is the fastest. The default takes half as long again, and saves a few percent.
+	// dictionaryRetry is after how many row groups such a column tries again.
+	dictionaryRetry = 16
+	// zstdLevel is the fastest, since compressing is the largest part of the work.
 	zstdLevel = 1
 )
 
@@ -43,17 +46,18 @@ var codecs = map[string]compress.Compression{
 
 // A Writer writes one file. It keeps the batches that it is given until their row group is written.
 type Writer struct {
-	out        *countingWriter
-	properties *parquet.WriterProperties
-	footer     *metadata.FileMetaDataBuilder
-	columns    []*node
-	groupRows  int
+	out                   *countingWriter
+	properties            *parquet.WriterProperties
+	footer                *metadata.FileMetaDataBuilder
+	columns               []*node
+	groupRows, groupBytes int
 
 	gathered      []vector.Batch
 	rows, bytes   int           // of gathered
 	encoding      []*rowGroup   // oldest first
 	threads       chan struct{} // holds a token for each column that is being encoded
 	groupsWritten int
+	plain         map[int]bool // the leaves that have given their dictionary up
 }
 
 // A rowGroup is being encoded into memory.
@@ -79,7 +83,8 @@ func NewWriter(out io.Writer, names []string, columnTypes []*types.Type, options
 		parquet.WithDictionaryPageSizeLimit(dictionaryBytes))
 	return &Writer{
 		out: &countingWriter{to: out}, properties: properties, columns: columns, groupRows: max(1, int(options.ParquetGroupRows)),
-		footer:  metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, nil),
+		footer:     metadata.NewFileMetadataBuilder(schema.NewSchema(root), properties, nil),
+		groupBytes: min(max(len(columns)*columnBytes, leastGroupBytes), mostGroupBytes), plain: map[int]bool{},
 		threads: make(chan struct{}, runtime.GOMAXPROCS(0)),
 	}, nil
 }
@@ -93,7 +98,7 @@ func (w *Writer) Write(batch vector.Batch) error {
 			rows = batch.Slice(nil, from, to)
 		}
 		w.gathered, w.rows, w.bytes, from = append(w.gathered, rows), w.rows+rows.Rows, w.bytes+rows.Size(), to
-		if w.rows == w.groupRows || w.bytes >= groupBytes {
+		if w.rows == w.groupRows || w.bytes >= w.groupBytes {
 			if err := w.endGroup(1 + cap(w.threads)/threadsPerGroup); err != nil {
 				return err
 			}
@@ -167,7 +172,7 @@ func (w *Writer) endGroup(leave int) error {
 
 func (w *Writer) startGroup(batches []vector.Batch, rows int) error {
 	group := &rowGroup{rows: rows, metadata: w.footer.AppendRowGroup(), failures: make([]error, len(w.columns))}
-	for range group.metadata.NumColumns() {
+	for leaf := range group.metadata.NumColumns() {
 		chunk := group.metadata.NextColumnChunk()
 		path := chunk.Descr().Path()
 		const buffered = true // so that only Close touches the output
@@ -177,12 +182,19 @@ func (w *Writer) startGroup(batches []vector.Batch, rows int) error {
 			return err
 		}
 		group.chunks = append(group.chunks, file.NewColumnChunkWriter(chunk, pages, w.properties))
+		if w.plain[leaf] {
+			group.chunks[leaf].FallbackToPlain()
+		}
 	}
 	for i, column := range w.columns {
+		var vectors []vector.Vector // so that each column is freed as it is encoded
+		for _, batch := range batches {
+			vectors = append(vectors, batch.Columns[i])
+		}
 		group.work.Go(func() {
 			w.threads <- struct{}{}
 			defer func() { <-w.threads }()
-			if err := errs.Guard(func() error { return column.encode(group.chunks, batches, i) }); err != nil {
+			if err := errs.Guard(func() error { return column.encode(group.chunks, vectors) }); err != nil {
 				group.failures[i] = fmt.Errorf("column %s: %w", column.schema.Name(), err)
 			}
 		})
@@ -197,7 +209,8 @@ func (w *Writer) writeGroup(group *rowGroup) error {
 		return err
 	}
 	var size int64
-	for _, chunk := range group.chunks {
+	for leaf, chunk := range group.chunks {
+		w.plain[leaf] = isPlain(chunk) && w.groupsWritten%dictionaryRetry != dictionaryRetry-1
 		if err := chunk.Close(); err != nil {
 			return err
 		}

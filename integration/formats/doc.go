@@ -1,0 +1,2 @@
+// Package formats checks the output formats against real ClickHouse and DuckDB.
+package formats
