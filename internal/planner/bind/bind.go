@@ -56,6 +56,8 @@ type Binder struct {
 	reads                   Reads
 	cluster                 clusterUse
 	aliasColumns            map[expr.Expr]bool // the definitions that stand for ALIAS columns
+	secrets                 expr.Map[int]      // the numbers of the constants that column names hide
+	lastSecret              int
 }
 
 // A Query is a bound query.

@@ -157,10 +157,10 @@ func (s *scope) untuple(arg parse.Expr, prefix string) ([]named, error) {
 // columnName returns the name of a result column, once e is bound.
 func (s *scope) columnName(e parse.Expr) string {
 	rename := func(e parse.Expr) (string, bool) {
-		if aliased, ok := e.(*parse.Aliased); ok {
+		name, ok := s.block.renamed[e]
+		if aliased, isAliased := e.(*parse.Aliased); isAliased && !ok {
 			return aliased.Name, true
 		}
-		name, ok := s.block.renamed[e]
 		return name, ok
 	}
 	if name, ok := rename(e); ok {
@@ -206,6 +206,9 @@ func (s *scope) call(call *parse.Call) (expr.Expr, error) {
 	args, err := s.arguments(call)
 	if err != nil {
 		return nil, err
+	}
+	if def.Flags&function.Secret != 0 {
+		s.hideSecrets(def, call, args)
 	}
 	if name := def.Name(); name == "array" || name == "if" || name == "multiIf" {
 		signLiterals(args)
