@@ -3,6 +3,7 @@ package main
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
 	"html"
 	"io/fs"
@@ -19,11 +20,14 @@ const folderDirective = "-- output: folder"
 
 var keptFolders = []string{"backups", "cold", "data", "metadata", "shadow", "store"}
 
-// disksFormat takes the data directory. The disk objects is not kept, since its stubs name absolute paths.
-const disksFormat = `<storage_configuration>
+// dirMark stands for the data directory in a script and its configuration.
+const dirMark = "{dir}"
+
+// usualDisks serves the scripts that have no configuration of their own. The disk objects is not kept.
+const usualDisks = `<storage_configuration>
 	<disks>
-		<cold><path>%[1]s/cold/</path></cold>
-		<objects><type>object_storage</type><object_storage_type>local</object_storage_type><path>%[1]s/objects/</path></objects>
+		<cold><path>{dir}/cold/</path></cold>
+		<objects><type>object_storage</type><object_storage_type>local</object_storage_type><path>{dir}/objects/</path></objects>
 	</disks>
 	<policies><tiered><volumes><hot><disk>default</disk></hot><cold><disk>cold</disk></cold></volumes></tiered></policies>
 </storage_configuration>`
@@ -38,32 +42,52 @@ func recordScript(path, scratch string) error {
 	if err != nil {
 		return err
 	}
-	session, err := start(scratch, emptyDirectory(), fmt.Sprintf(disksFormat, html.EscapeString(dataDir(scratch))))
+	name, dir := strings.TrimSuffix(path, ".sql"), dataDir(scratch)
+	config, recorded, err := configOf(name, dir)
+	if err != nil {
+		return err
+	}
+	session, err := start(scratch, emptyDirectory(), config)
 	if err != nil {
 		return err
 	}
 	defer session.Close() // not before the snapshot: shutting down deletes outdated parts
-	if _, err := session.Query(string(script), "TSV"); err != nil {
+	if _, err := session.Query(strings.ReplaceAll(string(script), dirMark, dir), "TSV"); err != nil {
 		return err
 	}
-	files, err := snapshot(os.DirFS(dataDir(scratch)))
+	kept := keptFolders
+	if recorded {
+		kept = append([]string{"disks", "mnt"}, kept...)
+	}
+	files, err := snapshot(os.DirFS(dir), kept)
 	if err != nil {
 		return err
 	}
-	name := strings.TrimSuffix(path, ".sql")
+	if recorded { // as a server would
+		files["preprocessed_configs/config.xml"] = &fstest.MapFile{Data: fmt.Appendf(nil, "<clickhouse>\n<path>%s/</path>\n%s</clickhouse>\n", html.EscapeString(dir), config)}
+	}
 	if first, _, _ := strings.Cut(string(script), "\n"); strings.TrimSpace(first) == folderDirective {
 		return writeFolder(name, files)
 	}
 	return writeZip(name+".zip", files)
 }
 
+// configOf returns the elements in the file NAME.xml, if there is one, or else the usual ones.
+func configOf(name, dir string) (elements string, own bool, err error) {
+	text, err := os.ReadFile(name + ".xml")
+	if own = err == nil; errors.Is(err, fs.ErrNotExist) {
+		text, err = []byte(usualDisks), nil
+	}
+	return strings.ReplaceAll(string(text), dirMark, html.EscapeString(dir)), own, err
+}
+
 // snapshot reads the regular files of the kept folders. Links and empty folders would not
 // survive git or a module's zip file.
-func snapshot(dir fs.FS) (fstest.MapFS, error) {
+func snapshot(dir fs.FS, kept []string) (fstest.MapFS, error) {
 	files := fstest.MapFS{}
 	err := fs.WalkDir(dir, ".", func(name string, entry fs.DirEntry, err error) error {
 		top, _, _ := strings.Cut(name, "/")
-		if err != nil || !entry.Type().IsRegular() || !slices.Contains(keptFolders, top) {
+		if err != nil || !entry.Type().IsRegular() || !slices.Contains(kept, top) {
 			return err
 		}
 		data, err := fs.ReadFile(dir, name)

@@ -19,15 +19,15 @@ const (
 	defaultDefinition     = "ATTACH DATABASE _ UUID 'def00000-0000-4000-8000-000000000000'\nENGINE = Atomic\n"
 )
 
-// configFormat takes the folder for backups and further elements. It turns off background merges,
-// whose timing would decide which parts a fixture has. OPTIMIZE FINAL and mutations still run.
+// configFormat takes the folder for backups, and elements that may override it. It turns off background
+// merges, whose timing would decide which parts a fixture has. OPTIMIZE FINAL and mutations still run.
 const configFormat = `<clickhouse>
-	<backups><allowed_path>%s</allowed_path></backups>
 	<merge_tree>
 		<max_bytes_to_merge_at_max_space_in_pool>0</max_bytes_to_merge_at_max_space_in_pool>
 		<max_number_of_merges_with_ttl_in_pool>0</max_number_of_merges_with_ttl_in_pool>
 	</merge_tree>
-	%s
+	%[2]s
+	<backups><allowed_path>%[1]s</allowed_path></backups>
 </clickhouse>`
 
 // fullDisk keeps a fixture's pending mutations pending. They start as soon as their table is

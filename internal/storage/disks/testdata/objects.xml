@@ -1,0 +1,13 @@
+<custom_local_disks_base_directory>{dir}/mnt/</custom_local_disks_base_directory>
+<storage_configuration>
+	<disks>
+		<stubbed><type>object_storage</type><object_storage_type>local</object_storage_type><path>{dir}/mnt/bucket/stubbed/</path></stubbed>
+		<cached><type>cache</type><disk>stubbed</disk><path>{dir}/cache/c/</path><max_size>1000000</max_size></cached>
+		<rewritable><type>object_storage</type><object_storage_type>local</object_storage_type><metadata_type>plain_rewritable</metadata_type><path>{dir}/mnt/bucket/rewritable/</path></rewritable>
+		<plain><type>object_storage</type><object_storage_type>local</object_storage_type><metadata_type>plain</metadata_type><path>{dir}/mnt/bucket/plain/</path></plain>
+	</disks>
+	<policies>
+		<tiered><volumes><hot><disk>default</disk></hot><warm><disk>cached</disk></warm><cold><disk>rewritable</disk></cold></volumes></tiered>
+	</policies>
+</storage_configuration>
+<backups><allowed_disk>stubbed</allowed_disk><allowed_disk>rewritable</allowed_disk><allowed_disk>plain</allowed_disk></backups>
