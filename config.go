@@ -46,6 +46,18 @@ type Config struct {
 	// disk.NAME: the root of the disk that the server calls NAME. An empty path leaves
 	// that disk's parts out of every answer.
 	NamedDisks map[string]string
+	// objects, once for each: where the objects of the server's object disks are, as a path or URL.
+	Objects []string
+	// objects.NAME: the same for the disk that the server calls NAME.
+	NamedObjects map[string]string
+	// encryption_key, once for each: the keys of encrypted disks, backups and columns, in
+	// hexadecimal or as text. The data shows which one it needs.
+	EncryptionKeys []string
+	// encryption_key_file: a file of such keys, one on each line.
+	EncryptionKeyFile string
+	// trust_config: connect to the endpoints, and use the credentials and keys, that the server's
+	// recorded configuration and the tables' definitions hold.
+	TrustConfig bool
 	// schema: a file of CREATE TABLE statements, for parts that have no definition of their own.
 	Schema string
 	// base_backup: the base of an incremental backup, if it does not lie beside it.
@@ -72,7 +84,7 @@ type Config struct {
 	Settings map[string]string
 }
 
-var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "schema", "base_backup", "backup_password", "object_disk_path", "shard", "local_shard", "widen_integers", "max_server_memory_usage", "tmp_path"}
+var dsnKeys = []string{"database", "table", "timezone", "dialect", "disk", "objects", "encryption_key", "encryption_key_file", "trust_config", "schema", "base_backup", "backup_password", "object_disk_path", "shard", "local_shard", "widen_integers", "max_server_memory_usage", "tmp_path"}
 
 // connectionKeys are clickhouse-go's, for a connection that we do not make. Their values are dropped.
 var connectionKeys = []string{
@@ -89,6 +101,13 @@ func (c *Config) set(key, value string) (err error) {
 		c.NamedDisks[disk] = value
 		return nil
 	}
+	if disk, named := strings.CutPrefix(key, "objects."); named && disk != "" {
+		if c.NamedObjects == nil {
+			c.NamedObjects = make(map[string]string)
+		}
+		c.NamedObjects[disk] = value
+		return nil
+	}
 	switch key {
 	case "database":
 		c.Database = value
@@ -100,6 +119,14 @@ func (c *Config) set(key, value string) (err error) {
 		c.Dialect = value
 	case "disk":
 		c.Disks = append(c.Disks, value)
+	case "objects":
+		c.Objects = append(c.Objects, value)
+	case "encryption_key":
+		c.EncryptionKeys = append(c.EncryptionKeys, value)
+	case "encryption_key_file":
+		c.EncryptionKeyFile = value
+	case "trust_config":
+		c.TrustConfig, err = strconv.ParseBool(value)
 	case "schema":
 		c.Schema = value
 	case "base_backup":
@@ -153,6 +180,8 @@ func (c Config) options() (options session.Options, err error) {
 	options = session.Options{
 		Catalog: catalog.Config{
 			FS: c.FS, Path: c.Path, Table: c.Table, Schema: c.Schema, BaseBackup: c.BaseBackup, LocalShard: c.LocalShard,
+			Objects: slices.Clone(c.Objects), NamedObjects: maps.Clone(c.NamedObjects),
+			Keys: slices.Clone(c.EncryptionKeys), KeyFile: c.EncryptionKeyFile, TrustConfig: c.TrustConfig,
 			Shards: slices.Clone(c.Shards), BackupPassword: c.BackupPassword, ObjectDiskPath: c.ObjectDiskPath,
 			Disks: slices.Clone(c.Disks), NamedDisks: maps.Clone(c.NamedDisks), Access: c.Store.access(),
 		},

@@ -151,9 +151,7 @@ func TestRecordedDisks(t *testing.T) {
 			p.expect("shadow/spread", count, "10")
 			p.expect(".?disk.cold=", count, "5")
 
-			record("<type>s3</type><metadata_path>/srv/ch/cold/</metadata_path><secret_access_key>hunter2</secret_access_key>")
-			p.expect(".", count, "error: parts on disk cold, which is object storage")
-			record("<type>s3_plain_rewritable</type>")
+			record("<type>s3_plain_rewritable</type><secret_access_key>hunter2</secret_access_key>")
 			p.expect(".", count, "error: disk cold is object storage")
 
 			record("<path>/mnt/cold/</path>")
@@ -268,7 +266,7 @@ func TestWhatBackupsHoldAndOmit(t *testing.T) {
 	p.expect("backups/plain", "SELECT 1 FROM b.t", "error: its base S3('https://b.invalid', 'id', '[HIDDEN]')")
 
 	p.write("stub/.backup", "5\n1\t30\n30\tabc/def\n0\n0\n\n")
-	p.expect("stub", "SELECT 1", "error: not supported: object storage")
+	p.expect("stub", "SELECT 1", "error: not supported: its disk is object storage")
 	p.write("tool/metadata/b/t.json", "{}")
 	p.expect("tool", "SELECT 1", "error: made by clickhouse-backup")
 }

@@ -40,10 +40,9 @@ func (c Config) redacted() printedConfig {
 	c.Path, c.Schema, c.BaseBackup = bucket.Redact(c.Path), bucket.Redact(c.Schema), bucket.Redact(c.BaseBackup)
 	c.ObjectDiskPath, c.Shards = bucket.Redact(c.ObjectDiskPath), redactPaths(c.Shards)
 	hide(&c.BackupPassword)
-	c.Disks, c.NamedDisks = redactPaths(c.Disks), maps.Clone(c.NamedDisks)
-	for name, path := range c.NamedDisks {
-		c.NamedDisks[name] = bucket.Redact(path)
-	}
+	c.Disks, c.NamedDisks = redactPaths(c.Disks), redactNamedPaths(c.NamedDisks)
+	c.Objects, c.NamedObjects = redactPaths(c.Objects), redactNamedPaths(c.NamedObjects)
+	c.EncryptionKeys, c.EncryptionKeyFile = slices.Repeat([]string{bucket.Hidden}, len(c.EncryptionKeys)), bucket.Redact(c.EncryptionKeyFile)
 	return printedConfig(c)
 }
 
@@ -59,6 +58,14 @@ func redactPaths(paths []string) []string {
 	paths = slices.Clone(paths)
 	for i, path := range paths {
 		paths[i] = bucket.Redact(path)
+	}
+	return paths
+}
+
+func redactNamedPaths(paths map[string]string) map[string]string {
+	paths = maps.Clone(paths)
+	for name, path := range paths {
+		paths[name] = bucket.Redact(path)
 	}
 	return paths
 }

@@ -36,7 +36,7 @@ func newCluster(t *testing.T) place {
 	defer system.Close()
 	for _, name := range []string{"first", "second", "early"} {
 		dir, _ := system.PathIn(p.files, "backups/"+name)
-		b, err := backup.Open(t.Context(), dir, nil)
+		b, err := backup.Open(t.Context(), dir, nil, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -97,6 +97,7 @@ func (f *entryFile) open(ctx context.Context) (present bool, err error) {
 	stream, present, err := f.part.OpenIndex(ctx, f.name, f.suffix)
 	if present {
 		f.stream = stream
+		f.reader.SetKeys(stream.Keys)
 		f.reader.Reset(vfs.NewInput(ctx, stream.File))
 	}
 	return present, err

@@ -17,11 +17,11 @@ func (s *scope) hideSecrets(def *function.Def, call *parse.Call, args []expr.Exp
 	}
 	for i := first; i < min(len(call.Args), len(args)); i++ {
 		if _, constant := args[i].(*expr.Const); constant {
-			id, seen := s.secrets.Get(args[i])
+			id, seen := s.binder.secrets.Get(args[i])
 			if !seen {
-				s.lastSecret++
-				id = s.lastSecret
-				s.secrets.Put(args[i], id)
+				s.binder.lastSecret++
+				id = s.binder.lastSecret
+				s.binder.secrets.Put(args[i], id)
 			}
 			s.block.rename(call.Args[i], fmt.Sprintf("[HIDDEN id: %d]", id))
 		} else if hasConstant(args[i]) {

@@ -9,6 +9,7 @@
 // An empty file is stored nowhere. One with <data_file> is stored under that name, which is how
 // duplicates are shared. With <use_base> its first <base_size> bytes, by default all, are the file
 // of that size and <base_checksum> in the base backup, and only the rest is stored here.
+// One with <encrypted_by_disk> is stored, and measured, as its encrypted disk had it.
 package backup
 
 import (
@@ -24,6 +25,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/secret"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
@@ -75,6 +77,7 @@ type Backup struct {
 	BaseUUID string
 
 	dir       vfs.Path
+	keys      *crypt.Keys
 	tree      *vfs.Tree
 	byContent map[content]*entry
 	witnesses map[string]*entry // by name
@@ -83,7 +86,7 @@ type Backup struct {
 }
 
 // Open reads the list of the backup in dir. findBase is called once a file of the base is needed.
-func Open(ctx context.Context, dir vfs.Path, findBase func(context.Context, *Backup) (*Backup, error)) (*Backup, error) {
+func Open(ctx context.Context, dir vfs.Path, keys *crypt.Keys, findBase func(context.Context, *Backup) (*Backup, error)) (*Backup, error) {
 	text, err := dir.Join(ListFile).ReadFile(ctx, maxList)
 	if err != nil {
 		return nil, err
@@ -97,7 +100,7 @@ func Open(ctx context.Context, dir vfs.Path, findBase func(context.Context, *Bac
 	}
 	b := &Backup{
 		UUID: l.UUID, Base: secret.Hide(l.Base), BaseUUID: l.BaseUUID,
-		dir: dir, tree: vfs.NewTree(dir), byContent: map[content]*entry{}, witnesses: map[string]*entry{}, findBase: findBase,
+		dir: dir, keys: keys, tree: vfs.NewTree(dir), byContent: map[content]*entry{}, witnesses: map[string]*entry{}, findBase: findBase,
 	}
 	for i := range l.Files {
 		e := &l.Files[i]
@@ -105,7 +108,11 @@ func Open(ctx context.Context, dir vfs.Path, findBase func(context.Context, *Bac
 		if slices.Contains(witnesses, path.Base(e.Name)) {
 			b.witnesses[e.Name] = e
 		}
-		if err := b.tree.AddFile(e.Name, e.Size, func(ctx context.Context) (vfs.File, error) { return b.openVerified(ctx, e) }); err != nil {
+		size := e.Size
+		if e.Encrypted {
+			size = crypt.PlainSize(size)
+		}
+		if err := b.tree.AddFile(e.Name, size, func(ctx context.Context) (vfs.File, error) { return b.openVerified(ctx, e) }); err != nil {
 			return nil, fmt.Errorf("%s: %w", dir.Join(ListFile), err)
 		}
 	}
@@ -129,6 +136,13 @@ func explainList(text []byte, err error) error {
 
 // openVerified checks small files, among which are all those that no other checksum covers.
 func (b *Backup) openVerified(ctx context.Context, e *entry) (vfs.File, error) {
+	if e.Encrypted { // its checksum is not one of its bytes
+		stored, err := b.open(ctx, e, 0)
+		if err != nil {
+			return nil, err
+		}
+		return b.keys.Decrypt(ctx, e.Name, stored)
+	}
 	if e.Size == 0 || e.Size > vfs.SmallFile {
 		return b.open(ctx, e, 0)
 	}
@@ -180,8 +194,6 @@ func (b *Backup) open(ctx context.Context, e *entry, depth int) (vfs.File, error
 		return vfs.Memory{}, nil
 	case e.ObjectKey != "":
 		return nil, errs.Unsupported("snapshot backups, whose files stay in object storage")
-	case e.Encrypted:
-		return nil, errs.Unsupported("backups of encrypted disks")
 	case !e.UseBase:
 		return b.openOwn(ctx, e, e.Size)
 	}

@@ -42,11 +42,11 @@ func read(list string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	base, err := Open(context.Background(), root.Join("old"), func(_ context.Context, self *Backup) (*Backup, error) { return self, nil })
+	base, err := Open(context.Background(), root.Join("old"), nil, func(_ context.Context, self *Backup) (*Backup, error) { return self, nil })
 	if err != nil {
 		return "", err
 	}
-	b, err := Open(context.Background(), root.Join("new"), func(context.Context, *Backup) (*Backup, error) { return base, nil })
+	b, err := Open(context.Background(), root.Join("new"), nil, func(context.Context, *Backup) (*Backup, error) { return base, nil })
 	if err != nil {
 		return "", err
 	}
@@ -72,7 +72,7 @@ var entries = []struct {
 	{"gone", "<data_file>gone</data_file>", errs.ErrCorrupt},
 	{"head", "<data_file>../old/g</data_file>", errs.ErrCorrupt},
 	{"tail", "<object_key>k</object_key>", errs.ErrUnsupported},
-	{"tail", "<encrypted_by_disk>true</encrypted_by_disk>", errs.ErrUnsupported},
+	{"tail", "<encrypted_by_disk>true</encrypted_by_disk>", errs.ErrCorrupt},
 }
 
 func TestEntries(t *testing.T) {

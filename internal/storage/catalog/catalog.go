@@ -43,7 +43,7 @@ func Open(ctx context.Context, config Config) (*Catalog, error) {
 		return nil, err
 	}
 	c := newCatalog(opened, part.NewCache(cmp.Or(config.CacheBytes, part.DefaultCacheBytes)))
-	c.whole, c.localShard = c, config.LocalShard
+	c.whole, c.localShard, c.parts.Keys = c, config.LocalShard, opened.Keys()
 	return c, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
 	"github.com/mergetree/mergetree/internal/storage/logtable"
 	"github.com/mergetree/mergetree/internal/storage/place"
 	"github.com/mergetree/mergetree/parse"
@@ -16,6 +17,7 @@ import (
 type files struct {
 	folders *place.Folders
 	format  logtable.Format
+	keys    *crypt.Keys
 }
 
 // A JoinRule says which of its inserted rows a Join table keeps.
@@ -57,7 +59,7 @@ func (c *Catalog) defineFiles(t *Table, spec place.TableSpec, clauses parse.Stor
 	case kind != Log && !t.SwitchedOn("persistent", true):
 		t.unreadable = onlyInMemory(t, engine.Name)
 	default:
-		t.Kind, t.files = kind, &files{format: format}
+		t.Kind, t.files = kind, &files{format: format, keys: c.Keys()}
 		t.files.folders, err = c.OneFolder(spec, place.Traits{UUID: t.UUID, Settings: clauses.Settings, Attached: attach})
 	}
 	return err
@@ -82,7 +84,7 @@ func (t *Table) Files(ctx context.Context) (*logtable.Snapshot, error) {
 	snapshot := &logtable.Snapshot{}
 	dir, found, err := t.files.folders.Directory(ctx)
 	if found {
-		snapshot, err = logtable.Open(ctx, dir, t.files.format)
+		snapshot, err = logtable.Open(ctx, dir, t.files.format, t.files.keys)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", t, err)

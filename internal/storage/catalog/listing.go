@@ -158,13 +158,14 @@ func (s *storage) listOnce(ctx context.Context, known map[vfs.Path]placedPart) (
 
 // scan returns the table's members, and the names of the parts that are staged for a commit or being removed.
 func (s *storage) scan(ctx context.Context, w *vfs.Watch) (members []member, temporary []string, err error) {
-	if dir := s.spec.Dir; s.spec.LonePart {
-		_, err := w.Stat(ctx, dir)
-		return []member{{directory{Path: dir}, dir.Base(), loneInfo(dir.Base())}}, nil, err
-	}
 	dirs, err := s.directories(ctx, w)
 	if err != nil {
 		return nil, nil, err
+	}
+	if s.spec.LonePart {
+		dir := dirs[0].Path
+		_, err := w.Stat(ctx, dir)
+		return []member{{dirs[0], dir.Base(), loneInfo(dir.Base())}}, nil, err
 	}
 	for _, dir := range dirs {
 		entries, err := w.List(ctx, dir.Path)

@@ -18,6 +18,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/codec/lz4"
 	"github.com/mergetree/mergetree/internal/storage/codec/zstd"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
 )
 
 // A Method is the byte that names a codec.
@@ -92,7 +93,7 @@ func ParseHeader(b []byte) (Header, error) {
 // maxRatio bounds what one byte of payload decodes to.
 func (m Method) maxRatio() uint64 {
 	switch m {
-	case None, Quantized, Delta, GCD:
+	case None, Quantized, Delta, GCD, AES128, AES256:
 		return 1
 	case DoubleDelta, Gorilla, FPC:
 		return 64 // a bit for each value of 8 bytes
@@ -122,8 +123,8 @@ func (h Header) Stored(payload []byte) ([]byte, bool) {
 	return nil, false
 }
 
-// Decode fills dst, whose length is the decoded size, from a payload.
-func Decode(method Method, dst, payload []byte) error {
+// Decode fills dst, whose length is the decoded size, from a payload. keys may be nil.
+func Decode(method Method, dst, payload []byte, keys *crypt.Keys) error {
 	ok := false
 	switch method {
 	case None, Quantized: // Quantized adds a stream to its column, but stores the values unchanged
@@ -134,7 +135,7 @@ func Decode(method Method, dst, payload []byte) error {
 	case ZSTD:
 		return DecodeZSTD(dst, payload, 0)
 	case Multiple:
-		return decodeMultiple(dst, payload)
+		return decodeMultiple(dst, payload, keys)
 	case Delta:
 		ok = decodeDelta(dst, payload)
 	case GCD:
@@ -150,7 +151,7 @@ func Decode(method Method, dst, payload []byte) error {
 	case ALP:
 		ok = decodeALP(dst, payload)
 	case AES128, AES256:
-		return errs.Unsupported("the encrypting codec %s, whose keys are in the server's configuration", method)
+		return decodeAES(method, dst, payload, keys)
 	default:
 		return errs.Unsupported("the codec %s", method)
 	}

@@ -61,7 +61,7 @@ func TestFramesOfClickHouse(t *testing.T) {
 	in, out, seen := guardpage.New(t, 1<<16), guardpage.New(t, 1<<16), map[Method]bool{}
 	for _, s := range loadSamples(t) {
 		got := guardpage.AtEnd(out, bytes.Repeat([]byte{0xaa}, len(s.want)))
-		if err := Decode(s.method, got, guardpage.AtEnd(in, s.payload)); err != nil || !bytes.Equal(got, s.want) {
+		if err := Decode(s.method, got, guardpage.AtEnd(in, s.payload), nil); err != nil || !bytes.Equal(got, s.want) {
 			t.Errorf("%s, frame of %d bytes: wrong bytes, or %v", s.column, len(s.want), err)
 		}
 		seen[s.method] = true
@@ -83,15 +83,15 @@ func TestWorkedExamples(t *testing.T) {
 	} {
 		payload, _ := hex.DecodeString(text)
 		got := make([]byte, 8)
-		if err := Decode(method, got, payload); err != nil || !bytes.Equal(got, []byte{10, 0, 20, 0, 30, 0, 44, 0}) {
+		if err := Decode(method, got, payload, nil); err != nil || !bytes.Equal(got, []byte{10, 0, 20, 0, 30, 0, 44, 0}) {
 			t.Errorf("%s: %v, %v", method, got, err)
 		}
 	}
 }
 
 func TestUnsupportedCodecsAreNamed(t *testing.T) {
-	for method, name := range map[Method]string{AES128: "AES_128_GCM_SIV", AES256: "AES_256_GCM_SIV", ZXC: "ZXC", 0xee: "0xee"} {
-		if err := Decode(method, nil, nil); !errors.Is(err, errs.ErrUnsupported) || !strings.Contains(err.Error(), name) {
+	for method, name := range map[Method]string{ZXC: "ZXC", 0xee: "0xee"} {
+		if err := Decode(method, nil, nil, nil); !errors.Is(err, errs.ErrUnsupported) || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -108,11 +108,11 @@ func TestImpossibleHeaders(t *testing.T) {
 // checkAnyPayload requires an error of ours, or else that every byte was written.
 func checkAnyPayload(t *testing.T, method Method, payload []byte, size int) {
 	zeros, ones := make([]byte, size), bytes.Repeat([]byte{0xff}, size)
-	if err := Decode(method, zeros, payload); err != nil {
+	if err := Decode(method, zeros, payload, nil); err != nil {
 		if !errors.Is(err, errs.ErrCorrupt) && !errors.Is(err, errs.ErrUnsupported) {
 			t.Fatalf("%s: %v", method, err)
 		}
-	} else if err := Decode(method, ones, payload); err != nil || !bytes.Equal(zeros, ones) {
+	} else if err := Decode(method, ones, payload, nil); err != nil || !bytes.Equal(zeros, ones) {
 		t.Fatalf("%s: the result depends on what the buffer held (%v)", method, err)
 	}
 }
@@ -128,7 +128,7 @@ func TestDamagedPayloads(t *testing.T) {
 
 			// Only FPC ends with bytes that are not needed: the residual of its padding.
 			cut, got := s.payload[:rng.IntN(len(s.payload))], make([]byte, len(s.want))
-			if err := Decode(s.method, got, cut); !errors.Is(err, errs.ErrCorrupt) && (s.method != FPC || !bytes.Equal(got, s.want)) {
+			if err := Decode(s.method, got, cut, nil); !errors.Is(err, errs.ErrCorrupt) && (s.method != FPC || !bytes.Equal(got, s.want)) {
 				t.Fatalf("%s cut from %d to %d bytes: %v", s.column, len(s.payload), len(cut), err)
 			}
 		}
@@ -165,7 +165,7 @@ func BenchmarkDecode(b *testing.B) {
 			for b.Loop() {
 				size := 0
 				for _, s := range columns[name] {
-					if err := Decode(s.method, dst[:len(s.want)], s.payload); err != nil {
+					if err := Decode(s.method, dst[:len(s.want)], s.payload, nil); err != nil {
 						b.Fatal(err)
 					}
 					size += len(s.want)

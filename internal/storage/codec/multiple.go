@@ -1,12 +1,15 @@
 package codec
 
-import "github.com/mergetree/mergetree/internal/base/memory/bytepool"
+import (
+	"github.com/mergetree/mergetree/internal/base/memory/bytepool"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
+)
 
 // decodeMultiple undoes a chain of codecs:
 //
 //	u8 k, then k methods in the order in which they were applied
 //	the last codec's header and payload, which decode to the header and payload of the one before
-func decodeMultiple(dst, payload []byte) error {
+func decodeMultiple(dst, payload []byte, keys *crypt.Keys) error {
 	if len(payload) == 0 || payload[0] == 0 || len(payload) <= int(payload[0]) {
 		return Malformed(Multiple)
 	}
@@ -27,14 +30,14 @@ func decodeMultiple(dst, payload []byte) error {
 			if h.Decoded != len(dst) {
 				return Malformed(Multiple)
 			}
-			return Decode(h.Method, dst, body)
+			return Decode(h.Method, dst, body, keys)
 		}
 		if uint64(h.Decoded) > maxLayerSize(len(dst)) {
 			return Malformed(Multiple)
 		}
 		next := bytepool.Get(h.Decoded + Scribble)
 		layer = next.Bytes[:h.Decoded]
-		err = Decode(h.Method, layer, body)
+		err = Decode(h.Method, layer, body, keys)
 		held.Release()
 		if held = next; err != nil {
 			return err

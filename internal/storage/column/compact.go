@@ -63,6 +63,7 @@ func (s *compactSet) Open(name string) (serialization.Stream, error) {
 		}
 		s.file = file
 		s.frames.SetBudget(s.budget)
+		s.frames.SetKeys(file.Keys)
 		s.frames.Reset(vfs.NewInput(s.ctx, file.File))
 	}
 	stream := &compactStream{set: s, alone: name == ""}

@@ -40,6 +40,7 @@ func (s *wideSet) Open(name string) (serialization.Stream, error) {
 	}
 	stream := &wideStream{set: s, file: file}
 	stream.frames.SetBudget(s.budget)
+	stream.frames.SetKeys(file.Keys)
 	stream.frames.Reset(vfs.NewInput(s.ctx, file.File))
 	s.streams = append(s.streams, stream)
 	return stream, nil

@@ -1,8 +1,10 @@
-// Package disks finds a server's disks from where its data directory now lies.
+// Package disks finds a server's disks from where its data directory now lies, and shows the files
+// of object and encrypted disks as those of a plain one.
 //
 // A disk beneath the server's own path is found beneath the data directory. One elsewhere is
 // followed only if the data directory is still at that path, since a copy beside the original's
-// other disks would mix two moments. The user names the rest.
+// other disks would mix two moments. The user names the rest. No recorded endpoint, credential or
+// key is used unless the user trusts the configuration.
 package disks
 
 import (
@@ -12,87 +14,146 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
-// stubsFolder is where in a data directory each object disk has its tree of stubs.
-const stubsFolder = "disks"
-
-// Given is the roots of the disks that the user named.
-type Given struct {
-	Unnamed []vfs.Path
-	Named   map[string]vfs.Path // the zero Path leaves a disk out
-}
-
-func (g Given) all() []vfs.Path {
-	return slices.AppendSeq(slices.Clone(g.Unnamed), maps.Values(g.Named))
-}
+const (
+	// stubsFolder is where in a data directory each object disk has its tree of stubs.
+	stubsFolder = "disks"
+	// generatedPrefix begins the name that a server gives to a disk(...) without one.
+	generatedPrefix = "__tmp_internal_"
+)
 
 // A Finder finds the disks of one data directory.
 type Finder struct {
 	DataDir vfs.Path
 	Server  *serverconfig.Config
-	Given   Given
+	Given   *Given
 }
 
 // A Root is the top directory of a disk that is within reach.
 type Root struct {
 	Path vfs.Path
 	Name string // empty if it is unknown
-	// Opaque says what kind of disk it is, if its folders can be listed but its files cannot be read.
-	Opaque string
 	// Unrelated is set if neither the policy nor the user names it. It may serve another purpose.
 	Unrelated bool
+
+	disk disk // nil if it is unknown
 }
 
 // Roots returns every disk within reach, each once, the data directory first. It adds to w the folder that it lists.
 func (f Finder) Roots(ctx context.Context, p Policy, w *vfs.Watch) []Root {
 	roots := []Root{{Path: f.DataDir, Name: Default}}
+	var recorded []vfs.Path // of the policy's disks, which the user may have moved or left out under any of their names
 	add := func(root Root) {
-		known := slices.ContainsFunc(roots, func(other Root) bool { return other.Path.Same(root.Path) })
+		known := slices.ContainsFunc(roots, func(other Root) bool { return other.Path.Same(root.Path) }) || slices.Contains(recorded, root.Path)
 		if root.Path != (vfs.Path{}) && !known {
 			roots = append(roots, root)
 		}
 	}
-	for i, d := range slices.Concat(p.disks, f.knownDisks()) {
-		root := Root{Path: f.locate(d), Name: d.name, Opaque: d.opaque}
-		root.Unrelated = i >= len(p.disks) && !slices.ContainsFunc(f.Given.all(), root.Path.Same)
-		add(root)
+	for _, d := range p.disks {
+		add(Root{Path: f.locate(ctx, d), Name: d.name(), disk: d})
+	}
+	for _, d := range p.disks {
+		recorded = append(recorded, f.follow(d.path(f.Server)))
+	}
+	given := f.Given.roots()
+	for _, d := range f.knownDisks() {
+		if !d.isRemote() || len(p.disks) == 0 { // no table waits for a store that it does not use
+			root := f.locate(ctx, d)
+			add(Root{Path: root, Name: d.name(), disk: d, Unrelated: !slices.ContainsFunc(given, root.Same)})
+		}
 	}
 	for _, given := range f.Given.Unnamed {
-		add(Root{Path: given})
+		add(Root{Path: given, disk: p.onlyDisk()})
 	}
 	stubs := f.DataDir.Join(stubsFolder)
 	entries, _ := w.List(ctx, stubs) // most servers have no such folder
 	for _, entry := range entries {
-		if _, named := f.Given.Named[entry.Name]; !named && (entry.Dir || entry.Link) {
-			add(Root{Path: stubs.Join(entry.Name), Name: entry.Name})
+		if _, named := f.Given.Named[entry.Name]; named || !entry.Dir && !entry.Link {
+			continue
 		}
+		root := Root{Path: stubs.Join(entry.Name), Name: entry.Name, disk: namedDisk(f.Server, entry.Name)}
+		if d := p.onlyDisk(); d != nil && d.hasGeneratedName() && strings.HasPrefix(entry.Name, generatedPrefix) {
+			root.Path, root.disk = join(root.Path, d.below()), d
+		}
+		add(root)
 	}
 	return roots
 }
 
+func (p Policy) onlyDisk() disk {
+	if len(p.disks) != 1 {
+		return nil
+	}
+	return p.disks[0]
+}
+
+// RootAround returns dir as a root, of the disk that it lies on if that is known.
+func (f Finder) RootAround(ctx context.Context, dir vfs.Path) Root {
+	roots := f.Roots(ctx, Policy{}, new(vfs.Watch))
+	for at := dir; at != at.Parent(); at = at.Parent() {
+		if i := slices.IndexFunc(roots, func(root Root) bool { return root.Path == at }); i >= 0 {
+			return Root{Path: dir, Name: roots[i].Name, disk: roots[i].disk}
+		}
+	}
+	return Root{Path: dir}
+}
+
 func (f Finder) knownDisks() (known []disk) {
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(f.Server.Disks)), slices.Sorted(maps.Keys(f.Given.Named))) {
-		known = append(known, namedDisk(f.Server, name, 0))
+	for _, name := range slices.Concat(
+		slices.Sorted(maps.Keys(f.Server.Disks)), slices.Sorted(maps.Keys(f.Given.Named)), slices.Sorted(maps.Keys(f.Given.NamedObjects)),
+	) {
+		known = append(known, namedDisk(f.Server, name))
 	}
 	return known
 }
 
-func (f Finder) isLeftOut(name string) bool {
-	root, named := f.Given.Named[name]
-	return named && root == vfs.Path{}
+func (f Finder) isLeftOut(d disk) bool {
+	return slices.ContainsFunc(d, func(l layer) bool {
+		root, named := f.Given.Named[l.name]
+		return named && root == vfs.Path{}
+	})
 }
 
-// locate returns where a disk is now, or the zero Path.
-func (f Finder) locate(d disk) vfs.Path {
-	if root, named := f.Given.Named[d.name]; named || d.path == "" {
-		return root
+// Locate returns the root of the disk of that name, or the zero Path if it is out of reach.
+func (f Finder) Locate(ctx context.Context, name string) vfs.Path {
+	return f.locate(ctx, namedDisk(f.Server, name))
+}
+
+func (f Finder) locate(ctx context.Context, d disk) vfs.Path {
+	for i, l := range d {
+		if root, named := f.Given.Named[l.name]; named {
+			return join(root, d[:i].below())
+		}
 	}
-	home, recorded := serverPath(f.Server), path.Clean(d.path)
-	if recorded == home {
+	switch {
+	case d.isRemote():
+		root, _ := f.remoteRoot(ctx, d) // Check reports why not
+		return root
+	case d.base().Type == "":
+		return join(f.locateUnrecorded(ctx, d.base().name), d.below())
+	}
+	return f.follow(d.path(f.Server))
+}
+
+// locateUnrecorded finds an object disk by its name alone.
+func (f Finder) locateUnrecorded(ctx context.Context, name string) vfs.Path {
+	if stubs := f.DataDir.Join(stubsFolder + "/" + name); stubs.IsDir(ctx) {
+		return stubs
+	}
+	root, _ := f.Given.rootOver(f.Given.NamedObjects[name])
+	return root
+}
+
+// follow returns where a path of the server's is now, or the zero Path.
+func (f Finder) follow(recorded string) vfs.Path {
+	if recorded == "" {
+		return vfs.Path{}
+	}
+	home := serverPath(f.Server)
+	if recorded = path.Clean(recorded); recorded == home {
 		return f.DataDir
 	}
 	if below, ok := strings.CutPrefix(recorded, strings.TrimPrefix(home+"/", "./")); ok && vfs.IsLocal(below) {
@@ -113,10 +174,18 @@ func (f Finder) followsRecord() bool {
 	}
 	return !slices.ContainsFunc(f.Given.Unnamed, func(given vfs.Path) bool {
 		return !given.Same(f.DataDir) && !slices.ContainsFunc(f.knownDisks(), func(d disk) bool {
-			root, native := f.DataDir.Absolute(d.path)
+			root, native := f.DataDir.Absolute(d.path(f.Server))
 			return native && root.Same(given)
 		})
 	})
+}
+
+// join is Join for a root that may be the zero Path, and a folder that may be empty or end in a slash.
+func join(root vfs.Path, folder string) vfs.Path {
+	if folder = path.Clean(folder); root == (vfs.Path{}) || folder == "." {
+		return root
+	}
+	return root.Join(folder)
 }
 
 // DataDirAround returns the data directory that has a disk in its folder disks, or else the disk.
@@ -125,84 +194,4 @@ func DataDirAround(ctx context.Context, disk vfs.Path) vfs.Path {
 		return around
 	}
 	return disk
-}
-
-// Check returns an error that names a disk of the policy which is out of reach, if there is one.
-//
-// A server makes a table's directory on every disk of its policy, so a disk is within reach if it
-// is among holding, the roots that have the directory. If the copy has lost its empty folders, it
-// is enough that a disk has any table's.
-func (f Finder) Check(ctx context.Context, p Policy, holding []Root, lostEmptyFolders bool) error {
-	if len(p.disks) == 0 {
-		return f.checkUnrecorded(p, holding)
-	}
-	var missing []disk
-	for _, d := range p.disks {
-		root := f.locate(d)
-		switch {
-		case root == f.DataDir || f.isLeftOut(d.name):
-		case root == vfs.Path{}:
-			missing = append(missing, d)
-		case slices.ContainsFunc(holding, func(other Root) bool { return other.Path.Same(root) }):
-		case lostEmptyFolders && (root.Join("store").IsDir(ctx) || root.Join("data").IsDir(ctx)):
-		default:
-			missing = append(missing, d)
-		}
-	}
-	var spare int // given disks that have the directory, and can only be the missing ones
-	for _, root := range holding {
-		isDataDir := root.Path == f.DataDir || root.Path.Join(serverconfig.Folder).IsDir(ctx)
-		if slices.ContainsFunc(f.Given.Unnamed, root.Path.Same) && !isDataDir && !f.belongsTo(p, root.Path) {
-			spare++
-		}
-	}
-	if len(missing) <= spare {
-		return nil
-	}
-	return f.outOfReach(p, missing)
-}
-
-func (f Finder) belongsTo(p Policy, root vfs.Path) bool {
-	return slices.ContainsFunc(p.disks, func(d disk) bool { return f.locate(d).Same(root) })
-}
-
-// checkUnrecorded takes the user's word for which disks a policy has.
-func (f Finder) checkUnrecorded(p Policy, holding []Root) error {
-	given := f.Given.all()
-	if len(given) == 0 {
-		return errs.Unsupported("it has %s, whose disks the server has not recorded; name the root of each with the DSN key disk", p.setting)
-	}
-	for _, root := range holding {
-		if slices.ContainsFunc(given, root.Path.Same) {
-			return nil
-		}
-	}
-	return errs.Unsupported("it has %s, but no path given with the DSN key disk has its directory", p.setting)
-}
-
-func (f Finder) outOfReach(p Policy, missing []disk) error {
-	var names []string
-	for _, d := range missing {
-		if d.opaque != "" && d.path == "" {
-			return errs.Unsupported("it has %s, and %s is %s", p.setting, f.spell(d), d.opaque)
-		}
-		names = append(names, f.spell(d))
-	}
-	key := "disk"
-	if first := missing[0]; first.name != "" {
-		key += "." + first.name
-	}
-	return errs.Unsupported("it has %s, and its directory is out of reach on %s; give the root of each such disk in the DSN, as in %s=PATH",
-		p.setting, strings.Join(names, " or "), key)
-}
-
-// spell names a disk, and where it was looked for. The path of a disk(...) counts as a secret.
-func (f Finder) spell(d disk) string {
-	switch root := f.locate(d); {
-	case d.name == "":
-		return "that disk"
-	case root != vfs.Path{} && f.Server.Disks[d.name].Type != "":
-		return "disk " + d.name + " (looked for in " + root.String() + ")"
-	}
-	return "disk " + d.name
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
@@ -20,32 +21,80 @@ const (
 
 // A Policy is the disks that a table's parts, or a database's definitions, may lie on.
 type Policy struct {
+	// TableDisk is set if the root of the one disk is the table's directory.
+	TableDisk bool
+
 	setting string // as a definition would state it, for messages
 	disks   []disk // none if the setting names a policy that is not recorded
 }
 
-// A disk is one where the server had it.
-type disk struct {
-	name   string
-	path   string // of its tree of folders; empty if it keeps none on the server's machine
-	opaque string // what kind of disk it is, if its files are not the data itself
+// A disk is one as the server had it: any caches and encrypted disks, and last the one that stores.
+type disk []layer
+
+// A layer has no Type if it is not recorded, and no name if it is a disk(...) without one.
+type layer struct {
+	name string
+	serverconfig.Disk
+}
+
+func (d disk) name() string { return d[0].name }
+func (d disk) base() layer  { return d[len(d)-1] }
+
+// isRemote reports whether the disk keeps not even its folders on the server's machine.
+func (d disk) isRemote() bool { return d.base().Storage != "" && !d.base().HasStubs() }
+
+// hasGeneratedName reports whether the disk's stubs are in a folder that the server has named.
+func (d disk) hasGeneratedName() bool {
+	return d.base().HasStubs() && d.base().name == "" && d.base().MetadataPath == ""
+}
+
+// below returns the folder that the encrypted disks among some layers take within the next.
+func (d disk) below() (folder string) {
+	for _, l := range d {
+		if l.Type == "encrypted" {
+			folder = path.Join(l.Path, folder)
+		}
+	}
+	return folder
+}
+
+// path returns where the server had the disk's tree of folders, or "" if that is unknown or nowhere.
+func (d disk) path(server *serverconfig.Config) string {
+	var top string
+	switch base := d.base(); {
+	case base.Type == "local":
+		top = base.Path
+	case base.HasStubs() && !d.hasGeneratedName():
+		top = cmp.Or(base.MetadataPath, path.Join(serverPath(server), stubsFolder, base.name))
+	}
+	if top == "" {
+		return ""
+	}
+	return path.Join(top, d.below())
 }
 
 // Choose returns the policy that a table's setting disk or storage_policy selects, or else the
 // one that the server has for tables which state neither.
 func Choose(server *serverconfig.Config, settings []parse.Setting, replicated bool) Policy {
 	values := map[string]string{}
+	var inline *parse.Call
 	for _, setting := range settings {
-		if inline, ok := setting.Value.(*parse.Call); ok && setting.Name == "disk" {
-			return Policy{"disk = disk(...)", []disk{inlineDisk(server, inline)}}
+		if call, ok := setting.Value.(*parse.Call); ok && setting.Name == "disk" {
+			inline = call
 		}
 		values[setting.Name] = textOf(setting.Value)
+	}
+	tableDisk := isOn(values["table_disk"])
+	if inline != nil {
+		return Policy{tableDisk, "disk = disk(...)", []disk{inlineDisk(server, inline)}}
 	}
 	if values["disk"] == "" && values["storage_policy"] == "" {
 		values = server.TableDefaults(replicated)
 	}
 	if name := values["disk"]; name != "" {
-		return OneDisk(server, name)
+		p := OneDisk(server, name)
+		p.TableDisk = tableDisk
+		return p
 	}
 	name := cmp.Or(values["storage_policy"], Default)
 	names := server.Policies[name]
@@ -62,13 +111,13 @@ func OneDisk(server *serverconfig.Config, name string) Policy {
 
 // IsDataDirectory reports whether the policy's only disk is the data directory.
 func (p Policy) IsDataDirectory(server *serverconfig.Config) bool {
-	return len(p.disks) == 1 && p.disks[0].path == serverPath(server)
+	return len(p.disks) == 1 && p.disks[0].path(server) == serverPath(server)
 }
 
 func newPolicy(server *serverconfig.Config, setting string, names []string) Policy {
 	p := Policy{setting: setting}
 	for _, name := range names {
-		p.disks = append(p.disks, namedDisk(server, name, 0))
+		p.disks = append(p.disks, namedDisk(server, name))
 	}
 	return p
 }
@@ -77,53 +126,46 @@ func serverPath(server *serverconfig.Config) string {
 	return path.Clean(cmp.Or(server.Path, stockPath))
 }
 
-// namedDisk gives a disk that is not recorded no path, so that only the user can say where it is.
-func namedDisk(server *serverconfig.Config, name string, depth int) disk {
-	recorded, ok := server.Disks[name]
-	switch {
-	case name == Default && (!ok || recorded.Type == "local"):
-		return disk{name: name, path: serverPath(server)}
-	case !ok || depth == maxWrapping:
-		return disk{name: name}
+func namedDisk(server *serverconfig.Config, name string) (d disk) {
+	for range maxWrapping {
+		recorded, ok := server.Disks[name]
+		if name == Default && (!ok || recorded.Type == "local") {
+			recorded = serverconfig.Disk{Type: "local", Path: serverPath(server)}
+		}
+		if d = append(d, layer{name, recorded}); !recorded.IsWrapper() {
+			break
+		}
+		name = recorded.Wraps
 	}
-	return describe(server, name, recorded, func() disk { return namedDisk(server, recorded.Wraps, depth+1) })
+	return d
 }
 
 // inlineDisk reads disk(type = local, path = '...'), whose argument disk may be another such call.
 func inlineDisk(server *serverconfig.Config, call *parse.Call) disk {
-	properties := map[string]string{}
-	wrapped := func() disk { return namedDisk(server, properties["disk"], 0) }
+	var properties []serverconfig.Property
+	var name string
+	var wrapped disk
 	for _, arg := range call.Args {
 		pair, ok := arg.(*parse.Call)
 		if !ok || len(pair.Args) != 2 {
 			continue
 		}
-		properties[textOf(pair.Args[0])] = textOf(pair.Args[1])
+		property := serverconfig.Property{Name: textOf(pair.Args[0]), Value: textOf(pair.Args[1])}
 		if inner, ok := pair.Args[1].(*parse.Call); ok && inner.Name == "disk" {
-			wrapped = func() disk { return inlineDisk(server, inner) }
+			wrapped = inlineDisk(server, inner)
+		} else if property.Name == "name" {
+			name = property.Value
 		}
+		properties = append(properties, property)
 	}
-	return describe(server, properties["name"], serverconfig.NewDisk(properties), wrapped)
+	own := layer{name, serverconfig.NewDisk(properties)}
+	if own.IsWrapper() && wrapped == nil {
+		wrapped = namedDisk(server, own.Wraps)
+	}
+	return slices.Concat(disk{own}, wrapped)
 }
 
-func describe(server *serverconfig.Config, name string, config serverconfig.Disk, wrapped func() disk) disk {
-	d := disk{name: name}
-	switch config.Type {
-	case "local":
-		d.path = config.Path
-	case "cache":
-		return wrapped()
-	case "encrypted":
-		if d.opaque = "an encrypted disk"; wrapped().path != "" {
-			d.path = path.Join(wrapped().path, config.Path)
-		}
-	default:
-		if d.opaque = "object storage"; config.MetadataType == "local" && name != "" {
-			d.path = cmp.Or(config.MetadataPath, path.Join(serverPath(server), stubsFolder, name))
-		}
-	}
-	return d
-}
+func isOn(value string) bool { return value == "1" || strings.EqualFold(value, "true") }
 
 func textOf(e parse.Expr) string {
 	switch e := e.(type) {

@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/storage/codec"
 	"github.com/mergetree/mergetree/internal/storage/codec/lz4"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
 )
 
 // decodedFrames is the decoded bytes of consecutive frames, less perhaps the start of the first.
@@ -22,6 +23,7 @@ type decodedFrames struct {
 	stored  *bytepool.Buffer // holds such a frame, unless the input gave a view
 	pending []fetched
 	blocks  []lz4.Block
+	keys    *crypt.Keys
 
 	// While roomWanted is set, frames are decoded into new memory that is never reused. It starts with room.
 	roomWanted int
@@ -176,7 +178,7 @@ func (d *decodedFrames) decodeInto(dst []byte) error {
 		case codec.ZSTD:
 			err = codec.DecodeZSTD(dst[:f.Decoded], f.payload, d.unneeded(f))
 		default:
-			err = codec.Decode(f.Method, dst[:f.Decoded], f.payload)
+			err = codec.Decode(f.Method, dst[:f.Decoded], f.payload, d.keys)
 		}
 		if err != nil {
 			return atOffset(f.offset, err)

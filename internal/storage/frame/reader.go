@@ -7,6 +7,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/storage/codec"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
 )
 
 // A Reader decodes ranges of one compressed file. It keeps the frames that it decoded last,
@@ -29,6 +30,9 @@ var nothing [simd.Slack]byte
 
 // SetBudget has the reader's buffers count against a budget. It comes before any read.
 func (r *Reader) SetBudget(budget *memory.Budget) { r.decoded.account.Budget = budget }
+
+// SetKeys gives the reader the keys for the encrypting codecs.
+func (r *Reader) SetKeys(keys *crypt.Keys) { r.decoded.keys = keys }
 
 // Reset points the reader at an input. It keeps its buffers and its count of bytes.
 func (r *Reader) Reset(input Input) {
@@ -125,7 +129,11 @@ func (r *Reader) After(n int) Position { return r.decoded.position(r.start + n) 
 // ReadAll decodes a whole file into new memory, with simd.Slack bytes of spare capacity.
 // A file that decodes to more than limit bytes is taken for corrupt.
 func ReadAll(input Input, limit int) ([]byte, error) {
-	var r Reader
+	return new(Reader).ReadAll(input, limit)
+}
+
+// ReadAll is the function of that name, with the reader's keys. It ends by releasing the reader.
+func (r *Reader) ReadAll(input Input, limit int) ([]byte, error) {
 	r.Reset(input)
 	defer r.Release()
 	if err := r.load(Position{}, demand{below: r.size, limit: max(limit, 0), limited: true}); err != nil {

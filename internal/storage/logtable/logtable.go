@@ -20,6 +20,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/serialization"
@@ -46,14 +47,15 @@ const (
 type Snapshot struct {
 	dir    vfs.Path
 	format Format
+	keys   *crypt.Keys
 	files  map[string]vfs.Info // with the sizes that count
 	// recorded is what sizes.json says, also of the files of marks.
 	recorded map[string]int64
 }
 
 // Open lists the files of the table in dir.
-func Open(ctx context.Context, dir vfs.Path, format Format) (*Snapshot, error) {
-	s := &Snapshot{dir: dir, format: format, files: map[string]vfs.Info{}}
+func Open(ctx context.Context, dir vfs.Path, format Format, keys *crypt.Keys) (*Snapshot, error) {
+	s := &Snapshot{dir: dir, format: format, keys: keys, files: map[string]vfs.Info{}}
 	sizes, err := readSizes(ctx, dir) // first, so that the files are at least that long
 	if err != nil {
 		return nil, err

@@ -48,6 +48,7 @@ func (s *Snapshot) openWindow(ctx context.Context, name string, budget *memory.B
 		return nil, vfs.ErrChanged
 	}
 	w.frames.SetBudget(budget)
+	w.frames.SetKeys(s.keys)
 	w.frames.Reset(vfs.NewInput(ctx, prefix{w.file, info.Size}))
 	return w, nil
 }

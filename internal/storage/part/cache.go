@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/cache"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
 	"github.com/mergetree/mergetree/internal/storage/frame"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
@@ -21,6 +22,9 @@ const (
 
 // A Cache holds the open files and decoded metadata of all the parts of one database.
 type Cache struct {
+	// Keys are for the encrypting codecs. They are set before any part is opened.
+	Keys *crypt.Keys
+
 	files  *vfs.Pool
 	values *cache.LRU[valueKey, cached]
 	lastID atomic.Uint64

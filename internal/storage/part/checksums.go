@@ -3,12 +3,13 @@ package part
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"slices"
 	"sort"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
+	"github.com/mergetree/mergetree/internal/storage/disks/stub"
 	"github.com/mergetree/mergetree/internal/storage/frame"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
@@ -156,14 +157,13 @@ func parseChecksums(text []byte) (files []FileInfo, err error) {
 	return files, c.finish()
 }
 
-// ExplainDisk returns why a file that should be text is not, if its disk is of a kind that we cannot read.
+// ExplainDisk returns why a file that should be text is not, if it is a stub or encrypted.
 func ExplainDisk(text []byte) error {
-	var version, objects, size int
-	if _, err := fmt.Sscanf(string(text), "%d\n%d\t%d\n", &version, &objects, &size); err == nil {
-		return errs.Unsupported("object storage: the files here are only stubs that name remote objects; open a BACKUP to a local disk")
-	}
-	if bytes.HasPrefix(text, []byte("ENC")) {
-		return errs.Unsupported("encrypted disks")
+	switch {
+	case stub.IsStub(text):
+		return errs.Unsupported("object storage: the files here are stubs; give the path or URL of their objects with the DSN key objects")
+	case crypt.IsEncrypted(text):
+		return errs.Unsupported("the file is from an encrypted disk; give its key with the DSN key encryption_key or encryption_key_file")
 	}
 	return nil
 }

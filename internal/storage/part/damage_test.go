@@ -129,8 +129,8 @@ func TestErrorsNameTheCause(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"3\n1\t263\n263\tabc/defghijklmnop\n0\n0\n": "not supported: object storage",
-		"ENC\x02\x00":                     "not supported: encrypted disks",
-		"checksums format version: 4\r\n": "CRLF",
+		"ENC\x02" + strings.Repeat("\x00", 60):      "not supported: the file is from an encrypted disk",
+		"checksums format version: 4\r\n":           "CRLF",
 	} {
 		files[name+"/checksums.txt"].Data = []byte(text)
 		if _, err := open(t, files, name); err == nil || !strings.Contains(err.Error(), want) {

@@ -211,6 +211,7 @@ func (p *Part) measureGranularity(ctx context.Context) (int, error) {
 	}
 	defer vfs.Release(file)
 	var reader frame.Reader
+	reader.SetKeys(p.cache.Keys)
 	defer reader.Release()
 	reader.Reset(vfs.NewInput(ctx, file))
 	granule, err := reader.Range(marks.At(0), marks.At(1), 0)

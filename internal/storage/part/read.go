@@ -92,7 +92,9 @@ func (p *Part) readOptional(ctx context.Context, name string) (data []byte, ok b
 }
 
 func (p *Part) decode(name string, stored []byte) ([]byte, error) {
-	data, err := frame.ReadAll(frame.Memory(stored), maxIndex)
+	var reader frame.Reader
+	reader.SetKeys(p.cache.Keys)
+	data, err := reader.ReadAll(frame.Memory(stored), maxIndex)
 	return data, p.Blame(name, err)
 }
 

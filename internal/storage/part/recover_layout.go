@@ -185,6 +185,7 @@ func (p *Part) readSample(ctx context.Context, columns int) (*sample, error) {
 	}
 	defer vfs.Release(stream)
 	var reader frame.Reader
+	reader.SetKeys(stream.Keys)
 	defer reader.Release()
 	var fault error
 	for granule, size := 0, 0; granule < marks.Len()-1 && size < maxSampleBytes; granule++ {

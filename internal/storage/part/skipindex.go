@@ -78,7 +78,7 @@ func (p *Part) openPackedIndex(ctx context.Context, streams []string, extension 
 		for _, name := range []string{stream + extension, hashedName(stream) + extension} {
 			if member, ok := members[name]; ok {
 				marks, err := p.loadMarks(ctx, FileInfo{Name: name, Size: Size{Stored: int64(len(member))}}, 1, read)
-				return Stream{vfs.Memory(member), packedFile + "/" + name, marks}, err == nil, err
+				return Stream{vfs.Memory(member), packedFile + "/" + name, marks, p.cache.Keys}, err == nil, err
 			}
 		}
 	}

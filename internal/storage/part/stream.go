@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -20,6 +21,7 @@ type Stream struct {
 	vfs.File
 	Name  string // of the file, for [Part.Blame]
 	Marks Marks
+	Keys  *crypt.Keys // for the reader of its frames
 }
 
 // StreamSize returns the size of a Wide part's stream, and false if the part has no such stream.
@@ -60,7 +62,7 @@ func (p *Part) OpenStream(ctx context.Context, stream string) (Stream, error) {
 
 func (p *Part) openData(ctx context.Context, data FileInfo, marks Marks) (Stream, error) {
 	file, err := p.openShared(ctx, data)
-	return Stream{file, data.Name, marks}, err
+	return Stream{file, data.Name, marks, p.cache.Keys}, err
 }
 
 // OpenCompact opens the one data file of a Compact part. Its Marks are those of the first column.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/storage/bucket"
-	"github.com/mergetree/mergetree/internal/storage/disks"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -24,6 +23,12 @@ type Config struct {
 	BaseBackup string            // the base of an incremental backup, if it does not lie beside it
 	Shards     []string          // the places of a cluster's other servers
 	LocalShard bool              // a cluster stands for the shard that is here, although it may have others
+
+	Objects      []string          // where the objects of object disks are
+	NamedObjects map[string]string // the same by the disk's name
+	Keys         []string          // of encrypted disks and codecs
+	KeyFile      string            // has more of them
+	TrustConfig  bool              // the endpoints and secrets in the place's own files may be used
 
 	BackupPassword string // of zip archives
 	ObjectDiskPath string // where clickhouse-backup has copied the objects of object disks
@@ -44,8 +49,8 @@ func (p *Place) resolvePaths(ctx context.Context, config Config) (err error) {
 	if p.path, err = resolve(config.Path); err != nil {
 		return err
 	}
-	if p.disks, err = resolveDisks(ctx, config, resolve); err != nil {
-		return fmt.Errorf("disk: %w", err)
+	if err := p.resolveDisks(ctx, config); err != nil {
+		return err
 	}
 	if config.Schema != "" {
 		if p.schema, err = resolve(config.Schema); err != nil {
@@ -66,33 +71,4 @@ func (p *Place) resolvePaths(ctx context.Context, config Config) (err error) {
 		}
 	}
 	return nil
-}
-
-func resolveDisks(ctx context.Context, config Config, resolve func(string) (vfs.Path, error)) (given disks.Given, err error) {
-	rootOf := func(name string) (vfs.Path, error) {
-		if name == "" {
-			return vfs.Path{}, errors.New("the path is empty")
-		}
-		dir, err := resolve(name)
-		if err != nil {
-			return dir, err
-		}
-		_, err = dir.List(ctx)
-		root, _ := splitFreeze(dir)
-		return root, err
-	}
-	given = disks.Given{Unnamed: make([]vfs.Path, len(config.Disks)), Named: map[string]vfs.Path{}}
-	for i, name := range config.Disks {
-		if given.Unnamed[i], err = rootOf(name); err != nil {
-			return given, err
-		}
-	}
-	for disk, name := range config.NamedDisks {
-		if name == "" {
-			given.Named[disk] = vfs.Path{}
-		} else if given.Named[disk], err = rootOf(name); err != nil {
-			return given, err
-		}
-	}
-	return given, nil
 }

@@ -105,9 +105,9 @@ func (d *dataDirectory) diskWith(ctx context.Context, policy disks.Policy, folde
 	if len(holding) > 1 && holding[0].Path == d.root && !policy.IsDataDirectory(d.server) {
 		holding = holding[1:] // what it has there is from before the disk was set
 	}
-	disk := holding[0]
-	if disk.Opaque != "" {
-		return d.root, errs.Unsupported("its definitions are on disk %s, which is %s", disk.Name, disk.Opaque)
+	if holding[0].Path == d.root && policy.IsDataDirectory(d.server) {
+		return d.root, nil
 	}
-	return disk.Path, nil
+	d.place.disks.TakeKeys(d.server, policy)
+	return finder.Unwrap(ctx, holding[0], folder)
 }

@@ -47,6 +47,10 @@ func (p *Place) detect(ctx context.Context, w *vfs.Watch) (layout, error) {
 	dir := p.path
 	info, err := dir.Stat(ctx)
 	if vfs.IsMissing(err) {
+		dir = p.onDiskAbove(ctx, dir)
+		info, err = dir.Stat(ctx)
+	}
+	if vfs.IsMissing(err) {
 		return nil, fmt.Errorf("%s: %w", dir, fs.ErrNotExist)
 	}
 	if err != nil {
@@ -65,7 +69,7 @@ func (p *Place) detect(ctx context.Context, w *vfs.Watch) (layout, error) {
 	if found, err := p.enclosing(ctx, dir, w); found != nil || err != nil {
 		return found, err
 	}
-	return p.search(ctx, dir, w)
+	return p.search(ctx, p.disks.Mount(ctx, dir), w)
 }
 
 // declared recognises a backup or a data directory without listing it.

@@ -27,14 +27,13 @@ type Traits struct {
 
 // Folders finds the directories of one version of a table.
 type Folders struct {
-	place   *Place
-	spec    TableSpec
-	traits  Traits
-	folder  string // the table's directory, relative to a disk's root
-	link    string // the same by its name, if it goes by its UUID
-	finder  disks.Finder
-	policy  disks.Policy
-	noParts bool // the table has other files
+	place  *Place
+	spec   TableSpec
+	traits Traits
+	folder string // the table's directory, relative to a disk's root
+	link   string // the same by its name, if it goes by its UUID
+	finder disks.Finder
+	policy disks.Policy
 }
 
 // Folders returns the finder of a table's directories.
@@ -43,6 +42,7 @@ func (p *Place) Folders(spec TableSpec, traits Traits) (*Folders, error) {
 		place: p, spec: spec, traits: traits, folder: spec.folder,
 		finder: p.finder(spec.root, spec.Server), policy: disks.Choose(spec.Server, traits.Settings, traits.Replicated),
 	}
+	p.disks.TakeKeys(spec.Server, f.policy)
 	if f.folder != "" || spec.Dir != (vfs.Path{}) {
 		return f, nil
 	}
@@ -64,7 +64,7 @@ func (p *Place) OneFolder(spec TableSpec, traits Traits) (*Folders, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.noParts = true; !slices.ContainsFunc(traits.Settings, namesDisk) {
+	if !slices.ContainsFunc(traits.Settings, namesDisk) {
 		f.policy = disks.OneDisk(spec.Server, disks.Default)
 	}
 	return f, nil
@@ -101,9 +101,12 @@ type Directory struct {
 func (f *Folders) Directories(ctx context.Context, w *vfs.Watch) ([]Directory, error) {
 	switch {
 	case f.spec.Dir != vfs.Path{}:
-		return []Directory{{Path: f.spec.Dir}}, nil
+		dir, err := f.place.unwrapDir(ctx, f.spec.Dir)
+		return []Directory{{Path: dir}}, err
 	case f.spec.InBackup:
 		return f.directoriesInBackup(ctx, w)
+	case f.isWholeDisk():
+		return f.directoryAsDisk(ctx, w)
 	}
 	return f.directoriesOnDisks(ctx, w)
 }
@@ -168,18 +171,16 @@ func (f *Folders) directoriesOn(ctx context.Context, root disks.Root, disk int, 
 			return nil, err
 		}
 	}
-	for _, dir := range dirs {
-		if root.Opaque != "" && (f.noParts || dir.holdsData(ctx, w)) {
-			return nil, errs.Unsupported("it has parts on disk %s, which is %s; open a BACKUP of the table", root.Name, root.Opaque)
+	if root.Path == f.finder.DataDir && !f.place.disks.ExpectsWrapping() {
+		return dirs, nil // if they are wrapped after all, their files say what to give
+	}
+	for i := range dirs {
+		root.Path = dirs[i].Path
+		if dirs[i].Path, err = f.finder.Unwrap(ctx, root, ""); err != nil {
+			return nil, err
 		}
 	}
 	return dirs, nil
-}
-
-// holdsData reports whether the directory has parts that count, or may have.
-func (d Directory) holdsData(ctx context.Context, w *vfs.Watch) bool {
-	entries, err := w.List(ctx, d.Path)
-	return !d.SkipParts && (err != nil || slices.ContainsFunc(entries, isPart))
 }
 
 func isPart(entry vfs.Entry) bool {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -51,8 +50,7 @@ func (p *Place) Hosts(ctx context.Context, w *vfs.Watch) (hosts []Host, err erro
 	return hosts, nil
 }
 
-// addShards opens the places of other servers. The disks that the user gave are not theirs, and
-// would lend them the first one's parts.
+// addShards opens the places of other servers.
 func (p *Place) addShards(ctx context.Context, names []string) (err error) {
 	several := []*Place{{origin: p.origin}}
 	for _, name := range names {
@@ -63,8 +61,7 @@ func (p *Place) addShards(ctx context.Context, names []string) (err error) {
 		if other.path, err = p.resolver.resolve(ctx, name); err != nil {
 			return fmt.Errorf("shard: %w", err)
 		}
-		other.disks.Unnamed, other.disks.Named = nil, maps.Clone(p.disks.Named)
-		maps.DeleteFunc(other.disks.Named, func(_ string, root vfs.Path) bool { return root != vfs.Path{} })
+		other.disks = p.disks.ForOtherServer()
 		if !slices.ContainsFunc(several, func(known *Place) bool { return known.path.Same(other.path) }) {
 			several = append(several, other)
 		}

@@ -2,11 +2,13 @@ package place
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"sync"
 
 	"github.com/mergetree/mergetree/internal/storage/archive"
 	"github.com/mergetree/mergetree/internal/storage/backup"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
 	"github.com/mergetree/mergetree/internal/storage/toolbackup"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
@@ -17,6 +19,8 @@ type mounts struct {
 	system   *vfs.System
 	base     vfs.Path // the base backup, if the user named it
 	password string   // of zip archives
+	keys     *crypt.Keys
+	unwrap   func(context.Context, vfs.Path) (vfs.Path, error) // see [Place.unwrapFile]
 
 	mu   sync.Mutex
 	open map[vfs.Path]*mount // by the archive's file or the backup's list; nil once closed
@@ -106,11 +110,29 @@ func hashFile(ctx context.Context, path vfs.Path) (filehash.Hash, error) {
 	return filehash.OfFile(ctx, file)
 }
 
+// openOrUnwrap tries again if a file that cannot be opened is a stub or encrypted. Asking first
+// would cost every other file a request.
+func (m *mounts) openOrUnwrap(ctx context.Context, file vfs.Path, open func(vfs.Path) error) error {
+	failure := open(file)
+	if failure == nil {
+		return nil
+	}
+	switch contents, err := m.unwrap(ctx, file); {
+	case err != nil:
+		return fmt.Errorf("%s: %w", file, err)
+	case contents != file:
+		return open(contents)
+	}
+	return failure
+}
+
 // archive returns the top directory of an archive.
 func (m *mounts) archive(ctx context.Context, file vfs.Path, w *vfs.Watch) (vfs.Path, error) {
-	mounted, err := m.get(ctx, file, w, func(mounted *mount) (err error) {
-		mounted.archive, err = archive.Open(ctx, m.system, file, archive.Options{Password: m.password})
-		return err
+	mounted, err := m.get(ctx, file, w, func(mounted *mount) error {
+		return m.openOrUnwrap(ctx, file, func(file vfs.Path) (err error) {
+			mounted.archive, err = archive.Open(ctx, m.system, file, archive.Options{Password: m.password})
+			return err
+		})
 	})
 	if err != nil {
 		return vfs.Path{}, err
@@ -128,11 +150,13 @@ func (m *mounts) backup(ctx context.Context, dir, opened vfs.Path, w *vfs.Watch)
 }
 
 func (m *mounts) openBackup(ctx context.Context, dir, opened vfs.Path, w *vfs.Watch) (*backup.Backup, error) {
-	mounted, err := m.get(ctx, dir.Join(backup.ListFile), w, func(mounted *mount) (err error) {
-		mounted.backup, err = backup.Open(ctx, dir, func(ctx context.Context, b *backup.Backup) (*backup.Backup, error) {
-			return m.findBase(ctx, b, dir, opened)
+	mounted, err := m.get(ctx, dir.Join(backup.ListFile), w, func(mounted *mount) error {
+		return m.openOrUnwrap(ctx, dir.Join(backup.ListFile), func(list vfs.Path) (err error) {
+			mounted.backup, err = backup.Open(ctx, list.Parent(), m.keys, func(ctx context.Context, b *backup.Backup) (*backup.Backup, error) {
+				return m.findBase(ctx, b, dir, opened)
+			})
+			return err
 		})
-		return err
 	})
 	if err != nil {
 		return nil, err

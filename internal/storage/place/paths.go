@@ -75,16 +75,13 @@ func (p *Place) Disks(ctx context.Context) (map[string]vfs.Path, error) {
 	if home == (vfs.Path{}) {
 		return map[string]vfs.Path{disks.Default: p.path}, nil
 	}
-	all := map[string]vfs.Path{}
-	for _, root := range p.finder(home, server).Roots(ctx, disks.Policy{}, new(vfs.Watch)) {
+	all, finder := map[string]vfs.Path{}, p.finder(home, server)
+	for _, root := range finder.Roots(ctx, disks.Policy{}, new(vfs.Watch)) {
 		all[root.Name] = root.Path
 	}
 	delete(all, "")
-	for name, disk := range server.Disks {
-		// Roots lists two disks that share a root only once, as a cache and what it wraps do.
-		if _, listed := all[name]; !listed {
-			all[name] = all[disk.Wraps]
-		}
+	for name := range server.Disks { // Roots lists a cache and what it wraps only once
+		all[name] = finder.Locate(ctx, name)
 	}
 	return all, nil
 }
@@ -94,6 +91,10 @@ func (p *Place) Disks(ctx context.Context) (map[string]vfs.Path, error) {
 func (f *Folders) DiskNames(ctx context.Context) (names []string) {
 	if f.spec.Dir != (vfs.Path{}) || f.spec.InBackup {
 		return nil
+	}
+	if f.isWholeDisk() {
+		root, _ := f.wholeDisk(ctx) // listing the parts reports any failure
+		return []string{root.Name}
 	}
 	for _, root := range f.finder.Roots(ctx, f.policy, new(vfs.Watch)) {
 		names = append(names, root.Name)

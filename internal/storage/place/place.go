@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/crypt"
 	"github.com/mergetree/mergetree/internal/storage/disks"
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
@@ -43,7 +44,7 @@ type Place struct {
 // An origin is what the user gave. The places of a cluster's shards share most of it.
 type origin struct {
 	path           vfs.Path
-	disks          disks.Given
+	disks          *disks.Given
 	schema         vfs.Path
 	objectDiskPath vfs.Path
 	loneTable      string
@@ -57,9 +58,10 @@ type origin struct {
 
 // Open finds out what kind of place config names.
 func Open(ctx context.Context, config Config) (*Place, error) {
-	p := &Place{origin: origin{loneTable: config.Table, system: vfs.NewSystem(config.TemporaryBytes), closed: new(atomic.Bool)}}
+	p := &Place{origin: origin{disks: disks.NewGiven(), loneTable: config.Table, system: vfs.NewSystem(config.TemporaryBytes), closed: new(atomic.Bool)}}
 	p.system.LimitResident(config.ResidentBytes)
 	p.mounts, p.resolver = newMounts(p.system), newResolver(p.system, config)
+	p.mounts.keys, p.mounts.unwrap = p.disks.Keys, p.unwrapFile
 	err := p.resolvePaths(ctx, config)
 	if err == nil {
 		err = p.addShards(ctx, config.Shards)
@@ -73,6 +75,9 @@ func Open(ctx context.Context, config Config) (*Place, error) {
 	}
 	return p, nil
 }
+
+// Keys returns the keys that the user has given or allowed.
+func (p *Place) Keys() *crypt.Keys { return p.disks.Keys }
 
 // Close lets go of the archives and backups.
 func (p *Place) Close() {

@@ -2,13 +2,16 @@
 // preprocessed_configs of its data directory.
 //
 // Those files hold passwords and keys in clear, and may be unreadable, cut short or absent. So only
-// the facts in [Config] are kept, and nothing here fails: what cannot be read is not recorded.
+// the facts in [Config] are kept, its secrets do not print, and nothing here fails: what cannot be
+// read is not recorded.
 package serverconfig
 
 import (
 	"cmp"
 	"maps"
 	"strings"
+
+	"github.com/mergetree/mergetree/internal/storage/bucket"
 )
 
 // A Config is what a server recorded about itself. An empty field says that nothing is recorded.
@@ -24,6 +27,7 @@ type Config struct {
 	Disks        map[string]Disk
 	Policies     map[string][]string // the names of the disks of all volumes
 	DatabaseDisk string              // holds the definitions in place of the data directory
+	CodecKeys    []bucket.Secret     // to be used only if the user trusts the configuration
 
 	Rollups map[string][]Pattern // the rules of GraphiteMergeTree tables, by the name of their element
 
@@ -44,32 +48,6 @@ type Replica struct {
 	User       string
 	// These are the same for all replicas of a shard, and empty if it does not state them.
 	ShardName, Weight, InternalReplication string
-}
-
-// A Disk is an entry of the storage configuration, or the arguments of disk(...).
-type Disk struct {
-	Type         string // "local", "s3", "object_storage", "cache", "encrypted" and so on
-	Path         string
-	Wraps        string // the disk beneath a cache or an encrypted disk
-	MetadataType string // of an object disk: "local" if it keeps stubs
-	MetadataPath string // of those stubs
-}
-
-// NewDisk returns the disk that has the given properties, such as "type" and "path".
-func NewDisk(properties map[string]string) Disk {
-	disk := Disk{
-		Type: cmp.Or(properties["type"], "local"), Path: properties["path"], Wraps: properties["disk"],
-		MetadataType: properties["metadata_type"], MetadataPath: properties["metadata_path"],
-	}
-	switch disk.Type {
-	case "s3", "azure", "azure_blob_storage", "hdfs", "local_blob_storage":
-		disk.MetadataType = cmp.Or(disk.MetadataType, "local")
-	case "object_storage":
-		if properties["object_storage_type"] != "web" {
-			disk.MetadataType = cmp.Or(disk.MetadataType, "local")
-		}
-	}
-	return disk
 }
 
 // TableDefaults returns the settings of a MergeTree table that states none. The map is the caller's.
@@ -102,7 +80,10 @@ func newConfig(main, users *element) *Config {
 	}
 	c.hosts, c.ports = ownAddresses(main)
 	for _, disk := range storage.child("disks").Children {
-		c.Disks[disk.name()] = NewDisk(disk.values())
+		c.Disks[disk.name()] = NewDisk(disk.properties())
+	}
+	for _, codec := range main.child("encryption_codecs").Children {
+		c.CodecKeys = append(c.CodecKeys, keysAmong(codec.properties())...)
 	}
 	for _, policy := range storage.child("policies").Children {
 		for _, volume := range policy.child("volumes").Children {

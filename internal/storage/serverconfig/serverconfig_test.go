@@ -7,6 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/mergetree/mergetree/internal/storage/bucket"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
@@ -67,7 +68,9 @@ func TestRead(t *testing.T) {
 		Path: "/srv/ch/", Timezone: "Asia/Tokyo", UserDefinedPath: "/srv/functions/",
 		Macros:   map[string]string{"shard": "01"},
 		Clusters: map[string][]Shard{"c": {{{Host: "a", Port: "9000"}, {Host: "b"}}, {{Host: "c"}}}},
-		Disks:    map[string]Disk{"cold": {Type: "local", Path: "/mnt/cold/"}, "s3": {Type: "s3", MetadataType: "local"}},
+		Disks: map[string]Disk{"cold": {Type: "local", Path: "/mnt/cold/"}, "s3": {
+			Type: "s3", Storage: "s3", MetadataType: "local", Settings: map[string]bucket.Secret{"type": "s3", "secret_access_key": "hunter2"},
+		}},
 		Policies: map[string][]string{"tiered": {"default", "cold", "s3"}},
 		Rollups:  map[string][]Pattern{},
 		Profile:  map[string]string{"final": "0", "join_use_nulls": "1", "transform_null_in": "1"},

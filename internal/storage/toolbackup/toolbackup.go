@@ -33,7 +33,7 @@ const maxJSON = 256 << 20
 
 // Options say where to find what lies outside the backup's folder.
 type Options struct {
-	Disks   disks.Given // a local backup leaves each part on its own disk
+	Disks   *disks.Given // a local backup leaves each part on its own disk
 	Base    vfs.Path    // of an incremental backup, or its neighbour; may be zero
 	Objects vfs.Path    // the tool's object_disk_path; may be zero
 }

@@ -55,6 +55,13 @@ func ReadAll(ctx context.Context, file File) ([]byte, error) {
 	return data, err
 }
 
+// ReadStart returns a copy of the first n bytes of file, or of all if it has fewer.
+func ReadStart(ctx context.Context, file File, n int64) ([]byte, error) {
+	start := make([]byte, min(n, file.Size()))
+	_, err := io.ReadFull(NewReader(ctx, file), start)
+	return start, err
+}
+
 // NewReader adapts file to the interfaces of package io.
 func NewReader(ctx context.Context, file File) *io.SectionReader {
 	return io.NewSectionReader(readerAt{ctx, file}, 0, file.Size())

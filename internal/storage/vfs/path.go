@@ -20,6 +20,13 @@ type Path struct {
 // Root returns the top directory of fsys.
 func Root(fsys FS) Path { return Path{fsys, "."} }
 
+// At returns the place of a name that fsys has been asked about.
+func At(fsys FS, name string) Path { return Path{fsys, name} }
+
+// Through returns p in a file system that wraps p's own and keeps its names. The wrapper must be
+// comparable, and equal wrappers give equal paths.
+func (p Path) Through(wrap func(FS) FS) Path { return Path{wrap(p.fs), p.name} }
+
 // Join returns the path of name, which may have several elements, below p. The name may come from
 // untrusted data: if it would lead out of p, every use of the result fails.
 func (p Path) Join(name string) Path {
