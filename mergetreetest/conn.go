@@ -14,7 +14,7 @@ import (
 // A connector gives the driver's connections an editor.
 type connector struct {
 	driver.Connector
-	editor *writer.Editor
+	editor *writer.Directory
 }
 
 func (c connector) Connect(ctx context.Context) (driver.Conn, error) {

@@ -142,13 +142,12 @@ func (f fixture) close() (path string) {
 
 func connect(t testing.TB, f fixture) *sql.DB {
 	t.Helper()
-	editor := writer.NewEditor(f.directory)
-	t.Cleanup(editor.Close)
+	t.Cleanup(f.directory.Close)
 	database, err := f.directory.Database() // now, so that it stays when other databases get tables
 	check(t, err)
 	reader, err := mergetree.NewConnector(mergetree.Config{Path: f.path, Database: database, Timezone: "UTC"})
 	check(t, err)
-	return openDB(t, connector{reader, editor})
+	return openDB(t, connector{reader, f.directory})
 }
 
 func openDB(t testing.TB, connector driver.Connector) *sql.DB {

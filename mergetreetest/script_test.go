@@ -81,7 +81,6 @@ func TestBadScriptsFailWithTheirLine(t *testing.T) {
 		"INSERT INTO t VALUES (1, [1], [])":                          "n.x and n.y differ in length",
 		"INSERT INTO t (a) SELECT 1, 2":                              "2 values for 1 columns",
 		"INSERT INTO t FORMAT Avro 1":                                "the input format Avro",
-		"ALTER TABLE t DELETE WHERE 1":                               "a script can have",
 		"INSERT INTO t (a) VALUES (length('Caf\xe9'))":               "is not UTF-8",
 		"USE nowhere":                                                "unknown database",
 		"SET max_thread = 1":                                         "max_threads",
@@ -104,11 +103,6 @@ func TestBadScriptsFailWithTheirLine(t *testing.T) {
 		"CREATE TABLE u (a UInt8, INDEX i a TYPE tokenbf_v1(8,1,0))": "cannot index the type UInt8",
 		"CREATE VIEW v AS SELECT b FROM t":                           `"b"`,
 
-		"CREATE MATERIALIZED VIEW v ORDER BY a AS SELECT a FROM t; CREATE MATERIALIZED VIEW w ORDER BY a AS SELECT a FROM v": "selects from another",
-
-		"CREATE TABLE u (a UInt8) ENGINE = Memory; INSERT INTO u VALUES (1)":             "whose engine is Memory",
-		"CREATE MATERIALIZED VIEW v REFRESH EVERY 1 DAY TO t AS SELECT 1 AS a":           "refreshable",
-		"CREATE MATERIALIZED VIEW v TO t AS SELECT a FROM t UNION ALL SELECT a FROM t":   "one table",
 		"CREATE MATERIALIZED VIEW v TO t AS SELECT a FROM t; INSERT INTO t (a) SELECT 1": "feed one another",
 	} {
 		got := failureOf(func(t testing.TB) { mergetreetest.Dir(t, table+statement) })

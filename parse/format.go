@@ -25,6 +25,14 @@ func Format(e Expr) string {
 	return w.String()
 }
 
+// FormatWith is Format with the caller's text for some nodes. spell is asked about every node, and
+// returns false to leave it alone.
+func FormatWith(e Expr, spell func(Expr) (string, bool)) string {
+	w := printer{rename: spell}
+	w.expr(e)
+	return w.String()
+}
+
 // FormatList returns the expressions with commas between them, as in system.tables' keys.
 func FormatList(list []Expr) string {
 	var w printer

@@ -6,16 +6,9 @@ import (
 	"github.com/mergetree/mergetree/internal/base/lex"
 )
 
-// FormatMutation returns a command that rewrites parts, as a mutation's file has it. The
-// function spell gives the constant that a placeholder stands for.
-func FormatMutation(c *Command, spell func(*Placeholder) Expr) string {
-	var w printer
-	w.rename = func(e Expr) (string, bool) {
-		if placeholder, ok := e.(*Placeholder); ok {
-			return Format(spell(placeholder)), true
-		}
-		return "", false
-	}
+// FormatMutation returns a command that rewrites parts as a mutation's file has it. For spell, see FormatWith.
+func FormatMutation(c *Command, spell func(Expr) (string, bool)) string {
+	w := printer{rename: spell}
 	w.write(string(c.Kind()))
 	w.writeIf(c.Name != "", " ", lex.BackQuote(c.Name))
 	w.writeIf(c.NewName != "", " TO ", lex.BackQuote(c.NewName))

@@ -11,7 +11,15 @@ import (
 // To print a metadata file as SHOW CREATE does, pass a copy that has the real Name, and neither
 // UUID nor Attach.
 func FormatCreate(statement Statement, layout Layout) string {
-	w := printer{layout: layout}
+	return formatCreate(statement, printer{layout: layout})
+}
+
+// FormatCreateWith is to FormatCreate as FormatWith is to Format.
+func FormatCreateWith(statement Statement, spell func(Expr) (string, bool)) string {
+	return formatCreate(statement, printer{layout: Indented, rename: spell})
+}
+
+func formatCreate(statement Statement, w printer) string {
 	switch s := statement.(type) {
 	case *CreateDatabase:
 		w.definition("DATABASE", &s.Definition)

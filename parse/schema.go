@@ -138,3 +138,12 @@ func (p *parser) columnDefault(column *ColumnDef) bool {
 	}
 	return column.DefaultKind != ""
 }
+
+// Constraint parses the text of a constraint. The keyword is CHECK or ASSUME.
+func Constraint(text string) (keyword string, condition Expr, err error) {
+	condition, err = run(text, func(p *parser) Expr {
+		keyword = p.expectOneOf("CHECK", "ASSUME")
+		return p.expr()
+	})
+	return keyword, condition, err
+}

@@ -25,7 +25,9 @@ func (p *parser) statement() Statement {
 		p.prefix("DATABASE")
 		return &Use{Database: p.name("the name of a database")}
 	case "SET":
-		p.next()
+		if p.next(); p.token.Is("DEFAULT") && p.peek(1).Is("ROLE") {
+			return p.write("SET")
+		}
 		return &Set{Settings: commaList(p, p.setting)}
 	case "CHECK":
 		return p.checkTable()

@@ -13,6 +13,16 @@ type Definition struct {
 	Temporary   bool
 }
 
+// DefinitionOf returns the Definition within a statement that has one, or nil.
+func DefinitionOf(statement Statement) *Definition {
+	if create, ok := statement.(interface{ definition() *Definition }); ok {
+		return create.definition()
+	}
+	return nil
+}
+
+func (d *Definition) definition() *Definition { return d }
+
 // CreateDatabase is CREATE DATABASE.
 type CreateDatabase struct {
 	Definition

@@ -61,6 +61,24 @@ func (s *Session) StartBatch(ctx context.Context, statement Statement) (batch Ba
 	return batch, err
 }
 
+// Bind gives work a binder that has the state of an edit, and runs plans until work returns.
+func (s *Instance) Bind(ctx context.Context, edit Edit, work func(*bind.Binder) error) error {
+	return guarded(ctx, func(ctx context.Context) error {
+		session := &Session{instance: s, database: edit.Database, settings: edit.Options}
+		r, err := session.newQuietRun(ctx, edit.Statement)
+		if err != nil {
+			return err
+		}
+		defer r.finish()
+		return work(r.binder)
+	})
+}
+
+// State returns an edit without a statement, as USE and SET have left the session.
+func (s *Session) State() Edit {
+	return Edit{Statement{Parsed: &parse.Parsed{}}, s.database, s.settings}
+}
+
 func (r *run) edit(statement Statement) Edit { return Edit{statement, r.env.Database, *r.env.Settings} }
 
 // planOrEdit is plan for a session that may have an editor. A query sees all of an edit or nothing,
@@ -90,3 +108,6 @@ func writingVerb(statement parse.Statement) string {
 	}
 	return ""
 }
+
+// Use is USE, for a database that need not exist.
+func (s *Session) Use(database string) { s.database = database }

@@ -3,14 +3,16 @@ package writer
 import (
 	"cmp"
 	"context"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"reflect"
 
+	"database/sql/driver"
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/internal/writer/values"
 	"github.com/mergetree/mergetree/parse"
@@ -18,9 +20,9 @@ import (
 
 // A batch converts rows as they come, so that their caller may reuse its memory, and hears of a bad one at once.
 type batch struct {
-	editor *Editor
-	edit   session.Edit
-	insert *parse.Insert
+	directory *Directory
+	edit      session.Edit
+	insert    *parse.Insert
 
 	names   []string
 	types   []*types.Type
@@ -30,15 +32,16 @@ type batch struct {
 }
 
 // StartBatch is that of session.Editor.
-func (e *Editor) StartBatch(ctx context.Context, edit session.Edit) (session.Batch, error) {
+func (d *Directory) StartBatch(ctx context.Context, edit session.Edit) (session.Batch, error) {
 	insert, ok := edit.Statement.Statement.(*parse.Insert)
 	if !ok {
 		return nil, errors.New("a batch needs an INSERT")
 	}
-	b := &batch{editor: e, edit: edit, insert: insert}
-	// The columns outlive the call, and evaluate only constants.
-	err := e.inSession(context.WithoutCancel(ctx), edit, func(d *Directory) error {
-		r := d.newRun()
+	b := &batch{directory: d, edit: edit, insert: insert}
+	err := d.change(ctx, edit, func(r *run) error {
+		// The columns outlive the statement's binder, and evaluate only constants.
+		env := &function.Env{Settings: &r.runner.Options, Database: r.runner.Database, Now: r.binder.Env.Now, Functions: r.binder.Env.Functions}
+		r.binder = &bind.Binder{Context: context.WithoutCancel(ctx), Env: env, Catalog: r.binder.Catalog}
 		table, err := r.destination(insert.Table)
 		if err != nil {
 			return err
@@ -79,11 +82,7 @@ func (b *batch) Send(ctx context.Context) error {
 	if b.failure != nil {
 		return b.failure
 	}
-	return b.editor.inSession(ctx, b.edit, func(d *Directory) error {
-		r := d.newRun()
-		if err := r.set(b.insert.Settings); err != nil {
-			return err
-		}
+	return b.directory.change(ctx, b.edit, func(r *run) error {
 		table, err := r.destination(b.insert.Table)
 		if err == nil {
 			_, _, err = r.inputs(table, b.names, true)
@@ -96,6 +95,6 @@ func (b *batch) Send(ctx context.Context) error {
 				return fmt.Errorf("column %s has become a %s since the batch was prepared", name, now)
 			}
 		}
-		return r.deliver(r.newBlock(table, b.rows, b.given), 0)
+		return r.insertGiven(table, b.rows, b.given)
 	})
 }

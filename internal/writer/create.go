@@ -4,19 +4,44 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/writer/query"
+	"github.com/mergetree/mergetree/internal/writer/schema"
 	"github.com/mergetree/mergetree/parse"
 )
 
-// claim makes room for a new table or view. It reports false if one that exists is to stay.
-func (r *run) claim(definition *parse.Definition) (name parse.TableName, free bool, err error) {
+// localEngines are those of the databases that keep their own tables. All become Atomic.
+var localEngines = []string{"Atomic", "Replicated", "Shared", "Memory", "Lazy", "Ordinary"}
+
+func (r *run) createDatabase(create *parse.CreateDatabase) error {
+	name := create.Name.Database
+	exists := r.files.HasDatabase(name) || system.IsDatabase(name)
+	switch engine := cmp.Or(create.Engine, &parse.Engine{Name: "Atomic"}).Name; {
+	case exists && create.IfNotExists:
+		return nil
+	case exists:
+		return fmt.Errorf("database %s exists already", name)
+	case create.Attach:
+		return errs.Unsupported("ATTACH DATABASE")
+	case !slices.Contains(localEngines, engine):
+		return errs.Unsupported("a database with the engine %s", engine)
+	case engine == "Ordinary" && !r.isOn("allow_deprecated_database_ordinary"):
+		return errors.New("the engine Ordinary needs SET allow_deprecated_database_ordinary = 1")
+	}
+	r.files.PutDatabase(name, create.Comment)
+	return nil
+}
+
+// claim returns the name of a new table, view or dictionary. It reports false if one that exists is to stay.
+func (r *run) claim(definition parse.Definition) (name parse.TableName, free bool, err error) {
 	name = r.qualified(definition.Name)
 	if definition.Temporary {
 		return name, false, errs.Unsupported("temporary tables")
@@ -24,43 +49,114 @@ func (r *run) claim(definition *parse.Definition) (name parse.TableName, free bo
 	if err := r.checkDatabase(name.Database); err != nil {
 		return name, false, err
 	}
-	switch _, err := os.Stat(r.files.tableFile(name)); {
-	case err != nil:
+	switch old := r.files.Table(name); {
+	case old == nil && definition.MustExist:
+		_, err = r.table(name)
+		return name, false, err
+	case old == nil:
 		return name, true, nil
 	case definition.IfNotExists:
 		return name, false, nil
+	case old.Detached:
+		return name, false, fmt.Errorf("table %s.%s exists already, and is detached", name.Database, name.Table)
 	case !definition.OrReplace:
 		return name, false, fmt.Errorf("table %s.%s exists already", name.Database, name.Table)
 	}
-	r.views = slices.DeleteFunc(r.views, func(v *view) bool { return v.name == name })
-	return name, true, errors.Join(r.files.removeTable(name), r.files.removeTable(innerName(name)))
+	if inner := r.innerOf(r.files.Table(name)); inner != nil {
+		r.files.Remove(inner)
+	}
+	return name, true, nil
 }
 
-func (r *run) createTable(create *parse.CreateTable) error {
-	var selected *result
-	var err error
-	switch {
-	case create.AsFunction != nil:
-		err = errs.Unsupported("CREATE TABLE AS a table function; use AS SELECT")
-	case create.AsTable.Table != "":
-		err = r.inherit(create)
-	case create.AsSelect != nil:
-		if selected, err = r.query(r.binder(), create.AsSelect, !create.Empty); err == nil && create.Columns == nil {
-			create.Columns = selected.definitions()
-		}
-	}
-	if err != nil {
+// attach undoes DETACH.
+func (r *run) attach(definition parse.Definition) error {
+	name := r.qualified(definition.Name)
+	switch stored := r.files.Table(name); {
+	case stored == nil:
+		_, err := r.table(name)
 		return err
+	case stored.Detached:
+		r.files.SetDetached(stored, false)
+	case !definition.IfNotExists:
+		return fmt.Errorf("table %s.%s is attached already", name.Database, name.Table)
 	}
-	name, free, err := r.claim(&create.Definition)
+	return nil
+}
+
+func (r *run) createTable(create parse.CreateTable) error {
+	if create.Attach && create.Columns == nil && create.Engine == nil {
+		return r.attach(create.Definition)
+	}
+	name, free, err := r.claim(create.Definition)
 	if !free || err != nil {
 		return err
 	}
-	table, err := r.define(name, &parse.CreateTable{Definition: create.Definition, Schema: create.Schema, Storage: create.Storage})
-	if err != nil || selected == nil || create.Empty {
+	create.Settings, _ = schema.SplitSettings(create.Storage)
+	selected, err := r.takeColumns(&create)
+	if err != nil {
 		return err
 	}
-	return r.insertResult(table, nil, selected)
+	var parts []part.Info
+	var model *catalog.Table
+	if create.Clone {
+		if model, err = r.table(create.AsTable); err != nil {
+			return err
+		}
+		parts = r.folder(model).Parts()
+	}
+	table, err := r.define(name, parse.CreateTable{Definition: create.Definition, Schema: create.Schema, Storage: create.Storage, AsFunction: create.AsFunction})
+	switch {
+	case err != nil:
+		return err
+	case model != nil:
+		return r.copyParts(table, model, parts)
+	case selected == nil:
+		return nil
+	}
+	if table, err = r.destination(name); err != nil {
+		return err
+	}
+	b, err := r.blockOf(table, nil, selected)
+	if err != nil {
+		return err
+	}
+	return r.deliver(b, origin{})
+}
+
+// takeColumns gives a new table what it takes from a query or another table. It returns the query's rows if they are wanted.
+func (r *run) takeColumns(create *parse.CreateTable) (selected *query.Result, err error) {
+	var source parse.Query
+	switch engine := create.Engine; {
+	case create.AsTable.Table != "":
+		return nil, r.inherit(create)
+	case create.AsSelect != nil && !create.Empty:
+		selected, err = r.runner.Run(create.AsSelect)
+		if err == nil && create.Columns == nil {
+			create.Columns = selected.Definitions()
+		}
+		return selected, err
+	case create.Columns != nil:
+		return nil, nil
+	case create.AsSelect != nil:
+		source = create.AsSelect
+	case create.AsFunction != nil:
+		source = selectAll(&parse.Table{Function: create.AsFunction})
+	case engine != nil && engine.Name == "Distributed":
+		source = selectAll(&parse.Table{Function: &parse.Call{Name: "cluster", Args: engine.Args[:min(3, len(engine.Args))]}})
+	case engine != nil && engine.Name == "Merge":
+		source = selectAll(&parse.Table{Function: &parse.Call{Name: "merge", Args: engine.Args}})
+	default:
+		return nil, nil
+	}
+	described, err := r.runner.Describe(source)
+	if err == nil {
+		create.Columns = described.Definitions()
+	}
+	return nil, err
+}
+
+func selectAll(from *parse.Table) *parse.Select {
+	return &parse.Select{Columns: []parse.Expr{&parse.Star{}}, From: from}
 }
 
 // inherit takes the columns of another table, and whatever else the new one does not state.
@@ -69,18 +165,29 @@ func (r *run) inherit(create *parse.CreateTable) error {
 	if err != nil {
 		return err
 	}
-	for _, column := range other.Columns {
-		create.Columns = append(create.Columns, column.ColumnDef)
+	own, model := &create.Storage, new(parse.CreateTable)
+	if table, ok := other.Definition.(*parse.CreateTable); ok {
+		model = table
+	} else if own.Engine == nil {
+		return fmt.Errorf("%s is no table, so the new one needs an ENGINE", other)
 	}
-	model, ok := other.Definition.(*parse.CreateTable)
-	if !ok || create.Engine != nil && !isMergeTree(create.Engine) {
+	if own.Engine == nil {
+		own.Engine, own.TTL, own.Settings = model.Engine, slices.Concat(own.TTL, model.TTL), slices.Concat(model.Settings, own.Settings)
+		create.Comment = cmp.Or(create.Comment, model.Comment)
+	}
+	create.Columns, create.Constraints = nil, model.Constraints
+	for _, column := range other.Columns {
+		definition := column.ColumnDef
+		if !schema.IsMergeTree(own.Engine) {
+			definition.TTL = nil
+		}
+		create.Columns = append(create.Columns, definition)
+	}
+	r.schema.Inherits = true
+	if !schema.IsMergeTree(own.Engine) {
 		return nil
 	}
-	create.Indexes, create.Projections, create.Constraints = model.Indexes, model.Projections, model.Constraints
-	own := &create.Storage
-	if own.Engine == nil {
-		own.Engine, own.TTL, own.Settings = model.Engine, model.TTL, slices.Concat(model.Settings, own.Settings)
-	}
+	create.Indexes, create.Projections = model.Indexes, model.Projections
 	if own.OrderBy == nil && own.PrimaryKey == nil {
 		own.OrderBy, own.Descending, own.PrimaryKey = model.OrderBy, model.Descending, model.PrimaryKey
 		own.SampleBy = cmp.Or(own.SampleBy, model.SampleBy)
@@ -89,83 +196,60 @@ func (r *run) inherit(create *parse.CreateTable) error {
 	return nil
 }
 
-// define stores a table's definition, and checks it by reading it back and making a part of no rows.
-func (r *run) define(name parse.TableName, create *parse.CreateTable) (_ *catalog.Table, err error) {
-	if create.Columns, err = r.completeColumns(create.Columns); err != nil {
+// define checks a table and stores it, with a folder if its engine has files.
+func (r *run) define(name parse.TableName, create parse.CreateTable) (*catalog.Table, error) {
+	create.Definition = parse.Definition{Name: name, Comment: create.Comment}
+	table, err := r.schema.Table(name, create)
+	if err != nil {
 		return nil, err
 	}
-	if create.Engine == nil {
-		create.Engine = &parse.Engine{Name: "MergeTree"}
+	switch table.UUID = r.files.NewUUID(name); table.Kind {
+	case catalog.MergeTree:
+		r.files.NewFolder(table.UUID, map[string][]byte{"format_version.txt": []byte("1")})
+	case catalog.Log, catalog.Set, catalog.Join:
+		r.files.NewFolder(table.UUID, nil)
+	default:
 	}
-	if isMergeTree(create.Engine) {
-		if create.Storage, err = standalone(create.Storage); err != nil {
-			return nil, err
-		}
-		if err := r.files.addStored(uuidOf(name), "", map[string][]byte{"format_version.txt": []byte("1")}); err != nil {
-			return nil, err
-		}
-	}
-	if err := r.files.addTable(name, &create.Definition, create); err != nil {
-		return nil, err
-	}
-	table, err := r.table(name)
-	if err != nil || !isMergeTree(create.Engine) {
-		return table, err
-	}
-	if err := table.Readable(); err != nil {
-		return nil, err
-	}
-	return table, r.check(table)
+	r.files.Put(name, table.UUID, table.Definition)
+	return table, nil
 }
 
-func isMergeTree(engine *parse.Engine) bool { return strings.HasSuffix(engine.Name, "MergeTree") }
-
-// standalone removes what needs a cluster or more disks, and states what ClickHouse would.
-func standalone(storage parse.Storage) (parse.Storage, error) {
-	isLiteral := func(kind parse.LiteralKind) func(parse.Expr) bool {
-		return func(e parse.Expr) bool {
-			literal, ok := e.(*parse.Literal)
-			return ok && literal.Kind == kind
-		}
+func (r *run) createDictionary(create parse.CreateDictionary) error {
+	if create.Attach && create.Body == "" {
+		return r.attach(create.Definition)
 	}
-	engine := *storage.Engine
-	if slices.ContainsFunc(engine.Args, isLiteral(parse.Number)) {
-		return storage, errs.Unsupported("the old syntax of %s; use ORDER BY and PARTITION BY", engine.Name)
+	name, free, err := r.claim(create.Definition)
+	if !free || err != nil {
+		return err
 	}
-	if plain := strings.TrimPrefix(strings.TrimPrefix(engine.Name, "Replicated"), "Shared"); plain != engine.Name {
-		if engine.Name = plain; len(engine.Args) >= 2 && isLiteral(parse.String)(engine.Args[0]) {
-			engine.Args = engine.Args[2:]
-		}
+	if err := r.schema.Dictionary(name, &create); err != nil {
+		return err
 	}
-	if len(engine.Args) == 0 {
-		engine.Args = nil
-	}
-	storage.Engine = &engine
-	storage.OrderBy = cmp.Or[parse.Expr](storage.OrderBy, storage.PrimaryKey, &parse.Call{Name: "tuple"})
-
-	var rules []parse.TTLRule
-	for _, rule := range storage.TTL {
-		if !strings.HasPrefix(strings.ToUpper(rule.Action), "TO") {
-			rules = append(rules, rule)
-		}
-	}
-	storage.TTL, storage.Settings = rules, standaloneSettings(storage.Settings)
-	return storage, nil
+	r.files.Put(name, r.files.NewUUID(name), &create)
+	return nil
 }
 
-// standaloneSettings keeps the last value of each setting.
-func standaloneSettings(list []parse.Setting) (kept []parse.Setting) {
-	named := func(name string) func(parse.Setting) bool {
-		return func(setting parse.Setting) bool { return setting.Name == name }
+func (r *run) checkUserFunction(name string) error {
+	if r.binder.Env.Functions.Find(name) != nil || aggregate.Exists(name) {
+		return fmt.Errorf("function %s is ClickHouse's own", name)
 	}
-	for i, setting := range list {
-		if setting.Name != "storage_policy" && setting.Name != "disk" && !slices.ContainsFunc(list[i+1:], named(setting.Name)) {
-			kept = append(kept, setting)
+	return nil
+}
+
+func (r *run) createFunction(create *parse.CreateFunction) error {
+	name := create.Name.Table
+	if err := r.checkUserFunction(name); err != nil {
+		return err
+	}
+	switch {
+	case !r.files.HasFunction(name) || create.OrReplace:
+		var params []string
+		for _, param := range create.Body.Params {
+			params = append(params, lex.BackQuote(param))
 		}
+		r.files.PutFunction(name, fmt.Sprintf("CREATE FUNCTION %s AS (%s) -> (%s)", lex.BackQuote(name), strings.Join(params, ", "), parse.Format(create.Body.Body)))
+	case !create.IfNotExists:
+		return fmt.Errorf("function %s exists already", name)
 	}
-	if slices.ContainsFunc(kept, named("index_granularity")) {
-		return kept
-	}
-	granularity := &parse.Literal{Kind: parse.Number, Text: strconv.Itoa(part.DefaultGranularity)}
-	return append(kept, parse.Setting{Name: "index_granularity", Value: granularity})
+	return nil
 }

@@ -27,7 +27,7 @@ func (r *run) insertData(table *catalog.Table, insert *parse.Insert) error {
 	for i, name := range names {
 		columns[i] = input.Column{Name: name, Type: table.Column(name).Type}
 	}
-	err = input.Read(strings.NewReader(insert.Data), format, columns, r.env.Settings, func(block input.Block) error {
+	err = input.Read(strings.NewReader(insert.Data), format, columns, r.binder.Env.Settings, func(block input.Block) error {
 		for i, name := range names {
 			given[name].AddGiven(block.Columns[i], block.Given[i])
 		}
@@ -37,5 +37,5 @@ func (r *run) insertData(table *catalog.Table, insert *parse.Insert) error {
 	if err != nil {
 		return fmt.Errorf("in the data, %w", err)
 	}
-	return r.deliver(r.newBlock(table, rows, given), 0)
+	return r.insertGiven(table, rows, given)
 }

@@ -5,18 +5,14 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
-	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/writer/block"
+	"github.com/mergetree/mergetree/internal/writer/query"
 	"github.com/mergetree/mergetree/internal/writer/values"
 	"github.com/mergetree/mergetree/parse"
 )
 
 func (r *run) insert(insert *parse.Insert) error {
-	if err := r.set(insert.Settings); err != nil {
-		return err
-	}
 	table, err := r.destination(insert.Table)
 	if err != nil {
 		return err
@@ -27,24 +23,28 @@ func (r *run) insert(insert *parse.Insert) error {
 	if insert.Query == nil {
 		return r.insertValues(table, insert.Columns, insert.Rows)
 	}
-	selected, err := r.query(r.binder(), insert.Query, true)
+	selected, err := r.runner.Run(insert.Query)
 	if err != nil {
 		return err
 	}
-	return r.insertResult(table, insert.Columns, selected)
+	b, err := r.blockOf(table, insert.Columns, selected)
+	if err != nil {
+		return err
+	}
+	return r.deliver(b, r.originOf(b, insert.Query))
 }
 
-// destination returns the table that rows for a name go to, which for a materialized view is its target.
+// destination returns the table that an INSERT names, which for a materialized view is its target.
 func (r *run) destination(name parse.TableName) (*catalog.Table, error) {
 	table, err := r.table(name)
-	if err == nil && table.Target.Table != "" {
+	for hops := 0; err == nil && table.Target.Table != "" && hops < maxCascade; hops++ {
 		table, err = r.table(table.Target)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if _, isTable := table.Definition.(*parse.CreateTable); !isTable || table.Kind != catalog.MergeTree && table.EngineName != "Null" {
-		return nil, errs.Unsupported("INSERT into %s, whose engine is %s; only the MergeTree family and Null take rows", table, table.EngineName)
+	if !slices.Contains(writableKinds, table.Kind) {
+		return nil, errs.Unsupported("INSERT into %s, whose engine is %s", table, table.EngineName)
 	}
 	return table, nil
 }
@@ -69,17 +69,17 @@ func (r *run) inputs(table *catalog.Table, names []string, checked bool) ([]stri
 	if names == nil {
 		names = known[:listed]
 	}
-	given, binder := map[string]*values.Column{}, r.binder()
+	given := map[string]*values.Column{}
 	for _, name := range names {
 		switch column := table.Column(name); {
 		case column == nil:
 			return nil, nil, errs.Unknown("column", name, known)
-		case !slices.Contains(known, name):
+		case !slices.Contains(known, name) && (column.DefaultKind != parse.Materialized || !r.isOn("insert_allow_materialized_columns")):
 			return nil, nil, fmt.Errorf("column %s is %s, so it takes no values", name, column.DefaultKind)
 		case given[name] != nil:
 			return nil, nil, fmt.Errorf("column %s is named twice", name)
 		default:
-			given[name] = values.NewColumn(binder, column.Type, checked)
+			given[name] = values.NewColumn(r.binder, column.Type, checked)
 		}
 	}
 	return names, given, nil
@@ -100,77 +100,36 @@ func (r *run) insertValues(table *catalog.Table, names []string, rows [][]parse.
 			}
 		}
 	}
-	return r.deliver(r.newBlock(table, len(rows), given), 0)
+	return r.insertGiven(table, len(rows), given)
 }
 
-// A result is what a query gave.
-type result struct {
-	names   []string
-	types   []*types.Type
-	batches []vector.Batch
-	depth   int // the number of materialized views that the rows came through
+// insertGiven inserts rows that the statement or its caller has spelled out.
+func (r *run) insertGiven(table *catalog.Table, rows int, given map[string]*values.Column) error {
+	b := r.newBlock(table, rows, given)
+	return r.deliver(b, r.originOf(b, nil))
 }
 
-// query binds a query, and runs it if its rows are wanted.
-func (r *run) query(binder *bind.Binder, syntax parse.Query, wantRows bool) (*result, error) {
-	if err := r.set(bind.OutermostSettings(syntax)); err != nil {
-		return nil, err
+func (r *run) newBlock(table *catalog.Table, rows int, given map[string]*values.Column) *block.Block {
+	inputs := map[string]block.Input{}
+	for name, column := range given {
+		inputs[name] = block.Input{Values: column.Values, Given: column.Given}
 	}
-	query, err := binder.Query(syntax)
-	if err != nil {
-		return nil, err
-	}
-	selected := &result{names: query.Names}
-	for _, column := range query.Node.Columns() {
-		selected.types = append(selected.types, column.Type())
-	}
-	if wantRows {
-		selected.batches, err = r.collect(query.Node)
-	}
-	return selected, err
+	return block.New(r.schema.Binder, table, rows, inputs)
 }
 
-func (s *result) definitions() []parse.ColumnDef {
-	columns := make([]parse.ColumnDef, len(s.names))
-	for i, name := range s.names {
-		columns[i] = parse.ColumnDef{Name: name, Type: s.types[i].String()}
-	}
-	return columns
-}
-
-// insertResult gives the columns of a result to the named ones, by position.
-func (r *run) insertResult(table *catalog.Table, names []string, selected *result) error {
+// blockOf gives the columns of a result to the named ones, by position.
+func (r *run) blockOf(table *catalog.Table, names []string, selected *query.Result) (*block.Block, error) {
 	names, given, err := r.inputs(table, names, false)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if len(selected.names) != len(names) {
-		return fmt.Errorf("the query gives %d values for %d columns", len(selected.names), len(names))
+	if len(selected.Names) != len(names) {
+		return nil, fmt.Errorf("the query gives %d values for %d columns", len(selected.Names), len(names))
 	}
-	rows := 0
-	for _, batch := range selected.batches {
-		for i, name := range names {
-			if err := given[name].AddVector(selected.types[i], batch.Columns[i]); err != nil {
-				return fmt.Errorf("column %s: %w", name, err)
-			}
-		}
-		rows += batch.Rows
-	}
-	return r.deliver(r.newBlock(table, rows, given), selected.depth)
-}
-
-// deliver stores a block, and feeds it to the materialized views of its table.
-func (r *run) deliver(b *block, depth int) error {
-	if b.rows == 0 {
-		return nil
-	}
-	if err := b.checkConstraints(); err != nil {
-		return err
-	}
-	if b.table.Kind == catalog.MergeTree {
-		if err := r.store(b); err != nil {
-			return err
+	for i, name := range names {
+		if err := given[name].AddVector(selected.Types[i], selected.Columns[i]); err != nil {
+			return nil, fmt.Errorf("column %s: %w", name, err)
 		}
 	}
-	return r.feedViews(b, depth)
+	return r.newBlock(table, selected.Rows, given), nil
 }

@@ -1,17 +1,17 @@
 package writer
 
 import (
+	"context"
 	"fmt"
 	"reflect"
 
-	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/writer/values"
 	"github.com/mergetree/mergetree/parse"
 )
 
 // Insert is one INSERT of a slice of Go structs, slices or maps. The table is named as in SQL.
 func (d *Directory) Insert(table string, rows reflect.Value) error {
-	if err := errs.Guard(func() error { return d.newRun().insertGo(table, rows) }); err != nil {
+	if err := d.change(context.Background(), d.scripts.State(), func(r *run) error { return r.insertGo(table, rows) }); err != nil {
 		return fmt.Errorf("rows for %s: %w", table, err)
 	}
 	return nil
@@ -50,7 +50,7 @@ func (r *run) insertGo(name string, rows reflect.Value) error {
 			delete(given, name)
 		}
 	}
-	return r.deliver(r.newBlock(table, rows.Len(), given), 0)
+	return r.insertGiven(table, rows.Len(), given)
 }
 
 // tableName reads table or database.table, and takes anything else as a table's name.

@@ -1,107 +1,66 @@
 package writer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/expr"
+	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/writer/datadir"
+	"github.com/mergetree/mergetree/internal/writer/pack"
+	"github.com/mergetree/mergetree/internal/writer/query"
+	"github.com/mergetree/mergetree/internal/writer/schema"
 	"github.com/mergetree/mergetree/parse"
 )
 
-// maxCascade ends a cycle of materialized views that feed one another.
-const maxCascade = 16
-
-// A view is a materialized view, which runs its query over each block that its source gets.
-type view struct {
-	name, source, target parse.TableName
-	query                parse.Query
-	columns              []string // those that the query gives
-}
+// queueColumns are the virtual columns of Kafka tables and their kin, which their views may use.
+const queueColumns = `Tuple(_topic LowCardinality(String), _key String, _offset UInt64, _partition UInt64, _timestamp Nullable(DateTime),
+	_timestamp_ms Nullable(DateTime64(3)), "_headers.name" Array(String), "_headers.value" Array(String), _raw_message String, _error String,
+	_subject String, _exchange_name String, _channel_id String, _delivery_tag UInt64, _redelivered UInt8, _message_id String,
+	_path LowCardinality(String), _file LowCardinality(String), _size Nullable(UInt64), _time Nullable(DateTime), _filename LowCardinality(String))`
 
 // innerName is the table of a materialized view that names none.
-func innerName(view parse.TableName) parse.TableName {
-	return parse.TableName{Database: view.Database, Table: ".inner_id." + uuidOf(view)}
+func innerName(view parse.TableName, id string) parse.TableName {
+	return parse.TableName{Database: view.Database, Table: ".inner_id." + id}
 }
 
-func (r *run) createView(create *parse.CreateView) error {
-	if create.Refresh != "" {
-		return errs.Unsupported("refreshable materialized views")
-	}
-	name, free, err := r.claim(&create.Definition)
-	if !free || err != nil {
-		return err
-	}
-	qualifier{database: r.env.Database}.query(create.Query)
-	create.Security = "" // it names users
-	if create.Materialized {
-		return r.createMaterialized(name, create)
-	}
-	selected, err := r.query(r.binder(), create.Query, false)
-	switch {
-	case create.Columns != nil: // a query that we cannot run fails only when the view is used
-		err = unlessUnsupported(err)
-	case err == nil:
-		create.Columns = selected.definitions()
-	}
-	if err != nil {
-		return err
-	}
-	return r.files.addTable(name, &create.Definition, create)
+// innerOf returns the inner table of a materialized view, or nil.
+func (r *run) innerOf(t *datadir.Table) *datadir.Table {
+	return r.files.Table(innerName(t.Name, t.UUID))
 }
 
-func (r *run) createMaterialized(name parse.TableName, create *parse.CreateView) error {
-	v := &view{name: name, source: sourceOf(create.Query), target: innerName(name), query: create.Query}
-	if v.source.Table == "" {
-		return errs.Unsupported("a materialized view that does not select from one table")
-	}
-	source, err := r.table(v.source)
-	if err != nil {
-		return err
-	}
-	if source.Target.Table != "" {
-		return errs.Unsupported("a materialized view that selects from another; select from the table after that one's TO")
-	}
-	binder := r.binder()
-	if source.Kind != catalog.MergeTree && source.Kind != catalog.View { // such as a Null table, of which only the columns are known
-		binder = r.binderOver(r.newBlock(source, 0, nil))
-	}
-	selected, err := r.query(binder, v.query, create.Populate)
-	if err != nil {
-		return err
-	}
-	if v.columns = selected.names; create.Columns == nil {
-		create.Columns = selected.definitions()
-	}
-	if create.To.Table != "" {
-		create.To = r.qualified(create.To)
-		v.target = create.To
-		_, err = r.table(v.target)
-	} else {
-		inner := &parse.CreateTable{Schema: create.Schema, Storage: create.Storage}
-		_, err = r.define(v.target, inner)
-		create.InnerUUID, create.Schema, create.Storage = uuidOf(v.target), inner.Schema, inner.Storage
-	}
-	if err != nil {
-		return err
-	}
-	create.Populate, r.views = false, append(r.views, v)
-	if err := r.files.addTable(name, &create.Definition, create); err != nil || selected.batches == nil {
-		return err
-	}
-	return r.insertByName(v, selected)
+func hasInner(table *catalog.Table) bool {
+	return table.Target == innerName(schema.NameOf(table), table.UUID)
 }
 
-// sourceOf returns the leftmost table of a query, or no name.
-func sourceOf(query parse.Query) parse.TableName {
-	first, ok := query.(*parse.Select)
-	if !ok {
-		return parse.TableName{}
+// viewsOf returns the materialized views that an INSERT into a table feeds.
+func (r *run) viewsOf(source parse.TableName) []*datadir.Table {
+	return slices.DeleteFunc(r.files.Tables(""), func(t *datadir.Table) bool {
+		view, ok := t.Definition.(*parse.CreateView)
+		return !ok || !view.Materialized || view.Refresh != "" || t.Detached || sourceOf(view.Query).Name != source
+	})
+}
+
+func firstSelect(syntax parse.Query) *parse.Select {
+	if set, ok := syntax.(*parse.SetOperation); ok {
+		return firstSelect(set.Queries[0])
 	}
+	return syntax.(*parse.Select)
+}
+
+// sourceOf returns the leftmost table or table function of a resolved query. It is empty if there is none.
+func sourceOf(syntax parse.Query, outer ...parse.With) *parse.Table {
+	first := firstSelect(syntax)
+	named := slices.Concat(first.With, outer)
 	for from := first.From; ; {
 		switch source := from.(type) {
 		case *parse.Join:
@@ -109,90 +68,252 @@ func sourceOf(query parse.Query) parse.TableName {
 		case *parse.ArrayJoin:
 			from = source.Source
 		case *parse.Table:
-			if source.Name.Database != "" {
-				return source.Name
+			at := slices.IndexFunc(named, func(with parse.With) bool { return with.Query != nil && with.Name == source.Name.Table })
+			switch {
+			case source.Query != nil:
+				return sourceOf(source.Query, named...)
+			case source.Name.Database == "" && at >= 0:
+				return sourceOf(named[at].Query, slices.Concat(named[:at], named[at+1:])...)
 			}
-			if at := slices.IndexFunc(first.With, func(with parse.With) bool { return with.Name == source.Name.Table }); at >= 0 {
-				return sourceOf(first.With[at].Query)
-			}
-			return sourceOf(source.Query)
+			return source
 		default:
-			return parse.TableName{}
+			return new(parse.Table)
 		}
 	}
 }
 
-func (r *run) feedViews(b *block, depth int) error {
-	for _, v := range r.views {
-		if v.source != nameOf(b.table.Table) {
-			continue
+func (r *run) createView(written parse.CreateView, hasParameters bool) error {
+	if written.Query == nil {
+		return r.attach(written.Definition)
+	}
+	name, free, err := r.claim(written.Definition)
+	if !free || err != nil {
+		return err
+	}
+	written.Settings, _ = schema.SplitSettings(written.Storage)
+	written.Security = "" // it names users
+	create, err := schema.Resolve(r.schema, &written)
+	if err != nil {
+		return err
+	}
+	if create.Materialized {
+		return r.createMaterialized(name, create)
+	}
+	if !hasParameters {
+		if _, err := r.describeView(create); err != nil {
+			return err
 		}
-		if depth == maxCascade {
-			return errs.Limit("materialized views feed one another more than %d deep", maxCascade)
+	}
+	r.files.Put(name, r.files.NewUUID(name), create)
+	return nil
+}
+
+// describeView checks a view's query, and gives the view its columns unless it has some.
+// For a query that needs what we lack it returns nil, and the view fails when it is used.
+func (r *run) describeView(view *parse.CreateView) (*query.Result, error) {
+	runner, err := r.runnerFor(view)
+	if err != nil {
+		return nil, err
+	}
+	described, err := runner.Describe(view.Query)
+	if err != nil {
+		return nil, errs.UnlessUnsupported(err)
+	}
+	for i, name := range described.Names {
+		if slices.Contains(described.Names[:i], name) {
+			return nil, fmt.Errorf("the query gives two columns named %s", name)
 		}
-		own := &run{Directory: r.Directory, options: r.options, env: new(*r.env)} // since the view may have SETTINGS
-		own.env.Settings = &own.options.query
-		selected, err := own.query(own.binderOver(b), v.query, true)
-		if err == nil {
-			selected.depth = depth + 1
-			err = own.insertByName(v, selected)
+	}
+	if view.Columns == nil {
+		view.Columns = described.Definitions()
+	}
+	view.Columns, err = r.schema.ViewColumns(view.Columns)
+	return described, err
+}
+
+// runnerFor returns a runner that sees what a view's query does: of its source, if inserts feed it, only a block.
+func (r *run) runnerFor(view *parse.CreateView) (query.Runner, error) {
+	source, first := sourceOf(view.Query), firstSelect(view.Query)
+	switch {
+	case !view.Materialized || view.Refresh != "" || source.Name.Table == "" && source.Function == nil:
+		return r.runner, nil
+	case source.Function != nil:
+		return r.runner, errors.New("a materialized view cannot select from a table function, unless it has REFRESH")
+	case first.Prewhere != nil || source.Sample != nil || first.From == parse.Source(source) && source.Final:
+		return r.runner, errors.New("a materialized view cannot have PREWHERE, SAMPLE or FINAL")
+	case system.IsDatabase(source.Name.Database):
+		return r.runner, nil
+	}
+	table, err := r.table(source.Name)
+	if err != nil || table.Columns == nil {
+		return r.runner, err
+	}
+	var virtual []pack.Column
+	if table.Kind == catalog.Other {
+		list, _ := types.Parse(queueColumns)
+		for i, name := range list.Names {
+			virtual = append(virtual, pack.Column{Name: name, Type: list.Elems[i], Values: vector.New(list.Elems[i])})
 		}
-		if err != nil {
-			return fmt.Errorf("materialized view %s: %w", v.name.Table, err)
+	}
+	return r.runner.With(source.Name, r.noRows(table).Generated(virtual...)), nil
+}
+
+func (r *run) createMaterialized(name parse.TableName, create *parse.CreateView) error {
+	if create.To.Table != "" && (create.Engine != nil || create.Populate) {
+		return errors.New("a materialized view with TO can have neither ENGINE nor POPULATE")
+	}
+	declared, id := create.Columns != nil, r.files.NewUUID(name)
+	described, err := r.describeView(create)
+	if err != nil {
+		return err
+	}
+	target, err := r.targetOf(create, innerName(name, id))
+	if err == nil && described != nil {
+		err = r.checkTarget(described, target)
+	}
+	if err = errs.UnlessUnsupported(err); err != nil {
+		return err
+	}
+	if !declared && target != nil {
+		takeTypes(create, target)
+	}
+	fills := create.Populate || create.Refresh != "" && !create.Empty
+	create.Populate, create.Empty = false, false
+	if view := r.files.Put(name, id, create); fills {
+		return r.refresh(view)
+	}
+	return nil
+}
+
+// targetOf finds the table that a new view names, or makes its inner one.
+func (r *run) targetOf(create *parse.CreateView, inner parse.TableName) (*catalog.Table, error) {
+	if create.To.Table != "" {
+		create.To = r.qualified(create.To)
+		if !r.exists(create.To) && r.isOn("allow_materialized_view_with_bad_select") {
+			return nil, nil
+		}
+		return r.table(create.To)
+	}
+	table, err := r.define(inner, parse.CreateTable{Schema: create.Schema, Storage: create.Storage})
+	if err != nil {
+		return nil, errors.New(err.Error()) // even if we only lack something, there is no table
+	}
+	definition := table.Definition.(*parse.CreateTable)
+	create.InnerUUID, create.Schema, create.Storage = table.UUID, definition.Schema, definition.Storage
+	return table, nil
+}
+
+// checkTarget holds the columns of a query against the table, which may be nil, that is to take them.
+func (r *run) checkTarget(described *query.Result, target *catalog.Table) error {
+	if target == nil || r.isOn("allow_materialized_view_with_bad_select") {
+		return nil
+	}
+	for i, name := range described.Names {
+		column := target.Column(name)
+		if column == nil {
+			return fmt.Errorf("the query gives a column that %s lacks: %w", target, errs.Unknown("column", name, target.ColumnNames()))
+		}
+		if _, err := cast.New(described.Types[i], column.Type, cast.Plain, calendar.UTC); err != nil && !described.Types[i].IsNull() {
+			return fmt.Errorf("column %s: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func nameOf(table *catalog.Table) parse.TableName {
-	return parse.TableName{Database: table.Database, Table: table.Name}
-}
-
-// binderOver returns a binder for which a block's table has only the block's rows.
-func (r *run) binderOver(b *block) *bind.Binder {
-	rows := &bind.Generated{Load: func(used []*expr.Column) (vector.Batch, error) {
-		var names []string
-		for _, column := range used {
-			names = append(names, column.Name)
-		}
-		columns, err := b.columns(names)
-		return b.batch(columns), err
-	}}
-	for _, column := range b.table.Columns {
-		if column.DefaultKind != parse.Ephemeral {
-			rows.Columns = append(rows.Columns, expr.NewColumn(column.Name, column.Type))
+// takeTypes gives a view's columns the types that they have in its target.
+func takeTypes(view *parse.CreateView, target *catalog.Table) {
+	view.Columns = slices.Clone(view.Columns)
+	for i, column := range view.Columns {
+		if stored := target.Column(column.Name); stored != nil {
+			view.Columns[i].Type = stored.ColumnDef.Type
 		}
 	}
-	binder := r.binder()
-	others := binder.Generated
-	binder.Generated = func(name parse.TableName) (*bind.Generated, error) {
-		if name == nameOf(b.table.Table) {
-			return rows, nil
-		}
-		return others(name)
-	}
-	return binder
 }
 
-// insertByName gives a view's target those columns of a result that it has.
-func (r *run) insertByName(v *view, selected *result) error {
-	target, err := r.destination(v.target)
+// refresh runs a view's query over the stored tables. The rows replace those of its target, unless it appends.
+func (r *run) refresh(view *datadir.Table) error {
+	create := view.Definition.(*parse.CreateView)
+	selected, err := r.runner.In(view.Name.Database).Run(create.Query)
 	if err != nil {
 		return err
 	}
-	known, _ := insertable(target)
-	kept := &result{depth: selected.depth, batches: make([]vector.Batch, len(selected.batches))}
-	for i, name := range selected.names {
-		if !slices.Contains(known, name) || !slices.Contains(v.columns, name) || slices.Contains(kept.names, name) {
-			continue
-		}
-		kept.names, kept.types = append(kept.names, name), append(kept.types, selected.types[i])
-		for j, batch := range selected.batches {
-			kept.batches[j] = vector.Batch{Columns: append(kept.batches[j].Columns, batch.Columns[i]), Rows: batch.Rows}
+	b, err := r.blockForTarget(view.Name, selected)
+	if err != nil {
+		return err
+	}
+	if _, appends := lex.CutAtWord(create.Refresh, "APPEND"); create.Refresh == "" || appends != "" {
+		return r.deliver(b, origin{})
+	}
+	if err := cmp.Or(b.CheckConstraints(), r.truncate(b.Table)); err != nil {
+		return err
+	}
+	return r.store(b, origin{})
+}
+
+// alterView carries out the commands on a view's own definition.
+func (r *run) alterView(view *catalog.Table, commands []parse.Command) (err error) {
+	create := new(*view.Definition.(*parse.CreateView))
+	for _, command := range commands {
+		switch kind := command.Kind(); {
+		case kind == "MODIFY COMMENT":
+			create.Comment = command.Text
+		case kind == "MODIFY SQL SECURITY" || kind == "MODIFY DEFINER":
+		case kind == "MODIFY REFRESH" && create.Refresh != "":
+			create.Refresh = command.Text
+		case kind == "COMMENT COLUMN" && view.Column(command.Name) != nil:
+			create.Columns = slices.Clone(create.Columns)
+			create.Columns[slices.Index(view.ColumnNames(), command.Name)].Comment = command.Text
+		case kind == "MODIFY QUERY" && create.Materialized:
+			if create, err = r.withQuery(view, *create, command.Query); err != nil {
+				return err
+			}
+		default:
+			return fmt.Errorf("view %s takes no such %s", view, kind)
 		}
 	}
-	if kept.names == nil {
-		return errors.New("it gives no column that its target has")
+	r.files.Put(schema.NameOf(view), view.UUID, create)
+	return nil
+}
+
+func (r *run) withQuery(view *catalog.Table, written parse.CreateView, syntax parse.Query) (*parse.CreateView, error) {
+	written.Query = syntax
+	create, err := schema.Resolve(r.schema, &written)
+	if err != nil {
+		return nil, err
 	}
-	return r.insertResult(target, kept.names, kept)
+	create.Columns = nil
+	described, err := r.describeView(create)
+	if err != nil || described == nil {
+		create.Columns = written.Columns
+		return create, err
+	}
+	target, err := r.table(view.Target)
+	if err != nil {
+		return nil, err
+	}
+	if takeTypes(create, target); hasInner(view) {
+		err = r.checkTarget(described, target)
+	}
+	return create, err
+}
+
+// checkUnusedByViews refuses to drop a column that a materialized view reads.
+func (r *run) checkUnusedByViews(old, altered *catalog.Table) error {
+	for _, view := range r.viewsOf(schema.NameOf(old)) {
+		rows := r.noRows(old).Generated()
+		var used []*expr.Column
+		load := rows.Load
+		rows.Load = func(columns []*expr.Column) (vector.Batch, error) {
+			used = append(used, columns...)
+			return load(columns)
+		}
+		// A view that is broken already stands in the way of nothing.
+		_, _ = r.runner.In(view.Name.Database).With(schema.NameOf(old), rows).Describe(view.Definition.(*parse.CreateView).Query)
+		for _, column := range used {
+			if altered.Column(column.Name) == nil {
+				return fmt.Errorf("materialized view %s uses column %s", view.Name.Table, column.Name)
+			}
+		}
+	}
+	return nil
 }

@@ -1,10 +1,16 @@
-// Package writer makes a data directory from CREATE and INSERT statements, for tests. The driver
+// Package writer carries out the statements that change a data directory, for tests. The driver
 // does not link it.
 //
-// The directory is that of a server in UTC with Atomic databases. Statements reach one another
-// only through its files, which are read as any others are. An INSERT goes through three steps:
-// package values gives what is inserted the columns' types; a block computes the other columns and
-// the keys; and package pack makes a part of each partition's sorted rows.
+// The directory is that of a server in UTC with Atomic databases, which is the whole of every cluster.
+// A statement is done by the time it returns, and one that fails changes nothing. Beneath this package:
+//
+//	schema   checks definitions, and alters them
+//	values   gives what is inserted the columns' types
+//	query    runs the SELECTs within a statement
+//	block    computes a table's other columns, and sorts and merges rows
+//	mutate   updates, deletes, converts and expires the rows of a part
+//	pack     makes the files of a part, and logfile those of the other engines
+//	datadir  puts files in their places
 //
 // It may use the root package and everything beneath that.
 package writer
@@ -13,61 +19,81 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"strings"
-	"time"
+	"sync"
 
-	"github.com/mergetree/mergetree/engine"
-	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/exec/spill"
-	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/builtin"
 	"github.com/mergetree/mergetree/internal/planner/bind"
-	"github.com/mergetree/mergetree/internal/planner/plan"
-	"github.com/mergetree/mergetree/internal/planner/system"
+	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
-	"github.com/mergetree/mergetree/optimize"
+	"github.com/mergetree/mergetree/internal/writer/datadir"
+	"github.com/mergetree/mergetree/internal/writer/query"
 	"github.com/mergetree/mergetree/parse"
 	"github.com/mergetree/mergetree/parse/script"
 )
 
-const defaultDatabase = "default"
-
-// A Directory is a data directory that is being made. One goroutine uses it at a time.
+// A Directory is a data directory that is open for writing. As a session.Editor it is safe for
+// concurrent use. Its other methods are for one goroutine.
 type Directory struct {
-	files   files
-	catalog *catalog.Catalog
-	engine  *engine.Engine
+	instance *session.Instance
+	scripts  *session.Session // has the state that the scripts' USE and SET leave
+	used     string           // the database of their last USE
 
-	used    string // the database of the last USE
-	options options
-	caller  caller
-	blocks  map[string]int // the last block number of each table, by its UUID
-	views   []*view        // the materialized ones
+	mu     sync.RWMutex
+	files  *datadir.Dir // nil once it is closed
+	merges mergeSwitch
 }
 
 // Create starts a data directory in the empty directory at path.
-func Create(path string) (_ *Directory, err error) {
-	d := &Directory{files: files{root: path}, engine: engine.New(), options: defaultOptions(), blocks: map[string]int{}}
-	if err := d.files.addDatabase(defaultDatabase, ""); err != nil {
+func Create(path string) (*Directory, error) {
+	files, err := datadir.Create(path)
+	if err != nil {
 		return nil, err
 	}
-	if d.catalog, err = catalog.Open(context.Background(), catalog.Config{Path: path}); err != nil {
+	return open(path, files)
+}
+
+// Open opens a directory that Create has made, or a copy of one, which may share its files by hard links.
+func Open(path string) (*Directory, error) { return open(path, datadir.Open(path)) }
+
+func open(path string, files *datadir.Dir) (*Directory, error) {
+	ctx := context.Background()
+	instance, err := session.Open(ctx, session.Options{Catalog: catalog.Config{Path: path}, Settings: query.ServerSettings()})
+	if err != nil {
 		return nil, err
 	}
+	d := &Directory{instance: instance, scripts: instance.NewSession(ctx), files: files, merges: mergeSwitch{}}
+	d.scripts.AllowEdits(d)
+	d.scripts.Use(datadir.DefaultDatabase)
 	return d, nil
 }
 
-// Close lets go of the files, which stay.
+// Close waits for the running statement, and lets go of the files, which stay.
 func (d *Directory) Close() {
-	d.engine.Close()
-	d.catalog.Close()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.files != nil {
+		d.instance.Close()
+		d.files.Close()
+		d.files = nil
+	}
 }
 
-// Used returns the database that the last USE named, or "".
+// Used returns the database that the last USE of a script named, or "".
 func (d *Directory) Used() string { return d.used }
+
+// Database returns the one in which sessions begin: that of the last USE, or else the catalog's default.
+func (d *Directory) Database() (name string, err error) {
+	edit := d.scripts.State()
+	edit.Database = d.used
+	err = d.instance.Bind(context.Background(), edit, func(binder *bind.Binder) error {
+		name = binder.Env.Database
+		return nil
+	})
+	return name, err
+}
 
 // Run carries out a script, up to the first statement that fails. The error gives its line.
 func (d *Directory) Run(file string) error {
@@ -82,7 +108,7 @@ func (d *Directory) Run(file string) error {
 			return err
 		}
 		if err == nil {
-			err = errs.Guard(func() error { return d.execute(parsed) })
+			err = d.runStatement(parsed)
 		}
 		if err != nil {
 			return fmt.Errorf("line %d: %s: %w", statement.Line(), excerpt(statement.Text()), err)
@@ -91,106 +117,36 @@ func (d *Directory) Run(file string) error {
 	return nil
 }
 
-func excerpt(statement string) string {
-	const most = 60
-	line, _, cut := strings.Cut(strings.TrimSpace(statement), "\n")
-	if short := fmt.Sprintf("%.*s", most, line); cut || short != line {
-		return short + " ..."
+// runStatement drops the rows of a query.
+func (d *Directory) runStatement(parsed *parse.Parsed) error {
+	discard := func(session.Header) (session.Prepare[struct{}], error) {
+		return func(*vector.Arena, vector.Batch) (struct{}, error) { return struct{}{}, nil }, nil
 	}
-	return line
-}
-
-func (d *Directory) execute(parsed *parse.Parsed) error {
-	r := d.newRun()
-	if err := r.set(parsed.Settings); err != nil {
+	rows, err := session.Query(context.Background(), d.scripts, session.Statement{Parsed: parsed}, discard)
+	if err != nil {
 		return err
 	}
-	switch statement := parsed.Statement.(type) {
-	case *parse.CreateDatabase:
-		return d.createDatabase(statement)
-	case *parse.CreateTable:
-		return r.createTable(statement)
-	case *parse.CreateView:
-		return r.createView(statement)
-	case *parse.Insert:
-		return r.insert(statement)
-	case *parse.Use:
-		d.used = statement.Database
-		return d.checkDatabase(d.used)
-	case *parse.Set:
-		err := r.set(statement.Settings)
-		d.options = r.options
-		return err
+	defer rows.Close()
+	if use, ok := parsed.Statement.(*parse.Use); ok {
+		d.used = use.Database
 	}
-	return errs.Unsupported("a script can have CREATE DATABASE, CREATE TABLE, CREATE VIEW, USE, SET, and INSERT with VALUES or SELECT")
-}
-
-func (d *Directory) checkDatabase(name string) error {
-	_, err := d.catalog.Tables(context.Background(), name)
+	for err == nil {
+		_, err = rows.Next()
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
 	return err
 }
 
-func (d *Directory) createDatabase(create *parse.CreateDatabase) error {
-	name := create.Name.Database
-	if system.IsDatabase(name) {
-		return fmt.Errorf("database %s is ClickHouse's own", name)
+// excerpt stops at the first string, which may be a secret.
+func excerpt(statement string) string {
+	const most = 60
+	statement = strings.TrimSpace(statement)
+	line, _, _ := strings.Cut(statement, "\n")
+	line, _, _ = strings.Cut(line, "'")
+	if short := strings.TrimSpace(fmt.Sprintf("%.*s", most, line)); short != statement {
+		return short + " ..."
 	}
-	if _, err := os.Stat(d.files.databaseFile(name)); err != nil {
-		return d.files.addDatabase(name, create.Comment)
-	}
-	if create.IfNotExists {
-		return nil
-	}
-	return fmt.Errorf("database %s exists already", name)
-}
-
-// A run is one statement.
-type run struct {
-	*Directory
-	options options
-	env     *function.Env
-}
-
-func (d *Directory) newRun() *run {
-	r := &run{Directory: d, options: d.options}
-	r.env = &function.Env{Settings: &r.options.query, Database: defaultDatabase, Now: time.Now(), Functions: builtin.Registry()}
-	if d.used != "" {
-		r.env.Database = d.used
-	}
-	return r
-}
-
-func (r *run) binder() *bind.Binder {
-	b := &bind.Binder{Context: r.caller.context(), Env: r.env, Catalog: r.catalog, Run: r.collect, Argument: r.caller.argument}
-	b.Generated = system.Tables{Binder: b}.Find
-	return b
-}
-
-// definitionBinder binds what a table's definition says, on which SET has no effect.
-func (r *run) definitionBinder() *bind.Binder {
-	b, env, defaults := r.binder(), *r.env, defaultOptions()
-	b.Env, env.Settings = &env, &defaults.query
-	return b
-}
-
-func (r *run) collect(node plan.Node) ([]vector.Batch, error) {
-	query := r.engine.NewQuery(r.caller.context(), r.env, nil, spill.Dir{})
-	node, err := optimize.Plan(r.caller.context(), r.env, query.Statistics(), node)
-	if err != nil {
-		return nil, err
-	}
-	return query.Collect(node)
-}
-
-// qualified gives a name the present database, if it has none.
-func (r *run) qualified(name parse.TableName) parse.TableName {
-	if name.Database == "" {
-		name.Database = r.env.Database
-	}
-	return name
-}
-
-func (r *run) table(name parse.TableName) (*catalog.Table, error) {
-	name = r.qualified(name)
-	return r.catalog.Table(context.Background(), name.Database, name.Table)
+	return statement
 }

@@ -29,3 +29,11 @@ func Unsupported(format string, args ...any) error {
 func Limit(format string, args ...any) error {
 	return fmt.Errorf("%w: %w", ErrLimit, fmt.Errorf(format, args...))
 }
+
+// UnlessUnsupported returns nil for the lack of a feature that ClickHouse has, and else err.
+func UnlessUnsupported(err error) error {
+	if errors.Is(err, ErrUnsupported) && !errors.Is(err, errUnknown) {
+		return nil
+	}
+	return err
+}

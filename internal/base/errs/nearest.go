@@ -1,6 +1,7 @@
 package errs
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -10,9 +11,11 @@ import (
 // longestHintedName keeps the quadratic edit distance away from hostile names.
 const longestHintedName = 256
 
+var errUnknown = errors.New("unknown")
+
 // Unknown reports a name that is not among known, and suggests the nearest one.
 func Unknown(what, name string, known []string) error {
-	return fmt.Errorf("unknown %s %q%s", what, name, Hint(name, known))
+	return fmt.Errorf("%w %s %q%s", errUnknown, what, name, Hint(name, known))
 }
 
 // Hint returns `; did you mean "x"?` for the known name nearest to name, or "" if none is near.

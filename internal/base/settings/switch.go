@@ -10,7 +10,11 @@ func IsSwitch(name string) bool {
 	return Define(name).Type == "Bool"
 }
 
-// IsOn returns the position of a switch that is honoured.
+// IsOn returns the position of a switch.
 func (s *Settings) IsOn(name string) bool {
-	return reflect.ValueOf(s).Elem().FieldByIndex(fields()[name].index).Bool()
+	if f, honoured := fields()[name]; honoured {
+		return reflect.ValueOf(s).Elem().FieldByIndex(f.index).Bool()
+	}
+	text, _ := s.Get(name)
+	return text == boolText(true)
 }

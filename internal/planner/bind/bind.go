@@ -35,6 +35,8 @@ type Binder struct {
 	Catalog *catalog.Catalog
 	// Run optimizes and runs a subquery whose value the binding itself depends on.
 	Run func(node plan.Node) ([]vector.Batch, error)
+	// Parts, unless nil, stands for the active parts of its table.
+	Parts *catalog.Snapshot
 	// Statistics sizes a SAMPLE of a number of rows.
 	Statistics plan.Statistics
 	// Argument gives the value of a placeholder.

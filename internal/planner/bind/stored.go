@@ -56,6 +56,9 @@ func (b *Binder) newStoredRows(env *function.Env, scan *plan.Scan) *storedRows {
 
 // snapshot gives every use of a table in one statement the same parts.
 func (b *Binder) snapshot(table *catalog.Table) (snapshot *catalog.Snapshot, err error) {
+	if b.Parts != nil && b.Parts.IsOf(table) {
+		return b.Parts, nil
+	}
 	if snapshot = b.snapshots[table]; snapshot == nil {
 		if b.snapshots == nil {
 			b.snapshots = make(map[*catalog.Table]*catalog.Snapshot)

@@ -23,7 +23,7 @@ func isRecent(written time.Time) bool { return time.Since(written).Abs() < alter
 // midAlter reports whether to wait for the second half of an ALTER. defined is when the table's
 // definition was written.
 func (t *Table) midAlter(ctx context.Context, l *listing, snapshot *Snapshot, defined time.Time) (wait bool, err error) {
-	if t.Definition == nil {
+	if t.Definition == nil || t.storage.isFixture() {
 		return false, nil
 	}
 	if len(l.mutations) > 0 {

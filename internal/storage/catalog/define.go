@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -40,6 +41,12 @@ func (c *Catalog) defineTable(spec place.TableSpec) (t *Table, err error) {
 		return nil, fmt.Errorf("table %s, file %s: %w", t, spec.File, err)
 	}
 	return t, nil
+}
+
+// Describe returns the table that a definition would make. Its rows cannot be read.
+func (c *Catalog) Describe(ctx context.Context, name parse.TableName, definition parse.Statement) (*Table, error) {
+	t := &Table{Database: name.Database, Name: name.Table, Definition: definition}
+	return t, c.define(t, place.TableSpec{Server: c.Server(ctx)})
 }
 
 func (c *Catalog) define(t *Table, spec place.TableSpec) error {
@@ -164,6 +171,9 @@ func (t *Table) setKeys(clauses parse.Storage) {
 		t.SortingKey = t.key(&parse.Call{Name: "tuple", Args: exprs}, clauses.Descending)
 	}
 }
+
+// KeyOf returns an expression, or the elements of a tuple, with the columns that they use.
+func (t *Table) KeyOf(expr parse.Expr) Key { return t.key(expr, nil) }
 
 func (t *Table) key(expr parse.Expr, descending []bool) Key {
 	if expr == nil {

@@ -43,6 +43,12 @@ func engineFamily(name string) (family Family, replicated, ok bool) {
 	return Family(plain), plain != name, ok && slices.Contains(known, Family(plain))
 }
 
+// IsMergeTree reports whether an engine is of that family.
+func IsMergeTree(engine string) bool {
+	_, _, ok := engineFamily(engine)
+	return ok
+}
+
 // otherEngine returns the engine of a definition, unless that is of the MergeTree family. It does
 // not parse the rest, since engines such as TimeSeries have a syntax of their own.
 func otherEngine(definition string) string {

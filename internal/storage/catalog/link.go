@@ -40,7 +40,7 @@ func (c *Catalog) defineOtherEngine(t *Table, spec place.TableSpec, clauses pars
 	case engine.Name == "Dictionary" && len(args) == 1:
 		t.Kind = View
 		t.Query = &parse.Select{Columns: []parse.Expr{&parse.Star{}}, From: &parse.Table{Function: &parse.Call{Name: "dictionary", Args: engine.Args}}}
-	case engine.Name == "Buffer" || engine.Name == "Memory" && !spec.InBackup:
+	case engine.Name == "Buffer" || engine.Name == "Memory" && !spec.InBackup && !spec.Server.IsFixture:
 		t.unreadable = onlyInMemory(t, engine.Name)
 	default:
 		return c.defineFiles(t, spec, clauses, attach)

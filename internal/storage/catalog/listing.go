@@ -149,7 +149,7 @@ func (s *storage) listOnce(ctx context.Context, known map[vfs.Path]placedPart) (
 			return nil, newest.Blame(newest.StampedFile().Base(), err)
 		}
 	}
-	if !l.mayHaveServer(ctx) {
+	if s.isFixture() || !l.mayHaveServer(ctx) {
 		return l, nil
 	}
 	l.noteUnfinishedCleanup(s.latest.Load(), temporary, s.dated)

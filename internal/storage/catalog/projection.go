@@ -25,14 +25,14 @@ type Projection struct {
 
 func (t *Table) setProjections(definitions []parse.NamedText) {
 	for _, definition := range definitions {
-		if query := projectionQuery(definition.Text); query != nil && t.isPlainProjection(query) {
+		if query := ProjectionQuery(definition.Text); query != nil && t.isPlainProjection(query) {
 			t.Projections = append(t.Projections, t.projection(definition, query))
 		}
 	}
 }
 
-// projectionQuery returns nil for a form that we do not know.
-func projectionQuery(text string) *parse.Select {
+// ProjectionQuery parses the text of a projection. It returns nil for a form that we do not know.
+func ProjectionQuery(text string) *parse.Select {
 	text, _ = lex.CutAtWord(text, "WITH")
 	if index, ok := strings.CutPrefix(text, "INDEX "); ok {
 		key, kind := lex.CutAtWord(index, "TYPE")

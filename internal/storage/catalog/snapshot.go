@@ -64,6 +64,8 @@ func (s *Snapshot) Preload(ctx context.Context, load func(*TablePart)) {
 		vfs.Preload(ctx, len(s.Parts), func(i int) { load(s.Parts[i]) })
 	}
 }
+// IsOf reports whether the parts are those of a table.
+func (s *Snapshot) IsOf(t *Table) bool { return s.table == t }
 
 // Err returns the first reason why the snapshot is not the whole table, or nil.
 func (s *Snapshot) Err() error {

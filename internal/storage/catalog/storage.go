@@ -39,6 +39,9 @@ func (c *Catalog) storageOf(t *Table, spec place.TableSpec, settings []parse.Set
 	}, nil
 }
 
+// isFixture reports that no server is at work on the files, however lately they have changed.
+func (s *storage) isFixture() bool { return s.spec.Server != nil && s.spec.Server.IsFixture }
+
 type directory = place.Directory
 
 func (s *storage) directories(ctx context.Context, w *vfs.Watch) ([]directory, error) {

@@ -23,6 +23,9 @@ type Config struct {
 	Macros          map[string]string
 	Clusters        map[string][]Shard
 	UserDefinedPath string // of the SQL functions
+	// IsFixture is set in a directory that mergetreetest has made. It is the whole of every cluster,
+	// and keeps the rows of Memory tables in files.
+	IsFixture bool
 
 	Disks        map[string]Disk
 	Policies     map[string][]string // the names of the disks of all volumes
@@ -69,6 +72,7 @@ func newConfig(main, users *element) *Config {
 		Macros:          main.child("macros").values(),
 		Clusters:        map[string][]Shard{},
 		UserDefinedPath: main.child("user_defined_path").value(),
+		IsFixture:       main.has("mergetree_fixture"),
 		Disks:           map[string]Disk{},
 		Policies:        map[string][]string{},
 		DatabaseDisk:    main.child("database_disk").child("disk").value(),

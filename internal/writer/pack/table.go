@@ -161,13 +161,13 @@ func (t *Table) contentsOf(rows vector.Batch) (p *Contents, err error) {
 		}
 	}
 	if p.SharesSizes {
-		err = checkNested(p.Columns)
+		err = CheckNested(p.Columns)
 	}
 	return p, err
 }
 
-// checkNested holds the members of each Nested to the same lengths, which a part stores once.
-func checkNested(columns []Column) error {
+// CheckNested holds the members of each Nested to the same lengths, which a part stores once.
+func CheckNested(columns []Column) error {
 	offsetsOf := func(c Column) []int { return vector.Unwrap(nil, c.Values).(*vector.Array).Offsets }
 	first := map[string]Column{}
 	for _, column := range columns {

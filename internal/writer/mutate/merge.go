@@ -1,0 +1,40 @@
+package mutate
+
+import (
+	"github.com/mergetree/mergetree/internal/writer/block"
+	"github.com/mergetree/mergetree/internal/writer/pack"
+	"github.com/mergetree/mergetree/internal/writer/query"
+)
+
+// Merge returns what is left of the parts of one partition, oldest first, once the engine's rule
+// and the TTL have been applied. Rows that are equal in the distinct columns, if any, count once.
+// With cleanup, the rows that a ReplacingMergeTree has marked as deleted go too.
+func (m Mutator) Merge(parts []*block.Block, distinct []string, cleanup bool) (*block.Block, error) {
+	b, err := block.Concat(parts...)
+	if err == nil {
+		b, err = b.Sorted(true)
+	}
+	if deleted := parts[0].Table.Engine.IsDeleted; err == nil && cleanup && deleted != "" {
+		b, err = m.remove(b, query.Names(deleted)[0])
+	}
+	if err == nil && distinct != nil {
+		b, err = deduplicate(b, distinct)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m.Expire(b)
+}
+
+// deduplicate keeps the first of the rows that are equal in the named columns.
+func deduplicate(b *block.Block, names []string) (*block.Block, error) {
+	columns, err := b.Columns(names)
+	if err != nil {
+		return nil, err
+	}
+	var firsts []uint32
+	for _, rows := range pack.GroupRows(b.Batch(columns)) {
+		firsts = append(firsts, rows[0])
+	}
+	return b.Take(firsts), nil
+}

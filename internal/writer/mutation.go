@@ -1,0 +1,189 @@
+package writer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/writer/block"
+	"github.com/mergetree/mergetree/internal/writer/datadir"
+	"github.com/mergetree/mergetree/internal/writer/logfile"
+	"github.com/mergetree/mergetree/internal/writer/query"
+	"github.com/mergetree/mergetree/internal/writer/schema"
+	"github.com/mergetree/mergetree/parse"
+)
+
+// mutate takes all rows of a table through the steps of an ALTER.
+func (r *run) mutate(old *catalog.Table, steps []step) error {
+	switch {
+	case old.Kind == catalog.MergeTree && slices.ContainsFunc(steps, step.mutates):
+		return r.mutateParts(old, steps)
+	case old.EngineName == "Memory" || old.Kind == catalog.Join && slices.ContainsFunc(steps, step.mutates):
+		return r.mutateFiles(old, steps)
+	}
+	return nil
+}
+
+// applySteps returns nil if the rows' files can stay as they are.
+func (r *run) applySteps(b *block.Block, p part.Info, steps []step) (_ *block.Block, err error) {
+	m, changed := r.mutator(p), false
+	for _, s := range steps {
+		commands, err := r.commandsFor(s, p)
+		if err != nil {
+			return nil, err
+		}
+		var converted bool
+		if b, converted, err = m.Convert(b, s.table, commands); err != nil {
+			return nil, err
+		}
+		for _, command := range commands {
+			next, err := m.Apply(b, &command)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", command.Kind(), err)
+			}
+			b, changed = next, changed || next != b
+		}
+		changed = changed || converted
+	}
+	if !changed && b.Table.Kind == catalog.MergeTree {
+		return nil, nil
+	}
+	return b, nil
+}
+
+// commandsFor leaves out those that are IN PARTITION of other parts. The zero part gets all.
+func (r *run) commandsFor(s step, p part.Info) (commands []parse.Command, err error) {
+	for _, command := range s.commands {
+		selects, err := r.partsNamed(s.table, command.Partition)
+		if err != nil {
+			return nil, err
+		}
+		if p.Name == "" || selects(p) {
+			commands = append(commands, command)
+		}
+	}
+	return commands, nil
+}
+
+// mutateParts records the mutations, and gives every part their last number.
+func (r *run) mutateParts(old *catalog.Table, steps []step) error {
+	if _, err := r.applySteps(r.noRows(old), part.Info{}, steps); err != nil { // faults must show without parts too
+		return err
+	}
+	folder := r.folder(old)
+	parts := folder.Parts()
+	if len(parts) > 0 && r.merges.isStopped(old) {
+		return errs.Unsupported("a mutation that would wait, since SYSTEM STOP MERGES holds for %s", old)
+	}
+	blocks, err := r.readParts(old, parts)
+	if err != nil {
+		return err
+	}
+	version, err := r.record(folder, steps)
+	if err != nil {
+		return err
+	}
+	for i, p := range parts {
+		b, err := r.applySteps(blocks[i], p, steps)
+		mutated := p
+		if mutated.Mutation = version; err == nil && b == nil {
+			folder.LinkPart(mutated, folder, p.Name)
+		} else if err == nil {
+			err = r.replaceParts(mutated, b, p)
+		}
+		if err != nil {
+			return fmt.Errorf("part %s: %w", p.Name, err)
+		}
+	}
+	return nil
+}
+
+func (r *run) record(folder datadir.Folder, steps []step) (version int64, err error) {
+	for _, s := range steps {
+		texts := make([]string, len(s.commands))
+		for i, command := range s.commands {
+			if texts[i], err = r.schema.Spell(&command); err != nil {
+				return 0, err
+			}
+		}
+		if s.mutates() {
+			version = folder.AddMutation(texts, r.binder.Env.Now)
+		}
+	}
+	return version, nil
+}
+
+// replaceParts writes a part that covers others, or removes those if it has no rows.
+func (r *run) replaceParts(info part.Info, b *block.Block, old ...part.Info) error {
+	folder := r.folder(b.Table)
+	if b.Rows == 0 {
+		folder.RemoveParts(old...)
+		return nil
+	}
+	files, err := b.Part()
+	if err == nil {
+		folder.AddPart(info, files)
+	}
+	return err
+}
+
+func (r *run) mutateFiles(old *catalog.Table, steps []step) error {
+	b, err := r.read(old, block.StoredNames(old), nil)
+	if err == nil {
+		b, err = r.applySteps(b, part.Info{}, steps)
+	}
+	if err != nil {
+		return err
+	}
+	logfile.Truncate(r.folder(old))
+	return r.appendRows(b)
+}
+
+// readParts returns the rows of active parts, each with the columns that it has files for.
+func (r *run) readParts(table *catalog.Table, parts []part.Info) ([]*block.Block, error) {
+	if len(parts) == 0 {
+		return nil, nil
+	}
+	ctx := r.binder.Context
+	stored, err := r.binder.Catalog.Table(ctx, table.Database, table.Name)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := stored.Snapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	blocks := make([]*block.Block, len(parts))
+	for _, p := range snapshot.Parts {
+		at := slices.Index(parts, p.Info)
+		if at < 0 {
+			continue
+		}
+		var names []string
+		for _, name := range block.StoredNames(table) {
+			if column, err := p.Stored(ctx, name); err != nil {
+				return nil, err
+			} else if column != nil {
+				names = append(names, name)
+			}
+		}
+		if blocks[at], err = r.read(table, names, snapshot.With([]*catalog.TablePart{p})); err != nil {
+			return nil, err
+		}
+	}
+	return blocks, nil
+}
+
+// read returns the named columns of a table: of only some parts, unless those are nil.
+func (r *run) read(table *catalog.Table, names []string, parts *catalog.Snapshot) (*block.Block, error) {
+	runner := r.runner.AsServer()
+	runner.Parts = parts
+	list := append(query.Names(names...), &parse.Literal{Kind: parse.Number, Text: "0"}) // there may be no names
+	result, err := runner.Run(&parse.Select{Columns: list, From: &parse.Table{Name: schema.NameOf(table)}})
+	if err != nil {
+		return nil, err
+	}
+	return block.Of(r.schema.Binder, table, result.Rows, names, result.Columns), nil
+}
