@@ -64,6 +64,7 @@ func (s *Snapshot) Preload(ctx context.Context, load func(*TablePart)) {
 		vfs.Preload(ctx, len(s.Parts), func(i int) { load(s.Parts[i]) })
 	}
 }
+
 // IsOf reports whether the parts are those of a table.
 func (s *Snapshot) IsOf(t *Table) bool { return s.table == t }
 
