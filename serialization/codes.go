@@ -3,6 +3,7 @@ package serialization
 import (
 	"math"
 
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/kernel/view"
 )
@@ -31,9 +32,9 @@ func widenCodes(c *cursor, codes []uint32, data []byte, entries int) {
 	var greatest uint64
 	switch len(data) / len(codes) {
 	case 1:
-		greatest = uint64(simd.Widen(codes, data))
+		greatest = copyCodes(codes, data)
 	case 2:
-		greatest = uint64(simd.Widen(codes, view.Values[uint16](data)))
+		greatest = copyCodes(codes, view.Values[uint16](data))
 	case 4:
 		greatest = copyCodes(codes, view.Values[uint32](data))
 	default:
@@ -44,11 +45,8 @@ func widenCodes(c *cursor, codes []uint32, data []byte, entries int) {
 	}
 }
 
-func copyCodes[T uint32 | uint64](codes []uint32, stored []T) uint64 {
-	codes = codes[:len(stored)]
-	for i, code := range stored {
-		codes[i] = uint32(code)
-	}
-	_, greatest := simd.MinMax(stored)
-	return uint64(greatest)
+func copyCodes[T vector.Unsigned](codes []uint32, stored []T) (greatest uint64) {
+	simd.Convert(codes, stored)
+	_, most := simd.MinMax(stored)
+	return uint64(most)
 }

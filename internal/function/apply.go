@@ -13,7 +13,7 @@ func (f *Func) Eval(a *vector.Arena, rows int, args ...vector.Vector) (vector.Ve
 }
 
 // Apply computes one batch, doing the work once for constants and once for each entry of a
-// dictionary. It overwrites in.
+// dictionary, which a costly function makes of a column that repeats itself. It overwrites in.
 func (f *Func) Apply(in *Input) (vector.Vector, error) {
 	rows := in.Rows
 	if f.Value != nil {
@@ -39,7 +39,11 @@ func (f *Func) Apply(in *Input) (vector.Vector, error) {
 		}
 		return vector.Repeat(value, rows), nil
 	}
-	if dict, ok := in.Args[last].(*vector.Dict); ok && varying == 1 && dict.Values.Len() <= rows {
+	dict, _ := in.Args[last].(*vector.Dict)
+	if dict == nil && varying == 1 && f.costly {
+		dict = codeRepeats(in.Arena, in.Args[last])
+	}
+	if dict != nil && varying == 1 && dict.Values.Len() <= rows {
 		return f.applyToEntries(in, last, dict)
 	}
 	return f.applyAroundNulls(in)

@@ -67,6 +67,9 @@ const (
 	// OnDictionary marks a function whose first argument names a dictionary or a Join table, whose
 	// rows may change between queries. Bind gets it as the constant "database.name".
 	OnDictionary
+	// Costly marks a function that takes so long for a row that it pays to look for repeats among
+	// them. One that makes strings of other values is taken to be.
+	Costly
 )
 
 // An Impl is a function for particular argument types. It is shared by all workers.

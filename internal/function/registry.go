@@ -12,6 +12,14 @@ type Family struct {
 	Defs []Def
 }
 
+// Costly returns the family with that flag on each function.
+func (f Family) Costly() Family {
+	for i := range f.Defs {
+		f.Defs[i].Flags |= Costly
+	}
+	return f
+}
+
 // A Registry finds functions by name.
 type Registry struct {
 	Families []Family

@@ -30,6 +30,7 @@ type Func struct {
 	conversions []cast.Func
 	order       cast.Order
 	stripsNulls bool
+	costly      bool
 }
 
 // Resolve binds the function to its arguments.
@@ -85,7 +86,7 @@ func (d *Def) resolve(env *Env, args []Arg) (*Func, error) {
 		return nil, b.err
 	}
 	f.impl, f.Type, f.Args, f.conversions = impl, impl.Type, b.Args, b.conversions
-	f.order = b.order
+	f.order, f.costly = b.order, d.Flags&Costly != 0 || impl.Type.IsString() && !slices.ContainsFunc(args, isVaryingString)
 	if b.askedZone && !impl.AnyZone {
 		b.Settings.SessionZone.Use()
 	}
@@ -113,6 +114,8 @@ func (d *Def) check(args []Arg) error {
 	}
 	return nil
 }
+
+func isVaryingString(arg Arg) bool { return arg.Const == nil && arg.Type.Bare().IsString() }
 
 func isConstNull(arg Arg) bool { return arg.Const != nil && vector.IsNull(arg.Const, 0) }
 

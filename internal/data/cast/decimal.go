@@ -116,6 +116,6 @@ func floatToDecimal(from, to *types.Type) conversion {
 		if to.Width() > 8 {
 			return narrow(a, eachWith(a, values, wholePart), to.Storage()), failed.bad
 		}
-		return FromInt64s(a, each[int64](a, values), to), failed.bad
+		return FromInt64s(a, vector.Convert[int64](a, values), to), failed.bad
 	}}
 }

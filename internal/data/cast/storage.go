@@ -8,14 +8,6 @@ import (
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
-func each[R, T vector.Native](a *vector.Arena, values []T) []R {
-	results := vector.Alloc[R](a, len(values))[:len(values)]
-	for i, x := range values {
-		results[i] = R(x)
-	}
-	return results
-}
-
 func eachWith[R, T vector.Scalar](a *vector.Arena, values []T, f func(T) R) []R {
 	results := vector.Alloc[R](a, len(values))
 	for i, x := range values {
@@ -28,25 +20,25 @@ func eachWith[R, T vector.Scalar](a *vector.Arena, values []T, f func(T) R) []R 
 func as[R vector.Native](a *vector.Arena, v vector.Vector) []R {
 	switch v := v.(type) {
 	case *vector.Fixed[uint8]:
-		return each[R](a, v.Values)
+		return vector.Convert[R](a, v.Values)
 	case *vector.Fixed[uint16]:
-		return each[R](a, v.Values)
+		return vector.Convert[R](a, v.Values)
 	case *vector.Fixed[uint32]:
-		return each[R](a, v.Values)
+		return vector.Convert[R](a, v.Values)
 	case *vector.Fixed[uint64]:
-		return each[R](a, v.Values)
+		return vector.Convert[R](a, v.Values)
 	case *vector.Fixed[int8]:
-		return each[R](a, v.Values)
+		return vector.Convert[R](a, v.Values)
 	case *vector.Fixed[int16]:
-		return each[R](a, v.Values)
+		return vector.Convert[R](a, v.Values)
 	case *vector.Fixed[int32]:
-		return each[R](a, v.Values)
+		return vector.Convert[R](a, v.Values)
 	case *vector.Fixed[int64]:
-		return each[R](a, v.Values)
+		return vector.Convert[R](a, v.Values)
 	case *vector.Fixed[float32]:
-		return each[R](a, v.Values)
+		return vector.Convert[R](a, v.Values)
 	default:
-		return each[R](a, v.(*vector.Fixed[float64]).Values)
+		return vector.Convert[R](a, v.(*vector.Fixed[float64]).Values)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/kernel/view"
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
@@ -157,4 +158,11 @@ func appendGathered[T view.Element](dst, values []T, rows []uint32) []T {
 // appendIn is append for a slice from an account.
 func appendIn[T view.Element](account *memory.Account, values, more []T) []T {
 	return append(memory.Grow(account, values, len(more)), more...)
+}
+
+// Convert returns numbers as another type, as Go converts them.
+func Convert[R, T Native](a *Arena, values []T) []R {
+	results := Alloc[R](a, len(values))
+	simd.Convert(results, values)
+	return results
 }

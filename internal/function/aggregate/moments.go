@@ -101,6 +101,12 @@ func (s *moments[T]) Add(in *Input) error {
 			n, sum, squares = n+1, sum+x, squares+T(x*x)
 		}
 		s.sums[0], s.sums[1], s.sums[2] = n, sum, squares
+	case s.order == 2:
+		sums := s.sums
+		for i, group := range in.Groups {
+			m, x := (*[3]T)(sums[3*int(group):]), xs[i]
+			m[0], m[1], m[2] = m[0]+1, m[1]+x, m[2]+T(x*x)
+		}
 	default:
 		for i, x := range xs {
 			m, power := s.of(in.group(i)), T(1)
@@ -124,8 +130,9 @@ func (s *moments[T]) addPairs(in *Input, xs, ys []T) {
 		copy(s.of(0), []T{n, sumX, sumY, xy, xx, yy})
 		return
 	}
-	for i, x := range xs {
-		m, y := s.of(in.group(i)), ys[i]
+	sums, width := s.sums, s.width()
+	for i, group := range in.Groups {
+		m, x, y := sums[int(group)*width:][:width], xs[i], ys[i]
 		if m[0], m[1], m[2], m[3] = m[0]+1, m[1]+x, m[2]+y, m[3]+T(x*y); len(m) > 5 {
 			m[4], m[5] = m[4]+T(x*x), m[5]+T(y*y)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/kernel/view"
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
@@ -38,31 +39,25 @@ func wideToFloats[T wide.Integer](floats []float64, values []T) {
 func convertFrom[R uint64 | float64](results []R, v vector.Vector) {
 	switch v := v.(type) {
 	case *vector.Fixed[uint8]:
-		convertNumbers(results, v.Values)
+		simd.Convert(results, v.Values)
 	case *vector.Fixed[uint16]:
-		convertNumbers(results, v.Values)
+		simd.Convert(results, v.Values)
 	case *vector.Fixed[uint32]:
-		convertNumbers(results, v.Values)
+		simd.Convert(results, v.Values)
 	case *vector.Fixed[uint64]:
-		convertNumbers(results, v.Values)
+		simd.Convert(results, v.Values)
 	case *vector.Fixed[int8]:
-		convertNumbers(results, v.Values)
+		simd.Convert(results, v.Values)
 	case *vector.Fixed[int16]:
-		convertNumbers(results, v.Values)
+		simd.Convert(results, v.Values)
 	case *vector.Fixed[int32]:
-		convertNumbers(results, v.Values)
+		simd.Convert(results, v.Values)
 	case *vector.Fixed[int64]:
-		convertNumbers(results, v.Values)
+		simd.Convert(results, v.Values)
 	case *vector.Fixed[float32]:
-		convertNumbers(results, v.Values)
+		simd.Convert(results, v.Values)
 	case *vector.Fixed[float64]:
-		convertNumbers(results, v.Values)
-	}
-}
-
-func convertNumbers[R, T vector.Native](results []R, values []T) {
-	for i, value := range values[:len(results)] {
-		results[i] = R(value)
+		simd.Convert(results, v.Values)
 	}
 }
 
@@ -81,7 +76,7 @@ func fromFloats(a *vector.Arena, t *types.Type, floats []float64) vector.Vector 
 		return vector.Of(floats...)
 	case types.KindFloat32:
 		results := vector.Alloc[float32](a, len(floats))
-		convertNumbers(results, floats)
+		simd.Convert(results, floats)
 		return vector.Of(results...)
 	}
 	width := t.Width()
@@ -108,11 +103,11 @@ func bitsOf(a *vector.Arena, v vector.Vector) []uint64 {
 	words := vector.Alloc[uint64](a, raw.Len())
 	switch raw.Width() {
 	case 1:
-		convertNumbers(words, raw.Data())
+		simd.Convert(words, raw.Data())
 	case 2:
-		convertNumbers(words, view.Values[uint16](raw.Data()))
+		simd.Convert(words, view.Values[uint16](raw.Data()))
 	default:
-		convertNumbers(words, view.Values[uint32](raw.Data()))
+		simd.Convert(words, view.Values[uint32](raw.Data()))
 	}
 	return words
 }

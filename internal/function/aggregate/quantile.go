@@ -172,7 +172,9 @@ func bindTiming(b *binding, levels []float64) *Func {
 	b.quantileType(nil, false)
 	b.weightType()
 	t := types.Float32
-	return summarize(b, summarizer[quantile.Timings]{result: t, rows: weightedRows, results: atLevels(t, levels, (*quantile.Timings).Quantiles)})
+	f := summarize(b, summarizer[quantile.Timings]{result: t, rows: weightedRows, results: atLevels(t, levels, (*quantile.Timings).Quantiles)})
+	f.skip = func(r *wire.Reader) { new(quantile.Timings).Borrow(r) }
+	return f
 }
 
 func bindDDSketch(b *binding, levels []float64) *Func {

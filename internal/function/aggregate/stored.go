@@ -225,14 +225,14 @@ func bindType(b binding, t *types.Type) (f *Func, err error) {
 }
 
 // StateLength returns the function that measures the state at the front of data, for an
-// AggregateFunction type. That function is safe for concurrent use.
+// AggregateFunction type. One goroutine uses that function at a time.
 func StateLength(t *types.Type) (func(data []byte) (int, error), error) {
 	f, err := bindType(binding{}, t)
 	if err != nil {
 		return nil, err
 	}
+	var r wire.Reader
 	return func(data []byte) (int, error) {
-		var r wire.Reader
 		r.Reset(data)
 		f.skip(&r)
 		return len(data) - len(r.Rest()), r.Err()

@@ -24,6 +24,9 @@ type summary[S any] interface {
 	Bytes() int
 }
 
+// A borrower is a summary that can be read without a copy, to be merged into another at once.
+type borrower interface{ Borrow(r *wire.Reader) }
+
 // A summarizer makes a function from a kind of summary.
 type summarizer[S any] struct {
 	blank   S // shared, so it holds no memory that Add changes
@@ -154,7 +157,12 @@ func (s *summaries[S, P]) appendState(dst []byte, group uint32) []byte {
 
 func (s *summaries[S, P]) mergeState(r *wire.Reader, group uint32) {
 	s.read = s.blank
-	if P(&s.read).Read(r); r.Err() == nil {
+	if read, ok := any(&s.read).(borrower); ok && !s.adopts {
+		read.Borrow(r)
+	} else {
+		P(&s.read).Read(r)
+	}
+	if r.Err() == nil {
 		s.mergeOne(group, &s.read, s.adopts)
 	}
 }

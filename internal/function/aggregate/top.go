@@ -49,7 +49,13 @@ func bindTop(b *binding) *Func {
 	f := summarize(b, summarizer[topk.Summary]{
 		blank: topk.Summary{Shape: shape}, result: types.Array(item),
 		rows: func(in *Input) (rows sketch.Rows, err error) {
-			rows.Keys, rows.Extra = setKeys(in.Arena, t, in.Args[0]), vector.Alloc[uint64](in.Arena, in.Rows)
+			values := in.Args[0]
+			if dict, ok := values.(*vector.Dict); ok && dict.Values.Len() <= in.Rows {
+				values, rows.Codes = dict.Values, dict.Codes
+			} else {
+				rows.Codes = vector.Sequence(in.Arena, in.Rows)
+			}
+			rows.Keys, rows.Extra = setKeys(in.Arena, t, values), vector.Alloc[uint64](in.Arena, values.Len())
 			for i := range rows.Extra {
 				rows.Extra[i] = shape.Hash(rows.Keys.At(i))
 			}

@@ -140,6 +140,9 @@ func bindUniq(b *binding) *Func {
 	f := &Func{Type: types.UInt64, New: func(account *memory.Account) States {
 		return &samples{keySets: keySets[shortKey]{account: account, keysOf: keysOf}}
 	}}
+	if b.finalizing {
+		f.New = func(account *memory.Account) States { return &sampleEstimates{counts{account: account}} }
+	}
 	if wire.IsPackable(b.joinedType()) {
 		f.skip = func(r *wire.Reader) {
 			r.Flag()
@@ -222,17 +225,18 @@ func (s *samples) Merge(into []uint32, other States, from []uint32) error {
 }
 
 func (s *samples) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
-	return resultsOf(a, groups, func(group uint32) uint64 {
-		count, degree := s.count(group), s.degrees[group]
-		if degree == 0 {
-			return count
-		}
-		// The low bits are filled from a checksum, and the total corrected for hashes that collide.
-		noise := ^crc32.Checksum(wire.Append(nil, count), crc32.MakeTable(crc32.Castagnoli))
-		hashes := float64(count<<degree + uint64(noise)&(1<<degree-1))
-		const space = 1 << 32
-		return uint64(math.Round(space * (math.Log(space) - math.Log(max(space-hashes, 1)))))
-	}), nil
+	return resultsOf(a, groups, func(group uint32) uint64 { return estimateDistinct(s.count(group), s.degrees[group]) }), nil
+}
+
+func estimateDistinct(sampled uint64, degree uint8) uint64 {
+	if degree == 0 {
+		return sampled
+	}
+	// The low bits are filled from a checksum, and the total corrected for hashes that collide.
+	noise := ^crc32.Checksum(wire.Append(nil, sampled), crc32.MakeTable(crc32.Castagnoli))
+	hashes := float64(sampled<<degree + uint64(noise)&(1<<degree-1))
+	const space = 1 << 32
+	return uint64(math.Round(space * (math.Log(space) - math.Log(max(space-hashes, 1)))))
 }
 
 func (s *samples) appendState(dst []byte, group uint32) []byte {
@@ -244,17 +248,32 @@ func (s *samples) appendState(dst []byte, group uint32) []byte {
 }
 
 func (s *samples) mergeState(r *wire.Reader, group uint32) {
-	degree, hashes := wire.Read[uint8](r), view.Values[uint32](r.Items(4))
-	if !r.Require(degree <= mostDegree && len(hashes) <= mostSampled, "uniq has too many hashes") {
+	degree, hashes := readSample(r)
+	if r.Err() != nil {
 		return
 	}
 	s.raiseDegree(group, degree)
 	s.read = memory.Grow(s.account, s.read[:0], len(hashes))
+	keys, mask, n := s.read[:len(hashes)], unsampled(s.degrees[group]), 0
 	for _, hash := range hashes {
-		if key := uint64(hash) << 32; key&unsampled(s.degrees[group]) == 0 {
-			s.read = append(s.read, shortKey{key})
-		}
+		keys[n] = shortKey{uint64(hash) << 32}
+		n += 1 - differs(shortKey{uint64(hash) << 32 & mask}, shortKey{}, 0)
 	}
-	s.addOrdered(&s.groups[group], s.read)
+	s.addOrdered(&s.groups[group], keys[:n])
 	s.raiseDegree(group, 0)
+}
+
+func readSample(r *wire.Reader) (degree uint8, hashes []uint32) {
+	degree, hashes = wire.Read[uint8](r), view.Values[uint32](r.Items(4))
+	r.Require(degree <= mostDegree && len(hashes) <= mostSampled, "uniq has too many hashes")
+	return degree, hashes
+}
+
+// sampleEstimates stands for samples where each group is one stored state, whose hashes need only be counted.
+type sampleEstimates struct{ counts }
+
+func (s *sampleEstimates) mergeState(r *wire.Reader, group uint32) {
+	if degree, hashes := readSample(r); r.Err() == nil {
+		s.rows[group] = estimateDistinct(uint64(len(hashes)), degree)
+	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/numeric"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
@@ -44,6 +45,10 @@ func nonZero[T int64 | uint64](x T) T { return x | T(numeric.Flag(x == 0)) }
 // divideByConstant multiplies by the reciprocal of a divisor above 1, after Granlund and
 // Montgomery, "Division by invariant integers using multiplication" (1994).
 func divideByConstant[T int64 | uint64](results, values []T, divisor uint64, remainder bool) {
+	if least, greatest := simd.MinMax(values); least >= 0 && uint64(greatest)|divisor <= math.MaxUint32 {
+		divideSmall(results, values, divisor, remainder)
+		return
+	}
 	length := bits.Len64(divisor - 1)
 	reciprocal, _ := bits.Div64(1<<length-divisor, 0, divisor)
 	reciprocal, shift := reciprocal+1, uint(length-1)&63
@@ -60,6 +65,20 @@ func divideByConstant[T int64 | uint64](results, values []T, divisor uint64, rem
 			result = value - result*T(divisor)
 		}
 		results[i] = result
+	}
+}
+
+// divideSmall is for numbers of 32 bits. The product with the reciprocal is the quotient, and its
+// fraction gives the remainder (Lemire, Kaser and Kurz, "Faster remainder by direct computation").
+func divideSmall[T int64 | uint64](results, values []T, divisor uint64, remainder bool) {
+	reciprocal, results := math.MaxUint64/divisor+1, results[:len(values)]
+	factor, scale := uint64(1), reciprocal
+	if remainder {
+		factor, scale = reciprocal, divisor
+	}
+	for i, value := range values {
+		high, _ := bits.Mul64(uint64(value)*factor, scale)
+		results[i] = T(high)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // A rule is a function of one date or time.
@@ -40,7 +41,7 @@ func (r rule) impl(s timeArg) *function.Impl {
 	impl.Kernel = func(in *function.Input) (vector.Vector, error) {
 		values := cast.Int64s(in.Arena, in.Args[0])
 		s.see(values, r.as)
-		r.apply(values)
+		r.apply(in.Arena, values)
 		return cast.FromInt64s(in.Arena, values, r.result), nil
 	}
 	if r.fast != nil && s.IsDateTime() {
@@ -55,11 +56,24 @@ func (r rule) impl(s timeArg) *function.Impl {
 	return impl
 }
 
-// apply works out each run of equal values once, since tables tend to be sorted by time.
-func (r rule) apply(values []int64) {
+// apply works out each value of a narrow range once, or else each run of equal ones, since tables tend to be sorted by time.
+func (r rule) apply(a *vector.Arena, values []int64) {
+	if len(values) == 0 {
+		return
+	}
 	mask := int64(-1)
 	if r.narrow {
 		mask = math.MaxUint16
+	}
+	if least, greatest := simd.MinMax(values); uint64(greatest-least) < uint64(len(values)/8) {
+		results := vector.Alloc[int64](a, int(greatest-least)+1)
+		for i := range results {
+			results[i] = r.f(least+int64(i)) & mask
+		}
+		for i, x := range values {
+			values[i] = results[x-least]
+		}
+		return
 	}
 	var last, result int64
 	for i, x := range values {

@@ -8,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // spelling returns the function that spells the argument at a position.
@@ -60,7 +61,8 @@ func resolution(pieces []piece) int64 {
 
 // spellPeriods spells once each period that a batch spans. It returns nil if those are too many.
 func spellPeriods(a *vector.Arena, zone *calendar.Zone, locals []int64, step int64, pieces []piece) vector.Vector {
-	first, last := calendar.FloorDiv(slices.Min(locals), step), calendar.FloorDiv(slices.Max(locals), step)
+	first, last := simd.MinMax(locals)
+	first, last = calendar.FloorDiv(first, step), calendar.FloorDiv(last, step)
 	if last-first >= int64(len(locals)/2) {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // A timeArg is an argument that is a date or a time, and the zone that it is seen in.
@@ -84,14 +85,29 @@ func (s timeArg) see(values []int64, as view) {
 			values[i] = s.seconds(ticks)
 		}
 	}
-	if offset, fixed := s.zone.Fixed(); as >= asClock && (!fixed || offset != 0) {
+	if as < asClock || len(values) == 0 {
+		return
+	}
+	first, last := simd.MinMax(values)
+	offset := s.zone.Offset(first)
+	if first < last && !s.zone.IsSteady(first, last) {
 		for i, instant := range values {
 			values[i] = s.zone.Local(instant)
 		}
+		first, offset = first-day, 0
 	}
-	if as == asDay {
-		for i, local := range values {
-			values[i] = calendar.FloorDiv(local, day)
+	switch {
+	case as == asDay && first+offset >= 0: // dividing without sign is cheaper
+		for i, instant := range values {
+			values[i] = int64(uint64(instant+offset) / day)
+		}
+	case as == asDay:
+		for i, instant := range values {
+			values[i] = calendar.FloorDiv(instant+offset, day)
+		}
+	case offset != 0:
+		for i := range values {
+			values[i] += offset
 		}
 	}
 }

@@ -17,7 +17,7 @@ import (
 // Family returns the functions on JSON text.
 func Family() function.Family {
 	return function.Family{Name: "JSON text", Defs: slices.Concat(simpleDefs(), pathDefs(), rewriteDefs(), withAnyCase([]function.Def{
-		textual.Total("isValidJSON", "Whether a string is JSON.", 1, types.UInt8, textual.Test(func(s []byte) bool { return jsonscan.Parse(s) != nil })),
+		textual.Total("isValidJSON", "Whether a string is JSON.", 1, types.UInt8, isValid),
 		textual.Total("JSONArrayLength JSON_ARRAY_LENGTH", "The length of a JSON array, or else NULL.", 1, types.Nullable(types.UInt64), arrayLength),
 		atPath("JSONHas", "Whether there is a value at a path of keys and positions.", types.UInt8, func(dst vector.Builder, _, v jsonscan.Value) {
 			push(dst, textual.Flag(v != nil))
@@ -108,9 +108,10 @@ func bindPath(b *function.Binding, n int, result *types.Type, act action) (*func
 		fixed = append(fixed, []byte(b.ConstString(i)))
 	}
 	return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {
+		var scanner jsonscan.Scanner
 		documents, results := textual.Arg(in, 0), newBuilder(in, result)
 		for row := range in.Rows {
-			key, v := jsonscan.Find(documents.At(row), fixed)
+			key, v := scanner.Find(documents.At(row), fixed)
 			for i := 1 + len(fixed); i < n; i++ {
 				if isKey[i] {
 					key, v = member(v, vector.StringAt(in.Args[i], row))
@@ -195,10 +196,16 @@ func pairs(read reader) action {
 }
 
 func arrayLength(in *function.Input) (vector.Vector, error) {
+	var scanner jsonscan.Scanner
 	documents, lengths, nulls := in.Strings(0), function.Results[uint64](in), function.Results[uint8](in)
 	for row := range lengths {
-		v := jsonscan.Parse(documents.At(row))
+		v := scanner.Parse(documents.At(row))
 		lengths[row], nulls[row] = uint64(v.Len()), textual.Flag(v.Kind() != jsonscan.Array)
 	}
 	return &vector.Nullable{Nulls: nulls, Values: vector.Of(lengths...)}, nil
+}
+
+func isValid(in *function.Input) (vector.Vector, error) {
+	var scanner jsonscan.Scanner
+	return textual.Test(func(s []byte) bool { return scanner.Parse(s) != nil })(in)
 }

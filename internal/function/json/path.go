@@ -29,10 +29,11 @@ func withPath(name, doc string, result *types.Type, add func(dst vector.Builder,
 		textual.RequireStrings(b, 0)
 		path, err := parsePath(b.ConstString(1))
 		return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {
+			var scanner jsonscan.Scanner
 			documents, results := in.Strings(0), newBuilder(in, result)
 			var found []jsonscan.Value
 			for row := range in.Rows {
-				found = follow(found[:0], jsonscan.Parse(documents.At(row)), path)
+				found = follow(found[:0], scanner.Parse(documents.At(row)), path)
 				add(results, found)
 			}
 			return results, nil

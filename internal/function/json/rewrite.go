@@ -24,10 +24,11 @@ func rewriteDefs() []function.Def {
 func bindMerge(b *function.Binding) (*function.Impl, error) {
 	textual.RequireStrings(b, b.Positions(0, 1)...)
 	return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
+		var scanner jsonscan.Scanner
 		var merged, spare []byte
 		return textual.TryBuild(in, 64*in.Rows, func(dst []byte, row int) ([]byte, error) {
 			for i, arg := range in.Args {
-				patch := jsonscan.Parse(vector.StringAt(arg, row))
+				patch := scanner.Parse(vector.StringAt(arg, row))
 				if patch.Kind() != jsonscan.Object {
 					return nil, fmt.Errorf("JSONMergePatch: argument %d is not a JSON object", i+1)
 				}
@@ -83,11 +84,12 @@ func bindPretty(b *function.Binding) (*function.Impl, error) {
 	}
 	pretty := layout{newline: "\n", indent: strings.Repeat(" ", int(indent)), afterColon: " "}
 	return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
+		var scanner jsonscan.Scanner
 		documents := in.Strings(0)
 		pretty := pretty
 		pretty.arena = in.Arena
 		return textual.TryBuild(in, 2*len(documents.Data), func(dst []byte, row int) ([]byte, error) {
-			v := jsonscan.Parse(documents.At(row))
+			v := scanner.Parse(documents.At(row))
 			if v == nil {
 				return nil, fmt.Errorf("prettyPrintJSON: %.60q is not JSON", documents.At(row))
 			}

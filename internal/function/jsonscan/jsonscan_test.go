@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 )
 
+var scanner Scanner
+
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		` {"a" : [1, -2.5e3, {"b":null}, [], {}], "c\u00e9\"/": "\ud83d\ude00 long enough for a word", "d": true} `,
@@ -17,7 +19,7 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, s []byte) {
-		v := Parse(s)
+		v := scanner.Parse(s)
 		if v == nil {
 			if json.Valid(s) && utf8.Valid(s) && !stricter.Match(s) {
 				t.Fatalf("refused %q", s)
@@ -50,12 +52,12 @@ func TestFindEqualsParseAndMember(t *testing.T) {
 	for range 3000 {
 		document := []byte(value(3))
 		var wantKey Value
-		want, path := Parse(document), make([][]byte, random.IntN(4))
+		want, path := scanner.Parse(document), make([][]byte, random.IntN(4))
 		for i := range path {
 			path[i] = []byte{'a' + byte(random.IntN(2))}
 			wantKey, want = want.Member(path[i])
 		}
-		if key, got := Find(document, path); string(got) != string(want) || string(key) != string(wantKey) {
+		if key, got := scanner.Find(document, path); string(got) != string(want) || string(key) != string(wantKey) {
 			t.Fatalf("%s at %s: got %s, want %s", document, path, got, want)
 		}
 	}

@@ -22,31 +22,6 @@ const (
 	invalid = -1
 )
 
-// Parse checks a document and returns its value, which is nil if it is not valid.
-func Parse(s []byte) Value {
-	_, v := Find(s, nil)
-	return v
-}
-
-// Find is Parse and then Member for each name of a path, in one pass.
-func Find(s []byte, path [][]byte) (key, item Value) {
-	start, sought := skipSpace(s, 0), search{path: path}
-	end := checkValue(s, start, 0, &sought)
-	switch {
-	case end == invalid || skipSpace(s, end) < len(s):
-		return nil, nil
-	case len(path) == 0:
-		return nil, s[start:end]
-	}
-	return sought.key, sought.item
-}
-
-// A search goes along with the check of the values that lie on its path.
-type search struct {
-	path      [][]byte
-	key, item Value
-}
-
 func skipSpace(s []byte, at int) int {
 	for at < len(s) && s[at] <= ' ' && (s[at] == ' ' || s[at] == '\n' || s[at] == '\t' || s[at] == '\r') {
 		at++
@@ -56,16 +31,9 @@ func skipSpace(s []byte, at int) int {
 
 func has(s []byte, at int, b byte) bool { return at < len(s) && s[at] == b }
 
-// checkValue returns the end of the value at a position.
-func checkValue(s []byte, at, depth int, sought *search) int {
-	if at >= len(s) {
-		return invalid
-	}
+// checkScalar returns the end of the word or number at a position.
+func checkScalar(s []byte, at int) int {
 	switch s[at] {
-	case '"':
-		return checkString(s, at)
-	case '[', '{':
-		return checkContainer(s, at, depth+1, sought)
 	case 't':
 		return checkWord(s, at, "true")
 	case 'f':
@@ -81,58 +49,6 @@ func checkWord(s []byte, at int, word string) int {
 		return end
 	}
 	return invalid
-}
-
-func checkContainer(s []byte, at, depth int, sought *search) int {
-	if sought != nil && depth > len(sought.path) {
-		sought = nil
-	}
-	closing := s[at] + 2 // true of both kinds of bracket
-	if at = skipSpace(s, at+1); has(s, at, closing) {
-		return at + 1
-	}
-	for depth < maxDepth {
-		var key Value
-		var below *search
-		if closing == '}' {
-			if key, at = checkKey(s, at); at == invalid {
-				break
-			}
-			if sought != nil && key.spells(sought.path[depth-1]) {
-				below, sought = sought, nil // only the first of a name counts
-			}
-		}
-		start := at
-		if at = checkValue(s, at, depth, below); at == invalid {
-			break
-		}
-		if below != nil && depth == len(below.path) {
-			below.key, below.item = key, s[start:at]
-		}
-		if at = skipSpace(s, at); has(s, at, closing) {
-			return at + 1
-		}
-		if !has(s, at, ',') {
-			break
-		}
-		at = skipSpace(s, at+1)
-	}
-	return invalid
-}
-
-// checkKey returns a key, and the start of the value after its colon.
-func checkKey(s []byte, start int) (key Value, at int) {
-	if !has(s, start, '"') {
-		return nil, invalid
-	}
-	end := checkString(s, start)
-	if end == invalid {
-		return nil, invalid
-	}
-	if at = skipSpace(s, end); !has(s, at, ':') {
-		return nil, invalid
-	}
-	return s[start:end], skipSpace(s, at+1)
 }
 
 // skipPlain passes over printable ASCII other than quotes and backslashes, a word at a time.

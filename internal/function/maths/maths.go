@@ -84,14 +84,14 @@ func toFloats(b *function.Binding, count int) {
 }
 
 func unary(names string, f func(float64) float64, doc string) function.Def {
-	return define(names, 1, 1, standard, func(b *function.Binding) (*function.Impl, error) {
+	return define(names, 1, 1, standard|function.Costly, func(b *function.Binding) (*function.Impl, error) {
 		toFloats(b, 1)
 		return &function.Impl{Type: types.Float64, Kernel: function.Map(f)}, nil
 	}, doc)
 }
 
 func binary(names string, f func(x, y float64) float64, doc string) function.Def {
-	return define(names, 2, 2, standard, func(b *function.Binding) (*function.Impl, error) {
+	return define(names, 2, 2, standard|function.Costly, func(b *function.Binding) (*function.Impl, error) {
 		toFloats(b, 2)
 		return &function.Impl{Type: types.Float64, Kernel: func(in *function.Input) (vector.Vector, error) {
 			x, y := numeric.OperandOf[float64](in.Arena, in.Args[0]), numeric.OperandOf[float64](in.Arena, in.Args[1])

@@ -22,21 +22,21 @@ func As[T Word](a *vector.Arena, v vector.Vector) []T {
 	case *vector.Dict:
 		return As[T](a, vector.Unwrap(a, v))
 	case *vector.Fixed[uint8]:
-		return convert[T](a, v.Values)
+		return vector.Convert[T](a, v.Values)
 	case *vector.Fixed[uint16]:
-		return convert[T](a, v.Values)
+		return vector.Convert[T](a, v.Values)
 	case *vector.Fixed[uint32]:
-		return convert[T](a, v.Values)
+		return vector.Convert[T](a, v.Values)
 	case *vector.Fixed[int8]:
-		return convert[T](a, v.Values)
+		return vector.Convert[T](a, v.Values)
 	case *vector.Fixed[int16]:
-		return convert[T](a, v.Values)
+		return vector.Convert[T](a, v.Values)
 	case *vector.Fixed[int32]:
-		return convert[T](a, v.Values)
+		return vector.Convert[T](a, v.Values)
 	case *vector.Fixed[float32]:
-		return convert[T](a, v.Values)
+		return vector.Convert[T](a, v.Values)
 	case *vector.Fixed[float64]:
-		return convert[T](a, v.Values)
+		return vector.Convert[T](a, v.Values)
 	case *vector.Fixed[uint64]:
 		return reinterpret[T](a, v.Values)
 	case *vector.Fixed[int64]:
@@ -59,17 +59,9 @@ func As[T Word](a *vector.Arena, v vector.Vector) []T {
 
 func isFloat[T Word]() bool { return T(1)/2 != 0 }
 
-func convert[R, T vector.Native](a *vector.Arena, values []T) []R {
-	results := vector.Alloc[R](a, len(values))[:len(values)]
-	for i, value := range values {
-		results[i] = R(value)
-	}
-	return results
-}
-
 func reinterpret[R Word, T int64 | uint64](a *vector.Arena, values []T) []R {
 	if isFloat[R]() {
-		return convert[R](a, values)
+		return vector.Convert[R](a, values)
 	}
 	return view.Values[R](view.Bytes(values))
 }
@@ -116,7 +108,7 @@ func Store(a *vector.Arena, t *types.Type, v vector.Vector) vector.Vector {
 	case types.KindFloat64:
 		return vector.Of(As[float64](a, v)...)
 	case types.KindFloat32:
-		return vector.Of(convert[float32](a, As[float64](a, v))...)
+		return vector.Of(vector.Convert[float32](a, As[float64](a, v))...)
 	case types.KindInt128:
 		return vector.Of(Wides[wide.Int128](a, v)...)
 	case types.KindUInt128:
@@ -129,11 +121,11 @@ func Store(a *vector.Arena, t *types.Type, v vector.Vector) vector.Vector {
 	words, empty := As[uint64](a, v), vector.New(t).(vector.Raw)
 	switch t.Width() {
 	case 1:
-		return empty.FromData(convert[uint8](a, words))
+		return empty.FromData(vector.Convert[uint8](a, words))
 	case 2:
-		return empty.FromData(view.Bytes(convert[uint16](a, words)))
+		return empty.FromData(view.Bytes(vector.Convert[uint16](a, words)))
 	case 4:
-		return empty.FromData(view.Bytes(convert[uint32](a, words)))
+		return empty.FromData(view.Bytes(vector.Convert[uint32](a, words)))
 	}
 	return empty.FromData(view.Bytes(words))
 }

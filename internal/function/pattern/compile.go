@@ -48,8 +48,9 @@ type step struct {
 // A program is an expression as steps.
 type program struct {
 	start    *step
-	anchored bool         // it matches at the start of the text only
-	prefix   *simd.Needle // that every match starts with, if known
+	anchored bool           // it matches at the start of the text only
+	prefix   *simd.Needle   // that every match starts with, if known
+	opening  []simd.ByteSet // otherwise, what its first few bytes may be
 
 	linear      []*step // all the steps in order, if the program is linear
 	forks       bool    // some step is an opFork
@@ -235,6 +236,8 @@ func (c *compiler) finish(start *step) *program {
 		p.start, p.anchored = start.next, true
 	} else if head := start.pastSaves(); head.op == opLiteral {
 		p.prefix = new(simd.NewNeedle([]byte(head.text)))
+	} else {
+		p.opening = start.opening()
 	}
 	p.linear = p.start.linearSteps()
 	return p

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"regexp/syntax"
 	"unicode/utf8"
+
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // Backtracking is exponential at worst, and package regexp linear but slow. A retry costs about
@@ -32,6 +34,8 @@ func (m *Matcher) search(p *program, from int) bool {
 				break
 			}
 			at += i
+		} else if p.opening != nil {
+			at += simd.IndexSequence(p.opening, s[at:])
 		}
 		for at < len(s) && !first[s[at]] {
 			at++

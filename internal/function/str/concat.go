@@ -99,21 +99,15 @@ func join(b *function.Binding, pieces []piece) *function.Impl {
 		}
 	}
 	return &function.Impl{Type: types.String, Total: true, Kernel: func(in *function.Input) (vector.Vector, error) {
-		columns, size := make([]textual.Column, len(pieces)), 0
+		columns := make([]vector.Vector, len(pieces))
 		for i, p := range pieces {
-			if columns[i] = (textual.Column{Strings: p.text}); p.text == nil {
-				columns[i] = textual.Arg(in, p.arg)
+			if p.text == nil {
+				columns[i] = in.Args[p.arg]
+			} else {
+				columns[i] = vector.Repeat(p.text, in.Rows)
 			}
-			size += len(columns[i].Data) * (in.Rows / columns[i].Len())
 		}
-		joined := vector.NewStrings(in.Arena, in.Rows, size+simd.Slack)
-		for row := range in.Rows {
-			for _, column := range columns {
-				joined.Extend(column.At(row))
-			}
-			joined.EndRow()
-		}
-		return joined, nil
+		return joinRows(in.Arena, columns, in.Rows), nil
 	}}
 }
 
@@ -151,4 +145,35 @@ func bindArrayJoin(b *function.Binding) (*function.Impl, error) {
 			return dst
 		}), nil
 	}}, nil
+}
+
+// joinRows puts the values of all columns into one vector, takes each row's from that in turn, and drops the offsets between them.
+func joinRows(a *vector.Arena, columns []vector.Vector, rows int) *vector.Strings {
+	values, count, size := make([]*vector.Strings, len(columns)), 0, 0
+	order := vector.Alloc[uint32](a, rows*len(columns))
+	for k, column := range columns {
+		var codes []uint32
+		if dict, ok := column.(*vector.Dict); ok && dict.Values.Len() <= rows {
+			column, codes = dict.Values, dict.Codes
+		} else if constant, ok := column.(*vector.Const); ok {
+			column, codes = constant.Value, vector.Zeros[uint32](a, rows)
+		} else {
+			column, codes = vector.Unwrap(a, column), vector.Sequence(a, rows)
+		}
+		for row, code := range codes {
+			order[row*len(columns)+k] = uint32(count) + code
+		}
+		values[k] = column.(*vector.Strings)
+		count, size = count+values[k].Len(), size+len(values[k].Data)
+	}
+	all := vector.NewStrings(a, count, size+simd.Slack)
+	for _, column := range values {
+		all.Append(column)
+	}
+	joined := all.Take(a, order).(*vector.Strings)
+	offsets := vector.Alloc[int](a, rows+1)
+	for row := range offsets {
+		offsets[row] = joined.Offsets[row*len(columns)]
+	}
+	return &vector.Strings{Offsets: offsets, Data: joined.Data}
 }

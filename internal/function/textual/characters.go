@@ -21,14 +21,25 @@ func IsAlphanumeric(b byte) bool { return IsLetter(b) || IsDigit(b) }
 // IsSpace reports whether b is ASCII white space.
 func IsSpace(b byte) bool { return b == ' ' || b-'\t' < 5 }
 
+const (
+	ones     = 0x0101010101010101
+	highBits = 0x80 * ones
+)
+
+// continuations returns the high bit of each byte of a word that continues a UTF-8 sequence.
+func continuations(word uint64) uint64 { return word &^ (word << 1) & highBits }
+
 // CountCharacters counts the bytes that do not continue a UTF-8 sequence.
-func CountCharacters(s []byte) (n int) {
+func CountCharacters(s []byte) int {
+	n := len(s)
 	for ; len(s) >= 8; s = s[8:] {
-		word := binary.LittleEndian.Uint64(s)
-		n += 8 - bits.OnesCount64(word&^(word<<1)&0x8080808080808080)
+		n -= bits.OnesCount64(continuations(binary.LittleEndian.Uint64(s)))
+	}
+	if cap(s) >= 8 {
+		return n - bits.OnesCount64(continuations(binary.LittleEndian.Uint64(s[:8]))&(1<<(8*len(s))-1))
 	}
 	for _, b := range s {
-		n += int(Flag(utf8.RuneStart(b)))
+		n -= int(Flag(!utf8.RuneStart(b)))
 	}
 	return n
 }
@@ -49,6 +60,23 @@ var sequenceLengths = [32]uint8{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 
 // SkipSequences is SkipCharacters for the functions that trust each lead byte on the length of
 // its sequence. The two differ only on invalid UTF-8.
 func SkipSequences(s []byte, n int) (at int) {
+	// While lead bytes are followed as they promise, a word at a time.
+	for n > 0 && at+8 <= len(s) {
+		word := binary.LittleEndian.Uint64(s[at:])
+		two := word & (word << 1) & highBits // the leads of at least so many bytes
+		three := two & (word << 2)
+		four := three & (word << 3)
+		if two<<8|three<<16|four<<24 != continuations(word) || four&(word<<4) != 0 {
+			break
+		}
+		starts := continuations(word) ^ highBits
+		upTo := (starts >> 7) * ones // in each byte, the starts up to it
+		count := int(upTo >> 56)
+		if count > n {
+			return at + bits.TrailingZeros64((upTo+uint64(127-n)*ones)&highBits)/8
+		}
+		n, at = n-count+1, at+7-bits.LeadingZeros64(starts)/8 // the last sequence may go on in the next word
+	}
 	for ; n > 0 && at < len(s); n-- {
 		at += int(sequenceLengths[s[at]>>3])
 	}

@@ -3,10 +3,12 @@ package url
 import (
 	"bytes"
 	"strconv"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/textual"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
@@ -45,6 +47,11 @@ func authorityStart(s []byte) int {
 	if s[0] == '/' && s[1] == '/' {
 		return 2
 	}
+	if len(s) > 8 && string(s[:4]) == "http" { // with or without an s, on which a branch would be a guess
+		if n := 4 + int(textual.Flag(s[4] == 's')); string(s[n:n+3]) == "://" {
+			return n + 3
+		}
+	}
 	head := s[:min(len(s), longestScheme)]
 	if n := 1 + schemeLength(head[1:]); len(head)-n > 2 && string(s[n:n+3]) == "://" {
 		return n + 3
@@ -54,29 +61,19 @@ func authorityStart(s []byte) int {
 
 // hostBounds finds the host. It counts only if it has a dot that is not its last byte.
 func hostBounds(s []byte) (start, end int) {
-	start, dot := authorityStart(s), -1
-	for end = start; end < len(s); end++ {
-		b := s[end]
-		if b-'a' < 26 {
-			continue
-		}
-		if b == ':' || b == '/' || b == '?' || b == '#' {
+	first := authorityStart(s)
+	for start = first; ; start = end + 1 {
+		if end = start + hostEnds.Index(s[start:]); end == len(s) || s[end] != '@' {
 			break
 		}
-		switch {
-		case b == '.':
-			dot = end
-		case b == '@':
-			start = end + 1
-		case isForbidden(b):
-			return 0, 0
-		}
 	}
-	if dot < 0 || dot == end-1 {
+	if end < len(s) && isForbidden(s[end]) || bytes.IndexByte(s[first:end], '.') < 0 || s[end-1] == '.' {
 		return 0, 0
 	}
 	return start, end
 }
+
+var hostEnds = simd.NewByteSet(func(b byte) bool { return strings.IndexByte(":/?#@", b) >= 0 || isForbidden(b) })
 
 func domain(s []byte) []byte {
 	start, end := hostBounds(s)

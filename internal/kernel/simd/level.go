@@ -15,7 +15,7 @@ const Slack = 64
 // A Level is a set of instructions that kernels may use. Each includes those before it.
 type Level uint8
 
-// The levels of amd64. AVX2 stands for x86-64-v3 with AES. AVX512 adds the F, BW, VL and VAES subsets,
+// The levels of amd64. AVX2 stands for x86-64-v3 with AES. AVX512 adds the F, BW, DQ, VL and VAES subsets,
 // which leaves out the early CPUs that lower their clock for wide instructions.
 const (
 	Portable Level = iota

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // sampleSize is the most values that a sample keeps.
@@ -31,6 +32,25 @@ func interpolateAll(results, sorted, levels []float64) {
 	}
 }
 
+// selectAround puts in place the two values that sorting would put around each level.
+func selectAround(values, levels []float64) {
+	var positions []int
+	for _, level := range levels {
+		left := int(level * float64(len(values)-1))
+		positions = append(positions, left, min(left+1, len(values)-1))
+	}
+	slices.Sort(positions)
+	const sign = 1 << 63
+	keys := view.Values[uint64](view.Bytes(values))
+	for i, word := range keys {
+		keys[i] = word ^ (uint64(int64(word)>>63) | sign)
+	}
+	sketch.Select(keys, positions)
+	for i, key := range keys {
+		keys[i] = key ^ (uint64(int64(^key)>>63) | sign)
+	}
+}
+
 // A Reservoir is a uniform sample of values. It draws the same random numbers as ClickHouse's.
 //
 // It is stored as two UInt64, the capacity and the values seen; the generator; and the sample.
@@ -39,6 +59,15 @@ type Reservoir struct {
 	Random sketch.Random
 	values []float64
 	seen   uint64
+	// asked says that quantiles were taken. ClickHouse sorts the values for that, so we must before their order matters.
+	asked bool
+}
+
+func (r *Reservoir) sortIfAsked() {
+	if r.asked {
+		slices.Sort(r.values)
+		r.asked = false
+	}
 }
 
 // Bytes returns the memory that the values take.
@@ -48,18 +77,32 @@ func (r *Reservoir) Bytes() int { return 8 * cap(r.values) }
 func (r *Reservoir) Add(rows *sketch.Rows, from, to int) { r.add(rows.X[from:to]) }
 
 func (r *Reservoir) add(values []float64) {
+	r.sortIfAsked()
 	room := min(len(values), sampleSize-len(r.values))
-	r.values, r.seen = append(r.values, values[:room]...), r.seen+uint64(room)
-	for _, value := range values[room:] {
-		r.seen++
-		if at := r.Random.Below(r.seen); at < sampleSize {
-			r.values[at] = value
+	r.values = append(r.values, values[:room]...)
+	random, seen := r.Random, r.seen+uint64(room)
+	// The values that are drawn are listed first, since a branch on each draw would be a guess.
+	var places [64]uint64
+	var drawn [len(places)]float64
+	for some := range slices.Chunk(values[room:], len(places)) {
+		n := uint64(0)
+		for _, value := range some {
+			seen++
+			place := random.Below(seen)
+			places[n%64], drawn[n%64] = place, value
+			n += (place - sampleSize) >> 63
+		}
+		for i, place := range places[:n] {
+			r.values[place] = drawn[i]
 		}
 	}
+	r.Random, r.seen = random, seen
 }
 
 // Merge takes in another sample, and may take its memory.
 func (r *Reservoir) Merge(other *Reservoir) {
+	r.sortIfAsked()
+	other.sortIfAsked()
 	if other.seen > sampleSize && r.seen < other.seen {
 		*r, *other = *other, *r
 	}
@@ -76,12 +119,18 @@ func (r *Reservoir) Merge(other *Reservoir) {
 
 // Quantiles sets a result for each level.
 func (r *Reservoir) Quantiles(results, levels []float64) {
-	slices.Sort(r.values)
+	const worthSelecting = 256
+	if r.asked = true; len(r.values) < worthSelecting {
+		r.sortIfAsked()
+	} else {
+		selectAround(r.values, levels)
+	}
 	interpolateAll(results, r.values, levels)
 }
 
 // Append appends the stored form.
 func (r *Reservoir) Append(dst []byte) []byte {
+	r.sortIfAsked()
 	return append(r.Random.Append(wire.Append(dst, sampleSize, r.seen)), r.Form.Encode(r.values)...)
 }
 

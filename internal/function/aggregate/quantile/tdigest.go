@@ -33,9 +33,22 @@ func (d *TDigest) Bytes() int { return 8 * cap(d.centroids) }
 
 // Add takes in X, with Words for its weights.
 func (d *TDigest) Add(rows *sketch.Rows, from, to int) {
-	for i := from; i < to; i++ {
-		if weight := rows.Weight(i); weight > 0 {
-			d.add(centroid{float32(rows.X[i]), float32(weight)})
+	if rows.Words != nil {
+		for i := from; i < to; i++ {
+			if weight := rows.Words[i]; weight > 0 {
+				d.add(centroid{float32(rows.X[i]), float32(weight)})
+			}
+		}
+		return
+	}
+	for values := rows.X[from:to]; len(values) > 0; {
+		n, centroids := min(len(values), mostUnsorted+1-d.unsorted), d.centroids
+		for _, x := range values[:n] {
+			centroids = append(centroids, centroid{float32(x), 1})
+		}
+		d.centroids, d.weight, values = centroids, d.weight+float64(n), values[n:]
+		if d.unsorted += n; d.unsorted > mostUnsorted {
+			d.compress()
 		}
 	}
 }
@@ -57,72 +70,102 @@ func (d *TDigest) Merge(other *TDigest) {
 func (d *TDigest) compress() {
 	if d.unsorted > 0 || len(d.centroids) > mostCentroids {
 		sortByMean(d.centroids)
-		total, scale := d.weight, d.weight*digestError*4
-		spread := func(before float64) float64 {
-			level := before / total
-			return level * (1 - level)
-		}
-		d.join(func(before, left, right float64, _ int) bool {
-			return left+right <= scale*min(spread(before+left/2), spread(before+left+right/2))
-		})
+		total := d.weight
+		d.join(func(rest []centroid, before float64) int { return fitting(rest, before, total) })
 	}
 	if len(d.centroids) > mostCentroids {
 		each := (len(d.centroids) + mostCentroids - 1) / mostCentroids
-		d.join(func(_, _, _ float64, members int) bool { return members < each })
+		d.join(func(rest []centroid, _ float64) int { return min(each, len(rest)) })
 	}
 	d.unsorted = 0
 }
 
-// join replaces runs of neighbours with their means. A run of some members and the weight left, with
-// the given weight before it, takes in the next centroid if fits says so. An infinity joins only its like.
-func (d *TDigest) join(fits func(before, left, right float64, members int) bool) {
-	all, kept, before := d.centroids, d.centroids[:0], 0.0
-	for start, end := 0, 0; start < len(all); start = end {
-		mean, weight := float64(all[start].mean), float64(all[start].weight)
-		for end = start + 1; end < len(all); end++ {
-			gap, more := float64(all[end].mean)-mean, float64(all[end].weight)
-			if math.IsInf(gap, 0) || !fits(before, weight, more, end-start) {
+// fitting returns how many centroids may become one, which has the given weight before it, out of the total.
+func fitting(centroids []centroid, before, total float64) int {
+	scale := total * digestError * 4
+	limit := func(rank float64) float64 {
+		level := rank / total
+		return scale * (level * (1 - level))
+	}
+	// The limit is concave, so up to this weight it need not be computed.
+	sure := 0.999 * min(limit(before), limit(before+limit(before)))
+	n, weight := 1, float64(centroids[0].weight)
+	for ; n < len(centroids); n++ {
+		more := float64(centroids[n].weight)
+		if fits := weight+more <= sure || weight+more <= min(limit(before+weight/2), limit(before+weight+more/2)); !fits {
+			break
+		}
+		weight += more
+	}
+	return n
+}
+
+// join replaces runs of neighbours with their means. A run is as long as most says, but an infinity joins only its like.
+func (d *TDigest) join(most func(rest []centroid, before float64) int) {
+	kept, before := d.centroids[:0], 0.0
+	for rest := d.centroids; len(rest) > 0; {
+		mean, weight, n := float64(rest[0].mean), float64(rest[0].weight), 1
+		for _, c := range rest[1:most(rest, before)] {
+			gap, more := float64(c.mean)-mean, float64(c.weight)
+			if math.IsInf(gap, 0) {
 				break
 			}
-			if weight += more; gap > 0 || gap < 0 {
+			if weight, n = weight+more, n+1; !math.IsNaN(gap) && gap != 0 {
 				mean += more * gap / weight
 			}
 		}
-		kept, d.weight = append(kept, centroid{float32(mean), float32(weight)}), before+weight
+		kept, rest, d.weight = append(kept, centroid{float32(mean), float32(weight)}), rest[n:], before+weight
 		before += float64(float32(weight))
 	}
 	d.centroids = kept
 }
 
-// sortByMean is stable. It orders many centroids by radix.
+// orderOf returns bits that sort as the mean does.
+func orderOf(c centroid) uint32 {
+	word := math.Float32bits(c.mean)
+	return word ^ (uint32(int32(word)>>31) | 1<<31)
+}
+
+// sortByMean is stable. It orders the usual number of centroids by radix.
 func sortByMean(centroids []centroid) {
-	key := func(c centroid) uint32 {
-		word := math.Float32bits(c.mean)
-		return word ^ (uint32(int32(word)>>31) | 1<<31)
+	const few, usual = 64, mostUnsorted + 512
+	switch n := len(centroids); {
+	case n <= few:
+		slices.SortStableFunc(centroids, func(x, y centroid) int { return cmp.Compare(orderOf(x), orderOf(y)) })
+	case n <= usual:
+		var scratch [2 * usual]uint64
+		sortByRadix(centroids, scratch[:n], scratch[n:2*n])
+	default:
+		sortByRadix(centroids, make([]uint64, n), make([]uint64, n))
 	}
-	const few = 64
-	if len(centroids) <= few {
-		slices.SortStableFunc(centroids, func(x, y centroid) int { return cmp.Compare(key(x), key(y)) })
-		return
-	}
+}
+
+// sortByRadix makes a word of each centroid, with the order of its mean in the lower half.
+func sortByRadix(centroids []centroid, from, to []uint64) {
 	var counts [4][256]uint32
-	for _, c := range centroids {
-		for digit, k := 0, key(c); digit < len(counts); digit, k = digit+1, k>>8 {
-			counts[digit][uint8(k)]++
-		}
+	for i, c := range centroids {
+		order := orderOf(c)
+		from[i] = uint64(math.Float32bits(c.weight))<<32 | uint64(order)
+		counts[0][uint8(order)]++
+		counts[1][uint8(order>>8)]++
+		counts[2][uint8(order>>16)]++
+		counts[3][order>>24]++
 	}
-	from, to := centroids, make([]centroid, len(centroids))
-	for digit := range counts { // an even number of passes ends where it began
+	for digit := range counts {
 		next, total := &counts[digit], uint32(0)
 		for i, count := range next {
 			next[i], total = total, total+count
 		}
-		for _, c := range from {
-			at := &next[uint8(key(c)>>(8*digit))]
-			to[*at] = c
+		for _, word := range from {
+			at := &next[uint8(word>>(8*digit&63))]
+			to[*at] = word
 			*at++
 		}
 		from, to = to, from
+	}
+	for i, word := range from {
+		order := uint32(word)
+		centroids[i] = centroid{math.Float32frombits(order ^ (uint32(int32(^order)>>31) | 1<<31)), math.Float32frombits(uint32(word >> 32))}
 	}
 }
 

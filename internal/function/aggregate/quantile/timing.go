@@ -6,6 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/kernel/view"
 )
 
 // Timings holds milliseconds up to 30,000. It lists a few thousand, and then counts them in slots:
@@ -15,7 +16,7 @@ import (
 // or, if the count is small, as pairs of a UInt16 slot and a UInt64, which the slot 30,000 ends.
 type Timings struct {
 	listed []uint16
-	slots  *[timingSlots]uint64
+	slots  *[timingSlots + 1]uint64
 	count  uint64
 }
 
@@ -47,6 +48,10 @@ func (t *Timings) Add(rows *sketch.Rows, from, to int) {
 	if rows.Words != nil {
 		most = mostShortList
 	}
+	if t.slots != nil && rows.Words == nil {
+		t.countAll(rows.X[from:to])
+		return
+	}
 	for i := from; i < to; i++ {
 		if !(rows.X[i] >= 0) {
 			continue
@@ -59,25 +64,49 @@ func (t *Timings) Add(rows *sketch.Rows, from, to int) {
 	}
 }
 
-func (t *Timings) add(timing uint16, weight uint64) {
-	switch t.count += weight; {
-	case t.slots == nil:
-		for range weight {
-			t.listed = append(t.listed, timing)
+// slotOf has no branch. The longest timing is counted in a slot of its own, which is not stored.
+func slotOf(timing uint16) int {
+	return min(int(timing), fineTimings+int(timing-fineTimings)/timingStep)
+}
+
+func (t *Timings) countAll(values []float64) {
+	slots, count := t.slots, t.count
+	for _, x := range values {
+		if x >= longestTiming {
+			x = longestTiming
 		}
-	case timing < fineTimings:
-		t.slots[timing] += weight
-	case timing < longestTiming:
-		t.slots[fineTimings+(timing-fineTimings)/timingStep] += weight
+		if x >= 0 {
+			slots[slotOf(uint16(x))]++
+			count++
+		}
+	}
+	t.count = count
+}
+
+func (t *Timings) add(timing uint16, weight uint64) {
+	if t.count += weight; t.slots != nil {
+		t.slots[slotOf(min(timing, longestTiming))] += weight
+		return
+	}
+	for range weight {
+		t.listed = append(t.listed, timing)
+	}
+}
+
+func (t *Timings) addListed(listed []uint16) {
+	if t.count += uint64(len(listed)); t.slots == nil {
+		t.listed = append(t.listed, listed...)
+		return
+	}
+	for _, timing := range listed {
+		t.slots[slotOf(min(timing, longestTiming))]++
 	}
 }
 
 func (t *Timings) moveToSlots() {
 	listed := t.listed
-	*t = Timings{slots: new([timingSlots]uint64)}
-	for _, timing := range listed {
-		t.add(timing, 1)
-	}
+	*t = Timings{slots: new([timingSlots + 1]uint64)}
+	t.addListed(listed)
 }
 
 // Merge takes in other timings.
@@ -85,9 +114,7 @@ func (t *Timings) Merge(other *Timings) {
 	if t.slots == nil && (other.slots != nil || t.count+other.count >= mostLongList) {
 		t.moveToSlots()
 	}
-	for _, timing := range other.listed {
-		t.add(timing, 1)
-	}
+	t.addListed(other.listed)
 	if other.slots != nil {
 		t.count += other.count
 		for i, count := range other.slots {
@@ -115,7 +142,7 @@ func (t *Timings) Quantiles(results, levels []float64) {
 // for its start, moved by a hash so that results do not all look round.
 func (t *Timings) reaching(rank uint64) int {
 	var running uint64
-	for slot, count := range t.slots {
+	for slot, count := range t.slots[:timingSlots] {
 		if running += count; running < rank {
 			continue
 		}
@@ -138,9 +165,9 @@ func (t *Timings) Append(dst []byte) []byte {
 		return wire.Append(wire.Append(append(dst, longListKind), t.count), t.listed...)
 	}
 	if dst = wire.Append(append(dst, slotsKind), t.count); t.isDense() {
-		return wire.Append(dst, t.slots[:]...)
+		return wire.Append(dst, t.slots[:timingSlots]...)
 	}
-	for slot, count := range t.slots {
+	for slot, count := range t.slots[:timingSlots] {
 		if count != 0 {
 			dst = wire.Append(wire.Append(dst, uint16(slot)), count)
 		}
@@ -150,6 +177,12 @@ func (t *Timings) Append(dst []byte) []byte {
 
 // Read reads the stored form.
 func (t *Timings) Read(r *wire.Reader) {
+	t.Borrow(r)
+	t.listed = slices.Clone(t.listed)
+}
+
+// Borrow is Read that leaves listed values where they lie.
+func (t *Timings) Borrow(r *wire.Reader) {
 	kind := wire.Read[uint8](r)
 	r.Require(kind >= shortListKind && kind <= slotsKind, "timings are of an unknown kind")
 	if kind == shortListKind {
@@ -158,10 +191,10 @@ func (t *Timings) Read(r *wire.Reader) {
 		t.count = r.Word(8)
 	}
 	if kind != slotsKind {
-		t.listed = wire.ReadAll[uint16](r, r.Fit(t.count, 2))
+		t.listed = view.Values[uint16](r.Bytes(2 * r.Fit(t.count, 2)))
 		return
 	}
-	if t.slots = new([timingSlots]uint64); t.isDense() {
+	if t.slots = new([timingSlots + 1]uint64); t.isDense() {
 		copy(t.slots[:], wire.ReadAll[uint64](r, timingSlots))
 		return
 	}

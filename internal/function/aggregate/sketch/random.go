@@ -27,10 +27,11 @@ func (r *Random) Next() uint32 {
 
 // Below draws a number from 0 up to, but without, n.
 func (r *Random) Below(n uint64) uint64 {
-	if n <= math.MaxUint32 {
-		return uint64(r.Next() % uint32(n))
+	x := uint64(r.Next())
+	if n > math.MaxUint32 {
+		x = x<<32 | uint64(r.Next())
 	}
-	return (uint64(r.Next())<<32 | uint64(r.Next())) % n
+	return x % n
 }
 
 // Append appends the stored form.

@@ -8,6 +8,7 @@ type Rows struct {
 	Words []uint64 // weights, hashes or times
 	Extra []uint64
 	Keys  *vector.Strings // values as bytes
+	Codes []uint32        // if set, the place of each row's value in Keys and Extra
 	// Columns is for functions of any number of arguments.
 	Columns [][]float64
 }

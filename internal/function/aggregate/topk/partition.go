@@ -3,6 +3,7 @@ package topk
 import (
 	"cmp"
 	"math"
+	"math/bits"
 )
 
 // compare puts first the counter with the greater certain count, and then that with the greater possible one.
@@ -11,6 +12,13 @@ func compare(x, y Counter) int {
 		return cmp.Compare(other, certain)
 	}
 	return cmp.Compare(y.Count, x.Count)
+}
+
+// before is compare(*x, *y) < 0, with one branch for the caller instead of two.
+func before(x, y *Counter) bool {
+	_, borrow := bits.Sub64(y.Count, x.Count, 0)
+	_, borrow = bits.Sub64(y.Count-y.Error, x.Count-x.Error, borrow)
+	return borrow != 0
 }
 
 // sampledAbove is the length from which a sample chooses the pivot.
@@ -27,17 +35,17 @@ func partition(counters []Counter, left, right, k int) {
 		}
 		pivot := counters[k]
 		swap(left, k)
-		pivotEndsLeft := compare(pivot, counters[right]) < 0
+		pivotEndsLeft := before(&pivot, &counters[right])
 		if pivotEndsLeft {
 			swap(left, right)
 		}
 		i, j := left, right
 		for i < j {
 			swap(i, j)
-			for i++; compare(counters[i], pivot) < 0; {
+			for i++; before(&counters[i], &pivot); {
 				i++
 			}
-			for j--; compare(pivot, counters[j]) < 0; {
+			for j--; before(&pivot, &counters[j]); {
 				j--
 			}
 		}

@@ -54,10 +54,14 @@ func (s *Summary) Bytes() int {
 
 func (s *Shape) droppedSize() int { return 1 << bits.Len(uint(6*s.Capacity)) }
 
-// Add takes in Keys, with Words for their weights.
+// Add takes in the Keys that Codes name, with Words for their weights.
 func (s *Summary) Add(rows *sketch.Rows, from, to int) {
+	var c *Counter // that of the row before, if known
 	for i := from; i < to; i++ {
-		c, isNew := s.counter(rows.Keys.At(i), uint32(rows.Extra[i]))
+		code, isNew := rows.Codes[i], false
+		if c == nil || code != rows.Codes[i-1] {
+			c, isNew = s.counter(rows.Keys.At(int(code)), uint32(rows.Extra[code]))
+		}
 		if c.Count += rows.Weight(i); !isNew {
 			continue
 		}
@@ -66,12 +70,13 @@ func (s *Summary) Add(rows *sketch.Rows, from, to int) {
 			c.Count += c.Error
 		}
 		s.pruneIfFull()
+		c = nil
 	}
 }
 
 // counter returns the counter of a key, which it makes if need be.
 func (s *Summary) counter(key []byte, hash uint32) (c *Counter, isNew bool) {
-	if 2*len(s.counters) >= len(s.index) {
+	if 4*len(s.counters) >= len(s.index) {
 		s.index = make([]uint32, max(8, 4*len(s.index)))
 		s.reindex()
 	}
@@ -117,6 +122,19 @@ func (s *Summary) pruneIfFull() {
 		s.drop(int(c.hash), c.Count-c.Error)
 	}
 	s.counters = s.counters[:s.Capacity]
+	s.reindex()
+	s.compactKeys()
+}
+
+// compactKeys lets go of the keys of dropped counters, once those are most.
+func (s *Summary) compactKeys() {
+	used := 0
+	for _, c := range s.counters {
+		used += c.end - c.start
+	}
+	if len(s.keys) < 8*used {
+		return
+	}
 	keys := make([]byte, 0, len(s.keys))
 	for i := range s.counters {
 		c, start := &s.counters[i], len(keys)
@@ -124,7 +142,6 @@ func (s *Summary) pruneIfFull() {
 		c.start, c.end = start, len(keys)
 	}
 	s.keys = keys
-	s.reindex()
 }
 
 // mostMissed returns how often a key without a counter may have been seen.

@@ -39,6 +39,16 @@ func Binary(t *types.Type) Form {
 		f.Skip = func(r *Reader) { r.Bytes(f.Width) }
 	case t.Kind == types.KindString:
 		f.Skip = skipString
+	case t.Kind == types.KindTuple:
+		var fields []Form
+		for _, field := range t.Elems {
+			fields = append(fields, Binary(field))
+		}
+		f.Skip = func(r *Reader) {
+			for i := range fields {
+				fields[i].Skip(r)
+			}
+		}
 	default:
 		f.Skip = func(r *Reader) { f.Read(r, vector.New(t)) }
 	}

@@ -7,6 +7,7 @@ package wire
 import (
 	"encoding/binary"
 	"io"
+	"math/bits"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -78,7 +79,7 @@ func (r *Reader) Varint() uint64 {
 
 // Fit returns count if that many items of at least the given bytes can follow, and else fails.
 func (r *Reader) Fit(count uint64, itemBytes int) int {
-	if count > uint64(len(r.data)/max(itemBytes, 1)) {
+	if high, size := bits.Mul64(count, uint64(max(itemBytes, 1))); high != 0 || size > uint64(len(r.data)) {
 		r.short()
 		return 0
 	}
