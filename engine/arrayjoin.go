@@ -34,7 +34,7 @@ func (x *execution) arrayJoin(node *plan.ArrayJoin, want demand, out workers.Sin
 				to, columns := min(from+joinedRows, total), make([]vector.Vector, len(output))
 				for i, at := range output {
 					if at < len(inputs) {
-						columns[i] = repeatRows(w.Arena, batch.Columns[at], owners[from:to])
+						columns[i] = vector.Refer(w.Arena, batch.Columns[at], owners[from:to])
 					} else {
 						columns[i] = elements[at-len(inputs)].Slice(w.Arena, from, to)
 					}
@@ -71,15 +71,6 @@ func inSpans(w *Worker, batch vector.Batch, arrays []int, do func(vector.Batch) 
 		w.Arena.Rewind(mark)
 	}
 	return nil
-}
-
-// repeatRows is Take that copies no strings or arrays.
-func repeatRows(a *vector.Arena, v vector.Vector, rows []uint32) vector.Vector {
-	switch v.(type) {
-	case vector.Raw, *vector.Const, *vector.Dict:
-		return v.Take(a, rows)
-	}
-	return &vector.Dict{Values: v, Codes: rows}
 }
 
 // unnest returns the offsets that the arrays share, and the elements of each.

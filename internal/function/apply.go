@@ -40,8 +40,8 @@ func (f *Func) Apply(in *Input) (vector.Vector, error) {
 		return vector.Repeat(value, rows), nil
 	}
 	dict, _ := in.Args[last].(*vector.Dict)
-	if dict == nil && varying == 1 && f.costly {
-		dict = codeRepeats(in.Arena, in.Args[last])
+	if dict == nil && varying == 1 && f.codeRepeats != nil {
+		dict = f.codeRepeats(in.Arena, in.Args[last])
 	}
 	if dict != nil && varying == 1 && dict.Values.Len() <= rows {
 		return f.applyToEntries(in, last, dict)

@@ -70,6 +70,8 @@ const (
 	// Costly marks a function that takes so long for a row that it pays to look for repeats among
 	// them. One that makes strings of other values is taken to be.
 	Costly
+	// VeryCostly is Costly for a function that takes several times as long as hashing its string.
+	VeryCostly
 )
 
 // An Impl is a function for particular argument types. It is shared by all workers.

@@ -12,10 +12,10 @@ type Family struct {
 	Defs []Def
 }
 
-// Costly returns the family with that flag on each function.
-func (f Family) Costly() Family {
+// With returns the family with more flags on each function.
+func (f Family) With(flags Flags) Family {
 	for i := range f.Defs {
-		f.Defs[i].Flags |= Costly
+		f.Defs[i].Flags |= flags
 	}
 	return f
 }

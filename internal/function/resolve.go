@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/cast"
+	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
@@ -30,7 +31,7 @@ type Func struct {
 	conversions []cast.Func
 	order       cast.Order
 	stripsNulls bool
-	costly      bool
+	codeRepeats func(*vector.Arena, vector.Vector) *vector.Dict // nil if the kernel is too cheap for that
 }
 
 // Resolve binds the function to its arguments.
@@ -86,7 +87,12 @@ func (d *Def) resolve(env *Env, args []Arg) (*Func, error) {
 		return nil, b.err
 	}
 	f.impl, f.Type, f.Args, f.conversions = impl, impl.Type, b.Args, b.conversions
-	f.order, f.costly = b.order, d.Flags&Costly != 0 || impl.Type.IsString() && !slices.ContainsFunc(args, isVaryingString)
+	f.order = b.order
+	if d.Flags&VeryCostly != 0 {
+		f.codeRepeats = hashtable.CodeStrings
+	} else if d.Flags&Costly != 0 || impl.Type.IsString() && !slices.ContainsFunc(args, isVaryingString) {
+		f.codeRepeats = hashtable.CodeRepeats
+	}
 	if b.askedZone && !impl.AnyZone {
 		b.Settings.SessionZone.Use()
 	}

@@ -33,11 +33,19 @@ type memo struct {
 	batchesToSkip int
 }
 
-// A digit is a column's codes: its values less base, which are below size.
+// A digit is a column's codes, which are below size: its values with the top bit flipped, less base.
 type digit struct {
 	base, size uint64
 	width      int // of a value in data; 0 for a constant
 	data       []byte
+}
+
+// subtrahend is what turns a value into its code, if the difference wraps around at the values' width.
+func (d digit) subtrahend() uint64 { return d.base ^ topBit(d.width) }
+
+// codesAsDigit returns the digit of codes that are below size.
+func codesAsDigit(codes []uint32, size int) digit {
+	return digit{base: topBit(4), size: uint64(size), width: 4, data: view.Bytes(codes)}
 }
 
 func (m *memo) forget() { m.meaning, m.clearBudget = m.meaning[:0], 0 }
@@ -86,7 +94,7 @@ func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) 
 		case *vector.Const:
 			*d, kind = digit{size: 1}, 'c'
 		case *vector.Dict:
-			*d, kind, id = digit{size: uint64(key.Values.Len()), width: 4, data: view.Bytes(key.Codes)}, 'd', key.ID
+			*d, kind, id = codesAsDigit(key.Codes, key.Values.Len()), 'd', key.ID
 			stable = stable && id != 0
 		case vector.Raw:
 			if key.Width() > 8 || !d.cover(key, mostCodes/codes) {
@@ -133,17 +141,8 @@ func plainest(column vector.Vector) (_ vector.Vector, width byte) {
 // cover fits the digit's window, of at most limit codes, around a column's bits. It keeps what
 // the window held before if it can, so that windows soon stop changing.
 func (d *digit) cover(column vector.Raw, limit uint64) bool {
-	var least, greatest uint64
-	switch d.width, d.data = column.Width(), column.Data(); d.width {
-	case 1:
-		least, greatest = bounds[uint8](d.data)
-	case 2:
-		least, greatest = bounds[uint16](d.data)
-	case 4:
-		least, greatest = bounds[uint32](d.data)
-	default:
-		least, greatest = bounds[uint64](d.data)
-	}
+	d.width, d.data = column.Width(), column.Data()
+	least, greatest := d.bounds()
 	if greatest-least >= limit {
 		return false
 	}
@@ -153,17 +152,33 @@ func (d *digit) cover(column vector.Raw, limit uint64) bool {
 	if lo, hi := min(least, d.base), max(greatest, d.base+d.size-1); d.size > 0 && hi-lo < limit {
 		least, greatest = lo, hi
 	}
-	if greatest < min(limit, 2*(greatest-least)) {
-		least = 0
+	if zero := topBit(d.width); least >= zero && greatest-zero < min(limit, 2*(greatest-least)) {
+		least = zero
 	}
 	d.base, d.size = least, min(1<<bits.Len64(greatest-least), limit)
 	return true
 }
 
-func bounds[T vector.Unsigned](data []byte) (least, greatest uint64) {
-	lo, hi := simd.MinMax(view.Values[T](data))
-	return uint64(lo), uint64(hi)
+// bounds returns the least and greatest value with the top bit flipped, so that small numbers of either sign lie close together.
+func (d *digit) bounds() (least, greatest uint64) {
+	switch d.width {
+	case 1:
+		return bounds[int8](d.data)
+	case 2:
+		return bounds[int16](d.data)
+	case 4:
+		return bounds[int32](d.data)
+	}
+	return bounds[int64](d.data)
 }
+
+func bounds[T vector.Signed](data []byte) (least, greatest uint64) {
+	lo, hi := simd.MinMax(view.Values[T](data))
+	top := topBit(view.Size[T]())
+	return uint64(lo) + top, uint64(hi) + top
+}
+
+func topBit(width int) uint64 { return 1 << (8*width - 1) }
 
 // code combines the digits into one.
 func (m *memo) code(a *vector.Arena, rows int) digit {
@@ -182,7 +197,7 @@ func (m *memo) code(a *vector.Arena, rows int) digit {
 			d.addTo(codes)
 		}
 	}
-	return digit{size: uint64(len(m.numbers)), width: 4, data: view.Bytes(codes)}
+	return codesAsDigit(codes, len(m.numbers))
 }
 
 // addTo appends the digit to each code.
@@ -200,9 +215,9 @@ func (d digit) addTo(codes []uint32) {
 }
 
 func addDigit[T vector.Unsigned](codes []uint32, values []T, d digit) {
-	base, size := uint32(d.base), uint32(d.size)
+	base, size := T(d.subtrahend()), uint32(d.size)
 	for i, value := range values[:len(codes)] {
-		codes[i] = codes[i]*size + uint32(value) - base
+		codes[i] = codes[i]*size + uint32(value-base)
 	}
 }
 
@@ -210,19 +225,19 @@ func addDigit[T vector.Unsigned](codes []uint32, values []T, d digit) {
 func (d digit) lookUp(numbers, out []uint32) bool {
 	switch d.width {
 	case 1:
-		return lookUp(numbers, d.data, d.base, out)
+		return lookUp(numbers, d.data, d.subtrahend(), out)
 	case 2:
-		return lookUp(numbers, view.Values[uint16](d.data), d.base, out)
+		return lookUp(numbers, view.Values[uint16](d.data), d.subtrahend(), out)
 	case 4:
-		return lookUp(numbers, view.Values[uint32](d.data), d.base, out)
+		return lookUp(numbers, view.Values[uint32](d.data), d.subtrahend(), out)
 	}
-	return lookUp(numbers, view.Values[uint64](d.data), d.base, out)
+	return lookUp(numbers, view.Values[uint64](d.data), d.subtrahend(), out)
 }
 
 func lookUp[T vector.Unsigned](numbers []uint32, values []T, base uint64, out []uint32) bool {
 	var all uint32
 	for i, value := range values[:len(out)] {
-		number := numbers[uint64(value)-base] - 1
+		number := numbers[value-T(base)] - 1
 		out[i] = number
 		all |= number
 	}

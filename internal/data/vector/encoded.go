@@ -179,3 +179,12 @@ func Fill[T view.Element](a *Arena, value T, n int) []T {
 	}
 	return values
 }
+
+// Refer is Take that copies no strings or arrays.
+func Refer(a *Arena, v Vector, rows []uint32) Vector {
+	switch v.(type) {
+	case Raw, *Const, *Dict:
+		return v.Take(a, rows)
+	}
+	return &Dict{Values: v, Codes: rows}
+}

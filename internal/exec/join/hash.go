@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
 )
@@ -125,6 +126,18 @@ func (h *hashTable) enterAll(p partition, r region) {
 const probeRun = 256
 
 func (h *hashTable) find(a *vector.Arena, codes []uint64) candidates {
+	runs := hashtable.CodeRuns(a, vector.Of(codes...))
+	if runs == nil {
+		return h.findEach(a, codes)
+	}
+	found := h.findEach(a, vector.Values[uint64](a, runs.Values))
+	if found.starts = vector.Gather(a, found.starts, runs.Codes); found.counts != nil {
+		found.counts = vector.Gather(a, found.counts, runs.Codes)
+	}
+	return found
+}
+
+func (h *hashTable) findEach(a *vector.Arena, codes []uint64) candidates {
 	starts, counts := vector.Alloc[uint32](a, len(codes)), vector.Alloc[uint32](a, len(codes))
 	for from := 0; from < len(codes); from += probeRun {
 		h.findRun(codes[from:min(from+probeRun, len(codes))], starts[from:], counts[from:])

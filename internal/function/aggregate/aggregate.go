@@ -94,12 +94,7 @@ func (in *Input) with(args ...vector.Vector) *Input {
 func (in *Input) take(rows []uint32) *Input {
 	taken := &Input{Arena: in.Arena, Rows: len(rows), Args: make([]vector.Vector, len(in.Args))}
 	for i, arg := range in.Args {
-		switch arg.(type) {
-		case vector.Raw, *vector.Const, *vector.Dict:
-			taken.Args[i] = arg.Take(in.Arena, rows)
-		default:
-			taken.Args[i] = &vector.Dict{Values: arg, Codes: rows}
-		}
+		taken.Args[i] = vector.Refer(in.Arena, arg, rows)
 	}
 	if in.Groups != nil {
 		taken.Groups = vector.Gather(in.Arena, in.Groups, rows)

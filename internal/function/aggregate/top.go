@@ -4,6 +4,7 @@ import (
 	"hash/crc32"
 	"strings"
 
+	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
@@ -50,7 +51,11 @@ func bindTop(b *binding) *Func {
 		blank: topk.Summary{Shape: shape}, result: types.Array(item),
 		rows: func(in *Input) (rows sketch.Rows, err error) {
 			values := in.Args[0]
-			if dict, ok := values.(*vector.Dict); ok && dict.Values.Len() <= in.Rows {
+			dict, _ := values.(*vector.Dict)
+			if dict == nil {
+				dict = hashtable.CodeRepeats(in.Arena, values)
+			}
+			if dict != nil && dict.Values.Len() <= in.Rows {
 				values, rows.Codes = dict.Values, dict.Codes
 			} else {
 				rows.Codes = vector.Sequence(in.Arena, in.Rows)

@@ -8,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 type binder = func(*function.Binding) (*function.Impl, error)
@@ -57,13 +58,13 @@ func Family() function.Family {
 }
 
 // An operator is one of + - * and /.
-type operator uint8
+type operator simd.Operation
 
 const (
-	add operator = iota
-	subtract
-	multiply
-	divide
+	add      = operator(simd.Add)
+	subtract = operator(simd.Subtract)
+	multiply = operator(simd.Multiply)
+	divide   = operator(simd.Divide)
 )
 
 // doubled returns the width that holds the sum or product of two values. Only 64 bits and more may overflow.

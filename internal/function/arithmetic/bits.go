@@ -14,15 +14,16 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
 func bitFunctions() []function.Def {
 	const total = function.Total
 	return []function.Def{
-		define("bitAnd", 2, total, bitwise(andWords, wide.And), "The bits set in both."),
-		define("bitOr", 2, total, bitwise(orWords, wide.Or), "The bits set in either."),
-		define("bitXor", 2, total, bitwise(xorWords, wide.Xor), "The bits set in just one."),
+		define("bitAnd", 2, total, bitwise(simd.BitAnd, wide.And), "The bits set in both."),
+		define("bitOr", 2, total, bitwise(simd.BitOr, wide.Or), "The bits set in either."),
+		define("bitXor", 2, total, bitwise(simd.BitXor, wide.Xor), "The bits set in just one."),
 		define("bitNot", 1, total, bindBitNot, "Every bit flipped."),
 		define("bitShiftLeft", 2, 0, bindShift(true), "a << b."),
 		define("bitShiftRight", 2, 0, bindShift(false), "a >> b."),
@@ -37,24 +38,6 @@ func bitFunctions() []function.Def {
 }
 
 type words = numeric.Operand[uint64]
-
-func andWords(results []uint64, x, y words) {
-	for i := range results {
-		results[i] = x.At(i) & y.At(i)
-	}
-}
-
-func orWords(results []uint64, x, y words) {
-	for i := range results {
-		results[i] = x.At(i) | y.At(i)
-	}
-}
-
-func xorWords(results []uint64, x, y words) {
-	for i := range results {
-		results[i] = x.At(i) ^ y.At(i)
-	}
-}
 
 // bitsType checks for two integers and returns the type of a result made of their bits.
 func bitsType(b *function.Binding) *types.Type {
@@ -75,7 +58,8 @@ func wordKernel(result *types.Type, narrow func(results []uint64, x, y words), e
 	}
 }
 
-func bitwise(narrow func(results []uint64, x, y words), each func(x, y wide.Int256) wide.Int256) binder {
+func bitwise(op simd.Operation, each func(x, y wide.Int256) wide.Int256) binder {
+	narrow := func(results []uint64, x, y words) { simd.Pairwise(results, x.Values, y.Values, op) }
 	return func(b *function.Binding) (*function.Impl, error) {
 		if t := b.Type(0); t.Kind != types.KindFixedString || !t.Equal(b.Type(1)) {
 			result := bitsType(b)

@@ -7,6 +7,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/kernel/view"
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
@@ -35,48 +36,8 @@ func (op operator) integerKernel(result *types.Type) function.Kernel {
 func compute[T uint64 | float64](in *function.Input, op operator) []T {
 	x, y := numeric.OperandOf[T](in.Arena, in.Args[0]), numeric.OperandOf[T](in.Arena, in.Args[1])
 	results := function.Results[T](in)
-	if !x.IsConstant() && !y.IsConstant() && op != divide {
-		computeColumns(results, x.Values, y.Values, op)
-		return results
-	}
-	switch op {
-	case add:
-		for i := range results {
-			results[i] = x.At(i) + y.At(i)
-		}
-	case subtract:
-		for i := range results {
-			results[i] = x.At(i) - y.At(i)
-		}
-	case multiply:
-		for i := range results {
-			results[i] = x.At(i) * y.At(i)
-		}
-	case divide:
-		for i := range results {
-			results[i] = x.At(i) / y.At(i)
-		}
-	}
+	simd.Pairwise(results, x.Values, y.Values, simd.Operation(op))
 	return results
-}
-
-// computeColumns spares the commonest case the operands' masks and bounds checks.
-func computeColumns[T uint64 | float64](results, x, y []T, op operator) {
-	x, y = x[:len(results)], y[:len(results)]
-	switch op {
-	case add:
-		for i := range results {
-			results[i] = x[i] + y[i]
-		}
-	case subtract:
-		for i := range results {
-			results[i] = x[i] - y[i]
-		}
-	default:
-		for i := range results {
-			results[i] = x[i] * y[i]
-		}
-	}
 }
 
 func computeWide(in *function.Input, op operator) []wide.Int256 {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"strings"
 
+	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
@@ -40,6 +41,8 @@ func compareStrings(a *vector.Arena, mask []uint8, op simd.Op, left, right vecto
 	}
 	column, flat := left.(*vector.Strings)
 	switch {
+	case (op == simd.Equal || op == simd.NotEqual) && hasFewEntries(left) && hasFewEntries(right):
+		compareEntries(a, mask, op, left.(*vector.Dict), right.(*vector.Dict))
 	case !constant || !flat:
 		for i := range mask {
 			mask[i] = holds(op, bytes.Compare(vector.StringAt(left, i), vector.StringAt(right, i)))
@@ -54,6 +57,25 @@ func compareStrings(a *vector.Arena, mask []uint8, op simd.Op, left, right vecto
 		for i := range mask {
 			mask[i] = holds(op, bytes.Compare(column.At(i), text))
 		}
+	}
+}
+
+func hasFewEntries(v vector.Vector) bool {
+	dict, ok := v.(*vector.Dict)
+	return ok && dict.Values.Len() < len(dict.Codes)/8
+}
+
+// compareEntries numbers the strings of both dictionaries, and compares rows by those numbers.
+func compareEntries(a *vector.Arena, mask []uint8, op simd.Op, left, right *vector.Dict) {
+	table := hashtable.NewLayout([]*types.Type{types.String}).NewTableIn(a.Account())
+	x, y := vector.Alloc[uint32](a, left.Values.Len()), vector.Alloc[uint32](a, right.Values.Len())
+	table.Insert(a, []vector.Vector{left.Values}, len(x), x)
+	table.Find(a, []vector.Vector{right.Values}, len(y), y)
+	for i, code := range left.Codes {
+		mask[i] = numeric.Flag(x[code] == y[right.Codes[i]])
+	}
+	if op == simd.NotEqual {
+		simd.Not(mask, mask)
 	}
 }
 

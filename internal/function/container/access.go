@@ -62,12 +62,20 @@ func bindMapElement(b *function.Binding, result *types.Type) (*function.Impl, er
 		return nil, err
 	}
 	return &function.Impl{Type: result, Total: matches.total(), Kernel: func(in *function.Input) (vector.Vector, error) {
-		maps := in.Array(0)
-		mask, err := matches.mask(in, maps.Offsets, vector.Field(in.Arena, maps.Elems, 0))
+		// Of a map that several rows share, only the keys are repeated.
+		maps := listOf(in.Arena, in.Args[0])
+		offsets, keys, values := maps.offsets, vector.Field(in.Arena, maps.elems, 0), vector.Field(in.Arena, maps.elems, 1)
+		if maps.codes != nil {
+			numbered := &vector.Array{Offsets: offsets, Elems: vector.Of(vector.Sequence(in.Arena, keys.Len())...)}
+			numbered = numbered.Take(in.Arena, maps.codes).(*vector.Array)
+			entries := vector.Values[uint32](in.Arena, numbered.Elems)
+			offsets, keys, values = numbered.Offsets, keys.Take(in.Arena, entries), vector.Refer(in.Arena, values, entries)
+		}
+		mask, err := matches.mask(in, offsets, keys)
 		if err != nil {
 			return nil, err
 		}
-		return elementsAt(in.Arena, result, vector.Field(in.Arena, maps.Elems, 1), firstPlaces(in.Arena, maps.Offsets, mask)), nil
+		return elementsAt(in.Arena, result, values, firstPlaces(in.Arena, offsets, mask)), nil
 	}}, nil
 }
 

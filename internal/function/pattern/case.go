@@ -3,11 +3,13 @@ package pattern
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // A Case says which letters a search takes as equal.
@@ -116,4 +118,26 @@ func SwapCase(dst, src []byte, first byte) (ascii bool) {
 		seen |= uint64(src[at])
 	}
 	return seen&highBits == 0
+}
+
+// spellings returns, for each byte of a text in lower case, the bytes that UnicodeCase may have lowered to it.
+func spellings(text []byte) []simd.ByteSet {
+	sets := make([]simd.ByteSet, 0, len(text))
+	for len(text) > 0 {
+		lower, size := utf8.DecodeRune(text)
+		variants := [][]byte{text[:size]}
+		for r := unicode.SimpleFold(lower); r != lower; r = unicode.SimpleFold(r) {
+			if utf8.RuneLen(r) == size {
+				variants = append(variants, utf8.AppendRune(nil, r))
+			}
+		}
+		invalid := lower == utf8.RuneError && size == 1 // it may be a piece of any letter
+		for i := range size {
+			sets = append(sets, simd.NewByteSet(func(b byte) bool {
+				return invalid || slices.ContainsFunc(variants, func(variant []byte) bool { return variant[i] == b })
+			}))
+		}
+		text = text[size:]
+	}
+	return sets
 }

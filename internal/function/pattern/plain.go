@@ -34,6 +34,40 @@ func (p *Plain) Match(s []byte) bool {
 // Mark sets mask[i] to whether row i matches.
 func (p *Plain) Mark(a *vector.Arena, mask []uint8, column *vector.Strings) {
 	defer a.Rewind(a.Mark())
+	if p.Case == UnicodeCase && len(p.Text) > 0 && len(mask) >= fewestSieved {
+		p.markCandidates(a, mask, column)
+	} else {
+		p.markAll(a, mask, column)
+	}
+}
+
+// fewestSieved is the number of rows that repays working out the spellings of a text.
+const fewestSieved = 256
+
+// markCandidates lowers only the rows in which some bytes could be the start of the text in another case.
+func (p *Plain) markCandidates(a *vector.Arena, mask []uint8, column *vector.Strings) {
+	const mostBytes = 8
+	sets := spellings(p.Text)
+	sets = sets[:min(len(sets), mostBytes)]
+	rows, ends := vector.Alloc[uint32](a, len(mask))[:0], column.Offsets[1:]
+	for row, at := 0, 0; row < len(ends); row, at = row+1, ends[row] {
+		if at += simd.IndexSequence(sets, column.Data[at:]); at+len(sets) > len(column.Data) {
+			break
+		}
+		for ends[row] <= at {
+			row++
+		}
+		rows = append(rows, uint32(row))
+	}
+	found := vector.Alloc[uint8](a, len(rows))
+	p.markAll(a, found, column.Take(a, rows).(*vector.Strings))
+	clear(mask)
+	for i, row := range rows {
+		mask[row] = found[i]
+	}
+}
+
+func (p *Plain) markAll(a *vector.Arena, mask []uint8, column *vector.Strings) {
 	column = p.Case.Lower(a, column)
 	if p.AtStart && p.AtEnd || len(p.Text) > 0 && (p.AtStart || p.AtEnd) {
 		p.markAnchored(mask, column)

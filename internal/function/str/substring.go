@@ -87,9 +87,9 @@ func cutCharacters(s []byte, pick rangePicker, first, second int64) []byte {
 }
 
 func cutter(names, doc string, most int, characters bool, pick rangePicker) function.Def {
-	cut := cutBytes
+	cut, flags := cutBytes, function.AnyCase|function.Total
 	if characters {
-		cut = cutCharacters
+		cut, flags = cutCharacters, flags|function.VeryCostly
 	}
 	kernel := func(in *function.Input) (vector.Vector, error) {
 		column, firsts, seconds := in.Strings(0), function.Values[int64](in, 1), textual.OptionalInts(in, 2, unbounded)
@@ -99,7 +99,7 @@ func cutter(names, doc string, most int, characters bool, pick rangePicker) func
 		}
 		return parts, nil
 	}
-	return function.Def{Names: names, Doc: doc, Arity: function.Arity{2, most}, Flags: function.AnyCase | function.Total,
+	return function.Def{Names: names, Doc: doc, Arity: function.Arity{2, most}, Flags: flags,
 		Bind: func(b *function.Binding) (*function.Impl, error) {
 			textual.NameEnum(b, 0)
 			textual.RequireStrings(b, 0)

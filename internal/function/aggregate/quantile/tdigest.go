@@ -87,13 +87,19 @@ func fitting(centroids []centroid, before, total float64) int {
 		level := rank / total
 		return scale * (level * (1 - level))
 	}
-	// The limit is concave, so up to this weight it need not be computed.
-	sure := 0.999 * min(limit(before), limit(before+limit(before)))
-	n, weight := 1, float64(centroids[0].weight)
+	n, weight, sure := 1, float64(centroids[0].weight), 0.0
 	for ; n < len(centroids); n++ {
 		more := float64(centroids[n].weight)
-		if fits := weight+more <= sure || weight+more <= min(limit(before+weight/2), limit(before+weight+more/2)); !fits {
-			break
+		if weight+more > sure {
+			left, right := limit(before+weight/2), limit(before+weight+more/2)
+			if fits := weight+more <= left && weight+more <= right; !fits {
+				break
+			}
+			// The limit is concave, so up to this weight it need not be computed again.
+			if sure = limit(before + left); left < sure {
+				sure = left
+			}
+			sure *= 0.999
 		}
 		weight += more
 	}

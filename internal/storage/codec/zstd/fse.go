@@ -108,11 +108,22 @@ func (t *fseTable) build(counts []int16, symbols []state, log int) {
 	}
 	var all [maxSymbols]state
 	copy(all[:], symbols)
+	steps := &stateSteps[log]
 	for i, s := range owners[:size] {
-		serial := uint(serials[s%maxSymbols])
-		serials[s%maxSymbols]++
-		width := uint(log + 1 - bits.Len(serial|1))
-		t.states[i] = all[s%maxSymbols] + state(width*0x101+(serial<<(width&63)-uint(size))<<16)
+		serial := &serials[s%maxSymbols]
+		t.states[i] = all[s%maxSymbols] + state(steps[*serial%(2*maxStates)])
+		*serial++
 	}
 	t.log = log
 }
+
+// stateSteps has, by the log of a table and the number of a state among its symbol's, the part of it that finds the next.
+var stateSteps = func() (steps [maxLog + 1][2 * maxStates]uint32) {
+	for log := range steps {
+		for serial := 1; serial < 2<<log; serial++ {
+			width := log + 1 - bits.Len(uint(serial))
+			steps[log][serial] = uint32(width*0x101 + (serial<<width-1<<log)<<16)
+		}
+	}
+	return steps
+}()
