@@ -1,6 +1,7 @@
 package mergetreetest_test
 
 import (
+	"database/sql"
 	"fmt"
 	"strings"
 	"testing"
@@ -43,4 +44,43 @@ func BenchmarkFixture(b *testing.B) {
 	run("Values", "INSERT INTO orders VALUES "+strings.Join(values, ", "))
 	run("Select", "INSERT INTO orders SELECT number, 1735689600 + number * 60, concat('city', toString(number % 10)), 1.25, ['a', 'b'] FROM numbers(1000)")
 	run("Structs", "", mergetreetest.Rows("orders", orders))
+}
+
+// fiftyMigrations makes ten tables, each with a row, a materialized view and three ALTERs.
+func fiftyMigrations() mergetreetest.Option {
+	var files []string
+	for i := range 50 {
+		step := [...]string{
+			`CREATE TABLE t# (id UInt64, at DateTime CODEC(Delta, ZSTD), kind LowCardinality(String), tags Map(String, String), total Decimal(18, 2))
+				ENGINE = ReplacingMergeTree PARTITION BY toYYYYMM(at) ORDER BY (kind, id); INSERT INTO t# (id) VALUES (1)`,
+			"ALTER TABLE t# ADD COLUMN country FixedString(2) DEFAULT 'XX' AFTER kind",
+			"ALTER TABLE t# ADD INDEX by_country country TYPE set(100) GRANULARITY 4",
+			`CREATE MATERIALIZED VIEW daily# ENGINE = AggregatingMergeTree ORDER BY day
+				AS SELECT toDate(at) AS day, uniqState(id) AS users FROM t# GROUP BY day`,
+			"ALTER TABLE t# MODIFY COLUMN total Decimal(38, 2)",
+		}[i/10]
+		files = append(files, fmt.Sprintf("%d_step.up.sql", i+1), strings.ReplaceAll(step, "#", fmt.Sprint(i%10)))
+	}
+	return mergetreetest.Migrations(folderOf(files...))
+}
+
+// BenchmarkMigrated opens a fixture of 50 migrations, queries it and removes it.
+func BenchmarkMigrated(b *testing.B) {
+	migrations := fiftyMigrations()
+	template := mergetreetest.NewTemplate("", migrations)
+	template.Dir(b)
+	run := func(name string, open func(testing.TB) *sql.DB) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				t := &standIn{}
+				var country string
+				err := open(t).QueryRow("SELECT country FROM t9").Scan(&country)
+				if t.finish(); err != nil || country != "XX" {
+					b.Fatalf("got %q, %v", country, err)
+				}
+			}
+		})
+	}
+	run("Anew", func(t testing.TB) *sql.DB { return mergetreetest.Open(t, "", migrations) })
+	run("Copy", func(t testing.TB) *sql.DB { return template.Open(t) })
 }

@@ -63,7 +63,8 @@ func TestExecStoresArgumentsInDefinitions(t *testing.T) {
 		mustExec(t, db, "CREATE TABLE {t:Identifier} (n UInt8, s String DEFAULT {s:String}) ENGINE = MergeTree ORDER BY n", sql.Named("t", name), sql.Named("s", name+"'"))
 		mustExec(t, db, "INSERT INTO "+name+" (n) VALUES (1)")
 	}
-	expectRows(t, db, "SELECT a.s, v.s FROM a, b AS v", `[('a\'','b\'')]`)
+	mustExec(t, db, "CREATE VIEW v AS SELECT s FROM b WHERE n = {n:UInt8}")
+	expectRows(t, db, "SELECT a.s, v.s FROM a, v(n = 1) AS v", `[('a\'','b\'')]`)
 }
 
 func TestWritesFollowTheirConnectionsUseAndSet(t *testing.T) {

@@ -1,0 +1,1 @@
+ALTER TABLE orders ADD COLUMN status LowCardinality(String) DEFAULT 'open';
