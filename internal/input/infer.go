@@ -62,7 +62,7 @@ func (in *inferrer) infer() ([]Column, error) {
 		return in.sample(nil)
 	}
 	names := in.texts()
-	if hint := in.delimiterHint(in.fields[0].text); hint != "" && len(names) == 1 && !in.fields[0].quoted {
+	if hint := in.delimiterHint(in.record); hint != "" && len(names) == 1 && !in.fields[0].quoted {
 		return nil, in.placed(fmt.Errorf("there is only one column%s, and if not, give a structure", hint))
 	}
 	for _, name := range names {
@@ -168,7 +168,7 @@ func (in *inferrer) addRow() error {
 }
 
 func (in *inferrer) widthHint() string {
-	if len(in.columns) == 1 && in.rows <= 2 && !in.syntax.isJSON() {
+	if len(in.fields) > len(in.columns) && in.rows <= 2 && !in.syntax.isJSON() {
 		return "; to pass over a title, use SETTINGS input_format_csv_skip_first_lines or input_format_tsv_skip_first_lines"
 	}
 	return in.delimiterHint(in.record)

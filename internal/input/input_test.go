@@ -189,7 +189,7 @@ func TestSettingsThatChangeRowsAreNeverIgnored(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{"a,b\n1,\"[1]\"", "1\t(1,{'a':[]})\t\\N", `[{"a":{"b":[1,null]}},{"a":{}}]`, `{"meta":[],"data":[[1]]}`} {
+	for _, seed := range []string{"[]", "a,b\n1,\"[1]\"", "1\t(1,{'a':[]})\t\\N", `[{"a":{"b":[1,null]}},{"a":{}}]`, `{"meta":[],"data":[[1]]}`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(_ *testing.T, data string) { // none may panic

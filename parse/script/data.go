@@ -3,6 +3,7 @@ package script
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/lex"
@@ -23,13 +24,13 @@ func (w *insertWatcher) namesFormat(token lex.Token) bool {
 		w.ruledOut = !token.Is("INSERT")
 	case w.ruledOut:
 		return false
+	case w.depth == 0 && slices.ContainsFunc([]string{"SELECT", "VALUES", "WITH", "FROM"}, w.afterKeyword):
+		w.ruledOut = true
 	case token.Kind == lex.LeftParen:
 		w.depth++
 	case token.Kind == lex.RightParen:
 		w.depth--
 	case w.depth > 0:
-	case w.afterKeyword("SELECT") || w.afterKeyword("VALUES") || w.afterKeyword("WITH"):
-		w.ruledOut = true
 	case w.afterKeyword("FORMAT") && token.IsName() && !token.Is("VALUES"):
 		return true
 	}

@@ -110,3 +110,20 @@ func FuzzSplit(f *testing.F) {
 		}
 	})
 }
+
+func TestDataIsNotCutAtItsSemicolons(t *testing.T) {
+	for _, c := range [][2]string{
+		{"INSERT INTO t (a) FORMAT CSV\n';\nb;", "\n \n"},
+		{"insert into format format TSV\n\t\na", "\n\n"},
+		{"INSERT INTO t FORMAT CSV 1", "\n;\n"},
+		{"INSERT INTO t FORMAT JSONEachRow {\"a\": \"};\"},\n\n{}", " ;"},
+		{"INSERT INTO t SELECT (a), format FROM u", ";"},
+		{"INSERT INTO d.format VALUES (1)", ";"},
+		{"INSERT INTO t FORMAT Values (';')", ";"},
+	} {
+		statements, _ := Split(c[0] + c[1] + "SELECT 1")
+		if len(statements) != 2 || statements[0].Text() != c[0] || statements[1].Text() != "SELECT 1" {
+			t.Errorf("%q gave %v", c[0], statements)
+		}
+	}
+}
