@@ -93,12 +93,10 @@ func (a *app) intoFile(ctx context.Context, db *database, clause parse.Outfile, 
 	if err != nil {
 		return err
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends a run that a pipe blocks
-	file, err := outfile.Create(clause.Path, modeOf(clause), compression, func(path string) error {
-		return db.withSession(func(in *session.Session) error { return in.CheckOutside(ctx, path) })
-	})
+	file, err := outfile.Create(clause.Path, modeOf(clause), compression, func(path string) error { return db.checkOutside(ctx, path) })
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%w; --overwrite replaces that of --output, and TRUNCATE that of INTO OUTFILE", err)
 	} else if err != nil {
@@ -121,6 +119,17 @@ func (a *app) intoFile(ctx context.Context, db *database, clause parse.Outfile, 
 		return fmt.Errorf("%s was not written, since no statement gave it a result", clause.Path)
 	}
 	return file.Commit()
+}
+
+// checkOutside refuses an absolute path without links that lies in the opened place.
+func (db *database) checkOutside(ctx context.Context, path string) error {
+	return db.withSession(func(in *session.Session) error {
+		inside, err := in.Encloses(ctx, path)
+		if inside {
+			return errors.New("it lies in the data, which is only read")
+		}
+		return err
+	})
 }
 
 func modeOf(clause parse.Outfile) outfile.Mode {

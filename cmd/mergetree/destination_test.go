@@ -75,6 +75,7 @@ func TestOutputFiles(t *testing.T) {
 		{sql: "SET max_threads = 1", flags: "--output a.csv", err: "no statement gave"},
 		{sql: failsLate, flags: "--output a.csv", err: "throwIf"},
 		{sql: "SELECT 1; SELECT 2", flags: "--output a.parquet", err: "cannot share"},
+		{sql: "SELECT 1, 1", flags: "--output a.parquet", err: "two columns are called 1"},
 		{sql: "SELECT 1::Dynamic AS d", flags: "--output a.parquet", err: "column d: not supported: Parquet has no type for Dynamic"},
 		{old: "0\n", sql: "SELECT 1", flags: "--output a.csv", files: "a.csv=0\n", err: "--overwrite"},
 		{old: "0\n", sql: "SELECT 1", flags: "--output a.csv --overwrite", files: "a.csv=1\n"},

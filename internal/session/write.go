@@ -88,3 +88,12 @@ func drain(rows *Rows[vector.Batch], write func(vector.Batch) error) error {
 		}
 	}
 }
+
+// Encloses reports whether a path of the operating system, named without links, lies in the opened place.
+func (s *Session) Encloses(ctx context.Context, path string) (inside bool, err error) {
+	err = s.instance.guarded(ctx, func(ctx context.Context) (err error) {
+		inside, err = s.instance.catalog.Encloses(ctx, path)
+		return err
+	})
+	return inside, err
+}

@@ -24,20 +24,12 @@ func (d Dir) create() (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := d.CheckOutside(path); err != nil {
-		return nil, fmt.Errorf("%w; set tmp_path", err)
-	}
-	return os.CreateTemp(path, "mergetree-spill-*")
-}
-
-// CheckOutside refuses an absolute path without links that lies in any of Data.
-func (d Dir) CheckOutside(path string) error {
 	for _, data := range d.Data {
 		if contains(data, path) {
-			return fmt.Errorf("it lies in %s, which is only read", data)
+			return nil, fmt.Errorf("it lies in %s, which is only read; set tmp_path", data)
 		}
 	}
-	return nil
+	return os.CreateTemp(path, "mergetree-spill-*")
 }
 
 // contains compares files rather than names, which links, mounts and case can disguise.

@@ -20,12 +20,13 @@ import (
 type mapping struct {
 	typ      arrow.DataType
 	nullable bool
+	metadata arrow.Metadata
 	// convert takes a flat vector.
 	convert func(vector.Vector) (arrow.ArrayData, error)
 }
 
 func (m mapping) field(name string) arrow.Field {
-	return arrow.Field{Name: name, Type: m.typ, Nullable: m.nullable}
+	return arrow.Field{Name: name, Type: m.typ, Nullable: m.nullable, Metadata: m.metadata}
 }
 
 // newData returns an array without NULLs. The buffers are those after the one that would tell them.
@@ -69,7 +70,7 @@ func nullable(t *types.Type, options text.Options) (mapping, error) {
 	if err != nil || t.Kind == types.KindNothing {
 		return inner, err
 	}
-	return mapping{inner.typ, true, func(v vector.Vector) (arrow.ArrayData, error) {
+	return mapping{typ: inner.typ, nullable: true, metadata: inner.metadata, convert: func(v vector.Vector) (arrow.ArrayData, error) {
 		column, rows := v.(*vector.Nullable), v.Len()
 		// What lies under a NULL is arbitrary, and might not convert.
 		isNull := make([]uint32, rows)
@@ -166,7 +167,7 @@ func union(t *types.Type, options text.Options) (mapping, error) {
 		codes[i] = arrow.UnionTypeCode(i)
 	}
 	dense := arrow.DenseUnionOf(fields, codes)
-	return mapping{dense, true, func(v vector.Vector) (arrow.ArrayData, error) {
+	return mapping{typ: dense, nullable: true, convert: func(v vector.Vector) (arrow.ArrayData, error) {
 		variant := v.(*vector.Variant)
 		tags, offsets, used := make([]byte, v.Len()), make([]int32, v.Len()), make([][]uint32, len(all))
 		for row, tag := range variant.Tags {

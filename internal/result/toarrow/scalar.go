@@ -2,7 +2,6 @@ package toarrow
 
 import (
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/extensions"
 
 	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -28,7 +27,9 @@ var (
 		types.Second: arrow.Second, types.Millisecond: arrow.Millisecond, types.Microsecond: arrow.Microsecond, types.Nanosecond: arrow.Nanosecond,
 	}
 
-	nulls = mapping{arrow.Null, true, func(v vector.Vector) (arrow.ArrayData, error) { return newData(arrow.Null, v.Len(), nil), nil }}
+	nulls = mapping{typ: arrow.Null, nullable: true, convert: func(v vector.Vector) (arrow.ArrayData, error) {
+		return newData(arrow.Null, v.Len(), nil), nil
+	}}
 )
 
 func mapScalar(t *types.Type, options text.Options) (mapping, error) {
@@ -61,8 +62,10 @@ func mapScalar(t *types.Type, options text.Options) (mapping, error) {
 		return fixed(arrow.PrimitiveTypes.Int64, asStored), nil
 	case types.KindDecimal:
 		return decimals(t), nil
-	case types.KindUUID:
-		return fixed(extensions.NewUUIDType(), asStored), nil
+	case types.KindUUID: // not by package extensions, which links Parquet and net/http
+		uuids := fixed(&arrow.FixedSizeBinaryType{ByteWidth: t.Width()}, asStored)
+		uuids.metadata = arrow.NewMetadata([]string{"ARROW:extension:name", "ARROW:extension:metadata"}, []string{"arrow.uuid", ""})
+		return uuids, nil
 	case types.KindFixedString, types.KindIPv6, types.KindInt128, types.KindInt256, types.KindUInt128, types.KindUInt256:
 		return fixed(&arrow.FixedSizeBinaryType{ByteWidth: t.Width()}, asStored), nil
 	case types.KindString, types.KindEnum8, types.KindEnum16, types.KindJSON, types.KindAggregateFunction:

@@ -2,6 +2,7 @@ package toparquet
 
 import (
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -50,6 +51,9 @@ func mapColumns(names []string, columnTypes []*types.Type, options text.Options)
 	m := &mapper{options: options}
 	var fields schema.FieldList
 	for i, name := range names {
+		if slices.Contains(names[:i], name) {
+			return nil, nil, fmt.Errorf("two columns are called %s, which readers of Parquet cannot tell apart; give one an alias", name)
+		}
 		column, err := m.node(name, columnTypes[i])
 		if err != nil {
 			return nil, nil, fmt.Errorf("column %s: %w", name, err)

@@ -37,11 +37,6 @@ type Encoder interface {
 	Rows(from, to int)
 }
 
-// Check refuses a type that cannot be written.
-func Check(t *types.Type) error {
-	return nil
-}
-
 // New returns the encoder of a column. It asks open for each of its streams, by name.
 // With shareSizes, the members of a flattened Nested ask for the same stream of sizes.
 func New(name string, t *types.Type, v vector.Vector, shareSizes bool, open func(stream string) *Stream) Encoder {

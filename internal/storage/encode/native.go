@@ -1,7 +1,6 @@
 package encode
 
 import (
-	"cmp"
 	"encoding/binary"
 	"maps"
 	"math"
@@ -38,8 +37,8 @@ type nativeColumn struct {
 // AppendNative appends a column's data in the Native format, in which a server sends it to a client.
 // That is the form of AppendBulk, but for Dynamic and JSON.
 func AppendNative(dst []byte, t *types.Type, v vector.Vector, options NativeOptions) ([]byte, error) {
-	if err := Check(t); err != nil || v.Len() == 0 { // a column without rows has no prefix either
-		return dst, err
+	if v.Len() == 0 { // a column without rows has no prefix either
+		return dst, nil
 	}
 	column := &nativeColumn{NativeOptions: options, out: Stream{Data: dst}}
 	p := place{open: func(string) *Stream { return &column.out }, cumulative: true, native: column}
@@ -81,7 +80,6 @@ func (p place) flattenedDynamic(v *vector.Variant) Encoder {
 		t := v.Types[tag]
 		if members[t.String()] == nil {
 			members[t.String()] = newMember(t)
-			p.native.err = cmp.Or(p.native.err, Check(t))
 		}
 		members[t.String()].add(row, v.Members[tag], int(v.Index[row]))
 	}
