@@ -130,6 +130,16 @@ func TestShardsAsOneTable(t *testing.T) {
 	p.expect("first?shard=twin", "SELECT count() FROM cluster(c, view(SELECT 1))", "error: nothing shows whether first and twin are replicas")
 }
 
+func TestPatchesStayInTheirShard(t *testing.T) {
+	p := newCluster(t)
+	for i, dir := range []string{"first", "second"} {
+		p.move(fmt.Sprint("store/aaa/aaaaaaaa-0000-4000-8000-00000000000", i+1), dir+"/data/shop/patched")
+		p.write(dir+"/metadata/shop/patched.sql", "ATTACH TABLE patched (k UInt8, n UInt32) ENGINE = MergeTree ORDER BY k")
+		p.write(dir+"/preprocessed_configs/config.xml", "<clickhouse><macros><shard>"+dir+"</shard></macros></clickhouse>")
+	}
+	p.expect("first?shard=second", "SELECT toString(arraySort(groupArray((_shard_num, n)))) FROM patched", "[(1,2),(1,10),(2,1),(2,200)]")
+}
+
 func TestMissingShards(t *testing.T) {
 	p := newCluster(t)
 	p.expect("first", ofSpread, "error: do not record the shards")

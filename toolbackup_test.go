@@ -236,6 +236,33 @@ func TestIncrementalToolBackup(t *testing.T) {
 	p.expect("r/wed", stockTotal, "3100")
 }
 
+func TestToolBackupOfObjectAndEncryptedDisks(t *testing.T) {
+	const sum, key = "SELECT sum(v) FROM `my-stock`", "&encryption_key=00112233445566778899aabbccddeeff"
+	for _, c := range []struct{ fixture, table, objects, want string }{
+		{"objects", "disks/stubbed/store/aaa/*", "mnt/bucket/stubbed", "145"},
+		{"encrypted", "disks/stubbed/remote/store/*/*", "mnt/bucket", "25"},
+	} {
+		p := toolPlace{loadPlace(t, "testdata/"+c.fixture+".zip")}
+		found, _ := fs.Glob(p.files, c.table+"/1_2_2_0")
+		p.move(path.Dir(found[0]), "parts")
+		p.move(c.objects, "objects/mon/cold")
+		var names []string
+		for files := range slices.Chunk(p.filesOf("1_2_2_0"), 2) {
+			names = append(names, p.pack("r/mon", fmt.Sprint("cold_", len(names)+1, ".tar"), files))
+		}
+		const query = "CREATE TABLE t (p UInt8, v UInt16) ENGINE = MergeTree PARTITION BY p ORDER BY v SETTINGS storage_policy = 'tiered'"
+		p.describe("r/mon", nil, object{"query": query, "mutations": nil, "parts": object{"cold": []object{{"name": "1_2_2_0"}}}, "files": object{"cold": names}})
+		p.describe("r/tue", object{"required_backup": "mon"}, object{"query": query, "mutations": nil, "parts": object{"cold": []object{{"name": "1_2_2_0", "required": true}}}})
+
+		p.expect("r/tue?object_disk_path=objects"+key, sum, c.want)
+		p.expect("r/tue", sum, "error: object_disk_path")
+		p.expect("r/tue?object_disk_path=r", sum, "error: is not in r/mon/cold")
+		if c.fixture == "encrypted" {
+			p.expect("r/tue?object_disk_path=objects", sum, "error: encryption_key")
+		}
+	}
+}
+
 func TestArchivesThatClickHouseWrote(t *testing.T) {
 	p := loadPlace(t, "testdata/cluster.zip")
 	for _, extension := range []string{"xz", "lzma", "bz2"} {

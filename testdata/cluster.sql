@@ -18,3 +18,12 @@ BACKUP DATABASE shop TO File('second');
 BACKUP DATABASE shop TO File('second.tar.xz');
 BACKUP DATABASE shop TO File('second.tar.lzma');
 BACKUP DATABASE shop TO File('second.tar.bz2');
+
+-- BACKUP leaves out patch parts, so these two stand for one table on each shard.
+CREATE TABLE first UUID 'aaaaaaaa-0000-4000-8000-000000000001' (k UInt8, n UInt32) ENGINE = MergeTree ORDER BY k
+SETTINGS enable_block_number_column = 1, enable_block_offset_column = 1;
+CREATE TABLE second UUID 'aaaaaaaa-0000-4000-8000-000000000002' AS first;
+INSERT INTO first VALUES (1, 1), (2, 2);
+INSERT INTO second VALUES (1, 1), (2, 2);
+UPDATE first SET n = 10 WHERE k = 1;
+UPDATE second SET n = 200 WHERE k = 2;

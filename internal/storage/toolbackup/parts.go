@@ -11,16 +11,20 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
-const maxChain = 1000 // of bases, to end a cycle
+const (
+	maxChain = 1000          // of bases, to end a cycle
+	witness  = "columns.txt" // which every part has
+)
 
 // A storedPart is one that a table's description lists.
 type storedPart struct {
 	listedPart
-	table   *contents
-	disk    string
-	broken  bool
-	archive *archiveFile   // if it has one of its own
-	folder  lazy[vfs.Path] // zero if it has none
+	table    *contents
+	disk     string
+	broken   bool
+	archive  *archiveFile   // if it has one of its own
+	folder   lazy[vfs.Path] // zero if it has none
+	wrappers lazy[[]wrapper]
 }
 
 // folders returns the directories that have the part's files: several, if it spans numbered archives.
@@ -31,8 +35,10 @@ func (p *storedPart) folders(ctx context.Context) ([]vfs.Path, error) {
 		}
 		found, err := p.ownFolders(ctx)
 		switch {
-		case err != nil || len(found) > 0:
-			return found, err
+		case err != nil:
+			return nil, err
+		case len(found) > 0:
+			return found, p.unwrap(ctx, found)
 		case !p.Required:
 			return nil, p.notFound()
 		}
@@ -74,7 +80,7 @@ func (p *storedPart) ownFolders(ctx context.Context) (found []vfs.Path, err erro
 func (p *storedPart) findFolder(ctx context.Context) (vfs.Path, error) {
 	for _, folder := range p.candidates() {
 		// A file tells of its directory even where directories cannot be listed.
-		if _, err := folder.Join("columns.txt").Stat(ctx); !vfs.IsMissing(err) {
+		if _, err := folder.Join(witness).Stat(ctx); !vfs.IsMissing(err) {
 			return folder, err
 		}
 	}
@@ -141,10 +147,6 @@ func (p *storedPart) notFound() error {
 	default:
 		return errs.Corrupt("%s lists the part, but does not have it", b.dir)
 	}
-}
-
-func errNoObjects(disk string) error {
-	return errs.Unsupported("the part is on the object disk %s; give clickhouse-backup's object_disk_path with the DSN key of that name", disk)
 }
 
 // inBase returns the same part in the base backup, where it may be on any disk.

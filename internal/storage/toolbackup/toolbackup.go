@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/storage/disks"
@@ -34,8 +35,8 @@ const maxJSON = 256 << 20
 // Options say where to find what lies outside the backup's folder.
 type Options struct {
 	Disks   *disks.Given // a local backup leaves each part on its own disk
-	Base    vfs.Path    // of an incremental backup, or its neighbour; may be zero
-	Objects vfs.Path    // the tool's object_disk_path; may be zero
+	Base    vfs.Path     // of an incremental backup, or its neighbour; may be zero
+	Objects vfs.Path     // the tool's object_disk_path; may be zero
 }
 
 type list struct {
@@ -63,6 +64,7 @@ type Backup struct {
 	tree     *vfs.Tree         // down to the tables' directories
 	tables   map[string]*table // by <db>/<table>, escaped
 	base     lazy[*Backup]
+	objects  sync.Map // a *stub.Objects for each disk
 }
 
 // Open reads the list of the backup in dir.
