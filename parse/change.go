@@ -1,6 +1,10 @@
 package parse
 
-import "github.com/mergetree/mergetree/internal/base/lex"
+import (
+	"slices"
+
+	"github.com/mergetree/mergetree/internal/base/lex"
+)
 
 // onCluster parses ON CLUSTER name, or returns "".
 func (p *parser) onCluster() string {
@@ -106,6 +110,8 @@ func (p *parser) someParts() *Partition {
 		return &Partition{PartitionID, p.expr()}
 	case p.word("ALL"):
 		return &Partition{Kind: AllPartitions}
+	case p.token.Kind == lex.Word && p.peek(1).Kind == lex.LeftParen && !slices.ContainsFunc([]string{"TUPLE", "CAST", "_CAST"}, p.token.Is):
+		p.expected("a literal, or an expression within tuple()")
 	}
 	return &Partition{PartitionValue, p.expr()}
 }

@@ -103,7 +103,7 @@ func (p *parser) columnProperties(column *ColumnDef) (isKey bool) {
 	for {
 		switch {
 		case column.DefaultKind == "" && p.columnDefault(column):
-		case p.word("NOT", "NULL"), p.word("AUTO_INCREMENT"):
+		case !strings.HasPrefix(column.Type, "Nullable(") && p.word("NOT", "NULL"), p.word("AUTO_INCREMENT"):
 		case column.Type != "" && p.word("NULL"):
 			if !strings.HasPrefix(column.Type, "Nullable(") {
 				column.Type = "Nullable(" + column.Type + ")"

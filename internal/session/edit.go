@@ -10,7 +10,6 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/plan"
-	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -64,7 +63,7 @@ func (s *Session) StartBatch(ctx context.Context, statement Statement) (batch Ba
 
 // Bind gives work a binder that has the state of an edit, and runs plans until work returns.
 func (s *Instance) Bind(ctx context.Context, edit Edit, work func(*bind.Binder) error) error {
-	return vfs.Within(ctx, func(ctx context.Context) error {
+	return s.guarded(ctx, func(ctx context.Context) error {
 		session := &Session{instance: s, database: edit.Database, settings: edit.Options}
 		r, err := session.newQuietRun(ctx, edit.Statement)
 		if err != nil {

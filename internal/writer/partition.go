@@ -3,7 +3,6 @@ package writer
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -96,7 +95,7 @@ func (r *run) alterPartition(table *catalog.Table, command *parse.Command) error
 		folder.DetachParts(parts...)
 	case "ATTACH PARTITION":
 		for _, p := range part.Active(parts) {
-			folder.AttachPart(renumbered(folder, p, p.Level), p)
+			folder.AttachPart(renumbered(folder, p), p)
 		}
 	case "DROP DETACHED":
 		if !r.isOn("allow_drop_detached") {
@@ -109,9 +108,10 @@ func (r *run) alterPartition(table *catalog.Table, command *parse.Command) error
 	return nil
 }
 
-func renumbered(folder datadir.Folder, p part.Info, level int64) part.Info {
+// renumbered gives a part that joins a table level 0, since the table's rule may not have been applied to it.
+func renumbered(folder datadir.Folder, p part.Info) part.Info {
 	number := folder.NextBlock()
-	return part.Info{Partition: p.Partition, MinBlock: number, MaxBlock: number, Level: level}
+	return part.Info{Partition: p.Partition, MinBlock: number, MaxBlock: number}
 }
 
 func (r *run) removeParts(table *catalog.Table, parts []part.Info) {
@@ -141,6 +141,9 @@ func (r *run) transferParts(table *catalog.Table, command *parse.Command) error 
 		return err
 	}
 	if command.Verb == "REPLACE" {
+		if len(parts) == 0 && !r.isOn("allow_replace_partition_from_empty_source") {
+			return fmt.Errorf("%s has no rows in that partition; that needs SET allow_replace_partition_from_empty_source = 1", source)
+		}
 		r.folder(target).NextBlock() // which a server takes for the part that covers the old ones
 	}
 	if err := r.copyParts(target, source, parts); err != nil {
@@ -160,11 +163,7 @@ func (r *run) copyParts(target, source *catalog.Table, parts []part.Info) error 
 		return fmt.Errorf("%s cannot take the parts of %s: %w", target, source, err)
 	}
 	for _, p := range parts {
-		level := p.Level
-		if !reflect.DeepEqual(target.Engine, source.Engine) { // a level says that the table's own rule was applied
-			level = 0
-		}
-		r.folder(target).LinkPart(renumbered(r.folder(target), p, level), r.folder(source), p.Name)
+		r.folder(target).LinkPart(renumbered(r.folder(target), p), r.folder(source), p.Name)
 	}
 	return nil
 }

@@ -162,7 +162,7 @@ func (r *run) createMaterialized(name parse.TableName, create *parse.CreateView)
 	if create.To.Table != "" && (create.Engine != nil || create.Populate) {
 		return errors.New("a materialized view with TO can have neither ENGINE nor POPULATE")
 	}
-	declared, id := create.Columns != nil, r.files.NewUUID(name)
+	id := r.files.NewUUID(name)
 	described, err := r.describeView(create)
 	if err != nil {
 		return err
@@ -173,9 +173,6 @@ func (r *run) createMaterialized(name parse.TableName, create *parse.CreateView)
 	}
 	if err = errs.UnlessUnsupported(err); err != nil {
 		return err
-	}
-	if !declared && target != nil {
-		takeTypes(create, target)
 	}
 	fills := create.Populate || create.Refresh != "" && !create.Empty
 	create.Populate, create.Empty = false, false

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/encode"
 	"github.com/mergetree/mergetree/internal/writer/block"
@@ -42,6 +43,11 @@ func (m Mutator) Convert(b *block.Block, to *catalog.Table, commands []parse.Com
 		}
 	}
 	given := map[string]block.Input{}
+	if to.Kind != catalog.MergeTree { // whose old rows get no DEFAULT
+		for _, name := range block.StoredNames(to) {
+			given[name] = block.Input{Values: vector.Repeat(vector.Default(to.Column(name).Type), b.Rows)}
+		}
+	}
 	for _, column := range columns {
 		switch now := to.Column(column.Name); {
 		case now == nil || !block.IsStored(&now.ColumnDef):
@@ -55,8 +61,8 @@ func (m Mutator) Convert(b *block.Block, to *catalog.Table, commands []parse.Com
 			given[column.Name] = block.Input{Values: column.Values}
 		}
 	}
-	if b, err = block.New(m.Binder, to, b.Rows, given).With(); err == nil {
-		b, err = recompute(b, dependents(to, cleared))
+	if b, err = block.New(m.Binder, to, b.Rows, given).With(); err == nil && dependents(to, cleared) != nil {
+		b, err = recompute(b, dependents(to, to.ColumnNames())) // all of them, as in ClickHouse
 	}
 	return b, changed, err
 }

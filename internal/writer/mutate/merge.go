@@ -1,6 +1,8 @@
 package mutate
 
 import (
+	"slices"
+
 	"github.com/mergetree/mergetree/internal/writer/block"
 	"github.com/mergetree/mergetree/internal/writer/pack"
 	"github.com/mergetree/mergetree/internal/writer/query"
@@ -20,10 +22,23 @@ func (m Mutator) Merge(parts []*block.Block, distinct []string, cleanup bool) (*
 	if err == nil && distinct != nil {
 		b, err = deduplicate(b, distinct)
 	}
+	if err == nil {
+		b, err = m.Expire(b)
+	}
 	if err != nil {
 		return nil, err
 	}
-	return m.Expire(b)
+	return b.Without(neverWritten(parts)...).With()
+}
+
+// neverWritten returns the columns that no part has, and that have no expression. They stay absent,
+// so a DEFAULT that they are given later applies to these rows too.
+func neverWritten(parts []*block.Block) []string {
+	table := parts[0].Table
+	return slices.DeleteFunc(block.StoredNames(table), func(name string) bool {
+		return table.Column(name).Default != nil || slices.Contains(table.SortingKey.Columns, name) ||
+			slices.ContainsFunc(parts, func(b *block.Block) bool { return slices.Contains(b.GivenNames(), name) })
+	})
 }
 
 // deduplicate keeps the first of the rows that are equal in the named columns.

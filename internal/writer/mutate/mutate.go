@@ -157,11 +157,15 @@ func dependents(table *catalog.Table, changed []string) (names []string) {
 	return names
 }
 
-// recompute gives columns the values of their expressions.
+// recompute gives columns the values of their expressions. Each sees the others' old values.
 func recompute(b *block.Block, names []string) (*block.Block, error) {
-	columns, err := b.Without(names...).Columns(names)
-	if err != nil {
-		return nil, err
+	var columns []pack.Column
+	for _, name := range names {
+		column, err := b.Without(name).Columns([]string{name})
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, column...)
 	}
 	return b.With(columns...)
 }

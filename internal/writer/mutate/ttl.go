@@ -41,11 +41,7 @@ func (m Mutator) materializeTTL(b *block.Block) (*block.Block, error) {
 	if b.Table.SwitchedOn("materialize_ttl_recalculate_only", false) {
 		return b, nil
 	}
-	rest, err := m.Expire(b)
-	if err == nil && rest.Rows > 0 && b.Table.SwitchedOn("ttl_only_drop_parts", false) {
-		return b, nil
-	}
-	return rest, err
+	return m.Expire(b)
 }
 
 // hasPassed is the condition that a time has come. The time 0 never does.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
@@ -38,8 +39,20 @@ func (c Checker) checkColumns(table *catalog.Table) error {
 		if _, err := rows.Columns([]string{column.Name}); errs.UnlessUnsupported(err) != nil {
 			return err
 		}
+		if err := c.checkConstantDefault(table, column); errs.UnlessUnsupported(err) != nil {
+			return fmt.Errorf("column %s: %w", column.Name, err)
+		}
 	}
 	return rows.CheckConstraints()
+}
+
+// checkConstantDefault finds a literal that is no value of its column's type.
+func (c Checker) checkConstantDefault(table *catalog.Table, column *catalog.Column) error {
+	if literal, ok := column.Default.(*parse.Literal); !ok || literal.Kind == parse.Null {
+		return nil
+	}
+	_, err := block.New(c.Binder, table, 1, nil).Columns([]string{column.Name})
+	return err
 }
 
 func hasSubquery(e parse.Expr) (found bool) {
@@ -103,7 +116,7 @@ func isVersion(t *types.Type) bool {
 // checkDimensions refuses columns of which an AggregatingMergeTree would keep an arbitrary value.
 func checkDimensions(table *catalog.Table) error {
 	isAggregate := func(column *catalog.Column) bool {
-		return column.Type.Contains(func(t *types.Type) bool { return t.Aggregate != nil })
+		return column.Type.Aggregate != nil
 	}
 	if table.Engine.Family != catalog.Aggregating || table.SwitchedOn("allow_dimensions_outside_sorting_key", false) ||
 		!slices.ContainsFunc(table.Columns, isAggregate) {
@@ -130,10 +143,31 @@ func (c Checker) checkIndexes(table *catalog.Table) error {
 			return fmt.Errorf("index %s: %w", index.Name, err)
 		}
 		if err == nil {
-			if _, err := pack.NewIndex(index.IndexDef, key); err != nil {
-				return asFault(err)
+			if err := checkIndexKey(index.IndexDef, key); err != nil {
+				return err
 			}
 		}
+	}
+	return checkLayout(table)
+}
+
+func checkIndexKey(index parse.IndexDef, key []pack.Column) error {
+	kind := strings.ToLower(index.Type.Name)
+	for _, column := range key {
+		isText := column.Type.Contains((*types.Type).IsString)
+		if kind == "text" && !isText || strings.HasSuffix(kind, "bf_v1") && column.Type.Contains((*types.Type).IsNullable) {
+			return fmt.Errorf("index %s: %s cannot index the type %s", index.Name, kind, column.Type)
+		}
+	}
+	_, err := pack.NewIndex(index, key)
+	return asFault(err)
+}
+
+func checkLayout(table *catalog.Table) error {
+	granule, _ := settings.ParseSize(table.Settings["index_granularity_bytes"]) // LayoutOf reports a bad one
+	least, _ := settings.ParseSize(cmp.Or(table.Settings["min_index_granularity_bytes"], "1024"))
+	if granule > 0 && granule < least {
+		return fmt.Errorf("index_granularity_bytes must be 0, or at least %d", least)
 	}
 	_, err := pack.LayoutOf(table)
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/writer/block"
@@ -103,8 +104,8 @@ func (s *columnList) find(name string) (expr.Expr, error) {
 
 // completeColumn checks what a statement says of a column of the given type, and spells it as ClickHouse does.
 func (c Checker) completeColumn(column *parse.ColumnDef, t *types.Type) (err error) {
-	if column.Codecs != nil && !block.IsStored(column) {
-		return fmt.Errorf("it is %s, so it has no CODEC", column.DefaultKind)
+	if column.Codecs != nil && column.DefaultKind == parse.Alias {
+		return errors.New("an ALIAS has no CODEC")
 	}
 	if column.Type = t.String(); t.Contains(func(inner *types.Type) bool { err = c.checkType(inner); return err != nil }) {
 		return err
@@ -133,11 +134,14 @@ func (c Checker) checkType(t *types.Type) error {
 	const longestFixedString = 256
 	allowedBy := ""
 	switch {
-	case t.Kind == types.KindNothing:
+	case isNothing(t):
 		return errors.New("a table cannot have the type Nothing")
 	case t.Aggregate != nil:
 		if t.Label != "" && !slices.ContainsFunc(simpleAggregates, func(name string) bool { return strings.EqualFold(name, t.Aggregate.Name) }) {
 			return fmt.Errorf("a SimpleAggregateFunction cannot have the function %s", t.Aggregate.Name)
+		}
+		if !aggregate.Exists(t.Aggregate.Name) {
+			return errs.UnlessUnsupported(function.NotFound("aggregate function", t.Aggregate.Name, aggregate.Names()))
 		}
 		if _, err := aggregate.Merging(c.Binder.Env, t); errs.UnlessUnsupported(err) != nil {
 			return err
@@ -154,6 +158,8 @@ func (c Checker) checkType(t *types.Type) error {
 	}
 	return nil
 }
+
+func isNothing(t *types.Type) bool { return t.Kind == types.KindNothing }
 
 // hasSimilar reports whether two of the types have a common one.
 func hasSimilar(list []*types.Type) bool {
@@ -178,7 +184,9 @@ func (c Checker) ViewColumns(written []parse.ColumnDef) ([]parse.ColumnDef, erro
 		if err != nil {
 			return nil, fmt.Errorf("column %s: %w", column.Name, err)
 		}
-		columns[i].Type = t.String()
+		if err := c.completeColumn(&columns[i], t); err != nil && !t.Contains(isNothing) {
+			return nil, fmt.Errorf("column %s: %w", column.Name, err)
+		}
 	}
 	return columns, nil
 }

@@ -48,15 +48,24 @@ func isPrefix(prefix, list []parse.Expr) bool {
 	return len(prefix) <= len(list) && parse.FormatList(prefix) == parse.FormatList(list[:len(prefix)])
 }
 
-func (c Checker) checkKeyElement(table *catalog.Table, e parse.Expr, partitions bool) error {
+// bindOverStored binds an expression that may use only stored columns.
+func (c Checker) bindOverStored(table *catalog.Table, e parse.Expr) (expr.Expr, error) {
 	bound, err := c.empty(table).Bind(e)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, column := range expr.Columns(bound) {
 		if definition := table.Column(column.Name); !block.IsStored(&definition.ColumnDef) {
-			return fmt.Errorf("column %s is %s, so it is not stored", column.Name, definition.DefaultKind)
+			return nil, fmt.Errorf("column %s is %s, so it is not stored", column.Name, definition.DefaultKind)
 		}
+	}
+	return bound, nil
+}
+
+func (c Checker) checkKeyElement(table *catalog.Table, e parse.Expr, partitions bool) error {
+	bound, err := c.bindOverStored(table, e)
+	if err != nil {
+		return err
 	}
 	switch t := bound.Type(); {
 	case expr.Columns(bound) == nil:

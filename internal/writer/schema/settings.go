@@ -80,6 +80,8 @@ func checkTableSettings(list []parse.Setting) error {
 		case !ok || literal.Kind == parse.Bool:
 		case known.typ == "Bool" && literal.Kind == parse.String:
 			_, err = strconv.ParseBool(literal.Text)
+		case known.typ == "Int64" && literal.Kind == parse.String:
+			_, err = strconv.ParseInt(literal.Text, 10, 64)
 		case slices.Contains([]string{"UInt64", "NonZeroUInt64", "UInt32", "Seconds", "Milliseconds"}, known.typ) && literal.Kind == parse.String:
 			_, err = settings.ParseSize(literal.Text)
 		}

@@ -41,7 +41,7 @@ func (c Checker) checkTTL(table *catalog.Table) error {
 }
 
 func (c Checker) checkExpiry(table *catalog.Table, e parse.Expr) error {
-	bound, err := c.empty(table).Bind(e)
+	bound, err := c.bindOverStored(table, e)
 	if err != nil {
 		return err
 	}
