@@ -14,6 +14,7 @@ import (
 
 const (
 	maxPrefixFile = 64 << 10
+	randomLetters = 32
 	writeWindow   = time.Second
 )
 
@@ -60,7 +61,26 @@ func readFolders(ctx context.Context, root vfs.Path, last *folders) (*folders, e
 			dir.stored = append(dir.stored, entries[i].Name)
 		}
 	}
-	return f, nil
+	return f, f.checkNoPartIsLost(ctx, root)
+}
+
+// checkNoPartIsLost looks for a part whose prefix.path is gone, as after a copy that was cut short.
+// A server writes that before a directory's files and removes it after them.
+func (f *folders) checkNoPartIsLost(ctx context.Context, root vfs.Path) error {
+	entries, err := root.List(ctx)
+	if err != nil && !vfs.IsMissing(err) {
+		return err
+	}
+	for _, entry := range entries {
+		if _, recorded := f.records[entry.Name]; recorded || len(entry.Name) != randomLetters || !isRandomName(entry.Name) {
+			continue
+		}
+		record := root.Join(metaFolder + "/" + entry.Name + "/" + prefixFile)
+		if !record.IsFile(ctx) && root.Join(entry.Name+"/columns.txt").IsFile(ctx) {
+			return errs.Corrupt("%s holds a part, but %s, which says of which table, is missing", root.Join(entry.Name), record)
+		}
+	}
+	return nil
 }
 
 func isRandomName(name string) bool {
