@@ -13,11 +13,13 @@ import (
 	"github.com/mergetree/mergetree"
 )
 
+// The directories of the first two tables in testdata/objects.sql and encrypted.sql.
 const (
-	tieredFolder = "store/aaa/aaaaaaaa-0000-4000-8000-000000000001"
-	wideFolder   = "store/aaa/aaaaaaaa-0000-4000-8000-000000000002"
-	sumOf        = "SELECT sum(v) FROM "
+	firstFolder  = "store/aaa/aaaaaaaa-0000-4000-8000-000000000001"
+	secondFolder = "store/aaa/aaaaaaaa-0000-4000-8000-000000000002"
 )
+
+const sumOf = "SELECT sum(v) FROM "
 
 // objectTables has the sums of the tables of testdata/objects.sql.
 var objectTables = map[string]string{"default.tiered": "435", "default.wide": "36", "default.log": "6", "default.inline": "9", "default.own": "11", "away.t": "15"}
@@ -79,7 +81,7 @@ func TestObjectsThatTheUserNames(t *testing.T) {
 	p.expect(".?objects=copy", sumOf+"default.wide", "36")
 	p.expect(".?objects=copy&objects.rewritable=copy/rewritable", sumOf+"default.tiered", "435")
 
-	p.move("disks/stubbed/"+wideFolder, "lone")
+	p.move("disks/stubbed/"+secondFolder, "lone")
 	p.expect("lone", sumOf+"lone", "error: DSN key objects")
 	p.expect("lone?objects=copy", sumOf+"lone", "36")
 	p.expect("lone/all_1_1_0?objects=copy&table=t", sumOf+"t", "45")
@@ -99,7 +101,7 @@ func TestStubsOfOlderVersions(t *testing.T) {
 }
 
 func TestLostObjectsAndStrayStubs(t *testing.T) {
-	const part = wideFolder + "/all_1_1_0_2/"
+	const part = secondFolder + "/all_1_1_0_2/"
 	intact := loadPlace(t, "testdata/objects.zip")
 	for _, file := range []string{"v.bin", "_row_exists.bin", "checksums.txt", "serialization.json"} {
 		p := place{t, maps.Clone(intact.files)}

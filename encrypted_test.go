@@ -37,11 +37,14 @@ func TestEncryptedData(t *testing.T) {
 	p.expectUnsupported(".?encryption_key="+firstKey, sumOf+"rotated", "if keys were rotated")
 	p.expect(".", "SELECT sum(k) FROM compact", "3")
 	p.expect(".?disk.remote=", sumOf+"tiered", "20")
-	p.expect("mnt/ssd/sealed/"+tieredFolder+"?table=t&encryption_key="+firstKey, sumOf+"t", "7")
+	p.expect("mnt/ssd/sealed/"+firstFolder+"?table=t&encryption_key="+firstKey, sumOf+"t", "7")
 
+	p.expectUnsupported(".", "CHECK TABLE earlier", "encryption_key")
+
+	p.move("mnt/ssd/sealed/"+firstFolder+"/all_2_2_0", "mnt/ssd/sealed/"+secondFolder+"/all_9_9_0") // which gives rotated parts of both keys
 	p.move("mnt/ssd", "elsewhere")
-	p.expect(".?trust_config=1&disk.ssd=elsewhere", sumOf+"rotated", "13")
-	p.expect(".?trust_config=1&disk.rotated=elsewhere/sealed", sumOf+"rotated", "13")
+	p.expect(".?trust_config=1&disk.ssd=elsewhere", sumOf+"rotated", "17")
+	p.expect(".?trust_config=1&disk.rotated=elsewhere/sealed", sumOf+"rotated", "17")
 }
 
 func TestEncryptedBackups(t *testing.T) {
@@ -62,6 +65,11 @@ func TestKeysAreNeverShown(t *testing.T) {
 	p.expect(".?encryption_key_file=hunter2", "SELECT 1", "error: no such file")
 	p.expect(".&encryption_key=hunter2", "SELECT 1", "error: is out of place")
 	p.expect(".?trust_config=1", "SELECT countIf(toString(tuple(*)) LIKE '%third key%') FROM system.tables", "0")
+
+	for _, declared := range []string{"[HIDDEN id: 9]", "'key'"} { // as releases of ClickHouse name the column
+		p.write(defaultDefinitions+"signed.sql", "ATTACH VIEW _ (`hex(HMAC('md5', 'a', "+declared+"))` String) AS SELECT hex(HMAC('md5', 'a', 'kk'))")
+		p.expect(".", "SELECT * FROM signed", "323F3972F407357657933D9FC4131653")
+	}
 
 	config := mergetree.Config{EncryptionKeys: []string{"hunter2"}, NamedObjects: map[string]string{"s3": "s3://id:hunter2@bucket"}}
 	if printed := fmt.Sprintf("%v %+v %#v", config, &config, config); strings.Contains(printed, "hunter2") {

@@ -1,7 +1,7 @@
 -- Encrypted disks, backups and columns.
 SYSTEM RELOAD FUNCTIONS;
 
--- Its first part has the first key, and its second the second.
+-- The parts of earlier have the first key, and those of rotated the second.
 CREATE TABLE earlier UUID 'aaaaaaaa-0000-4000-8000-000000000001' (v UInt16) ENGINE = MergeTree ORDER BY v SETTINGS disk = 'sealed';
 INSERT INTO earlier VALUES (1), (2);
 BACKUP TABLE earlier TO Disk('sealed', 'twice');

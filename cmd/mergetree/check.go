@@ -8,6 +8,8 @@ import (
 	"strings"
 )
 
+const damagedMark = "DAMAGED"
+
 func (a *app) check(ctx context.Context, args []string) error {
 	dsn, names, err := parseArguments(flag.NewFlagSet("check", flag.ContinueOnError), args)
 	if err != nil {
@@ -25,15 +27,18 @@ func (a *app) check(ctx context.Context, args []string) error {
 	if len(tables) == 0 {
 		return errors.New("there is no MergeTree table to check")
 	}
-	failed := 0
+	failed, advice := 0, ""
 	for _, t := range tables {
 		report, passed := a.checkTable(ctx, db, t)
 		if fmt.Fprint(a.Out, report); !passed {
 			failed++
 		}
+		if strings.HasPrefix(report, damagedMark) {
+			advice = "; with ?salvage=1, a query reads what is left"
+		}
 	}
 	if failed > 0 {
-		return fmt.Errorf("%d of %s failed the check; with ?salvage=1, a query reads what is left", failed, counted(len(tables), "table"))
+		return fmt.Errorf("%d of %s failed the check%s", failed, counted(len(tables), "table"), advice)
 	}
 	return nil
 }
@@ -53,5 +58,5 @@ func (a *app) checkTable(ctx context.Context, db *database, t table) (report str
 	if len(faults) == 0 {
 		return fmt.Sprintf("ok      %s: %s\n", t, counted(len(parts), "part")), true
 	}
-	return fmt.Sprintf("DAMAGED %s: %d of %s\n%s", t, len(faults), counted(len(parts), "part"), strings.Join(faults, "")), false
+	return fmt.Sprintf("%s %s: %d of %s\n%s", damagedMark, t, len(faults), counted(len(parts), "part"), strings.Join(faults, "")), false
 }

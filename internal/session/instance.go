@@ -85,7 +85,8 @@ func Open(ctx context.Context, options Options) (*Instance, error) {
 		parsed:  cache.New[string, *parse.Parsed](parsedTextBytes, nil),
 	}
 	if s.temporary.Path = options.TempDir; options.Catalog.FS == nil {
-		s.temporary.Data = slices.Concat([]string{options.Catalog.Path, options.Catalog.BaseBackup, options.Catalog.ObjectDiskPath}, options.Catalog.Disks, options.Catalog.Shards)
+		s.temporary.Data = slices.Concat([]string{options.Catalog.Path, options.Catalog.BaseBackup, options.Catalog.ObjectDiskPath}, options.Catalog.Disks, options.Catalog.Shards, options.Catalog.Objects)
+		s.temporary.Data = slices.AppendSeq(s.temporary.Data, maps.Values(options.Catalog.NamedObjects))
 		s.temporary.Data = slices.AppendSeq(s.temporary.Data, maps.Values(options.Catalog.NamedDisks))
 	}
 	s.dictionaries = dictionary.NewCache[*bind.Reads](s.budget, cmp.Or(limit, math.MaxInt64)/dictionaryShare)

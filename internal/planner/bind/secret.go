@@ -8,6 +8,9 @@ import (
 	"github.com/mergetree/mergetree/parse"
 )
 
+// hiddenMark begins what stands for a secret in the name of a column.
+const hiddenMark = "[HIDDEN"
+
 // hideSecrets keeps the constants among an encrypting function's arguments out of column names.
 // They are numbered, so that calls with different keys have different names.
 func (s *scope) hideSecrets(def *function.Def, call *parse.Call, args []expr.Expr) {
@@ -23,9 +26,9 @@ func (s *scope) hideSecrets(def *function.Def, call *parse.Call, args []expr.Exp
 				id = s.binder.lastSecret
 				s.binder.secrets.Put(args[i], id)
 			}
-			s.block.rename(call.Args[i], fmt.Sprintf("[HIDDEN id: %d]", id))
+			s.block.rename(call.Args[i], fmt.Sprintf("%s id: %d]", hiddenMark, id))
 		} else if hasConstant(args[i]) {
-			s.block.rename(call.Args[i], "[HIDDEN]")
+			s.block.rename(call.Args[i], hiddenMark+"]")
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -185,8 +186,11 @@ func (s *scope) viewRows(view *catalog.Table, final bool, parameters map[string]
 	}
 	project := &plan.Project{Unary: plan.Unary{Input: rows.node}}
 	declared := &subqueryRows{env: s.env, node: project}
-	for _, column := range view.Columns {
+	for i, column := range view.Columns {
 		value, _ := rows.column(column.Name, nil)
+		if len(rows.results) == len(view.Columns) && strings.Contains(rows.results[i].name, hiddenMark) {
+			value = rows.results[i].Expr // its declared name has other numbers, or the secret itself
+		}
 		if value == nil || column.Err != nil {
 			return nil, errors.Join(fmt.Errorf("view %s: its query does not give the column %s", view, column.Name), column.Err)
 		}

@@ -58,7 +58,7 @@ func (c Checker) query(results []partResult) (*bind.Query, error) {
 	names, messages, passed := vector.OfStrings(), vector.OfStrings(), make([]uint8, len(results))
 	for i, result := range results {
 		fault := errors.Join(result.faults...)
-		if errors.Is(fault, vfs.ErrChanged) {
+		if errors.Is(fault, vfs.ErrChanged) || isUnreadable(fault) {
 			return nil, fault
 		}
 		if names.AddString(result.Name); fault == nil {
@@ -70,6 +70,12 @@ func (c Checker) query(results []partResult) (*bind.Query, error) {
 	}
 	header, columnTypes := []string{"part_path", "is_passed", "message"}, []*types.Type{types.String, types.UInt8, types.String}
 	return c.Binder.Result(header, columnTypes, names, vector.Of(passed...), messages), nil
+}
+
+// isUnreadable reports a part that may well be sound, but needs a key, its objects or a feature that we lack.
+func isUnreadable(fault error) bool {
+	damaged, ok := errors.AsType[*catalog.DamagedPart](fault)
+	return errors.Is(fault, errs.ErrUnsupported) && !part.IsDamage(fault) && (!ok || !damaged.IsLost())
 }
 
 // activeParts lists the damaged parts, the sound ones and the patches, each once.

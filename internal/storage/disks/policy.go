@@ -114,6 +114,11 @@ func (p Policy) IsDataDirectory(server *serverconfig.Config) bool {
 	return len(p.disks) == 1 && p.disks[0].path(server) == serverPath(server)
 }
 
+// IsWrapped reports whether any of the policy's disks is recorded as encrypted, or as having stubs.
+func (p Policy) IsWrapped() bool {
+	return slices.ContainsFunc(slices.Concat(p.disks...), func(l layer) bool { return l.Type == "encrypted" || l.HasStubs() })
+}
+
 func newPolicy(server *serverconfig.Config, setting string, names []string) Policy {
 	p := Policy{setting: setting}
 	for _, name := range names {

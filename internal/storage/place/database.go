@@ -105,7 +105,7 @@ func (d *dataDirectory) diskWith(ctx context.Context, policy disks.Policy, folde
 	if len(holding) > 1 && holding[0].Path == d.root && !policy.IsDataDirectory(d.server) {
 		holding = holding[1:] // what it has there is from before the disk was set
 	}
-	if holding[0].Path == d.root && policy.IsDataDirectory(d.server) {
+	if holding[0].Path == d.root && !policy.IsWrapped() {
 		return d.root, nil
 	}
 	d.place.disks.TakeKeys(d.server, policy)

@@ -171,7 +171,7 @@ func (f *Folders) directoriesOn(ctx context.Context, root disks.Root, disk int, 
 			return nil, err
 		}
 	}
-	if root.Path == f.finder.DataDir && !f.place.disks.ExpectsWrapping() {
+	if root.Path == f.finder.DataDir && !f.policy.IsWrapped() && !f.place.disks.ExpectsWrapping() {
 		return dirs, nil // if they are wrapped after all, their files say what to give
 	}
 	for i := range dirs {
