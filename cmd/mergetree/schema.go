@@ -27,7 +27,7 @@ func (a *app) schema(ctx context.Context, args []string) error {
 	err = db.withSession(func(source *session.Session) error {
 		_, err := source.Direct(ctx, func(*settings.Settings) {}, func(d *session.Direct) (err error) {
 			if schema, err = dump.Read(d.Context, d.Catalog, d.Env.Database, names); err == nil && *standalone {
-				schema.MakeStandalone(d.Catalog.Server(d.Context))
+				schema.MakeStandalone(d.Context, d.Catalog)
 			}
 			return err
 		})

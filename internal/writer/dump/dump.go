@@ -54,8 +54,11 @@ func nameOf(t *catalog.Table) parse.TableName {
 	return parse.TableName{Database: t.Database, Table: t.Name}
 }
 
-func (s *Schema) note(format string, args ...any) {
-	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+// Note adds a note, unless it is there.
+func (s *Schema) Note(format string, args ...any) {
+	if text := fmt.Sprintf(format, args...); !slices.Contains(s.Notes, text) {
+		s.Notes = append(s.Notes, text)
+	}
 }
 
 type reader struct {
@@ -187,7 +190,7 @@ func (r *reader) load(name parse.TableName) (*Object, error) {
 	o := &Object{Table: table}
 	if o.Statement, err = statementOf(table); o.Statement == nil {
 		if err == nil {
-			r.note("%s is left out: the definition of a %s cannot be read", table, table.EngineName)
+			r.Note("%s is left out: the definition of a %s cannot be read", table, table.EngineName)
 		}
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (s *Schema) Script() string {
 func (s *Schema) NoteSecrets() {
 	noteIn := func(name, text string) {
 		if strings.Contains(text, "[HIDDEN]") {
-			s.note("%s has '[HIDDEN]' in place of a secret, and will not work until that is filled in", name)
+			s.Note("%s has '[HIDDEN]' in place of a secret, and will not work until that is filled in", name)
 		}
 	}
 	for _, function := range s.Functions {

@@ -110,6 +110,7 @@ func (d *directory) metadataOf(o *dump.Object) map[string]parse.Statement {
 		attached(&create.Definition, unnamed, d.ids.ofObject(o))
 	case *parse.CreateDictionary:
 		attached(&create.Definition, unnamed, d.ids.ofObject(o))
+		create.Attach = false // ClickHouse's grammar has no body after ATTACH DICTIONARY
 	case *parse.CreateView:
 		if attached(&create.Definition, unnamed, d.ids.ofObject(o)); o.Holder == nil {
 			break

@@ -93,7 +93,7 @@ func Run(ctx context.Context, source *session.Session, request Request) (_ *Repo
 	if err := x.dir.finish(ctx, x.schema, x.server); err != nil {
 		return nil, err
 	}
-	x.Notes = append(x.schema.Notes, x.Notes...)
+	x.Notes = x.schema.Notes
 	return &x.Report, nil
 }
 
@@ -115,7 +115,7 @@ func (x *extraction) prepare(d *session.Direct) (err error) {
 		}
 	}
 	x.leaveOutUnchosenRows()
-	x.schema.MakeStandalone(d.Catalog.Server(d.Context))
+	x.schema.MakeStandalone(d.Context, d.Catalog)
 	x.schema.NoteSecrets()
 	if len(x.schema.Objects) == 0 {
 		return errors.New("there is no table to extract")
@@ -139,7 +139,7 @@ func (x *extraction) leaveOutUnchosenRows() {
 	for _, o := range x.schema.Objects {
 		for _, needed := range o.Needs {
 			if leftOut[needed] {
-				x.note("%s needs %s.%s, which is left out since it was not named", o, needed.Database, needed.Table)
+				x.schema.Note("%s needs %s.%s, which is left out since it was not named", o, needed.Database, needed.Table)
 			}
 		}
 	}
@@ -147,12 +147,6 @@ func (x *extraction) leaveOutUnchosenRows() {
 
 func hasRows(o *dump.Object) bool {
 	return o.Holder != nil && slices.Contains([]catalog.Kind{catalog.MergeTree, catalog.Log, catalog.Set, catalog.Join}, o.Holder.Kind)
-}
-
-func (x *extraction) note(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(x.Notes, text) {
-		x.Notes = append(x.Notes, text)
-	}
 }
 
 func isLoss(err error) bool {
@@ -195,7 +189,7 @@ func (x *extraction) writeRows(ctx context.Context, o *dump.Object) (err error) 
 	}
 	x.Tables, x.Lost = append(x.Tables, t.written), append(x.Lost, figures.Lost...)
 	if len(figures.Lost) > 0 && o.Holder.Engine.Family != catalog.Plain {
-		x.note("FINAL on %s may give rows that the lost ones replaced or deleted", o)
+		x.schema.Note("FINAL on %s may give rows that the lost ones replaced or deleted", o)
 	}
 	return nil
 }

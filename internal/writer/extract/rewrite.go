@@ -62,10 +62,10 @@ func (t *tableJob) rewriteParts(snapshot *catalog.Snapshot) error {
 		return fmt.Errorf("part %s: %w; if it was written in another time zone, name that with the DSN key timezone", r.current.Name, err)
 	}
 	if omitted := r.table.Omitted(); len(omitted) > 0 && t.written.Rewritten > 0 {
-		t.note("%s is read without %s in the parts that were written anew, until ALTER TABLE ... MATERIALIZE makes that", t.object, strings.Join(omitted, ", "))
+		t.schema.Note("%s is read without %s in the parts that were written anew, until ALTER TABLE ... MATERIALIZE makes that", t.object, strings.Join(omitted, ", "))
 	}
 	if d.Env.AssumedZone.Used() {
-		t.note("the source does not record its time zone, so UTC was taken; the DSN key timezone names another")
+		t.schema.Note("the source does not record its time zone, so UTC was taken; the DSN key timezone names another")
 	}
 	return err
 }

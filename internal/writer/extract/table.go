@@ -196,13 +196,13 @@ func (t *tableJob) writeFiles(table *catalog.Table) error {
 
 func (t *tableJob) addNotes(snapshot *catalog.Snapshot) error {
 	if t.choice.splitsKeys[t.object] {
-		t.note("the rows of %s were chosen by more than their key, so FINAL may give some that others in the source replace", t.object)
+		t.schema.Note("the rows of %s were chosen by more than their key, so FINAL may give some that others in the source replace", t.object)
 	}
 	mutations, err := snapshot.Mutations(t.direct.Context)
 	for _, m := range mutations {
 		for _, command := range m.Commands {
 			if len(m.PartsToDo) > 0 && (strings.HasPrefix(command, "UPDATE") || strings.HasPrefix(command, "DELETE")) {
-				t.note("%s has the rows as queries see them before this mutation ends: %s", t.object, secret.Hide(command))
+				t.schema.Note("%s has the rows as queries see them before this mutation ends: %s", t.object, secret.Hide(command))
 			}
 		}
 	}
