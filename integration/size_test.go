@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -23,5 +24,19 @@ func TestMinimalProgramIsSmall(t *testing.T) {
 	}
 	if t.Logf("%d bytes", info.Size()); info.Size() >= sizeBudget {
 		t.Errorf("the budget is %d bytes; see Binary size in docs/architecture.md", sizeBudget)
+	}
+}
+
+func TestMinimalProgramLinksNoCloudClient(t *testing.T) {
+	output, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "./testdata/minimal").CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	for name := range strings.FieldsSeq(string(output)) {
+		for _, heavy := range []string{"net/http", "github.com/aws/", "github.com/Azure/", "cloud.google.com/"} {
+			if strings.HasPrefix(name, heavy) {
+				t.Errorf("the driver imports %s", name)
+			}
+		}
 	}
 }

@@ -43,11 +43,18 @@ func recordAnswers(path, scratch string) error {
 
 func startOnFixture(scratch, path string) (*clickhouse.Session, error) {
 	if path == "" {
-		return start(scratch, emptyDirectory(), "")
+		return clickhouse.OpenCopy(scratch, emptyDirectory(), "")
 	}
 	files, err := fixture.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	return start(scratch, files, fullDisk)
+	return clickhouse.OpenCopy(scratch, files, clickhouse.FullDisk)
 }
+
+// A server writes this definition of the default database. chDB has only a symbolic link, which
+// a fixture cannot keep.
+const (
+	defaultDefinitionPath = "metadata/default.sql"
+	defaultDefinition     = "ATTACH DATABASE _ UUID 'def00000-0000-4000-8000-000000000000'\nENGINE = Atomic\n"
+)

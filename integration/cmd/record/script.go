@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing/fstest"
 	"time"
+
+	"github.com/mergetree/mergetree/integration/clickhouse"
 )
 
 // folderDirective, as a script's first line, asks for a plain folder instead of a zip file.
@@ -42,12 +44,12 @@ func recordScript(path, scratch string) error {
 	if err != nil {
 		return err
 	}
-	name, dir := strings.TrimSuffix(path, ".sql"), dataDir(scratch)
+	name, dir := strings.TrimSuffix(path, ".sql"), clickhouse.DataDir(scratch)
 	config, recorded, err := configOf(name, dir)
 	if err != nil {
 		return err
 	}
-	session, err := start(scratch, emptyDirectory(), config)
+	session, err := clickhouse.OpenCopy(scratch, emptyDirectory(), config)
 	if err != nil {
 		return err
 	}

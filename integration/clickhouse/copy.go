@@ -1,4 +1,4 @@
-package main
+package clickhouse
 
 import (
 	"fmt"
@@ -8,15 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-
-	"github.com/mergetree/mergetree/integration/clickhouse"
-)
-
-// A server writes this definition of the default database. chDB has only a symbolic link, which
-// a fixture cannot keep.
-const (
-	defaultDefinitionPath = "metadata/default.sql"
-	defaultDefinition     = "ATTACH DATABASE _ UUID 'def00000-0000-4000-8000-000000000000'\nENGINE = Atomic\n"
 )
 
 // configFormat takes the folder for backups, and elements that may override it. It turns off background
@@ -30,9 +21,9 @@ const configFormat = `<clickhouse>
 	<backups><allowed_path>%[1]s</allowed_path></backups>
 </clickhouse>`
 
-// fullDisk keeps a fixture's pending mutations pending. They start as soon as their table is
+// FullDisk keeps a fixture's pending mutations pending. They start as soon as their table is
 // loaded, before SYSTEM STOP MERGES could be sent, unless there is no room for the result.
-const fullDisk = `<storage_configuration><disks><default>
+const FullDisk = `<storage_configuration><disks><default>
 	<keep_free_space_bytes>1000000000000000000</keep_free_space_bytes>
 </default></disks></storage_configuration>`
 
@@ -41,12 +32,12 @@ const fullDisk = `<storage_configuration><disks><default>
 const sessionSettings = `SET max_threads = 1, max_insert_threads = 1, max_final_threads = 1,
 	max_parsing_threads = 1, async_insert = 0, mutations_sync = 1, implicit_select = 0`
 
-// dataDir is where start keeps ClickHouse's files.
-func dataDir(scratch string) string { return filepath.Join(scratch, "data") }
+// DataDir is where [OpenCopy] keeps ClickHouse's files.
+func DataDir(scratch string) string { return filepath.Join(scratch, "data") }
 
-// start opens ClickHouse on a copy of files, made in scratch.
-func start(scratch string, files fs.FS, extraConfig string) (*clickhouse.Session, error) {
-	dir := dataDir(scratch)
+// OpenCopy opens ClickHouse on a copy of files, made in scratch.
+func OpenCopy(scratch string, files fs.FS, extraConfig string) (*Session, error) {
+	dir := DataDir(scratch)
 	if err := os.CopyFS(dir, files); err != nil {
 		return nil, err
 	}
@@ -58,7 +49,7 @@ func start(scratch string, files fs.FS, extraConfig string) (*clickhouse.Session
 	if err := os.WriteFile(configPath, config, 0o644); err != nil {
 		return nil, err
 	}
-	session, err := clickhouse.Open(dir, "--config-file="+configPath)
+	session, err := Open(dir, "--config-file="+configPath)
 	if err != nil {
 		return nil, err
 	}
