@@ -43,12 +43,12 @@ func markKey(starts []uint8, key vector.Vector, from int) bool {
 	case *vector.Dict:
 		vector.MarkChanges(starts, vector.Of(v.Codes...), from)
 	case *vector.Nullable:
-		vector.MarkUnequal(starts, v.Nulls[from-1:], 1)
+		simd.MarkUnequal(starts, v.Nulls[from-1:], 1)
 		return markKey(starts, v.Values, from)
 	case *vector.Strings:
 		vector.MarkChanges(starts, v, from)
 	case vector.Raw:
-		vector.MarkUnequal(starts, v.Data()[(from-1)*v.Width():], v.Width())
+		simd.MarkUnequal(starts, v.Data()[(from-1)*v.Width():], v.Width())
 	default:
 		return false
 	}

@@ -5,7 +5,10 @@
 package aggregate
 
 import (
+	"slices"
+
 	"github.com/mergetree/mergetree/internal/base/memory"
+	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
@@ -119,6 +122,18 @@ func (in *Input) whereGroup(accept func(group uint32) bool) *Input {
 		}
 	}
 	return in.where(mask)
+}
+
+// withoutRuns leaves out rows that repeat the one before, if there are many.
+func (in *Input) withoutRuns() *Input {
+	columns := in.Args
+	if in.Groups != nil {
+		columns = append(slices.Clip(columns), vector.Of(in.Groups...))
+	}
+	if firsts := hashtable.Runs(in.Arena, columns, in.Rows); firsts != nil {
+		return in.take(firsts)
+	}
+	return in
 }
 
 // joined returns a batch's only argument, or the tuple of several.

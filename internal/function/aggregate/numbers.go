@@ -11,6 +11,14 @@ import (
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
+// floatsOf is toFloats for a caller that only reads them.
+func floatsOf(a *vector.Arena, v vector.Vector) []float64 {
+	if floats, ok := v.(*vector.Fixed[float64]); ok {
+		return floats.Values
+	}
+	return toFloats(a, v)
+}
+
 // toFloats returns a copy of the stored numbers of a vector, as floats.
 func toFloats(a *vector.Arena, v vector.Vector) []float64 {
 	floats := vector.Alloc[float64](a, v.Len())

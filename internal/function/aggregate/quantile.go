@@ -106,7 +106,7 @@ func withoutNaN(f *Func, t *types.Type) *Func {
 	}
 	return f.preparing(func(in *Input) (*Input, error) {
 		mask := vector.Alloc[uint8](in.Arena, in.Rows)
-		simd.Compare(mask, toFloats(in.Arena, in.Args[0]), simd.GreaterOrEqual, math.Inf(-1))
+		simd.Compare(mask, floatsOf(in.Arena, in.Args[0]), simd.GreaterOrEqual, math.Inf(-1))
 		return in.where(mask), nil
 	})
 }

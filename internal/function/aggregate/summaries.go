@@ -169,15 +169,15 @@ func (s *summaries[S, P]) mergeState(r *wire.Reader, group uint32) {
 
 // floatRows gives the first argument as X, and any second as Y.
 func floatRows(in *Input) (rows sketch.Rows, err error) {
-	if rows.X = toFloats(in.Arena, in.Args[0]); len(in.Args) > 1 {
-		rows.Y = toFloats(in.Arena, in.Args[1])
+	if rows.X = floatsOf(in.Arena, in.Args[0]); len(in.Args) > 1 {
+		rows.Y = floatsOf(in.Arena, in.Args[1])
 	}
 	return rows, nil
 }
 
 // weightedRows gives the first argument as X, and any second, a UInt64, as Words.
 func weightedRows(in *Input) (rows sketch.Rows, err error) {
-	if rows.X = toFloats(in.Arena, in.Args[0]); len(in.Args) > 1 {
+	if rows.X = floatsOf(in.Arena, in.Args[0]); len(in.Args) > 1 {
 		rows.Words = vector.Values[uint64](in.Arena, in.Args[1])
 	}
 	return rows, nil

@@ -173,6 +173,7 @@ func (s *samples) Resize(groups int) {
 }
 
 func (s *samples) Add(in *Input) error {
+	in = in.withoutRuns()
 	keys, groups, n := s.keysFor(in), vector.Alloc[uint32](in.Arena, len(in.Groups)), 0
 	if in.Groups == nil {
 		mask := unsampled(s.degrees[0])
@@ -190,7 +191,10 @@ func (s *samples) Add(in *Input) error {
 		n += 1 - differs(shortKey{key[0] & unsampled(s.degrees[group])}, shortKey{}, 0)
 	}
 	s.addKeys(in.Arena, groups[:n], keys[:n])
-	for _, group := range groups[:n] {
+	if n > len(s.degrees) {
+		groups = vector.Sequence(in.Arena, len(s.degrees))
+	}
+	for _, group := range groups[:min(n, len(groups))] {
 		if s.count(group) > mostSampled {
 			s.raiseDegree(group, 0)
 		}

@@ -191,6 +191,7 @@ func (s *keySets[K]) add(g *keySet[K], key K) {
 }
 
 func (s *keySets[K]) Add(in *Input) error {
+	in = in.withoutRuns()
 	s.addKeys(in.Arena, in.Groups, s.keysFor(in))
 	return nil
 }
@@ -207,23 +208,51 @@ func (s *keySets[K]) addKeys(a *vector.Arena, groups []uint32, keys []K) {
 	switch {
 	case len(keys) == 0:
 	case groups == nil:
-		s.addToOne(a, keys)
+		s.addToOne(a, &s.groups[0], keys)
+	case len(s.groups) <= len(keys)/fewestPerGroup:
+		s.addByGroup(a, groups, keys)
 	default:
 		s.addToGroups(a, groups, keys)
 	}
 }
 
+// fewestPerGroup is how many keys the average group needs for sorting them by group to pay.
+const fewestPerGroup = 8
+
+// addByGroup sorts the keys by group, and adds each group's together.
+func (s *keySets[K]) addByGroup(a *vector.Arena, groups []uint32, keys []K) {
+	ends, sorted := vector.Zeros[int](a, len(s.groups)), vector.Alloc[K](a, len(keys))
+	for _, group := range groups {
+		ends[group]++
+	}
+	start := 0
+	for group, count := range ends {
+		ends[group], start = start, start+count
+	}
+	for i, group := range groups {
+		sorted[ends[group]] = keys[i]
+		ends[group]++
+	}
+	start = 0
+	for group, end := range ends {
+		if end > start {
+			s.addToOne(a, &s.groups[group], sorted[start:end])
+		}
+		start = end
+	}
+}
+
 // addToOne and addToGroups first drop, without a branch, the rows that repeat the one before.
-func (s *keySets[K]) addToOne(a *vector.Arena, keys []K) {
+func (s *keySets[K]) addToOne(a *vector.Arena, g *keySet[K], keys []K) {
 	firsts, n := vector.Alloc[uint64](a, len(keys)), 0
-	s.add(&s.groups[0], keys[0])
+	s.add(g, keys[0])
 	previous := keys[0]
 	for _, key := range keys {
 		keys[n], firsts[n] = key, key[0]
 		n, previous = n+differs(key, previous, 0), key
 	}
 	if n > 0 {
-		set := s.setOf(&s.groups[0])
+		set := s.setOf(g)
 		before := set.Bytes()
 		set.AddAll(s.account, keys[:n], firsts[:n])
 		s.setBytes += set.Bytes() - before

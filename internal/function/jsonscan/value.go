@@ -121,7 +121,10 @@ func (v Value) Member(name []byte) (key, item Value) {
 }
 
 // spells reports whether a string, which may be nil, has the given contents.
-func (v Value) spells(name []byte) bool { return len(v) >= len(name)+2 && bytes.Equal(v.Text(), name) }
+func (v Value) spells(name []byte) bool {
+	// Most keys differ in their first byte, which then has to start an escape.
+	return len(v) >= len(name)+2 && (len(name) == 0 || v[1] == name[0] || v[1] == '\\') && bytes.Equal(v.Text(), name)
+}
 
 // Nth returns the item at a position, counted from 1, or from -1 at the end.
 func (v Value) Nth(n int64) (key, item Value) {

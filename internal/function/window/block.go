@@ -60,7 +60,7 @@ func markChanges(a *vector.Arena, mask []uint8, column vector.Vector, first int)
 	vector.MarkChanges(differ, nullable.Values, first)
 	simd.AndNot(differ, differ, nullable.Nulls[first:][:len(mask)])
 	simd.Or(mask, mask, differ)
-	vector.MarkUnequal(mask, nullable.Nulls[first-1:], 1)
+	simd.MarkUnequal(mask, nullable.Nulls[first-1:], 1)
 }
 
 // A cursor is the rows of a block that are in hand. It only moves forward.

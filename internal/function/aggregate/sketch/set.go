@@ -30,7 +30,7 @@ const (
 	// cachedSlots is the size up to which a set stays at most a quarter full and is not prefetched.
 	cachedSlots = 1 << 14
 	// largeSlots is the size from which fresh memory costs more than collisions, so a set may be three quarters full.
-	largeSlots  = 1 << 20
+	largeSlots  = 1 << 17
 	prefetchRun = 64
 )
 
@@ -75,7 +75,7 @@ func (s *Set[K]) grow(account *memory.Account) {
 
 // AddAll inserts keys. The first word of each must be in firsts too.
 func (s *Set[K]) AddAll(account *memory.Account, keys []K, firsts []uint64) {
-	for from := 0; from < len(keys); from += prefetchRun {
+	for from, fetched := 0, 0; from < len(keys); from += prefetchRun {
 		to := min(from+prefetchRun, len(keys))
 		switch count := int(s.count) + to - from; {
 		case count <= cachedSlots/4:
@@ -86,7 +86,9 @@ func (s *Set[K]) AddAll(account *memory.Account, keys []K, firsts []uint64) {
 			s.reserve(account, count*4/3)
 		}
 		if len(s.slots) > cachedSlots {
-			simd.Prefetch(s.slots, firsts[to:min(to+prefetchRun, len(keys))], uint(s.shift))
+			ahead := min(to+prefetchRun, len(keys))
+			simd.Prefetch(s.slots, firsts[fetched:ahead], uint(s.shift))
+			fetched = ahead
 		}
 		s.insert(keys[from:to])
 	}
@@ -178,9 +180,12 @@ func (s *Set[K]) All() iter.Seq[K] {
 		if s.hasZero && !yield(zero) {
 			return
 		}
-		for _, key := range s.slots {
-			if key != zero && !yield(key) {
-				return
+		var packed [prefetchRun]K
+		for run := range slices.Chunk(s.slots, prefetchRun) {
+			for _, key := range pack(&packed, run) {
+				if !yield(key) {
+					return
+				}
 			}
 		}
 	}
@@ -199,17 +204,21 @@ func (s *Set[K]) resize(account *memory.Account, slots int) {
 	memory.Free(account, old)
 }
 
-// insertOccupied first packs the keys of some slots, because a branch on each would be a guess.
 func (s *Set[K]) insertOccupied(slots []K) {
 	var packed [prefetchRun]K
 	for run := range slices.Chunk(slots, prefetchRun) {
-		n := uint64(0)
-		for _, key := range run {
-			packed[n%prefetchRun] = key
-			n += occupied(key)
-		}
-		s.insert(packed[:n])
+		s.insert(pack(&packed, run))
 	}
+}
+
+// pack lists the keys in some slots without a branch on each, which would be a guess.
+func pack[K Key](packed *[prefetchRun]K, slots []K) []K {
+	n := uint64(0)
+	for _, key := range slots {
+		packed[n%prefetchRun] = key
+		n += occupied(key)
+	}
+	return packed[:n]
 }
 
 // insert needs the room to be there.

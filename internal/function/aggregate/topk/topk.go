@@ -56,13 +56,15 @@ func (s *Shape) droppedSize() int { return 1 << bits.Len(uint(6*s.Capacity)) }
 
 // Add takes in the Keys that Codes name, with Words for their weights.
 func (s *Summary) Add(rows *sketch.Rows, from, to int) {
-	var c *Counter // that of the row before, if known
-	for i := from; i < to; i++ {
-		code, isNew := rows.Codes[i], false
-		if c == nil || code != rows.Codes[i-1] {
-			c, isNew = s.counter(rows.Keys.At(int(code)), uint32(rows.Extra[code]))
+	codes := rows.Codes[:to]
+	for i := from; i < to; {
+		code := codes[i]
+		c, isNew := s.counter(rows.Keys.At(int(code)), uint32(rows.Extra[code]))
+		weight := rows.Weight(i)
+		for i++; !isNew && i < to && codes[i] == code; i++ {
+			weight += rows.Weight(i)
 		}
-		if c.Count += rows.Weight(i); !isNew {
+		if c.Count += weight; !isNew {
 			continue
 		}
 		if s.dropped != nil && len(s.counters) > s.Capacity {
@@ -70,7 +72,6 @@ func (s *Summary) Add(rows *sketch.Rows, from, to int) {
 			c.Count += c.Error
 		}
 		s.pruneIfFull()
-		c = nil
 	}
 }
 
@@ -135,13 +136,13 @@ func (s *Summary) compactKeys() {
 	if len(s.keys) < 8*used {
 		return
 	}
-	keys := make([]byte, 0, len(s.keys))
+	keys := make([]byte, 0, 4<<10) // on the stack
 	for i := range s.counters {
 		c, start := &s.counters[i], len(keys)
 		keys = append(keys, s.Key(*c)...)
 		c.start, c.end = start, len(keys)
 	}
-	s.keys = keys
+	s.keys = append(s.keys[:0], keys...)
 }
 
 // mostMissed returns how often a key without a counter may have been seen.

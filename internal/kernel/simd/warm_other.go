@@ -1,7 +1,0 @@
-//go:build !amd64 || purego
-
-package simd
-
-import "unsafe"
-
-func prefetchAll(unsafe.Pointer, uintptr) {}
