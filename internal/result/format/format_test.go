@@ -75,6 +75,23 @@ func TestWhereClickHouseIsWrong(t *testing.T) {
 	}
 }
 
+func TestMarkdownKeepsTextInItsCell(t *testing.T) {
+	db := sqltest.Open(t, "")
+	for value, want := range map[string]string{
+		`'a|b\\|c\nd'`:              `a\|b\\\|c\nd`,
+		`'<img src=x> &lt;'`:        `\<img src=x> \&lt;`,
+		"'![a](b) *c* `d` ~e~ $f$'": "![a]\\(b) \\*c\\* \\`d\\` \\~e\\~ \\$f\\$",
+		`'_a_ user_id __b'`:         `\_a\_ user_id \_\_b`,
+		`toNullable('|')`:           `\|`,
+		`map('|', ['<b>'])`:         `{'\|':['\<b>']}`,
+	} {
+		got, _, err := db.Run("SELECT "+value+` AS "x|y"`, "Markdown")
+		if want := "| x\\|y |\n|:-|\n| " + want + " |\n"; err != nil || string(got) != want {
+			t.Errorf("%s: got %q, %v, want %q", value, got, err, want)
+		}
+	}
+}
+
 func TestSettingsChangeTheBytes(t *testing.T) {
 	const query = `SELECT (1, 'a') AS "t/", NULL AS n, 5::UInt64 AS u SETTINGS format_csv_delimiter = ';', format_csv_null_representation = '',
 		output_format_csv_crlf_end_of_line = 1, output_format_json_quote_64bit_integers = 1, output_format_json_escape_forward_slashes = 0`
