@@ -53,7 +53,7 @@ func parseExtract(args []string) (dsn string, request extract.Request, err error
 	}
 	flags.Func("where", "", appendTo(&request.Where))
 	flags.Func("partition", "", appendTo(&request.Partitions))
-	flags.StringVar(&request.SampleBy, "sample-by", "", "")
+	flags.Func("sample-by", "", appendTo(&request.SampleBy))
 	flags.Func("sample", "", func(text string) (err error) {
 		number, isPercent := strings.CutSuffix(text, "%")
 		if request.Sample, err = strconv.ParseFloat(number, 64); isPercent {
@@ -69,7 +69,7 @@ func parseExtract(args []string) (dsn string, request extract.Request, err error
 	case err != nil:
 	case len(rest) == 0 || rest[0] == "":
 		err = usageError("a TARGET is needed, the path of a new directory")
-	case request.SampleBy != "" && request.Sample == 0:
+	case len(request.SampleBy) > 0 && request.Sample == 0:
 		err = usageError("--sample-by needs --sample")
 	default:
 		request.Target, request.Names = rest[0], rest[1:]

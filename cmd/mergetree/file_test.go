@@ -2,11 +2,13 @@ package main
 
 import (
 	"database/sql"
+	"encoding/binary"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf16"
 
 	"github.com/mergetree/mergetree"
 )
@@ -71,6 +73,23 @@ func TestFileAndParameters(t *testing.T) {
 		r := try(t, append([]string{"query", shop, c.sql}, c.flags...)...)
 		if r.out.String() != c.out || !strings.Contains(r.err.String(), c.err) || (r.status == 0) != (c.err == "") {
 			t.Errorf("%s: got %q, %q", c.sql, &r.out, &r.err)
+		}
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	const csv, json = "id,name\n1,\"Café, \"\"A\"\"\"\n2,it's\n", "[\n {\"id\": 1, \"name\": \"Café, \\\"A\\\"\"},\n {\"id\": 2, \"name\": \"it's\"}\n]\n"
+	files := map[string]string{}
+	for extension, text := range map[string]string{".CSV": csv, ".json": json} {
+		windows := "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")
+		files["windows"+extension], files["mac"+extension], files["unended"+extension] = windows, strings.ReplaceAll(text, "\n", "\r"), strings.TrimSpace(text)
+		files["le"+extension] = string(must(binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(windows)))))
+		files["be"+extension] = string(must(binary.Append(nil, binary.BigEndian, utf16.Encode([]rune(windows)))))
+	}
+	shop := inFolderOf(t, files)
+	for name := range files {
+		if r := try(t, "query", shop, "SELECT id + 1, name FROM file('"+name+"') FORMAT TSVRaw"); r.out.String() != "2\tCafé, \"A\"\n3\tit's\n" {
+			t.Errorf("%s: got %q, %q", name, &r.out, &r.err)
 		}
 	}
 }

@@ -96,13 +96,15 @@ Flags:
                      'orders: total > 100' holds only for the table orders
   --partition NAME   take only this partition, by id or value; may be repeated
   --sample SHARE     take all rows of a share of the keys, such as 0.01 or 1%
-  --sample-by EXPR   sample by this, not by the table's SAMPLE BY or ORDER BY
+  --sample-by EXPR   sample by this, not by the table's SAMPLE BY or ORDER BY;
+                     may be repeated, and may name a table as --where does
 
 With ?salvage=1 in the DSN it takes what can be read, reports each loss, and
 then exits with 3.
 
 Examples:
-  mergetree extract /var/lib/clickhouse sample shop --sample 1% --sample-by user_id
+  mergetree extract /var/lib/clickhouse sample shop --sample 1%
+  mergetree extract shop few users orders --sample 1% --sample-by 'orders: user_id'
   mergetree extract backup.zip march shop.orders --partition 202503
   mergetree extract 'damaged?salvage=1' rescued`
 

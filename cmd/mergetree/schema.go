@@ -5,7 +5,6 @@ import (
 	"flag"
 	"fmt"
 
-	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/base/stats"
 	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/internal/writer/dump"
@@ -24,19 +23,13 @@ func (a *app) schema(ctx context.Context, args []string) error {
 	}
 	defer db.close()
 	var schema *dump.Schema
-	err = db.withSession(func(source *session.Session) error {
-		_, err := source.Direct(ctx, func(*settings.Settings) {}, func(d *session.Direct) (err error) {
-			if schema, err = dump.Read(d.Context, d.Catalog, d.Env.Database, names); err == nil && *standalone {
-				schema.MakeStandalone(d.Context, d.Catalog)
-			}
-			return err
-		})
+	err = db.withSession(func(source *session.Session) (err error) {
+		schema, err = dump.Of(ctx, source, names, *standalone)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	schema.NoteSecrets()
 	a.showNotes(schema.Notes)
 	for _, fault := range schema.Unreadable {
 		a.showLosses([]stats.Loss{{Table: fault.Name, Cause: fault.Err.Error()}})

@@ -20,7 +20,7 @@ import (
 // folderDirective, as a script's first line, asks for a plain folder instead of a zip file.
 const folderDirective = "-- output: folder"
 
-var keptFolders = []string{"backups", "cold", "data", "metadata", "shadow", "store"}
+var keptFolders = []string{"backups", "cold", "data", "metadata", "shadow", "store", "user_defined"}
 
 // dirMark stands for the data directory in a script and its configuration.
 const dirMark = "{dir}"

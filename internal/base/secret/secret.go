@@ -35,6 +35,15 @@ func Hide(sql string) string {
 	return h.out.String() + sql[h.copied:]
 }
 
+// InSetting reports whether the name or the value of a setting shows it to hold a secret.
+func InSetting(name, value string) bool {
+	sql := "SETTINGS " + lex.BackQuote(name) + " = " + lex.QuoteString(value)
+	return Hide(sql) != sql
+}
+
+// WasIn reports whether Hide has replaced something in a text.
+func WasIn(sql string) bool { return strings.Contains(sql, mark) }
+
 // A hider copies SQL from left to right, but for what it replaces.
 type hider struct {
 	sql        string

@@ -51,8 +51,11 @@ func OpenPlace(t testing.TB, place catalog.Config) *DB {
 		t.Fatal(err)
 	}
 	t.Cleanup(source.Close)
-	return &DB{t, source.NewSession(t.Context())}
+	return On(t, source.NewSession(t.Context()))
 }
+
+// On returns a DB on a session that is open already.
+func On(t testing.TB, s *session.Session) *DB { return &DB{t, s} }
 
 // Run returns a statement's result in one of ClickHouse's formats. SET lasts.
 func (db *DB) Run(sql, formatName string) ([]byte, stats.Stats, error) {

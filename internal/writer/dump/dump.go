@@ -46,8 +46,8 @@ type Object struct {
 	// Chosen is not set for one that is only needed by another.
 	Chosen bool
 	Needs  []parse.TableName
-	// OtherStreams says that Statement no longer describes the streams of the source's parts.
-	OtherStreams bool
+	// NeedsNewFiles says that under Statement the source's files would not give the source's rows.
+	NeedsNewFiles bool
 }
 
 func nameOf(t *catalog.Table) parse.TableName {

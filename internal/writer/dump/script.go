@@ -1,10 +1,13 @@
 package dump
 
 import (
+	"context"
 	"regexp"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/secret"
+	"github.com/mergetree/mergetree/internal/base/settings"
+	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -23,11 +26,26 @@ var switches = []struct {
 	{"allow_experimental_nullable_tuple_type = 1", regexp.MustCompile(`Nullable\(Tuple\(`)},
 }
 
+// Of is Read as a statement of a session, with the notes on secrets.
+func Of(ctx context.Context, source *session.Session, names []string, standalone bool) (schema *Schema, err error) {
+	_, err = source.Direct(ctx, func(*settings.Settings) {}, func(d *session.Direct) (err error) {
+		if schema, err = Read(d.Context, d.Catalog, d.Env.Database, names); err != nil {
+			return err
+		}
+		if standalone {
+			schema.MakeStandalone(d.Context, d.Catalog)
+		}
+		schema.NoteSecrets()
+		return nil
+	})
+	return schema, err
+}
+
 // Script returns the statements, after the SET commands that they need.
 func (s *Schema) Script() string {
-	var statements, settings []string
+	var statements, commands []string
 	for _, database := range s.Databases {
-		statements = append(statements, secret.Hide(parse.FormatCreate(database, parse.Indented)))
+		statements = append(statements, textOf(database))
 	}
 	for _, function := range s.Functions {
 		statements = append(statements, function.Statement)
@@ -41,21 +59,24 @@ func (s *Schema) Script() string {
 	script := strings.Join(statements, ";\n\n") + ";\n"
 	for _, each := range switches {
 		if each.matches.MatchString(script) {
-			settings = append(settings, "SET "+each.setting+";\n")
+			commands = append(commands, "SET "+each.setting+";\n")
 		}
 	}
-	if len(settings) == 0 {
+	if len(commands) == 0 {
 		return script
 	}
-	return strings.Join(settings, "") + "\n" + script
+	return strings.Join(commands, "") + "\n" + script
 }
 
 // NoteSecrets adds a note for each definition that has lost a secret.
 func (s *Schema) NoteSecrets() {
 	noteIn := func(name, text string) {
-		if strings.Contains(text, "[HIDDEN]") {
+		if secret.WasIn(text) {
 			s.Note("%s has '[HIDDEN]' in place of a secret, and will not work until that is filled in", name)
 		}
+	}
+	for _, database := range s.Databases {
+		noteIn("database "+database.Name.Database, textOf(database))
 	}
 	for _, function := range s.Functions {
 		noteIn("function "+function.Name, function.Statement)
@@ -63,4 +84,8 @@ func (s *Schema) NoteSecrets() {
 	for _, o := range s.Objects {
 		noteIn(o.String(), o.text())
 	}
+}
+
+func textOf(database *parse.CreateDatabase) string {
+	return secret.Hide(parse.FormatCreate(database, parse.Indented))
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/base/secret"
 	"github.com/mergetree/mergetree/internal/planner/dictsource"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/place"
@@ -120,9 +120,18 @@ func (s *Schema) detachStorage(o *Object, schema *parse.Schema, storage *parse.S
 	storage.Settings = slices.DeleteFunc(storage.Settings, func(setting parse.Setting) bool {
 		return slices.Contains([]string{"storage_policy", "disk", "table_disk"}, setting.Name) || encrypts(parse.Format(setting.Value))
 	})
+	if len(storage.Settings) == 0 {
+		storage.Settings = nil // so that the word SETTINGS goes too
+	}
 	s.dropTTL(o, schema, storage)
 	s.dropCodecs(o, schema)
+	o.NeedsNewFiles = o.NeedsNewFiles || slices.ContainsFunc(schema.Columns, defaultLacksSecret)
 	return true
+}
+
+// defaultLacksSecret reports whether a column can no longer be computed for a part that is older than it.
+func defaultLacksSecret(column parse.ColumnDef) bool {
+	return column.Default != nil && column.DefaultKind != parse.Alias && secret.WasIn(parse.Format(column.Default))
 }
 
 func (s *Schema) plainEngine(o *Object, engine *parse.Engine) {
@@ -160,51 +169,14 @@ func (s *Schema) dropCodecs(o *Object, schema *parse.Schema) {
 		for _, codec := range column.Codecs {
 			switch {
 			case encrypts(codec.Name):
-				s.Note("column %s of %s is not encrypted, as it is in the source", column.Name, o)
+				s.Note("column %s of %s has no encrypting codec, so its values are in the clear", column.Name, o)
 			case codec.Name == "Quantized":
-				o.OtherStreams = true
 				s.Note("column %s of %s has its values, but not the codec Quantized", column.Name, o)
 			default:
 				kept = append(kept, codec)
 			}
 		}
+		o.NeedsNewFiles = o.NeedsNewFiles || len(kept) < len(column.Codecs)
 		schema.Columns[i].Codecs = kept
 	}
-}
-
-// withoutAddress removes the options by which a dictionary's source names this server and logs in to it.
-func withoutAddress(body string) string {
-	tokens := tokensOf(body)
-	first := 4 // the place of the first option
-	for first < len(tokens) && (!tokens[first-4].Is("SOURCE") || !tokens[first-2].Is("CLICKHOUSE")) {
-		first++
-	}
-	var kept []string
-	for i := first; i+1 < len(tokens) && tokens[i].Kind != lex.RightParen; {
-		end := endOfValue(tokens, i+1)
-		if !slices.ContainsFunc([]string{"HOST", "PORT", "USER", "PASSWORD", "SECURE"}, tokens[i].Is) {
-			kept = append(kept, body[tokens[i].Pos:tokens[end-1].End])
-		}
-		if i = end; i < len(tokens) && tokens[i].Kind == lex.RightParen {
-			return body[:tokens[first].Pos] + strings.Join(kept, " ") + body[tokens[i].Pos:]
-		}
-	}
-	return body
-}
-
-// endOfValue returns the place after an option's value, which is one token or a call.
-func endOfValue(tokens []lex.Token, i int) int {
-	if i+1 == len(tokens) || tokens[i+1].Kind != lex.LeftParen {
-		return i + 1
-	}
-	for depth := 0; i < len(tokens); i++ {
-		if tokens[i].Kind == lex.LeftParen {
-			depth++
-		} else if tokens[i].Kind == lex.RightParen {
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		}
-	}
-	return i
 }

@@ -3,13 +3,10 @@ package extract
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
-	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/writer/dump"
@@ -48,7 +45,7 @@ func newChoice(d *session.Direct, request Request, objects []*dump.Object) (*cho
 		}
 		if _, err := d.Query(c.query(o, storedNames(o.Holder))); err != nil && !errors.Is(err, errs.ErrCorrupt) {
 			if len(tables) > 1 {
-				err = fmt.Errorf("%w; a condition for one table begins with its name and a colon", err)
+				err = fmt.Errorf("%w; a --where or --sample-by for one table begins with its name and a colon", err)
 			}
 			return nil, fmt.Errorf("%s: %w", o, err)
 		}
@@ -107,99 +104,6 @@ func keyOf(table *catalog.Table) (key []parse.Expr) {
 	return append(key, table.SortingKey.Exprs...)
 }
 
-// addSample goes by a hash, so that the same values are taken from every table, and every time.
-func (c *choice) addSample(request Request, tables []*dump.Object) error {
-	if request.Sample == 0 || request.Sample == 1 {
-		return nil
-	}
-	keys := map[*dump.Object][]parse.Expr{}
-	if request.SampleBy != "" {
-		concerned, key, err := scoped(request.SampleBy, tables)
-		if err != nil {
-			return fmt.Errorf("--sample-by: %w", err)
-		}
-		for _, o := range concerned {
-			keys[o] = parse.KeyElements(key)
-		}
-	}
-	bound := &parse.Literal{Kind: parse.Number, Text: strconv.FormatUint(uint64(request.Sample*math.MaxUint64), 10)}
-	for _, o := range tables {
-		if keys[o] == nil {
-			keys[o] = sampleKey(o.Holder)
-		}
-		if len(keys[o]) > 0 {
-			key := call("tuple", keys[o]...) // whose hash is never NULL
-			c.add(o, call("less", call("cityHash64", key), bound), key)
-		}
-	}
-	return nil
-}
-
-// sampleKey is empty for a table that merges all its rows into one.
-func sampleKey(table *catalog.Table) (key []parse.Expr) {
-	switch key = keyOf(table); {
-	case table.SampleBy != nil:
-		return []parse.Expr{table.SampleBy}
-	case len(key) > 0 || table.Engine.Family != catalog.Plain:
-		return key
-	case table.Kind == catalog.MergeTree:
-		return []parse.Expr{identifier("_part"), identifier("_part_offset")}
-	}
-	return []parse.Expr{call("toString", call("tuple", identifiers(storedNames(table))...))}
-}
-
-func (c *choice) findPartitions(d *session.Direct, wanted []string, tables []*dump.Object) error {
-	if len(wanted) == 0 {
-		return nil
-	}
-	c.partitions = map[*dump.Object][]string{}
-	var known []string
-	for _, o := range tables {
-		ids, values, err := partitionsOf(d, o.Holder)
-		if err != nil {
-			return err
-		}
-		for i, id := range ids {
-			if known = append(known, id, values[i]); slices.Contains(wanted, id) || slices.Contains(wanted, values[i]) {
-				c.partitions[o] = append(c.partitions[o], id)
-			}
-		}
-	}
-	for _, name := range wanted {
-		if !slices.Contains(known, name) {
-			slices.Sort(known)
-			return fmt.Errorf("%w; system.parts lists them", errs.Unknown("partition", name, slices.Compact(known)))
-		}
-	}
-	return nil
-}
-
-func partitionsOf(d *session.Direct, table *catalog.Table) (ids, values []string, err error) {
-	is := func(column, text string) parse.Expr {
-		return call("equals", identifier(column), &parse.Literal{Kind: parse.String, Text: text})
-	}
-	query, err := d.Query(&parse.Select{
-		Distinct: true, Columns: identifiers([]string{"partition_id", "partition"}),
-		From:  &parse.Table{Name: parse.TableName{Database: "system", Table: "parts"}},
-		Where: call("and", is("database", table.Database), is("table", table.Name)),
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	err = d.Stream(query.Node, func(batch vector.Batch) error {
-		for row := range batch.Rows {
-			ids = append(ids, string(vector.StringAt(batch.Columns[0], row)))
-			values = append(values, string(vector.StringAt(batch.Columns[1], row)))
-		}
-		return nil
-	})
-	return ids, values, err
-}
-
-func (c *choice) wantsPartition(o *dump.Object, id string) bool {
-	return c.partitions == nil || slices.Contains(c.partitions[o], id)
-}
-
 // query selects some columns of the wanted rows, of whatever partition.
 func (c *choice) query(o *dump.Object, columns []string) *parse.Select {
 	query := selectFrom(o.Holder, identifiers(columns))
@@ -209,27 +113,4 @@ func (c *choice) query(o *dump.Object, columns []string) *parse.Select {
 		query.Where = conditions[0]
 	}
 	return query
-}
-
-func selectFrom(table *catalog.Table, columns []parse.Expr) *parse.Select {
-	return &parse.Select{Columns: columns, From: &parse.Table{Name: parse.TableName{Database: table.Database, Table: table.Name}}}
-}
-
-func storedNames(table *catalog.Table) (names []string) {
-	for _, column := range table.Columns {
-		if column.IsStored() {
-			names = append(names, column.Name)
-		}
-	}
-	return names
-}
-
-func call(name string, args ...parse.Expr) parse.Expr { return &parse.Call{Name: name, Args: args} }
-func identifier(name string) parse.Expr               { return &parse.Ident{Parts: []string{name}} }
-
-func identifiers(names []string) (list []parse.Expr) {
-	for _, name := range names {
-		list = append(list, identifier(name))
-	}
-	return list
 }

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/settings"
@@ -34,9 +35,10 @@ type Request struct {
 	Partitions []string
 	// Where are conditions. One that begins with a table's name and a colon holds only for that table.
 	Where []string
-	// Sample, unless 0, is the share of the keys to take. SampleBy, unless empty, replaces the key.
-	Sample   float64
-	SampleBy string
+	// Sample, unless 0, is the share of the keys to take.
+	Sample float64
+	// SampleBy replace the tables' keys. They name a table as Where do, and the last for a table counts.
+	SampleBy []string
 	// Watch, unless nil, gives the context for the work on one table.
 	Watch func(ctx context.Context, table string) context.Context
 }
@@ -86,7 +88,7 @@ func Run(ctx context.Context, source *session.Session, request Request) (_ *Repo
 		case err == nil:
 			kept = append(kept, o)
 		case !x.lose(o.String(), err):
-			return nil, x.explain(err)
+			return nil, explain(o.String(), err)
 		}
 	}
 	x.schema.Objects = kept
@@ -111,10 +113,18 @@ func (x *extraction) prepare(d *session.Direct) (err error) {
 	}
 	for _, fault := range x.schema.Unreadable {
 		if !x.lose(fault.Name, fault.Err) {
-			return x.explain(fault.Err)
+			return explain(fault.Name, fault.Err)
 		}
 	}
 	x.leaveOutUnchosenRows()
+	for _, o := range x.schema.Objects {
+		if !hasRows(o) {
+			continue
+		}
+		if _, err := onlyShard(d.Context, o.Holder); err != nil && !x.mayLose(err) {
+			return explain(o.String(), err)
+		}
+	}
 	x.schema.MakeStandalone(d.Context, d.Catalog)
 	x.schema.NoteSecrets()
 	if len(x.schema.Objects) == 0 {
@@ -149,20 +159,24 @@ func hasRows(o *dump.Object) bool {
 	return o.Holder != nil && slices.Contains([]catalog.Kind{catalog.MergeTree, catalog.Log, catalog.Set, catalog.Join}, o.Holder.Kind)
 }
 
-func isLoss(err error) bool {
-	return errors.Is(err, errs.ErrCorrupt) || errors.Is(err, errs.ErrUnsupported) || errors.Is(err, catalog.ErrNotFound)
+func (x *extraction) mayLose(err error) bool {
+	return x.salvage && (errors.Is(err, errs.ErrCorrupt) || errors.Is(err, errs.ErrUnsupported) || errors.Is(err, catalog.ErrNotFound))
 }
 
 // lose reports whether salvage goes on without a table.
 func (x *extraction) lose(table string, cause error) bool {
-	if !x.salvage || !isLoss(cause) {
+	if !x.mayLose(cause) {
 		return false
 	}
 	x.Lost = append(x.Lost, stats.Loss{Table: table, Cause: cause.Error()})
 	return true
 }
 
-func (*extraction) explain(err error) error {
+// explain names the table, unless the error does, and the way out.
+func explain(table string, err error) error {
+	if !strings.Contains(err.Error(), " "+table) {
+		err = fmt.Errorf("%s: %w", table, err)
+	}
 	if errors.Is(err, errs.ErrCorrupt) {
 		return fmt.Errorf("%w; with ?salvage=1, extract takes what is left", err)
 	}
@@ -184,8 +198,11 @@ func (x *extraction) writeRows(ctx context.Context, o *dump.Object) (err error) 
 			break
 		}
 	}
+	if err == nil { // Only MergeTree needs this file, but git and zip would lose the folder of any empty table.
+		err = t.folder.append("format_version.txt", []byte("1"))
+	}
 	if err != nil {
-		return errors.Join(fmt.Errorf("%s: %w", o, err), t.folder.keepOnly(nil))
+		return errors.Join(err, t.folder.keepOnly(nil))
 	}
 	x.Tables, x.Lost = append(x.Tables, t.written), append(x.Lost, figures.Lost...)
 	if len(figures.Lost) > 0 && o.Holder.Engine.Family != catalog.Plain {

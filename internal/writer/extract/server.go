@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/base/secret"
 	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/internal/writer/dump"
@@ -39,7 +40,8 @@ func leaves(values map[string]string, keep func(name string) bool) (list []eleme
 
 func (x *extraction) describeServer(d *session.Direct) *server {
 	recorded := d.Catalog.Server(d.Context)
-	config := []element{branch("macros", leaves(recorded.Macros, func(string) bool { return true })...), clusters(d)}
+	isPublic := func(name string) bool { return !secret.InSetting(name, recorded.Macros[name]) }
+	config := []element{branch("macros", leaves(recorded.Macros, isPublic)...), clusters(d)}
 	if zone := d.Env.Settings.WriterZone; zone != nil {
 		config = append(config, leaf("timezone", zone.Name()))
 		if zone.Name() != "UTC" {

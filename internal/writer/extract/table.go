@@ -8,7 +8,6 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/secret"
-	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
@@ -43,7 +42,7 @@ func (t *tableJob) write(d *session.Direct) error {
 		return err
 	}
 	if expected.Kind != catalog.MergeTree {
-		return t.writeFiles(expected)
+		return t.writeLog(expected)
 	}
 	one, err := d.Query(selectFrom(t.object.Holder, []parse.Expr{&parse.Literal{Kind: parse.Number, Text: "1"}}))
 	if err != nil {
@@ -67,10 +66,7 @@ func (t *tableJob) write(d *session.Direct) error {
 			return err
 		}
 	}
-	if err := t.addNotes(table.Snapshot); err != nil {
-		return err
-	}
-	return t.folder.append("format_version.txt", []byte("1"))
+	return t.addNotes(table.Snapshot)
 }
 
 // onlyShard refuses to put the parts of several shards into one table, where FINAL would merge them.
@@ -83,7 +79,7 @@ func onlyShard(ctx context.Context, table *catalog.Table) (*catalog.Table, error
 		return nil, err
 	}
 	if len(shares) > 1 {
-		return nil, errors.New("it has other rows on each shard; extract the shards one by one")
+		return nil, errors.New("it has other rows on each shard; extract each shard from its own place, which in a BACKUP ON CLUSTER is shards/1, shards/2 and so on")
 	}
 	return shares[0].Table, nil
 }
@@ -138,7 +134,11 @@ func (t *tableJob) copyParts(parts []*catalog.TablePart) (others []*catalog.Tabl
 
 func (t *tableJob) mayCopy(p *catalog.TablePart) bool {
 	_, named := part.ParseName(p.Name, false) // a part on its own may have any name
-	return named && len(t.choice.conditions[t.object]) == 0 && !t.renumbers && !t.object.OtherStreams && p.StandsAlone(t.direct.Context)
+	return named && t.wantsFilesAsTheyAre() && !t.renumbers && p.StandsAlone(t.direct.Context)
+}
+
+func (t *tableJob) wantsFilesAsTheyAre() bool {
+	return len(t.choice.conditions[t.object]) == 0 && !t.object.NeedsNewFiles
 }
 
 func (t *tableJob) copyPart(p *catalog.TablePart) error {
@@ -165,33 +165,6 @@ func (t *tableJob) copyPart(p *catalog.TablePart) error {
 	})
 	t.copied[p.Name] = err == nil
 	return err
-}
-
-// writeFiles copies a Log, Set or Join table. Reading it first verifies the frames.
-func (t *tableJob) writeFiles(table *catalog.Table) error {
-	d := t.direct
-	if err := t.folder.keepOnly(nil); err != nil || t.choice.partitions != nil {
-		return err
-	}
-	if len(t.choice.conditions[t.object]) > 0 {
-		return errs.Unsupported("some of the rows of a %s table", table.EngineName)
-	}
-	files, err := table.Files(d.Context)
-	if err != nil {
-		return err
-	}
-	query, err := d.Inserted(table)
-	if err != nil {
-		return err
-	}
-	err = d.Stream(query.Node, func(batch vector.Batch) error {
-		t.written.Rows += int64(batch.Rows)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return files.Copy(d.Context, t.folder.append)
 }
 
 func (t *tableJob) addNotes(snapshot *catalog.Snapshot) error {

@@ -25,8 +25,14 @@ const (
 	frameBytes  = 1 << 20
 )
 
+// A Folder holds the files of a table. Read gives nil for one that is not there.
+type Folder interface {
+	Read(name string) []byte
+	Write(name string, data []byte)
+}
+
 // Append adds rows to the table in a folder. The columns are all its stored ones.
-func Append(folder datadir.Folder, engine string, columns []pack.Column) {
+func Append(folder Folder, engine string, columns []pack.Column) {
 	switch engine {
 	case "Log", "TinyLog":
 		appendStreams(folder, columns, engine == "Log")
@@ -78,7 +84,7 @@ func nativeBlock(columns []pack.Column) [][]byte {
 }
 
 // appendStripe starts a frame with each column, and records in the index where.
-func appendStripe(folder datadir.Folder, columns []pack.Column) {
+func appendStripe(folder Folder, columns []pack.Column) {
 	pieces, entry := nativeBlock(columns), appendCounts(nil, columns)
 	data := appendFrames(folder.Read(stripesFile), pieces[0])
 	for i, column := range columns {
@@ -90,7 +96,7 @@ func appendStripe(folder datadir.Folder, columns []pack.Column) {
 }
 
 // appendStreams gives a Log one mark for each stream, which stands for all rows.
-func appendStreams(folder datadir.Folder, columns []pack.Column, hasMarks bool) {
+func appendStreams(folder Folder, columns []pack.Column, hasMarks bool) {
 	streams := map[string]*encode.Stream{}
 	open := func(name string) *encode.Stream {
 		stream := new(encode.Stream)
@@ -120,7 +126,7 @@ func appendStreams(folder datadir.Folder, columns []pack.Column, hasMarks bool) 
 }
 
 // write replaces files, and then the record of their sizes.
-func write(folder datadir.Folder, files map[string][]byte) {
+func write(folder Folder, files map[string][]byte) {
 	sizes := map[string]map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		folder.Write(name, files[name])
