@@ -133,6 +133,7 @@ func TestPlacesOnObjectDisks(t *testing.T) {
 	for _, backup := range []string{"disks/stubbed/folder", "disks/stubbed/packed.tar", "mnt/bucket/rewritable/folder", "mnt/bucket/plain/folder"} {
 		p.expect(backup, sumOf+"away.t", "15")
 	}
+	p.expect("mnt/bucket/plain/log", sumOf+"log", "6") // whose files have checksums of their objects' keys
 	p.move("mnt/bucket", "copy")
 	for _, backup := range []string{"disks/stubbed/folder", "disks/stubbed/packed.tar"} {
 		p.expectUnsupported(backup, sumOf+"away.t", "objects.stubbed=PATH")

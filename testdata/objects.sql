@@ -35,3 +35,4 @@ BACKUP TABLE away.t TO Disk('stubbed', 'folder');
 BACKUP TABLE away.t TO Disk('stubbed', 'packed.tar');
 BACKUP TABLE away.t TO Disk('rewritable', 'folder');
 BACKUP TABLE away.t TO Disk('plain', 'folder');
+BACKUP TABLE log TO Disk('plain', 'log');

@@ -15,8 +15,6 @@ package backup
 import (
 	"cmp"
 	"context"
-	"encoding/xml"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -26,7 +24,6 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/secret"
 	"github.com/mergetree/mergetree/internal/storage/crypt"
-	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 	"github.com/mergetree/mergetree/internal/storage/vfs/filehash"
 )
@@ -42,28 +39,11 @@ const (
 	maxChain = 1000 // of bases, to end a cycle
 )
 
+// logSizes is a file that the tables of the Log family have.
+const logSizes = "sizes.json"
+
 // witnesses are two files that every part has, and that its own checksums do not cover.
 var witnesses = []string{"checksums.txt", "columns.txt"}
-
-type list struct {
-	Version  int     `xml:"version"`
-	UUID     string  `xml:"uuid"`
-	Base     string  `xml:"base_backup"`
-	BaseUUID string  `xml:"base_backup_uuid"`
-	Files    []entry `xml:"contents>file"`
-}
-
-type entry struct {
-	Name         string `xml:"name"`
-	Size         int64  `xml:"size"`
-	Checksum     string `xml:"checksum"`
-	DataFile     string `xml:"data_file"`
-	UseBase      bool   `xml:"use_base"`
-	BaseSize     int64  `xml:"base_size"`
-	BaseChecksum string `xml:"base_checksum"`
-	ObjectKey    string `xml:"object_key"`
-	Encrypted    bool   `xml:"encrypted_by_disk"`
-}
 
 type content struct {
 	size     int64
@@ -80,7 +60,7 @@ type Backup struct {
 	keys      *crypt.Keys
 	tree      *vfs.Tree
 	byContent map[content]*entry
-	witnesses map[string]*entry // by name
+	witnesses map[string]*entry // by name, with each logSizes
 	findBase  func(context.Context, *Backup) (*Backup, error)
 	base      atomic.Pointer[Backup]
 }
@@ -91,21 +71,21 @@ func Open(ctx context.Context, dir vfs.Path, keys *crypt.Keys, findBase func(con
 	if err != nil {
 		return nil, err
 	}
-	var l list
-	if err := xml.Unmarshal(text, &l); err != nil {
-		return nil, fmt.Errorf("%s: %w", dir.Join(ListFile), explainList(text, err))
+	l, err := parseList(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir.Join(ListFile), err)
 	}
 	if l.Version != 1 && l.Version != 2 {
 		return nil, errs.Unsupported("%s: version %d of backups", dir, l.Version)
 	}
 	b := &Backup{
 		UUID: l.UUID, Base: secret.Hide(l.Base), BaseUUID: l.BaseUUID,
-		dir: dir, keys: keys, tree: vfs.NewTree(dir), byContent: map[content]*entry{}, witnesses: map[string]*entry{}, findBase: findBase,
+		dir: dir, keys: keys, tree: vfs.NewTree(dir), byContent: make(map[content]*entry, len(l.Files)), witnesses: map[string]*entry{}, findBase: findBase,
 	}
 	for i := range l.Files {
 		e := &l.Files[i]
 		b.byContent[content{e.Size, e.Checksum}] = e
-		if slices.Contains(witnesses, path.Base(e.Name)) {
+		if base := path.Base(e.Name); base == logSizes || slices.Contains(witnesses, base) {
 			b.witnesses[e.Name] = e
 		}
 		size := e.Size
@@ -122,18 +102,6 @@ func Open(ctx context.Context, dir vfs.Path, keys *crypt.Keys, findBase func(con
 // Root returns the directory that holds metadata and data.
 func (b *Backup) Root() vfs.Path { return vfs.Root(b.tree) }
 
-// explainList tells damage from a list on a disk whose files are not the data itself. It does not
-// quote the XML decoder, which may quote a key of the base backup.
-func explainList(text []byte, err error) error {
-	if unreadable := part.ExplainDisk(text); unreadable != nil {
-		return unreadable
-	}
-	if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-		return errs.Corrupt("line %d is not well-formed XML", syntax.Line)
-	}
-	return errs.Corrupt("%w", err)
-}
-
 // openVerified checks small files, among which are all those that no other checksum covers.
 func (b *Backup) openVerified(ctx context.Context, e *entry) (vfs.File, error) {
 	if e.Encrypted { // its checksum is not one of its bytes
@@ -143,7 +111,7 @@ func (b *Backup) openVerified(ctx context.Context, e *entry) (vfs.File, error) {
 		}
 		return b.keys.Decrypt(ctx, e.Name, stored)
 	}
-	if e.Size == 0 || e.Size > vfs.SmallFile {
+	if e.Size == 0 || e.Size > vfs.SmallFile || b.isLogData(e) {
 		return b.open(ctx, e, 0)
 	}
 	data, matches, err := b.readAndCompare(ctx, e)
@@ -157,6 +125,13 @@ func (b *Backup) openVerified(ctx context.Context, e *entry) (vfs.File, error) {
 		return nil, errs.Corrupt("%s does not have the checksum that %s states", e.Name, ListFile)
 	}
 	return vfs.Memory(data), nil
+}
+
+// isLogData reports whether a file holds the frames or marks of a Log table. On an object disk its
+// checksum is one of its objects' keys, and nothing says where it was. The frames have their own.
+func (b *Backup) isLogData(e *entry) bool {
+	sizes := b.witnesses[path.Join(path.Dir(e.Name), logSizes)]
+	return sizes != nil && sizes != e
 }
 
 func (b *Backup) readAndCompare(ctx context.Context, e *entry) (data []byte, matches bool, err error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -93,6 +94,26 @@ func TestCutListIsCorrupt(t *testing.T) {
 	}
 }
 
+func TestListAsAnEditorSavesIt(t *testing.T) {
+	list := listOf(listed("a&amp;b", "", "") + listed("f", "twin", "<data_file>other</data_file><later/>"))
+	list = "<?xml version=\"1.0\"?>\r\n" + strings.ReplaceAll(list, "><", ">\r\n  <")
+	if got, err := read(list); got != "twin" || err != nil {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestNoFileIsPassedOver(t *testing.T) {
+	list := listOf(listed("f", "tail", "") + listed("other", "twin", "") + listed("empty", "", ""))
+	for at := range len(list) {
+		if l, err := parseList([]byte(list[:at] + " " + list[at+1:])); err == nil && len(l.Files) != 3 {
+			t.Errorf("damage at %d leaves %d files", at, len(l.Files))
+		}
+	}
+	if _, err := read(strings.Replace(list, "<contents>", "<contents >", 1)); !errors.Is(err, errs.ErrCorrupt) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzOpen(f *testing.F) {
 	for _, e := range entries {
 		f.Add(listOf(listed("f", e.text, e.more)))
@@ -102,4 +123,23 @@ func FuzzOpen(f *testing.F) {
 			t.Fatal(err)
 		}
 	})
+}
+
+// BenchmarkOpen reads the list of 1,000 parts of 50 columns.
+func BenchmarkOpen(b *testing.B) {
+	var files strings.Builder
+	for i := range 100_000 {
+		files.WriteString(listed(fmt.Sprintf("data/shop/orders/all_%d_%[1]d_0/column%d.bin", i/100, i%100), strconv.Itoa(i), ""))
+	}
+	system := vfs.NewSystem(0)
+	defer system.Close()
+	root, err := system.PathIn(fstest.MapFS{ListFile: {Data: []byte(listOf(files.String()))}}, "")
+	b.SetBytes(int64(files.Len()))
+	b.ReportAllocs()
+	for err == nil && b.Loop() {
+		_, err = Open(b.Context(), root, nil, nil)
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
 }

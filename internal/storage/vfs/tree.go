@@ -62,8 +62,10 @@ func (t *Tree) add(name string, n *node) error {
 		return errs.Corrupt("the name %.200q leads outside the top directory or is too long", name)
 	}
 	parent := path.Dir(name)
-	if err := t.AddDir(parent); err != nil {
-		return err
+	if dir := t.nodes[parent]; dir == nil || dir.members == nil {
+		if err := t.AddDir(parent); err != nil {
+			return err
+		}
 	}
 	t.nodes[name], t.nodes[parent].members[path.Base(name)] = n, n
 	return nil
