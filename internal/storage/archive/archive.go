@@ -61,14 +61,13 @@ func (a *Archive) Close() {
 }
 
 func (a *Archive) index(ctx context.Context, name string) error {
-	const tarMagicAt = 257
 	source := newWindow(ctx, a.file, headerWindow)
 	head := make([]byte, min(a.file.Size(), tarBlock))
 	if _, err := source.ReadAt(head, 0); err != nil {
 		return err
 	}
 	switch decompress := compressionOf(name, head); {
-	case len(head) > tarMagicAt && bytes.HasPrefix(head[tarMagicAt:], []byte("ustar")):
+	case isTarHeader(head):
 		return a.indexTar(source)
 	case decompress != nil:
 		return a.unpackTar(source, decompress)

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"archive/tar"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -13,6 +14,11 @@ import (
 )
 
 const tarBlock = 512
+
+func isTarHeader(block []byte) bool {
+	const magicAt = 257
+	return len(block) > magicAt && bytes.HasPrefix(block[magicAt:], []byte("ustar"))
+}
 
 // A member is a file of a tar.
 type member struct {
@@ -39,7 +45,10 @@ func (a *Archive) indexTar(source *window) error {
 		off, _ := whole.Seek(0, io.SeekCurrent) // cannot fail
 		return off
 	})
-	for {
+	for fetched := int64(0); ; {
+		if walk.end >= fetched && source.reads >= readsPerStretch && a.Root().Slow() && !a.Piece {
+			fetched = prefetchHeaders(source, walk.end)
+		}
 		header, err := walk.nextFile()
 		if errors.Is(err, io.EOF) {
 			return nil

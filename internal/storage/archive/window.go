@@ -29,6 +29,8 @@ type window struct {
 	start       int64
 	data        []byte // may be a view of the file
 	failure     error  // of the file, as against its contents
+
+	reads, bytes int64 // so far
 }
 
 func newWindow(ctx context.Context, file vfs.File, least int64) *window {
@@ -68,10 +70,12 @@ func (w *window) moveTo(off int64) (err error) {
 	if gap := off - w.start - int64(len(w.data)); gap >= 0 && gap <= nearby {
 		size = max(size, min(2*w.last, streamWindow))
 	}
+	ahead := size // a store would add to a read that is not announced
 	if left := w.streamEnd - off; left > 0 {
-		size = min(left, streamWindow)
-		w.file.Prefetch(w.ctx, off, min(left, windowsAhead*streamWindow))
+		size, ahead = min(left, streamWindow), min(left, windowsAhead*streamWindow)
 	}
+	w.file.Prefetch(w.ctx, off, ahead)
+	w.reads, w.bytes = w.reads+1, w.bytes+size
 	w.start, w.last = off, size
 	w.data, err = w.file.Bytes(w.ctx, off, int(min(size, w.file.Size()-off)), nil)
 	return err

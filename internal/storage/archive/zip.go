@@ -105,7 +105,7 @@ func (a *Archive) openZipMember(ctx context.Context, m zipMember) (vfs.File, err
 	if !inPlace {
 		wanted += min(int64(m.CompressedSize64), streamWindow)
 	}
-	source := newWindow(ctx, a.file, wanted)
+	source := newWindow(ctx, a.file, max(wanted, headerWindow))
 	var header [localHeaderSize]byte
 	if _, err := source.ReadAt(header[:], m.header); err != nil || !bytes.HasPrefix(header[:], []byte(localMagic)) {
 		return nil, source.damaged(zip.ErrFormat)
