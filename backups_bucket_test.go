@@ -3,9 +3,11 @@ package mergetree_test
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"regexp"
 	"slices"
@@ -97,4 +99,68 @@ func TestToolBackupInAStore(t *testing.T) {
 		p.expectInStore(scheme, "r/tue", "SELECT count() FROM system.tables WHERE database = 'shop'", "1001", 8, "shadow|metadata/shop")
 		p.expectInStore(scheme, "r/tue", stockTotal, "3100", 36, " r/$")
 	}
+}
+
+// Wherever a silent store holds up one query, another that needs the same files can be cancelled.
+func TestNoQueryIsStuckBehindAnother(t *testing.T) {
+	tool := newToolPlace(t)
+	tool.describe("r/mon", object{"data_format": "tar"}, object{
+		"parts": object{"default": []object{{"name": "all_2_2_1"}}},
+		"files": object{"default": []string{tool.pack("r/mon", "default_all_2_2_1.tar", tool.filesOf("all_2_2_1"))}},
+	})
+	tool.zip("backups/second")
+	chain, disks := loadPlace(t, "internal/storage/catalog/testdata/backups.zip"), loadPlace(t, "testdata/objects.zip")
+	for _, test := range []struct {
+		files      fs.FS
+		key, query string
+	}{
+		{tool.files, "r/mon", stockTotal},
+		{tool.files, "backups/second.zip", "SELECT sum(n) FROM stock FINAL"},
+		{chain.files, "backups/wednesday", "SELECT sum(k) FROM t"},
+		{disks.files, "", sumOf + "tiered"},
+	} {
+		t.Run(test.key, func(t *testing.T) {
+			store := fakestore.New(t, test.files)
+			for answered := 0; cancelBehindAnother(t, store, test.key, test.query, answered); {
+				answered += 1 + answered/8
+			}
+		})
+	}
+}
+
+// cancelBehindAnother has the store fall silent after some requests, and reports whether the query needed more.
+func cancelBehindAnother(t *testing.T, store *fakestore.Store, key, query string, answered int) bool {
+	silent, firstEnded, secondEnded := make(chan struct{}), make(chan error, 1), make(chan error, 1)
+	store.SetFaults(func(n int, _ *http.Request) fakestore.Fault {
+		if n < answered {
+			return fakestore.None
+		}
+		if n == answered {
+			close(silent)
+		}
+		return fakestore.Silence
+	})
+	db := open(t, store.DSN(bucket.S3, key))
+	defer db.Close()
+	first, cancelFirst := context.WithCancel(t.Context())
+	defer cancelFirst()
+	go func() { firstEnded <- db.QueryRowContext(first, query).Scan(new(string)) }()
+	select {
+	case <-silent:
+	case err := <-firstEnded:
+		if err != nil {
+			t.Error(err)
+		}
+		return false
+	}
+	second, cancelSecond := context.WithTimeout(t.Context(), 5*time.Millisecond)
+	defer cancelSecond()
+	go func() { secondEnded <- db.QueryRowContext(second, query).Scan(new(string)) }()
+	select {
+	case <-secondEnded:
+	case <-time.After(3 * time.Second):
+		t.Errorf("stuck after %d requests", answered)
+		return false
+	}
+	return true
 }

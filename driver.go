@@ -6,8 +6,8 @@ import (
 	"database/sql/driver"
 	"errors"
 	"io"
-	"sync"
 
+	"github.com/mergetree/mergetree/internal/base/lock"
 	"github.com/mergetree/mergetree/internal/session"
 )
 
@@ -57,7 +57,7 @@ type connector struct {
 	options       session.Options
 	widenIntegers bool
 
-	mu     sync.Mutex
+	mu     lock.Mutex
 	source *session.Instance // nil until it has been opened
 	closed bool
 }
@@ -65,7 +65,9 @@ type connector struct {
 func (*connector) Driver() driver.Driver { return Driver{} }
 
 func (c *connector) Connect(ctx context.Context) (_ driver.Conn, err error) {
-	c.mu.Lock()
+	if err := c.mu.Lock(ctx); err != nil {
+		return nil, err
+	}
 	defer c.mu.Unlock()
 	switch {
 	case c.closed:
@@ -82,7 +84,7 @@ func (c *connector) Connect(ctx context.Context) (_ driver.Conn, err error) {
 }
 
 func (c *connector) Close() error {
-	c.mu.Lock()
+	c.mu.MustLock()
 	defer c.mu.Unlock()
 	if c.closed = true; c.source != nil {
 		c.source.Close()

@@ -22,6 +22,27 @@ type projections struct {
 // The definition is in the key because the values that are cached with a part depend on it.
 type projectionKey struct{ name, definition string }
 
+func (ps *projections) find(key projectionKey) (p *Part, known bool) {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	p, known = ps.parts[key]
+	return p, known
+}
+
+// keep returns p, or the one that another query has opened meanwhile.
+func (ps *projections) keep(key projectionKey, p *Part) *Part {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	if first, known := ps.parts[key]; known {
+		return first
+	}
+	if ps.parts == nil {
+		ps.parts = map[projectionKey]*Part{}
+	}
+	ps.parts[key] = p
+	return p
+}
+
 func (ps *projections) opened() (parts []*Part) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
@@ -55,18 +76,13 @@ func (p *Part) Projection(ctx context.Context, name, definition string) *Part {
 	if _, listed := files.find(folder); !listed {
 		return nil
 	}
-	ps, key := &p.projections, projectionKey{name, definition}
-	ps.mu.Lock()
-	defer ps.mu.Unlock()
-	projection, known := ps.parts[key]
+	key := projectionKey{name, definition}
+	projection, known := p.projections.find(key)
 	if !known {
 		if projection, err = p.openProjection(ctx, folder); err != nil && !IsDamage(err) {
 			return nil
 		}
-		if ps.parts == nil {
-			ps.parts = map[projectionKey]*Part{}
-		}
-		ps.parts[key] = projection
+		projection = p.projections.keep(key, projection)
 	}
 	if projection == nil || projection.spare.broken.Load() {
 		return nil

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"sync"
 
+	"github.com/mergetree/mergetree/internal/base/lock"
 	"github.com/mergetree/mergetree/internal/storage/archive"
 	"github.com/mergetree/mergetree/internal/storage/backup"
 	"github.com/mergetree/mergetree/internal/storage/crypt"
@@ -22,7 +22,7 @@ type mounts struct {
 	keys     *crypt.Keys
 	unwrap   func(context.Context, vfs.Path) (vfs.Path, error) // see [Place.unwrapFile]
 
-	mu   sync.Mutex
+	mu   lock.Mutex
 	open map[vfs.Path]*mount // by the archive's file or the backup's list; nil once closed
 }
 
@@ -39,7 +39,7 @@ func newMounts(system *vfs.System) *mounts {
 }
 
 func (m *mounts) close() {
-	m.mu.Lock()
+	m.mu.MustLock()
 	defer m.mu.Unlock()
 	for _, mounted := range m.open {
 		mounted.close()
@@ -62,7 +62,9 @@ func (m *mounts) get(ctx context.Context, file vfs.Path, w *vfs.Watch, load func
 	if err != nil {
 		return nil, err
 	}
-	m.mu.Lock()
+	if err := m.mu.Lock(ctx); err != nil {
+		return nil, err
+	}
 	defer m.mu.Unlock()
 	if m.open == nil {
 		return nil, fs.ErrClosed

@@ -82,8 +82,8 @@ func (p *Place) Keys() *crypt.Keys { return p.disks.Keys }
 // Close lets go of the archives and backups.
 func (p *Place) Close() {
 	p.closed.Store(true)
+	p.resolver.close() // first, to end a download that holds up the mounts
 	p.mounts.close()
-	p.resolver.close()
 	p.system.Close()
 }
 

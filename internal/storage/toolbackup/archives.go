@@ -8,6 +8,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/cache"
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/lock"
 	"github.com/mergetree/mergetree/internal/storage/archive"
 	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
@@ -30,7 +31,7 @@ type archives struct {
 
 // An archiveFile is one that a table's description names.
 type archiveFile struct {
-	turn
+	opening    lock.Mutex
 	path       vfs.Path
 	compressed bool
 }
@@ -49,10 +50,10 @@ func (a *archives) close() {
 
 // root returns the archive's top directory.
 func (a *archives) root(ctx context.Context, file *archiveFile) (vfs.Path, error) {
-	if err := file.take(ctx); err != nil {
+	if err := file.opening.Lock(ctx); err != nil {
 		return vfs.Path{}, err
 	}
-	defer file.pass()
+	defer file.opening.Unlock()
 	if known, ok := a.open.Get(file); ok {
 		return known.Root(), nil
 	}
