@@ -134,7 +134,8 @@ func TestFormats(t *testing.T) {
 func (p *pair) testBytes(t *testing.T) {
 	const hashed = "json" // ClickHouse writes the paths of a row in the order of a hash table
 	for f, left := range map[output.Format]string{
-		"JSON": "", "JSONCompact": "", "SQLInsert": "", "Markdown": "",
+		"JSON": "", "JSONCompact": "", "SQLInsert": "", "Markdown": "e8 raw state map_state", // in which ClickHouse leaves markup
+
 		"RowBinary": hashed, "RowBinaryWithNames": hashed, "RowBinaryWithNamesAndTypes": hashed,
 		"Native": "map_state maybe_at e16 maybe maybe_pair lists pair map", // ClickHouse omits the version of a state, and leaves anything under a NULL
 	} {
@@ -178,7 +179,7 @@ func (p *pair) testReadBack(t *testing.T) {
 		} else if c.format.StandsAlone() { // nor any time of Arrow's to a Time
 			definition = strings.Replace(definition, "time Time,", "time Time64(0),", 1)
 		}
-		got := p.theirs(t, fmt.Sprintf("SELECT * FROM file('%s', %s, '%s')", path, c.format, definition), "TSV")
+		got := p.theirs(t, fmt.Sprintf("SELECT * FROM file('%s', %s, '%s') SETTINGS input_format_parquet_preserve_order = 1", path, c.format, definition), "TSV")
 		compare(t, string(c.format)+" "+c.settings, got, p.theirs(t, selecting(columns...), "TSV"))
 	}
 }
@@ -189,7 +190,7 @@ func (p *pair) testReadParquet(t *testing.T) {
 		"ours":   p.ours(t, selecting(p.columnsBut(notInParquet)...), "Parquet"),
 		"theirs": p.theirs(t, selecting(p.columnsBut(notInParquet+"bf16 time time4 seconds months state map_state qbit point")...), "Parquet"),
 	} {
-		want := p.theirs(t, fmt.Sprintf("SELECT * FROM file('%s', Parquet)", save(t, data)), "TSVWithNamesAndTypes")
+		want := p.theirs(t, fmt.Sprintf("SELECT * FROM file('%s', Parquet) SETTINGS input_format_parquet_preserve_order = 1", save(t, data)), "TSVWithNamesAndTypes")
 		compare(t, writer, readParquet(t, data), want)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
+	"github.com/mergetree/mergetree/internal/writer/logfile"
 	"github.com/mergetree/mergetree/internal/writer/query"
 	"github.com/mergetree/mergetree/internal/writer/schema"
 	"github.com/mergetree/mergetree/parse"
@@ -206,8 +207,10 @@ func (r *run) define(name parse.TableName, create parse.CreateTable) (*catalog.T
 	switch table.UUID = r.files.NewUUID(name); table.Kind {
 	case catalog.MergeTree:
 		r.files.NewFolder(table.UUID, map[string][]byte{"format_version.txt": []byte("1")})
-	case catalog.Log, catalog.Set, catalog.Join:
+	case catalog.Log:
 		r.files.NewFolder(table.UUID, nil)
+	case catalog.Set, catalog.Join:
+		r.files.NewFolder(table.UUID, map[string][]byte{logfile.Staging: nil})
 	default:
 	}
 	r.files.Put(name, table.UUID, table.Definition)

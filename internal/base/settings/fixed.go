@@ -25,7 +25,7 @@ const fixedMeanings = `
 // fixedOthers are limits, spellings, and what one release accepts or another. A server's profile may have
 // them, since we answer as 26.7 whatever wrote the data.
 const fixedOthers = `
-	aggregate_function_input_format allow_experimental_analyzer allow_experimental_nullable_tuple_type
+	aggregate_function_input_format allow_experimental_analyzer
 	analyzer_compatibility_allow_non_aggregate_in_having analyzer_compatibility_apply_final_to_all_joined_tables
 	analyzer_compatibility_join_using_top_level_identifier analyzer_compatibility_prefer_alias_over_subcolumn
 	cast_string_to_date_time_mode check_conversion_from_numbers_to_enum check_query_single_value_result compatibility

@@ -61,14 +61,18 @@ func Schema(t testing.TB, dsn string, standalone bool, names ...string) *dump.Sc
 // Requests take every row: by copying the files where that can be done, and by writing all anew.
 var Requests = map[string]extract.Request{"copied": {}, "anew": {Where: []string{"1"}}}
 
-// Contents returns the sorted rows of each table whose engine matches a regular expression.
+// Tables returns the quoted names of the tables whose engine matches a regular expression.
 // ask gives a query's result as raw TSV without the last line end.
+func Tables(ask func(sql string) string, engines string) []string {
+	names := ask("SELECT concat('`', database, '`.`', name, '`') FROM system.tables WHERE lower(database) NOT IN ('system', 'information_schema') " +
+		"AND name NOT LIKE '.inner%' AND match(engine, '" + engines + "')")
+	return strings.FieldsFunc(names, func(r rune) bool { return r == '\n' })
+}
+
+// Contents returns the sorted rows of each of those tables.
 func Contents(ask func(sql string) string, engines string) map[string][]string {
 	all := map[string][]string{}
-	tables := ask("SELECT concat('`', database, '`.`', name, '`') FROM system.tables WHERE lower(database) NOT IN ('system', 'information_schema') " +
-		"AND name NOT LIKE '.inner%' AND match(engine, '" + engines + "')")
-	for table := range strings.Lines(tables) {
-		table = strings.TrimSuffix(table, "\n")
+	for _, table := range Tables(ask, engines) {
 		rows := ask("SELECT * FROM " + table + " SETTINGS asterisk_include_materialized_columns = 1")
 		all[table] = slices.Sorted(strings.SplitSeq(rows, "\n"))
 	}

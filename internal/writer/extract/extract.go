@@ -198,8 +198,8 @@ func (x *extraction) writeRows(ctx context.Context, o *dump.Object) (err error) 
 			break
 		}
 	}
-	if err == nil { // Only MergeTree needs this file, but git and zip would lose the folder of any empty table.
-		err = t.folder.append("format_version.txt", []byte("1"))
+	if err == nil {
+		err = t.markFolder()
 	}
 	if err != nil {
 		return errors.Join(err, t.folder.keepOnly(nil))

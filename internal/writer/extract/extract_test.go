@@ -29,7 +29,7 @@ func extracted(t *testing.T, dsn string, request extract.Request) (*sqltest.DB, 
 	t.Helper()
 	dir, report := extracttest.Make(t, dsn, request)
 	db := open(t, dir)
-	for table := range extracttest.Contents(db.Text, "MergeTree") {
+	for _, table := range extracttest.Tables(db.Text, "MergeTree") {
 		if result := db.Text("CHECK TABLE " + table); strings.Contains(result, "\t0\t") {
 			t.Errorf("%s: %s", table, result)
 		}

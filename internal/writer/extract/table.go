@@ -13,6 +13,7 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/writer/dump"
+	"github.com/mergetree/mergetree/internal/writer/logfile"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -67,6 +68,14 @@ func (t *tableJob) write(d *session.Direct) error {
 		}
 	}
 	return t.addNotes(table.Snapshot)
+}
+
+// markFolder adds the file that is there even without rows. A Log table needs none, but git and zip would lose an empty folder.
+func (t *tableJob) markFolder() error {
+	if kind := t.object.Holder.Kind; kind == catalog.Set || kind == catalog.Join {
+		return t.folder.append(logfile.Staging, nil)
+	}
+	return t.folder.append("format_version.txt", []byte("1"))
 }
 
 // onlyShard refuses to put the parts of several shards into one table, where FINAL would merge them.

@@ -18,12 +18,17 @@ import (
 )
 
 const (
-	sizesFile   = "sizes.json"
-	stripesFile = "data.bin"
-	indexFile   = "index.mrk"
-	marksFile   = "__marks.mrk"
-	frameBytes  = 1 << 20
+	sizesFile     = "sizes.json"
+	stripesFile   = "data.bin"
+	indexFile     = "index.mrk"
+	marksFile     = "__marks.mrk"
+	stagingFolder = "tmp"
+	frameBytes    = 1 << 20
 )
+
+// Staging is a file in the folder tmp, without which ClickHouse takes a Set or Join table for new and
+// reads none of its rows. The folder has a file since git and zip would lose an empty one.
+const Staging = stagingFolder + "/.keep"
 
 // A Folder holds the files of a table. Read gives nil for one that is not there.
 type Folder interface {
@@ -51,7 +56,9 @@ func Append(folder Folder, engine string, columns []pack.Column) {
 func Truncate(folder datadir.Folder) {
 	folder.Remove(sizesFile) // first, since it promises the others
 	for _, name := range folder.Names() {
-		folder.Remove(name)
+		if name != stagingFolder {
+			folder.Remove(name)
+		}
 	}
 }
 

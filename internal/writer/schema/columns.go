@@ -152,6 +152,8 @@ func (c Checker) checkType(t *types.Type) error {
 		allowedBy = "allow_suspicious_fixed_string_types"
 	case t.Kind == types.KindVariant && t.Label == "" && hasSimilar(t.Elems):
 		allowedBy = "allow_suspicious_variant_types"
+	case t.IsNullable() && t.Bare().Kind == types.KindTuple:
+		allowedBy = "allow_experimental_nullable_tuple_type"
 	}
 	if allowedBy != "" && !c.isOn(allowedBy) {
 		return fmt.Errorf("the type %s needs SET %s = 1", t, allowedBy)
