@@ -14,6 +14,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
+	"github.com/mergetree/mergetree/internal/function/partition"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/serialization"
 )
@@ -25,27 +26,14 @@ type Column struct {
 	Values vector.Vector
 }
 
-// Contents is what is to be written as a part. All its columns have the same rows, at least one, in the table's order.
-type Contents struct {
+// contents are the rows of one block, at least one, in the table's order.
+type contents struct {
 	Layout
 	Columns          []Column
 	PrimaryKey       []Column
 	PartitionKey     []Column
 	PartitionColumns []Column // those that PartitionKey uses
 	Indexes          []Index
-}
-
-// Files returns the content of each of the part's files, by name.
-func (p *Contents) Files() map[string][]byte {
-	files := Files{}
-	w := newPartWriter(p, true, files.Append)
-	if err := w.write(p); err != nil {
-		panic(err)
-	}
-	if err := w.close(); err != nil {
-		panic(err)
-	}
-	return files
 }
 
 // An Output appends data, which may be empty and is borrowed, to the part's file of that name.
@@ -60,7 +48,16 @@ func (f Files) Append(name string, data []byte) error {
 	return nil
 }
 
-func (p *Contents) size() (rows, bytes int) {
+// partitionID returns the id that the part's name begins with.
+func (p *contents) partitionID() string {
+	key, columns := make([]*types.Type, len(p.PartitionKey)), make([]vector.Vector, len(p.PartitionKey))
+	for i, column := range p.PartitionKey {
+		key[i], columns[i] = column.Type, column.Values
+	}
+	return partition.ID(key, columns, 0)
+}
+
+func (p *contents) size() (rows, bytes int) {
 	for _, column := range p.Columns {
 		bytes += vector.Size(column.Values)
 	}
@@ -84,7 +81,7 @@ type partWriter struct {
 }
 
 // newPartWriter takes its shape from the first block. A part of several is Wide.
-func newPartWriter(first *Contents, isOnly bool, out Output) *partWriter {
+func newPartWriter(first *contents, isOnly bool, out Output) *partWriter {
 	w := &partWriter{Layout: first.Layout, out: out, listing: columnList(first.Columns), primary: file{name: "primary.idx"}}
 	if w.compact = isOnly && w.isCompact(first.size()); w.compact {
 		w.columns = newCompactColumns(w.Layout, first.Columns)
@@ -101,7 +98,7 @@ func newPartWriter(first *Contents, isOnly bool, out Output) *partWriter {
 	return w
 }
 
-func (w *partWriter) write(block *Contents) error {
+func (w *partWriter) write(block *contents) error {
 	rows, bytes := block.size()
 	bounds := w.granules(rows, bytes, w.compact)
 	if err := w.columns.write(block.Columns, bounds); err != nil {
@@ -133,9 +130,7 @@ func (w *partWriter) write(block *Contents) error {
 func (w *partWriter) streams() []*markedStream {
 	list := w.columns.streams()
 	for _, index := range w.indexes {
-		if index.out != nil {
-			list = append(list, index.out)
-		}
+		list = append(list, index.out)
 	}
 	return list
 }

@@ -62,7 +62,7 @@ func IsSemistructured(t *types.Type) bool {
 // An indexWriter gathers the rows of an entry, which may lie in several blocks.
 type indexWriter struct {
 	Index
-	out      *markedStream // nil for a kind that parts go without
+	out      *markedStream
 	adaptive bool
 	rows     []vector.Builder
 	granules uint64 // in rows
@@ -70,9 +70,6 @@ type indexWriter struct {
 
 func newIndexWriter(x Index, layout Layout, compact bool) *indexWriter {
 	w := &indexWriter{Index: x, adaptive: layout.adaptive()}
-	if x.entry == nil {
-		return w
-	}
 	w.out = newStream(part.StreamFile("skp_idx_"+part.Escape(x.name)), x.suffix, layout.marksSuffix(compact), layout.usualCompressor)
 	for _, column := range x.key {
 		w.rows = append(w.rows, vector.New(column.Type))
@@ -81,9 +78,6 @@ func newIndexWriter(x Index, layout Layout, compact bool) *indexWriter {
 }
 
 func (w *indexWriter) write(key []Column, bounds []int) {
-	if w.out == nil {
-		return
-	}
 	for g := range len(bounds) - 1 {
 		for i, column := range key {
 			w.rows[i].Append(column.Values.Slice(nil, bounds[g], bounds[g+1]))

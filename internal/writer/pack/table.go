@@ -141,8 +141,8 @@ func (k key) of(rows vector.Batch) ([]Column, error) {
 	return columns, nil
 }
 
-func (t *Table) contentsOf(rows vector.Batch) (p *Contents, err error) {
-	p = &Contents{Layout: t.layout, Indexes: slices.Clone(t.indexes)}
+func (t *Table) contentsOf(rows vector.Batch) (p *contents, err error) {
+	p = &contents{Layout: t.layout, Indexes: slices.Clone(t.indexes)}
 	for i, column := range t.stored {
 		p.Columns = append(p.Columns, Column{column.Name, column.Type(), rows.Columns[i]})
 	}

@@ -91,7 +91,7 @@ func (w *Writer) writeBlock(rows vector.Batch, isLast bool) error {
 	}
 	if w.part == nil {
 		w.part = newPartWriter(block, isLast, w.out)
-		switch id := block.PartitionID(); {
+		switch id := block.partitionID(); {
 		case len(w.Partition) > 0:
 			w.part.partition = w.Partition
 		case w.PartitionID == "":
