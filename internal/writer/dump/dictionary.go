@@ -33,12 +33,14 @@ func endOfValue(tokens []lex.Token, i int) int {
 		return i + 1
 	}
 	for depth := 0; i < len(tokens); i++ {
-		if tokens[i].Kind == lex.LeftParen {
+		switch tokens[i].Kind {
+		case lex.LeftParen:
 			depth++
-		} else if tokens[i].Kind == lex.RightParen {
+		case lex.RightParen:
 			if depth--; depth == 0 {
 				return i + 1
 			}
+		default:
 		}
 	}
 	return i

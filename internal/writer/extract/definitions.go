@@ -14,9 +14,13 @@ import (
 	"github.com/mergetree/mergetree/parse"
 )
 
-const defaultDatabase = "default"
+const (
+	defaultDatabase = "default"
+	store           = "store"
+)
 
-func storeOf(id string) string { return filepath.Join("store", id[:3], id) }
+func placeInStore(id string) string { return filepath.Join(id[:3], id) }
+func storeOf(id string) string      { return filepath.Join(store, placeInStore(id)) }
 
 // identities gives each table and database a UUID: its own, unless it has none or another has the same.
 type identities struct {

@@ -19,6 +19,8 @@ import (
 const (
 	dirMode  = 0o755
 	fileMode = 0o644
+	// unfinishedStore becomes store once it has all rows. It is hidden, since the driver looks for parts in any other folder.
+	unfinishedStore = ".unfinished"
 	// syncsAtOnce lets the file system join their commits.
 	syncsAtOnce = 32
 )
@@ -59,11 +61,16 @@ func newDirectory(ctx context.Context, source *catalog.Catalog, target string) (
 func (d *directory) discard() error { return os.RemoveAll(string(d.root)) }
 
 // folderOf returns the place for an object's rows.
-func (d *directory) folderOf(o *dump.Object) folder { return d.root.below(storeOf(d.ids.ofHolder(o))) }
+func (d *directory) folderOf(o *dump.Object) folder {
+	return d.root.below(unfinishedStore).below(placeInStore(d.ids.ofHolder(o)))
+}
 
 // finish writes the definitions once the rows are on the disk, so that no table shows without its rows.
 func (d *directory) finish(ctx context.Context, schema *dump.Schema, s *server) error {
 	if err := d.root.sync(ctx); err != nil {
+		return err
+	}
+	if err := os.Rename(string(d.root.below(unfinishedStore)), string(d.root.below(store))); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	if err := d.writeDefinitions(schema, s); err != nil {

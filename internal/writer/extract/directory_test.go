@@ -2,16 +2,20 @@ package extract_test
 
 import (
 	"context"
+	"database/sql"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/mergetree/mergetree"
 	"github.com/mergetree/mergetree/internal/testkit/extracttest"
 	"github.com/mergetree/mergetree/internal/testkit/fixture"
+	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 	"github.com/mergetree/mergetree/internal/writer/extract"
 )
 
@@ -56,6 +60,14 @@ func TestNothingIsOverwritten(t *testing.T) {
 	}
 }
 
+func ping(t *testing.T, dsn string) error {
+	db, err := sql.Open("mergetree", dsn)
+	if err != nil {
+		return err
+	}
+	return errors.Join(db.PingContext(t.Context()), db.Close())
+}
+
 // What lies there before the last table is what kill -9 would leave.
 func TestInterruptedRunLeavesNothing(t *testing.T) {
 	dir := fixture.Dir(t, source)
@@ -68,8 +80,11 @@ func TestInterruptedRunLeavesNothing(t *testing.T) {
 				return ctx
 			}
 			names := entries(t, parent)
-			if len(names) != 1 || !strings.HasPrefix(names[0], "x.incomplete-") || !slices.Equal(entries(t, filepath.Join(parent, names[0])), []string{"store"}) {
-				t.Errorf("midway there is %q", names)
+			if len(names) != 1 || !strings.HasPrefix(names[0], "x.incomplete-") {
+				t.Fatalf("midway there is %q", names)
+			}
+			if err := ping(t, filepath.Join(parent, names[0])); err == nil || !strings.Contains(err.Error(), "no ClickHouse data directory") {
+				t.Errorf("opening it midway: got %v", err)
 			}
 			interrupt()
 			return ctx
@@ -80,6 +95,23 @@ func TestInterruptedRunLeavesNothing(t *testing.T) {
 		}
 		interrupt()
 	}
+}
+
+// Git and zip keep neither empty folders nor, everywhere, links.
+func TestAnExtractOpensWithItsFilesAlone(t *testing.T) {
+	dir, _ := extracttest.Make(t, fixture.Dir(t, source), extract.Request{Names: []string{"shop.users", "journal", "rates"}, Where: []string{"0"}})
+	files := fstest.MapFS{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			files[name] = new(fstest.MapFile)
+			files[name].Data, err = os.ReadFile(filepath.Join(dir, name))
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, sqltest.OpenFS(t, files), map[string]string{"SELECT count() FROM shop.users": "0", "SELECT count() FROM journal": "0", "SELECT count() FROM rates": "0"})
 }
 
 func TestProgressReachesEachTablesRows(t *testing.T) {

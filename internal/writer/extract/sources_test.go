@@ -81,7 +81,7 @@ func TestSalvage(t *testing.T) {
 	expect(t, db, map[string]string{"SELECT count(), max(name) FROM shop.users WHERE id >= 40": "60\tfirst", "SELECT count(), uniqMerge(users) FROM shop.wide": "30\t31"})
 	lost := map[string]int{}
 	for _, loss := range report.Lost {
-		lost[loss.Part] += int(loss.Rows)
+		lost[loss.Part] += loss.Rows
 	}
 	if len(lost) != 1 || lost["all_2_2_1"] != 50 {
 		t.Errorf("lost %v", lost)
