@@ -22,7 +22,7 @@ const (
 )
 
 // A memo remembers the numbers of keys whose every column has a small code: a constant, a
-// dictionary's entry, or an integer's place in a narrow window. The codes are the digits
+// dictionary's entry, or an integer's place in a narrow window, perhaps counted in steps. The codes are the digits
 // of an index into an array.
 type memo struct {
 	numbers []uint32 // a key's number plus one, or 0 if it is not known yet
@@ -38,6 +38,7 @@ type digit struct {
 	base, size uint64
 	width      int // of a value in data; 0 for a constant
 	data       []byte
+	spacing    spacing // by which data was made of the values
 }
 
 // subtrahend is what turns a value into its code, if the difference wraps around at the values' width.
@@ -53,7 +54,7 @@ func (m *memo) forget() { m.meaning, m.clearBudget = m.meaning[:0], 0 }
 // insertCoded is Insert through the memo. It reports false if the keys do not suit it.
 func (t *Table) insertCoded(a *vector.Arena, keys []vector.Vector, out []uint32) bool {
 	m := &t.memo
-	if len(out) < fewestCodedRows || !m.prepare(t.account, keys, len(out)) {
+	if len(out) < fewestCodedRows || !m.prepare(a, t.account, keys, len(out)) {
 		return false
 	}
 	code := m.code(a, len(out))
@@ -77,7 +78,7 @@ func (t *Table) insertCoded(a *vector.Arena, keys []vector.Vector, out []uint32)
 }
 
 // prepare finds the digits of a batch, and empties the memo if their meaning has changed.
-func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) bool {
+func (m *memo) prepare(a *vector.Arena, account *memory.Account, keys []vector.Vector, rows int) bool {
 	if m.clearBudget += rows * codesPerRow; m.batchesToSkip > 0 {
 		m.batchesToSkip--
 		return false
@@ -97,7 +98,7 @@ func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) 
 			*d, kind, id = codesAsDigit(key.Codes, key.Values.Len()), 'd', key.ID
 			stable = stable && id != 0
 		case vector.Raw:
-			if key.Width() > 8 || !d.cover(key, mostCodes/codes) {
+			if key.Width() > 8 || !d.fit(a, key, mostCodes/codes) {
 				m.batchesToSkip = backoffBatches
 				return false
 			}
@@ -109,6 +110,7 @@ func (m *memo) prepare(account *memory.Account, keys []vector.Vector, rows int) 
 			return false
 		}
 		m.next = binary.AppendUvarint(binary.AppendUvarint(append(m.next, kind, form), id), d.size)
+		m.next = binary.AppendUvarint(binary.AppendUvarint(m.next, d.spacing.step), d.spacing.offset)
 		if kind == 'c' {
 			m.next = vector.AppendKey(m.next, key, 0)
 		}
@@ -136,6 +138,18 @@ func plainest(column vector.Vector) (_ vector.Vector, width byte) {
 		}
 	}
 	return column, 0
+}
+
+// fit makes the digit of a column's values or, if they are far apart but evenly so, of their steps.
+func (d *digit) fit(a *vector.Arena, column vector.Raw, limit uint64) bool {
+	if column.Width() == d.width && d.spacing.step != 0 && d.cover(d.spacing.steps(a, column), limit) {
+		return true
+	}
+	if d.spacing = (spacing{}); d.cover(column, limit) {
+		return true
+	}
+	d.spacing = spacingOf(column)
+	return d.spacing.step != 0 && d.cover(d.spacing.steps(a, column), limit)
 }
 
 // cover fits the digit's window, of at most limit codes, around a column's bits. It keeps what
@@ -234,12 +248,18 @@ func (d digit) lookUp(numbers, out []uint32) bool {
 	return lookUp(numbers, view.Values[uint64](d.data), d.subtrahend(), out)
 }
 
-func lookUp[T vector.Unsigned](numbers []uint32, values []T, base uint64, out []uint32) bool {
+func lookUp[T vector.Unsigned](numbers []uint32, values []T, subtrahend uint64, out []uint32) bool {
 	var all uint32
-	for i, value := range values[:len(out)] {
-		number := numbers[value-T(base)] - 1
-		out[i] = number
-		all |= number
+	base, whole := T(subtrahend), len(out)&^3
+	for i := 0; i < whole; i += 4 {
+		v, o := values[i:i+4:i+4], out[i:i+4:i+4]
+		n0, n1, n2, n3 := numbers[v[0]-base]-1, numbers[v[1]-base]-1, numbers[v[2]-base]-1, numbers[v[3]-base]-1
+		o[0], o[1], o[2], o[3] = n0, n1, n2, n3
+		all |= n0 | n1 | n2 | n3
+	}
+	for i := whole; i < len(out); i++ {
+		out[i] = numbers[values[i]-base] - 1
+		all |= out[i]
 	}
 	return all < 2*mostKeys
 }

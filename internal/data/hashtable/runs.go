@@ -11,25 +11,32 @@ const sampleRows = 128
 // Runs cuts rows into runs of equal keys, which sorted tables are full of, and returns the first
 // row of each. Neighbouring runs may be equal too. It returns nil if the runs are too short
 // to be worth handling as one.
-func Runs(a *vector.Arena, keys []vector.Vector, rows int) []uint32 {
+func Runs(a *vector.Arena, keys []vector.Vector, rows int) []uint32 { return runs(a, keys, rows, 1.5) }
+
+// LongRuns is Runs for a caller that spends on each run as much as on some dozens of rows.
+func LongRuns(a *vector.Arena, keys []vector.Vector, rows int) []uint32 {
+	return runs(a, keys, rows, 32)
+}
+
+func runs(a *vector.Arena, keys []vector.Vector, rows int, leastMean float64) []uint32 {
 	if rows < 4*sampleRows {
 		return nil
 	}
-	starts := vector.Zeros[uint8](a, rows)
-	if !markRuns(starts[rows/2:][:sampleRows], keys, rows/2) {
+	if !markRuns(vector.Zeros[uint8](a, sampleRows), keys, rows/2, leastMean) {
 		return nil
 	}
-	if starts[0] = 1; !markRuns(starts[1:], keys, 1) {
+	starts := vector.Zeros[uint8](a, rows)
+	if starts[0] = 1; !markRuns(starts[1:], keys, 1, leastMean) {
 		return nil
 	}
 	return vector.Select(a, starts)
 }
 
 // markRuns marks the rows, from the given one on, that differ from the row before.
-// It gives up once more than two in three do.
-func markRuns(starts []uint8, keys []vector.Vector, from int) bool {
+// It gives up once the runs are shorter than the given mean.
+func markRuns(starts []uint8, keys []vector.Vector, from int, leastMean float64) bool {
 	for _, key := range keys {
-		if !markKey(starts, key, from) || 3*simd.Count(starts) > 2*len(starts) {
+		if !markKey(starts, key, from) || leastMean*float64(simd.Count(starts)) > float64(len(starts)) {
 			return false
 		}
 	}

@@ -102,3 +102,35 @@ func TestGrowthThatIsGivenUpLosesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestEvenlySpacedKeys(t *testing.T) {
+	t.Run("32", testEvenlySpacedKeys[uint32])
+	t.Run("64", testEvenlySpacedKeys[int64])
+}
+
+func testEvenlySpacedKeys[T uint32 | int64](t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	table, model := New(vectortest.Types(t, map[int]string{4: "UInt32", 8: "Int64"}[vector.Of[T]().Width()])), map[T]uint32{}
+	for range 100 {
+		step, start := []int{86400, 3600, 1 << 16, 9999}[r.IntN(4)], []int{0, 7, -3600 * 50, 1 << 31}[r.IntN(4)]
+		for batch := range 3 {
+			values, numbers := make([]T, 500), make([]uint32, 500)
+			for i := range values {
+				values[i] = T(start + step*r.IntN(200))
+			}
+			if batch == 2 && r.IntN(3) == 0 {
+				values[r.IntN(len(values))] += T(step / 2)
+			}
+			table.memo.batchesToSkip = 0
+			table.Insert(nil, []vector.Vector{vector.Of(values...)}, len(values), numbers)
+			for i, value := range values {
+				if _, known := model[value]; !known {
+					model[value] = uint32(len(model))
+				}
+				if numbers[i] != model[value] {
+					t.Fatalf("%d has number %d, want %d", value, numbers[i], model[value])
+				}
+			}
+		}
+	}
+}

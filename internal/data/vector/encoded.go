@@ -171,13 +171,19 @@ func Flatten(a *Arena, v Vector) Vector {
 // Fill returns n copies of a value.
 func Fill[T view.Element](a *Arena, value T, n int) []T {
 	values := Alloc[T](a, n)
-	if n > 0 {
-		values[0] = value
-		for done := 1; done < n; done *= 2 {
-			copy(values[done:], values[:done])
-		}
-	}
+	SetAll(values, value)
 	return values
+}
+
+// SetAll sets each of values, by ever longer copies.
+func SetAll[T view.Element](values []T, value T) {
+	done := min(len(values), 8)
+	for i := range done {
+		values[i] = value
+	}
+	for ; done < len(values); done *= 2 {
+		copy(values[done:], values[:done])
+	}
 }
 
 // Refer is Take that copies no strings or arrays.

@@ -98,9 +98,7 @@ func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch
 	case g.keys == nil:
 		return l.hot.add(a, nil, args)
 	case !l.full:
-		groups := vector.Alloc[uint32](a, args.Rows)
-		l.hot.table.Insert(a, keys, args.Rows, groups)
-		err := l.hot.add(a, groups, args)
+		err := l.hot.insert(a, keys, args)
 		l.rows += args.Rows
 		if n := l.hot.Len(); n > hotGroups || n > trialGroups && n > l.rows-l.rows/16 ||
 			l.hot.table.Bytes() > hotBytes || g.squeezed(l) {

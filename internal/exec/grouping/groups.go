@@ -85,6 +85,23 @@ func (g *Groups) countable() bool {
 	})
 }
 
+// insert takes in rows of any groups. Of a long run of equal keys, only the first is looked up.
+func (g *Groups) insert(a *vector.Arena, keys []vector.Vector, args vector.Batch) error {
+	in := &aggregate.Input{Arena: a, Rows: args.Rows, Groups: vector.Alloc[uint32](a, args.Rows)}
+	if in.Runs = hashtable.LongRuns(a, keys, args.Rows); in.Runs == nil {
+		g.table.Insert(a, keys, args.Rows, in.Groups)
+	} else {
+		numbers := vector.Alloc[uint32](a, len(in.Runs))
+		g.table.Insert(a, vector.Batch{Columns: keys}.Take(a, in.Runs).Columns, len(numbers), numbers)
+		for run, number := range numbers {
+			from, to := in.Run(run)
+			vector.SetAll(in.Groups[from:to], number)
+		}
+	}
+	g.resize()
+	return g.addToStates(in, args)
+}
+
 // add takes in rows whose groups are in the table already. If the calls take no argument and yet
 // there is one, it says how many rows each stands for.
 func (g *Groups) add(a *vector.Arena, groups []uint32, args vector.Batch) error {
@@ -95,7 +112,10 @@ func (g *Groups) add(a *vector.Arena, groups []uint32, args vector.Batch) error 
 		}
 		return g.charge()
 	}
-	in := &aggregate.Input{Arena: a, Rows: args.Rows, Groups: groups}
+	return g.addToStates(&aggregate.Input{Arena: a, Rows: args.Rows, Groups: groups}, args)
+}
+
+func (g *Groups) addToStates(in *aggregate.Input, args vector.Batch) error {
 	for i, call := range g.shape.calls {
 		in.Args = in.Args[:0]
 		for _, arg := range call.Args {

@@ -136,11 +136,7 @@ func (s *permuter) radix(from, to int) {
 		ends[i], total, largest = total, total+count, max(largest, count)
 	}
 	spareWords, spareRows := s.spareWords[from:to], s.spareRows[from:to]
-	for i, word := range words {
-		at := &ends[(word-least)>>shift]
-		spareWords[*at], spareRows[*at] = word, rows[i]
-		*at++
-	}
+	distribute(spareWords, spareRows, words, rows, ends, least, shift)
 	copy(words, spareWords)
 	copy(rows, spareRows)
 	switch {
@@ -157,6 +153,27 @@ func (s *permuter) radix(from, to int) {
 		}
 	}
 	s.counts = s.counts[:base]
+}
+
+// distribute moves each word and its row to the next place in its bucket. It finds four places before it fills
+// any: where speculative store bypass is off, a load waits until all earlier stores know their address.
+func distribute(toWords []uint64, toRows []uint32, words []uint64, rows, next []uint32, least uint64, shift uint) {
+	place := func(word uint64) uint32 {
+		at := &next[(word-least)>>(shift&63)]
+		*at++
+		return *at - 1
+	}
+	toRows, rows = toRows[:len(toWords)], rows[:len(words)]
+	for ; len(words) >= 4 && len(rows) >= 4; words, rows = words[4:], rows[4:] {
+		w0, w1, w2, w3, r0, r1, r2, r3 := words[0], words[1], words[2], words[3], rows[0], rows[1], rows[2], rows[3]
+		p0, p1, p2, p3 := place(w0), place(w1), place(w2), place(w3)
+		toWords[p0], toWords[p1], toWords[p2], toWords[p3] = w0, w1, w2, w3
+		toRows[p0], toRows[p1], toRows[p2], toRows[p3] = r0, r1, r2, r3
+	}
+	for i, word := range words {
+		at := place(word)
+		toWords[at], toRows[at] = word, rows[i]
+	}
 }
 
 func insertionSort(words []uint64, rows []uint32) {

@@ -62,6 +62,16 @@ type Input struct {
 	Args []vector.Vector
 	// Groups holds the group of each row, or is nil if all rows belong to group 0.
 	Groups []uint32
+	// Runs, unless nil, holds the first rows of long runs that each have one group.
+	Runs []uint32
+}
+
+// Run returns the rows of one of the Runs.
+func (in *Input) Run(run int) (from, to int) {
+	if run+1 < len(in.Runs) {
+		return int(in.Runs[run]), int(in.Runs[run+1])
+	}
+	return int(in.Runs[run]), in.Rows
 }
 
 // storable is States that have ClickHouse's serialized form.
@@ -90,7 +100,7 @@ func (in *Input) groups() []uint32 {
 
 // with returns the same rows with other arguments.
 func (in *Input) with(args ...vector.Vector) *Input {
-	return &Input{Arena: in.Arena, Rows: in.Rows, Args: args, Groups: in.Groups}
+	return &Input{Arena: in.Arena, Rows: in.Rows, Args: args, Groups: in.Groups, Runs: in.Runs}
 }
 
 // take returns the given rows. Only numbers are copied.

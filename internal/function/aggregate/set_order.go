@@ -1,14 +1,13 @@
 package aggregate
 
 import (
-	"hash/crc32"
-
 	"github.com/go-faster/city"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // inSetOrder returns lists of distinct values of type t in the order of ClickHouse's hash set, which starts
@@ -63,7 +62,5 @@ func stringHash(s []byte) uint64 {
 	case len(s) < 8:
 		return city.CH64(s) | notEmpty
 	}
-	table := crc32.MakeTable(crc32.Castagnoli)
-	front := crc32.Checksum(s[:max(8, (len(s)-1)&^7)], table)
-	return uint64(^crc32.Update(front, table, s[len(s)-8:])) | notEmpty
+	return uint64(simd.CRCWords(s)) | notEmpty
 }

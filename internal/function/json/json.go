@@ -108,10 +108,10 @@ func bindPath(b *function.Binding, n int, result *types.Type, act action) (*func
 		fixed = append(fixed, []byte(b.ConstString(i)))
 	}
 	return &function.Impl{Type: result, Kernel: func(in *function.Input) (vector.Vector, error) {
-		var scanner jsonscan.Scanner
+		finder := jsonscan.Finder{Path: fixed}
 		documents, results := textual.Arg(in, 0), newBuilder(in, result)
 		for row := range in.Rows {
-			key, v := scanner.Find(documents.At(row), fixed)
+			key, v := finder.Find(documents.At(row))
 			for i := 1 + len(fixed); i < n; i++ {
 				if isKey[i] {
 					key, v = member(v, vector.StringAt(in.Args[i], row))

@@ -1,6 +1,7 @@
 package jsonscan
 
 import (
+	"bytes"
 	"encoding/json"
 	"math/rand/v2"
 	"reflect"
@@ -60,5 +61,36 @@ func TestFindEqualsParseAndMember(t *testing.T) {
 		if key, got := scanner.Find(document, path); string(got) != string(want) || string(key) != string(wantKey) {
 			t.Fatalf("%s at %s: got %s, want %s", document, path, got, want)
 		}
+	}
+}
+
+func TestFinderEqualsScanner(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
+	hits := 0
+	for range 300 {
+		form := pick(`{"a":?,"b":{"a":?, "b" : ?}}`, ` {"b":[{"a":?},?],"a":{},"a":?} `, `?`, `[[?],?]`, `{"a":{"b":{"a":?}}}`)
+		finder := Finder{Path: bytes.Fields([]byte(pick("", "a", "b", "a b", "b b", "b a", "a b a", "c")))}
+		for range 60 {
+			document := []byte(form)
+			for bytes.ContainsRune(document, '?') {
+				leaf := pick(`1`, `-2.5e3`, `""`, `"é\"x"`, `"plain"`, `null`, `[]`, `[1, "a"]`)
+				if random.IntN(30) == 0 {
+					leaf = pick(`{"a":1}`, `[[1]]`, `01`, `"`, `[1,]`, ``, ` 1`, `tru`, `1,"a":2`, "\"\n\"")
+				}
+				document = bytes.Replace(document, []byte("?"), []byte(leaf), 1)
+			}
+			if random.IntN(30) == 0 {
+				document = document[:random.IntN(len(document)+1)]
+			}
+			wantKey, want := scanner.Find(document, finder.Path)
+			if key, got := finder.Find(document); !reflect.DeepEqual([]Value{key, got}, []Value{wantKey, want}) {
+				t.Fatalf("%s at %s: got %s, want %s", document, finder.Path, got, want)
+			}
+		}
+		hits += finder.hits
+	}
+	if hits == 0 {
+		t.Error("no document had a known shape")
 	}
 }

@@ -2,6 +2,7 @@ package simd
 
 import (
 	"encoding/binary"
+	"hash/crc32"
 	"math/bits"
 )
 
@@ -49,4 +50,16 @@ func hashPortable(s []byte) uint64 {
 func fold(a, b uint64) uint64 {
 	hi, lo := bits.Mul64(a, b)
 	return hi ^ lo
+}
+
+// CRCWords returns the CRC-32C, without the final inversion, of at least 8 bytes taken as two or more words.
+// The last word ends with s, so it may overlap the one before.
+func CRCWords(s []byte) uint32 {
+	_ = s[7]
+	if crc, ok := crcWordsVector(s); ok {
+		return crc
+	}
+	table := crc32.MakeTable(crc32.Castagnoli)
+	front := crc32.Checksum(s[:max(8, (len(s)-1)&^7)], table)
+	return ^crc32.Update(front, table, s[len(s)-8:])
 }

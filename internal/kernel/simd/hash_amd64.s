@@ -156,3 +156,19 @@ wideRest:
 	CMPQ          AX, R9
 	JB            wideLoop
 	JMP           done
+
+// func crcWords(s []byte) uint32
+TEXT ·crcWords(SB), NOSPLIT, $0-28
+	MOVQ s_base+0(FP), SI
+	MOVQ s_len+8(FP), CX
+	LEAQ -8(SI)(CX*1), CX // the last word
+	MOVL $0xffffffff, AX
+
+word:
+	CRC32Q (SI), AX
+	ADDQ   $8, SI
+	CMPQ   SI, CX
+	JB     word
+	CRC32Q (CX), AX
+	MOVL   AX, ret+24(FP)
+	RET

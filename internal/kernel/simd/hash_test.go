@@ -2,6 +2,7 @@ package simd
 
 import (
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"testing"
 )
@@ -47,4 +48,22 @@ func TestHashSpreadsSimilarStrings(t *testing.T) {
 			t.Errorf("%v: %d collisions", l, collisions)
 		}
 	})
+}
+
+func TestCRCWords(t *testing.T) {
+	atEachLevel(t, func(b bench, n int) {
+		s := guarded(b, 0, make([]byte, 8+n))
+		for i := range s {
+			s[i] = byte(b.Uint32())
+		}
+		words := slices.Concat(s[:max(8, (n+7)/8*8)], s[n:])
+		if got, want := CRCWords(s), ^crc32.Checksum(words, crc32.MakeTable(crc32.Castagnoli)); got != want {
+			b.Fatalf("%d bytes give %x, want %x", len(s), got, want)
+		}
+	})
+}
+
+func BenchmarkCRCWords(b *testing.B) {
+	s := make([]byte, 45)[1:]
+	benchmarkLevels(b, "44", len(s), func() { CRCWords(s) })
 }

@@ -132,3 +132,13 @@ func hashAll(hashes []uint64, offsets *int, data []byte) int
 //
 //go:noescape
 func hashOne(s []byte, tail *[64]byte) uint64
+
+func crcWordsVector(s []byte) (crc uint32, ok bool) {
+	if level < AVX2 {
+		return 0, false
+	}
+	return crcWords(s), true
+}
+
+//go:noescape
+func crcWords(s []byte) uint32

@@ -36,4 +36,5 @@ func prefixesVector([]uint64, []int, []byte, uint64) (done int) { return 0 }
 
 func markUnequalVector([]uint8, []byte, int) (done int) { return }
 
-func prefetchAll(unsafe.Pointer, uintptr) {}
+func prefetchAll(unsafe.Pointer, uintptr)         {}
+func crcWordsVector([]byte) (crc uint32, ok bool) { return }

@@ -7,7 +7,7 @@ import (
 
 const (
 	// coldSpell is how long files are taken to be out of the page cache after a read has gone to a disk.
-	coldSpell = time.Second
+	coldSpell = 50 * time.Millisecond
 	// lookInterval is about what one such read takes, so asking more often would tell nothing new.
 	lookInterval = 200 * time.Microsecond
 )

@@ -162,16 +162,29 @@ func sortByRadix(centroids []centroid, from, to []uint64) {
 		for i, count := range next {
 			next[i], total = total, total+count
 		}
-		for _, word := range from {
-			at := &next[uint8(word>>(8*digit&63))]
-			to[*at] = word
-			*at++
-		}
+		distribute(to, from, next, uint(8*digit))
 		from, to = to, from
 	}
 	for i, word := range from {
 		order := uint32(word)
 		centroids[i] = centroid{math.Float32frombits(order ^ (uint32(int32(^order)>>31) | 1<<31)), math.Float32frombits(uint32(word >> 32))}
+	}
+}
+
+// distribute moves each word to the next place for one of its bytes. Finding four places first lets their loads overlap.
+func distribute(to, from []uint64, next *[256]uint32, shift uint) {
+	place := func(word uint64) uint32 {
+		at := &next[uint8(word>>(shift&63))]
+		*at++
+		return *at - 1
+	}
+	for ; len(from) >= 4; from = from[4:] {
+		w0, w1, w2, w3 := from[0], from[1], from[2], from[3]
+		p0, p1, p2, p3 := place(w0), place(w1), place(w2), place(w3)
+		to[p0], to[p1], to[p2], to[p3] = w0, w1, w2, w3
+	}
+	for _, word := range from {
+		to[place(word)] = word
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // A Shape is what the summaries of one function share.
@@ -60,11 +61,16 @@ func (s *Summary) Add(rows *sketch.Rows, from, to int) {
 	for i := from; i < to; {
 		code := codes[i]
 		c, isNew := s.counter(rows.Keys.At(int(code)), uint32(rows.Extra[code]))
-		weight := rows.Weight(i)
-		for i++; !isNew && i < to && codes[i] == code; i++ {
-			weight += rows.Weight(i)
+		first := i
+		for i++; !isNew && i < len(codes) && codes[i] == code; {
+			i++
 		}
-		if c.Count += weight; !isNew {
+		if rows.Words == nil {
+			c.Count += uint64(i - first)
+		} else {
+			c.Count += simd.Sum(rows.Words[first:i])
+		}
+		if !isNew {
 			continue
 		}
 		if s.dropped != nil && len(s.counters) > s.Capacity {
