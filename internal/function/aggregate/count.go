@@ -43,23 +43,11 @@ func (s *counts) Add(in *Input) error {
 	case len(rows) <= fewGroups && in.Rows >= lanes*fewGroups:
 		countFew(rows, in.Groups)
 	default:
-		countMany(rows, in.Groups)
+		for _, group := range in.Groups {
+			rows[group]++
+		}
 	}
 	return nil
-}
-
-// countMany is to count what addGrouped is to sum.
-func countMany(rows []uint64, groups []uint32) {
-	for ; len(groups) >= 4; groups = groups[4:] {
-		g0, g1, g2, g3 := groups[0], groups[1], groups[2], groups[3]
-		rows[g0]++
-		rows[g1]++
-		rows[g2]++
-		rows[g3]++
-	}
-	for _, group := range groups {
-		rows[group]++
-	}
 }
 
 // With few groups, neighbouring rows often update one place in memory, and each would wait
@@ -72,11 +60,10 @@ const (
 func countFew(rows []uint64, groups []uint32) {
 	var partial [fewGroups][lanes]uint32
 	for ; len(groups) >= lanes; groups = groups[lanes:] {
-		g0, g1, g2, g3 := groups[0], groups[1], groups[2], groups[3]
-		partial[g0%fewGroups][0]++
-		partial[g1%fewGroups][1]++
-		partial[g2%fewGroups][2]++
-		partial[g3%fewGroups][3]++
+		partial[groups[0]%fewGroups][0]++
+		partial[groups[1]%fewGroups][1]++
+		partial[groups[2]%fewGroups][2]++
+		partial[groups[3]%fewGroups][3]++
 	}
 	for _, group := range groups {
 		rows[group]++

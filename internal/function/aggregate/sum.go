@@ -169,19 +169,9 @@ func addIntegers[T, S vector.Integer](totals []S, in *Input) {
 	}
 }
 
-// addGrouped loads four rows before it stores any, so that their loads need not wait where speculative store bypass is off.
 func addGrouped[T, S vector.Native](totals []S, groups []uint32, values []T) {
-	whole := len(groups) &^ 3
-	for i := 0; i < whole; i += 4 {
-		g, v := groups[i:i+4:i+4], values[i:i+4:i+4]
-		t0, t1, t2, t3, v0, v1, v2, v3 := &totals[g[0]], &totals[g[1]], &totals[g[2]], &totals[g[3]], v[0], v[1], v[2], v[3]
-		*t0 += S(v0)
-		*t1 += S(v1)
-		*t2 += S(v2)
-		*t3 += S(v3)
-	}
-	for i := whole; i < len(groups); i++ {
-		totals[groups[i]] += S(values[i])
+	for i, value := range values[:len(groups)] {
+		totals[groups[i]] += S(value)
 	}
 }
 
@@ -190,11 +180,10 @@ func addFew[T, S vector.Integer](totals []S, groups []uint32, values []T) {
 	whole := len(groups) - len(groups)%lanes
 	for i := 0; i < whole; i += lanes {
 		g, v := groups[i:i+lanes:i+lanes], values[i:i+lanes:i+lanes]
-		g0, g1, g2, g3, v0, v1, v2, v3 := g[0], g[1], g[2], g[3], v[0], v[1], v[2], v[3]
-		partial[g0%fewGroups][0] += S(v0)
-		partial[g1%fewGroups][1] += S(v1)
-		partial[g2%fewGroups][2] += S(v2)
-		partial[g3%fewGroups][3] += S(v3)
+		partial[g[0]%fewGroups][0] += S(v[0])
+		partial[g[1]%fewGroups][1] += S(v[1])
+		partial[g[2]%fewGroups][2] += S(v[2])
+		partial[g[3]%fewGroups][3] += S(v[3])
 	}
 	addGrouped(totals, groups[whole:], values[whole:])
 	for group := range totals {

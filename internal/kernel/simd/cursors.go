@@ -3,6 +3,8 @@ package simd
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
+	"unsafe"
 )
 
 // These kernels move a cursor in each of many strings. Cursor i is at[i], a place in data that is
@@ -42,8 +44,38 @@ func SkipUntil(at, ends []int, data []byte, stop byte, failed []uint8, least int
 // MarkChanges sets mask[i] to 1 if string i+1 of a vector differs from string i, and otherwise leaves it.
 // It reads into the spare capacity of data.
 func MarkChanges(mask []uint8, offsets []int, data []byte) {
-	offsets = offsets[:len(mask)+2]
-	for i := markChangesVector(mask, offsets, data); i < len(mask); i++ {
-		mask[i] |= bit(string(data[offsets[i]:offsets[i+1]]) != string(data[offsets[i+1]:offsets[i+2]]))
+	const step = 256
+	var (
+		lengths  [step + 1]uint64
+		doubtful [step]uint8
+		list     [step]uint32
+	)
+	for from := 0; from < len(mask); from += step {
+		n := min(step, len(mask)-from)
+		mask, offsets := mask[from:][:n], offsets[from:][:n+2]
+		// Lengths settle most rows.
+		subtractOffsets(lengths[:n+1], offsets)
+		MarkUnequal(mask, bytesOf(lengths[:n+1]), 8)
+		NonEmpty(doubtful[:], offsets[:n+1])
+		AndNot(doubtful[:], doubtful[:n], mask)
+		rows := Rows(list[:], doubtful[:n])
+		if len(rows) == 0 || markChangesVector(mask, rows, offsets, data) {
+			continue
+		}
+		for _, i := range rows {
+			mask[i] = bit(string(data[offsets[i]:offsets[i+1]]) != string(data[offsets[i+1]:offsets[i+2]]))
+		}
+	}
+}
+
+// subtractOffsets gives the lengths of the first strings of a vector.
+func subtractOffsets(lengths []uint64, offsets []int) {
+	if bits.UintSize == 64 {
+		words := unsafe.Slice((*uint64)(unsafe.Pointer(&offsets[0])), len(lengths)+1)
+		Pairwise(lengths, words[1:], words[:len(lengths)], Subtract)
+		return
+	}
+	for i := range lengths {
+		lengths[i] = uint64(offsets[i+1] - offsets[i])
 	}
 }

@@ -26,9 +26,9 @@ func skipUntilVector(at, ends []int, data []byte, stop byte, failed []uint8, lea
 	return done
 }
 
-func markChangesVector(mask []uint8, offsets []int, data []byte) (done int) {
-	if done = roomy(offsets[2:], data); done > 0 {
-		markChanges(mask[:done], &offsets[0], data)
+func markChangesVector(mask []uint8, rows []uint32, offsets []int, data []byte) (done bool) {
+	if done = roomy(offsets[len(offsets)-1:], data) > 0; done {
+		markChanges(&mask[0], rows, &offsets[0], data)
 	}
 	return done
 }
@@ -39,5 +39,7 @@ func skipWord(at []int, ends *int, data []byte, failed *uint8, word uint64, size
 //go:noescape
 func skipUntil(at []int, ends *int, data []byte, failed *uint8, least int, stop uint8)
 
+// markChanges takes at least one row, each as long as the next.
+//
 //go:noescape
-func markChanges(mask []uint8, offsets *int, data []byte)
+func markChanges(mask *uint8, rows []uint32, offsets *int, data []byte)

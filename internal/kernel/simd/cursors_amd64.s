@@ -71,22 +71,20 @@ further:
 	JLT  search
 	JMP  found
 
-// Only strings that agree in their length and in 64 bytes take a branch.
-TEXT ·markChanges(SB), NOSPLIT, $0-56
-	MOVQ mask_base+0(FP), DI
-	MOVQ mask_len+8(FP), CX
-	MOVQ offsets+24(FP), R8
-	MOVQ data_base+32(FP), SI
-	XORL AX, AX
+// Only strings that agree in 64 bytes take a branch.
+TEXT ·markChanges(SB), NOSPLIT, $0-64
+	MOVQ mask+0(FP), DI
+	MOVQ rows_base+8(FP), R12
+	MOVQ rows_len+16(FP), CX
+	MOVQ offsets+32(FP), R8
+	MOVQ data_base+40(FP), SI
 
 loop:
+	MOVL (R12), AX
 	MOVQ (R8)(AX*8), R9
 	MOVQ 8(R8)(AX*8), R10
-	MOVQ 16(R8)(AX*8), R11
-	SUBQ R10, R11
-	MOVQ R10, R12
-	SUBQ R9, R12
-	XORQ R11, R12
+	MOVQ R10, R11
+	SUBQ R9, R11
 
 compare:
 	VMOVDQU   (SI)(R9*1), Y0
@@ -98,24 +96,16 @@ compare:
 	SHLQ      $32, DX
 	ORQ       DX, BX
 	NOTQ      BX
-	TZCNTQ    BX, BX
-
-	// BX bytes agree, of the R11 that are left. Lengths that differ count as none of one.
-	MOVL    $1, DX
-	TESTQ   R12, R12
-	CMOVQNE DX, R11
-	MOVL    $0, DX
-	CMOVQNE DX, BX
-	CMPQ    BX, $64
-	JEQ     further
+	TZCNTQ    BX, BX // the bytes that agree, of the R11 that are left
+	CMPQ      BX, $64
+	JEQ       further
 
 judge:
 	CMPQ  BX, R11
-	SETLT DX
-	ORB   DX, (DI)(AX*1)
-	INCQ  AX
-	CMPQ  AX, CX
-	JB    loop
+	SETLT (DI)(AX*1)
+	ADDQ  $4, R12
+	DECQ  CX
+	JNZ   loop
 	VZEROUPPER
 	RET
 

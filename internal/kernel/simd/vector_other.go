@@ -26,7 +26,7 @@ func toFloatsVector([]byte, []byte, lane) (done int)    { return }
 
 func skipWordVector([]int, []int, []byte, uint64, int, []uint8, uint8) (done int) { return 0 }
 func skipUntilVector([]int, []int, []byte, byte, []uint8, int) (done int)         { return 0 }
-func markChangesVector([]uint8, []int, []byte) (done int)                         { return 0 }
+func markChangesVector([]uint8, []uint32, []int, []byte) (done bool)              { return }
 
 func reachHeadsVector([]uint8, []int, []byte, uint8, []Head, []uint32) (done int) { return 0 }
 

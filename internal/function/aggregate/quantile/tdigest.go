@@ -70,53 +70,39 @@ func (d *TDigest) Merge(other *TDigest) {
 func (d *TDigest) compress() {
 	if d.unsorted > 0 || len(d.centroids) > mostCentroids {
 		sortByMean(d.centroids)
-		total := d.weight
-		d.join(func(rest []centroid, before float64) int { return fitting(rest, before, total) })
+		d.join(0)
 	}
 	if len(d.centroids) > mostCentroids {
-		each := (len(d.centroids) + mostCentroids - 1) / mostCentroids
-		d.join(func(rest []centroid, _ float64) int { return min(each, len(rest)) })
+		d.join((len(d.centroids) + mostCentroids - 1) / mostCentroids)
 	}
 	d.unsorted = 0
 }
 
-// fitting returns how many centroids may become one, which has the given weight before it, out of the total.
-func fitting(centroids []centroid, before, total float64) int {
+// join replaces runs of neighbours with their means. Runs have the given length or, if that is 0,
+// as much weight as their rank allows. An infinity joins only its like.
+func (d *TDigest) join(length int) {
+	total := d.weight
 	scale := total * digestError * 4
-	limit := func(rank float64) float64 {
-		level := rank / total
-		return scale * (level * (1 - level))
-	}
-	n, weight, sure := 1, float64(centroids[0].weight), 0.0
-	for ; n < len(centroids); n++ {
-		more := float64(centroids[n].weight)
-		if weight+more > sure {
-			left, right := limit(before+weight/2), limit(before+weight+more/2)
-			if fits := weight+more <= left && weight+more <= right; !fits {
-				break
-			}
-			// The limit is concave, so up to this weight it need not be computed again.
-			if sure = limit(before + left); left < sure {
-				sure = left
-			}
-			sure *= 0.999
+	// The limit is first estimated without a division, which settles all but the closest calls.
+	perWeight, margin := 1/total, total*1e-12
+	fits := func(weight, rank float64) bool {
+		level := rank * perWeight
+		if excess := weight - scale*(level*(1-level)); math.Abs(excess) > margin {
+			return excess < 0
 		}
-		weight += more
+		level = rank / total
+		return weight <= scale*(level*(1-level))
 	}
-	return n
-}
-
-// join replaces runs of neighbours with their means. A run is as long as most says, but an infinity joins only its like.
-func (d *TDigest) join(most func(rest []centroid, before float64) int) {
 	kept, before := d.centroids[:0], 0.0
 	for rest := d.centroids; len(rest) > 0; {
 		mean, weight, n := float64(rest[0].mean), float64(rest[0].weight), 1
-		for _, c := range rest[1:most(rest, before)] {
-			gap, more := float64(c.mean)-mean, float64(c.weight)
-			if math.IsInf(gap, 0) {
+		for ; n < len(rest) && n != length; n++ {
+			gap, more := float64(rest[n].mean)-mean, float64(rest[n].weight)
+			joined := weight + more
+			if length == 0 && (!fits(joined, before+weight/2) || !fits(joined, before+weight+more/2)) || gap > math.MaxFloat64 {
 				break
 			}
-			if weight, n = weight+more, n+1; !math.IsNaN(gap) && gap != 0 {
+			if weight = joined; math.Abs(gap) > 0 { // not NaN either
 				mean += more * gap / weight
 			}
 		}
