@@ -2,6 +2,7 @@ package mergetree_test
 
 import (
 	"database/sql"
+	"errors"
 	"math"
 	"math/big"
 	"net"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/shopspring/decimal"
+
+	"github.com/mergetree/mergetree"
 )
 
 // GroupSet has the shape of clickhouse-go's type of that name.
@@ -129,5 +132,23 @@ func TestBadArguments(t *testing.T) {
 	} {
 		_, err := db.Exec(c.query, c.args...)
 		wantError(t, err, c.want)
+	}
+}
+
+func TestEveryWriteIsRefusedAsReadOnly(t *testing.T) {
+	db := open(t, shop)
+	for _, statement := range []string{
+		"update users set email = ?", "DELETE FROM users", "/* why */ ALTER TABLE users ADD colour", "DROP TABLE users CASCADE", "TRUNCATE users",
+		"INSERT INTO users VALUES (?, ?) ON CONFLICT DO NOTHING", "CREATE TABLE t (a SERIAL UNIQUE KEY)", "CREATE UNIQUE INDEX i ON users (id)",
+		"OPTIMIZE users", "RENAME TABLE users", "EXCHANGE TABLES a AND b", "DETACH TABLE users", "SYSTEM STOP MERGES", "SET DEFAULT ROLE r TO u",
+	} {
+		prepared, err := db.Prepare(statement) // programs prepare statements that they may never run
+		if err != nil {
+			t.Fatalf("%s: %v", statement, err)
+		}
+		if _, err := prepared.Exec(1); !errors.Is(err, mergetree.ErrReadOnly) {
+			t.Errorf("%s: got %v", statement, err)
+		}
+		prepared.Close()
 	}
 }

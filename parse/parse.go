@@ -1,6 +1,11 @@
 package parse
 
-import "github.com/mergetree/mergetree/internal/base/lex"
+import (
+	"slices"
+	"strings"
+
+	"github.com/mergetree/mergetree/internal/base/lex"
+)
 
 // Parse parses one statement, which may end in a semicolon.
 // The error is a *lex.SyntaxError, errs.ErrLimit or errs.ErrUnsupported.
@@ -27,6 +32,24 @@ func parseWith(sql string, names map[string]string, values []Expr) (*Parsed, err
 		}
 		return parsed
 	})
+}
+
+// writingVerbs begin the statements that write.
+var writingVerbs = strings.Fields(`CREATE ATTACH REPLACE INSERT DROP DETACH TRUNCATE RENAME EXCHANGE ALTER DELETE UPDATE OPTIMIZE
+	SYSTEM UNDROP GRANT REVOKE KILL BACKUP RESTORE MOVE`)
+
+// SkimWrite returns a statement that writes as a bare Write, whatever follows its first word, or else nil.
+func SkimWrite(sql string) *Parsed {
+	lexer := lex.New(sql)
+	first := lexer.Next()
+	at := slices.IndexFunc(writingVerbs, first.Is)
+	if at < 0 {
+		return nil
+	}
+	if second, third := lexer.Next(), lexer.Next(); second.Is("TEMPORARY") && third.Is("INDEX") { // which is in memory
+		return nil
+	}
+	return &Parsed{Statement: &Write{writingVerbs[at]}, Text: sql}
 }
 
 // Expression parses one expression, which may have an alias.

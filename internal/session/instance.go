@@ -161,8 +161,12 @@ func (s *Session) Ping(ctx context.Context) error {
 	})
 }
 
-// Parse reads one statement.
+// Parse reads one statement. A read-only session skims one that writes, so that running it gives
+// ErrReadOnly whatever else is wrong with it.
 func (s *Session) Parse(sql string) (parsed *parse.Parsed, err error) {
+	if write := parse.SkimWrite(sql); write != nil && s.editor == nil {
+		return write, nil
+	}
 	if parsed, ok := s.instance.parsed.Get(sql); ok {
 		return parsed, nil
 	}
