@@ -28,12 +28,6 @@ func (p planner) composite(from, to *types.Type) (conversion, error) {
 	return impossible(from, to)
 }
 
-func sameStates(a, b *types.Type) bool {
-	return a.Aggregate.Name == b.Aggregate.Name && a.Aggregate.Version == b.Aggregate.Version &&
-		slices.Equal(a.Aggregate.Params, b.Aggregate.Params) &&
-		slices.EqualFunc(a.Elems, b.Elems, func(x, y *types.Type) bool { return x.Plain().Equal(y.Plain()) })
-}
-
 func (p planner) list(from, to *types.Type) (conversion, error) {
 	source, target := from.Elem(), to.Elem()
 	if from.Kind == types.KindMap {
