@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -215,6 +216,24 @@ func TestOnlyFixturesTakeWrites(t *testing.T) {
 		if !errors.Is(batchErr, mergetree.ErrReadOnly) || !errors.Is(err, mergetree.ErrReadOnly) || tx.Commit() != nil {
 			t.Errorf("got %v and %v", batchErr, err)
 		}
+	}
+}
+
+func TestNamesStayInsideTheDirectory(t *testing.T) {
+	climbing := strings.NewReplacer("@", "/../../../../").Replace // from a new part to the folder of t.TempDir
+	db := mergetreetest.Open(t, climbing(`CREATE DATABASE ".."; USE "..";
+		CREATE TABLE "@t" ("@a" String, j JSON("@p" UInt8), e Tuple("@e" UInt8), v Variant(Enum8('@v' = 1), UUID), INDEX "@i" "@a" TYPE minmax)
+		PARTITION BY "@a" ORDER BY () SETTINGS min_bytes_for_wide_part = 0;
+		INSERT INTO "@t" VALUES ('@', '{"@q": 1}', tuple(1), '@v');
+		CREATE TABLE "@log" ("@a" Tuple("@e" UInt8)) ENGINE = Log; INSERT INTO "@log" VALUES (tuple(1));
+		CREATE MATERIALIZED VIEW "@view" TO INNER UUID '@id' ORDER BY () POPULATE AS SELECT * FROM "@log";
+		CREATE FUNCTION "@f" AS () -> 1;
+		ALTER TABLE "@t" MODIFY SETTING escape_variant_subcolumn_filenames = 0`))
+	_, err := db.Exec(climbing(`INSERT INTO "@t" SELECT * FROM "@t"`))
+	expectError(t, err, "leads outside")
+	expectRows(t, db, climbing(`SELECT e.1, "@f"() FROM "@t"`), "[(1,1)]")
+	if folders, _ := filepath.Glob(filepath.Join(t.TempDir(), "..", "*")); len(folders) != 2 {
+		t.Errorf("beside the fixture and a new folder there is more: %q", folders)
 	}
 }
 

@@ -103,10 +103,10 @@ func (p *parser) elementCommand(c *Command) {
 	}
 	if c.Object == "STATISTICS" {
 		if !p.word("ALL") {
-			c.Names = commandList(p, p.columnName)
+			c.Names = commaList(p, p.columnName)
 		}
 		if p.word("TYPE") {
-			c.Statistics = commandList(p, p.engine)
+			c.Statistics = commaList(p, p.engine)
 		}
 		return
 	}
@@ -147,9 +147,9 @@ func (p *parser) modifyColumn(c *Command) {
 	case p.word("REMOVE"):
 		c.Remove = p.expectOneOf("DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL", "CODEC", "COMMENT", "TTL", "SETTINGS")
 	case p.word("MODIFY", "SETTING"):
-		c.Storage.Settings = commandList(p, p.setting)
+		c.Storage.Settings = commaList(p, p.setting)
 	case p.word("RESET", "SETTING"):
-		c.Names = commandList(p, p.columnName)
+		c.Names = commaList(p, p.columnName)
 	case slices.ContainsFunc([]string{"COMMENT", "CODEC", "TTL", "STATISTICS", "SETTINGS", "FIRST", "AFTER"}, p.token.Is):
 		p.columnProperties(&c.Column)
 	default:
@@ -180,11 +180,11 @@ func (p *parser) tableCommand(c *Command) {
 	case "MODIFY SAMPLE BY":
 		c.Storage.SampleBy = p.expr()
 	case "MODIFY TTL":
-		c.Storage.TTL = commandList(p, p.ttlRule)
+		c.Storage.TTL = commaList(p, p.ttlRule)
 	case "MODIFY SETTING":
-		c.Storage.Settings = commandList(p, p.setting)
+		c.Storage.Settings = commaList(p, p.setting)
 	case "RESET SETTING":
-		c.Names = commandList(p, p.columnName)
+		c.Names = commaList(p, p.columnName)
 	case "MODIFY COMMENT":
 		c.Text = p.expect(lex.String, "a comment in quotes")
 	case "MODIFY QUERY":
@@ -192,20 +192,4 @@ func (p *parser) tableCommand(c *Command) {
 	case "MODIFY REFRESH", "MODIFY SQL SECURITY", "MODIFY DEFINER":
 		c.Text = p.skipUntil(p.atStatementEnd)
 	}
-}
-
-// commandList is commaList, but leaves the comma that begins another command.
-func commandList[T any](p *parser, element func() T) []T {
-	list := []T{element()}
-	for p.atComma() && !p.beforeCommand() {
-		p.next()
-		list = append(list, element())
-	}
-	return list
-}
-
-func (p *parser) beforeCommand() bool {
-	verb := p.peek(1)
-	known := verb.Is("UPDATE") || verb.Is("DELETE") || verb.Kind == lex.Word && commandObjects[strings.ToUpper(verb.Text)] != nil
-	return known && p.peek(2).IsName()
 }

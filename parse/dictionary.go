@@ -19,9 +19,9 @@ type Dictionary struct {
 
 // An Attribute is a column of a dictionary.
 type Attribute struct {
-	Name, Type          string
-	Default, Expression Expr // may be nil
-	Hierarchical        bool
+	Name, Type                                         string
+	Default, Expression                                Expr // may be nil
+	Hierarchical, Bidirectional, Injective, IsObjectID bool
 }
 
 // Options is KIND(KEY value ...), with the kind and the keys in upper case.
@@ -29,6 +29,7 @@ type Options struct {
 	Kind string
 	// Values holds the text of strings, and the source of other values. It may hold secrets.
 	Values map[string]string
+	text   string // all of it, as a server spells it
 }
 
 // DictionaryBody parses what follows the name of a dictionary.
@@ -52,10 +53,10 @@ func (p *parser) dictionary() *Dictionary {
 			if p.peek(1).Kind == lex.Number {
 				d.Lifetime = map[string]string{"MAX": parenList(p, p.number)[0]}
 			} else {
-				d.Lifetime = p.optionValues()
+				d.Lifetime, _ = p.optionValues()
 			}
 		case p.word("RANGE"):
-			bounds := p.optionValues()
+			bounds, _ := p.optionValues()
 			d.RangeMin, d.RangeMax = bounds["MIN"], bounds["MAX"]
 		case p.word("SETTINGS"):
 			d.Settings = parenList(p, p.setting)
@@ -77,7 +78,13 @@ func (p *parser) attribute() Attribute {
 			attribute.Expression = p.expr()
 		case p.word("HIERARCHICAL"):
 			attribute.Hierarchical = true
-		case p.oneOf("BIDIRECTIONAL", "INJECTIVE", "IS_OBJECT_ID") == "":
+		case p.word("BIDIRECTIONAL"):
+			attribute.Bidirectional = true
+		case p.word("INJECTIVE"):
+			attribute.Injective = true
+		case p.word("IS_OBJECT_ID"):
+			attribute.IsObjectID = true
+		default:
 			return attribute
 		}
 	}
@@ -87,19 +94,23 @@ func (p *parser) options() Options {
 	p.open()
 	options := Options{Kind: strings.ToUpper(p.name("a name"))}
 	if p.token.Kind == lex.LeftParen {
-		options.Values = p.optionValues()
+		options.Values, options.text = p.optionValues()
 	}
+	options.text = options.Kind + options.text
 	p.close()
 	return options
 }
 
-func (p *parser) optionValues() map[string]string {
-	values := map[string]string{}
+func (p *parser) optionValues() (values map[string]string, text string) {
+	var pairs []string
+	values = map[string]string{}
 	for p.open(); !p.accept(lex.RightParen); p.accept(lex.Comma) {
 		key := strings.ToUpper(p.name("the name of an option"))
+		start := p.token.Pos
 		values[key] = p.optionValue()
+		pairs = append(pairs, key+" "+p.textFrom(start))
 	}
-	return values
+	return values, "(" + strings.Join(pairs, " ") + ")"
 }
 
 // optionValue passes a literal, a name, a call or a list in brackets.

@@ -134,7 +134,7 @@ func TestStatements(t *testing.T) {
 		"INSERT INTO t FROM INFILE 'x'":  &Write{"INSERT"},
 		"alter user u identified by 'x'": &Write{"ALTER"},
 		"DROP INDEX i ON d.t":            &Alter{Write: Write{"DROP"}, Table: table, Commands: []Command{{Verb: "DROP", Object: "INDEX", Name: "i"}}},
-		"alter table d.t on cluster c modify setting a = 1, drop part ?": &Alter{Write: Write{"ALTER"}, Table: table, Cluster: "c", Commands: []Command{
+		"alter table d.t on cluster c (modify setting a = 1), drop part ?": &Alter{Write: Write{"ALTER"}, Table: table, Cluster: "c", Commands: []Command{
 			{Verb: "MODIFY", Object: "SETTING", Storage: Storage{Settings: []Setting{{"a", one}}}},
 			{Verb: "DROP", Object: "PARTITION", Partition: &Partition{PartName, &Placeholder{Ordinal: 1}}},
 		}},

@@ -98,45 +98,51 @@ func (p *parser) columnAfterName(name string) (column ColumnDef, isKey bool) {
 	return column, isKey
 }
 
-// columnProperties parses what follows a column's type.
+// columnProperties parses what follows a column's type, in the one order that ClickHouse takes.
 func (p *parser) columnProperties(column *ColumnDef) (isKey bool) {
-	for {
-		switch {
-		case column.DefaultKind == "" && p.columnDefault(column):
-		case !strings.HasPrefix(column.Type, "Nullable(") && p.word("NOT", "NULL"), p.word("AUTO_INCREMENT"):
-		case column.Type != "" && p.word("NULL"):
-			if !strings.HasPrefix(column.Type, "Nullable(") {
-				column.Type = "Nullable(" + column.Type + ")"
-			}
-		case p.word("COLLATE"):
-			p.name("a collation")
-		case p.token.Is("COMMENT"):
-			column.Comment = p.stringAfter("COMMENT")
-		case p.word("CODEC"):
-			column.Codecs = parenList(p, p.engine)
-		case p.word("STATISTICS"), p.word("STATISTIC"):
-			column.Statistics = parenList(p, p.engine)
-		case p.word("TTL"):
-			column.TTL = p.expr()
-		case p.token.Is("SETTINGS") && p.peek(1).Kind == lex.LeftParen && p.word("SETTINGS"):
-			column.Settings = parenList(p, p.setting)
-		case p.word("PRIMARY", "KEY"):
-			isKey = true
-		default:
-			return isKey
-		}
+	p.nullability(column)
+	if p.word("COLLATE") {
+		p.name("a collation")
+	}
+	if !p.word("AUTO_INCREMENT") {
+		p.columnDefault(column)
+	}
+	p.nullability(column)
+	column.Comment = p.stringAfter("COMMENT")
+	if p.word("CODEC") {
+		column.Codecs = parenList(p, p.engine)
+	}
+	if p.oneOf("STATISTICS", "STATISTIC") != "" {
+		column.Statistics = parenList(p, p.engine)
+	}
+	if p.word("TTL") {
+		column.TTL = p.expr()
+	}
+	isKey = p.word("PRIMARY", "KEY")
+	if p.token.Is("SETTINGS") && p.peek(1).Kind == lex.LeftParen && p.word("SETTINGS") {
+		column.Settings = parenList(p, p.setting)
+	}
+	return isKey
+}
+
+// nullability parses NULL or NOT NULL, if one comes next.
+func (p *parser) nullability(column *ColumnDef) {
+	isNullable := strings.HasPrefix(column.Type, "Nullable(")
+	switch {
+	case !isNullable && p.word("NOT", "NULL"):
+	case column.Type != "" && p.word("NULL") && !isNullable:
+		column.Type = "Nullable(" + column.Type + ")"
 	}
 }
 
-// columnDefault parses DEFAULT or one of its like, and reports whether there was one.
-func (p *parser) columnDefault(column *ColumnDef) bool {
+// columnDefault parses DEFAULT or one of its like, if one comes next.
+func (p *parser) columnDefault(column *ColumnDef) {
 	column.DefaultKind = DefaultKind(p.oneOf("DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL"))
 	bare := p.atComma() || p.token.Kind == lex.RightParen || p.atStatementEnd() ||
 		p.token.Is("COMMENT") && p.peek(1).Kind == lex.String || p.token.Is("AFTER") && p.peek(1).IsName()
 	if column.DefaultKind != "" && (column.DefaultKind != Ephemeral || !bare) {
 		column.Default = p.expr()
 	}
-	return column.DefaultKind != ""
 }
 
 // Constraint parses the text of a constraint. The keyword is CHECK or ASSUME.

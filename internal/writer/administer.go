@@ -19,7 +19,10 @@ var (
 	accessStatement = regexp.MustCompile(`^(GRANT|REVOKE|KILL|SET DEFAULT ROLE|DROP (ROW |MASKING )?POLICY|(CREATE|CREATE OR REPLACE|ALTER|DROP) ` +
 		`(USER|ROLE|QUOTA|(SETTINGS )?PROFILE|NAMED COLLECTION|WORKLOAD|RESOURCE)) `)
 	// ownSettings matches those among them that give settings to the one user there is.
-	ownSettings     = regexp.MustCompile(`^\w+ (OR REPLACE )?(USER (IF EXISTS |OR REPLACE )?DEFAULT .*(SETTINGS?|PROFILE) |(SETTINGS )?PROFILE (DEFAULT |.* TO (.* )?(ALL|DEFAULT|CURRENT_USER) ))`)
+	ownSettings = regexp.MustCompile(`^\w+ (OR REPLACE )?(USER (IF EXISTS |OR REPLACE )?DEFAULT .*(SETTINGS?|PROFILE) |(SETTINGS )?PROFILE (DEFAULT |.* TO (.* )?(ALL|DEFAULT|CURRENT_USER) ))`)
+	// rowPolicy can change an answer only if it is for the one user there is.
+	rowPolicy       = regexp.MustCompile(`^(CREATE|CREATE OR REPLACE|ALTER) (ROW )?POLICY `)
+	toOwnUser       = regexp.MustCompile(` TO (.* )?(ALL|DEFAULT|CURRENT_USER) `)
 	systemStatement = regexp.MustCompile(`^SYSTEM (STOP|START|FLUSH|SYNC|RELOAD|WAIT|CANCEL|PREWARM|RESTART|RESTORE|LOAD|UNLOAD|(DROP|CLEAR) .*CACHE) `)
 )
 
@@ -45,9 +48,12 @@ func (r *run) administer(sql string) error {
 			return err
 		}
 		return checkKind(table, parse.DictionaryObject)
+	case begins("SYSTEM SYNC REPLICA"), begins("SYSTEM FLUSH DISTRIBUTED"):
+		_, err := r.table(name)
+		return err
 	case ownSettings.MatchString(words):
 		return errs.Unsupported("settings for the default user; use SET")
-	case accessStatement.MatchString(words), systemStatement.MatchString(words):
+	case accessStatement.MatchString(words), systemStatement.MatchString(words), rowPolicy.MatchString(words) && !toOwnUser.MatchString(words):
 		return nil
 	}
 	first := slices.IndexFunc(tokens, func(token lex.Token) bool { return token.Kind != lex.Word })

@@ -29,11 +29,11 @@ func (r *run) alter(alter *parse.Alter) error {
 	if err != nil {
 		return err
 	}
-	switch first := alter.Commands[0]; table.Definition.(type) {
+	switch table.Definition.(type) {
 	case *parse.CreateDictionary:
 		return errs.Unsupported("ALTER of a dictionary")
 	case *parse.CreateView:
-		if schema.ChangesDefinition(&first) || table.Target.Table == "" {
+		if slices.ContainsFunc(alter.Commands, schema.ChangesDefinition) || table.Target.Table == "" {
 			return r.alterView(table, alter.Commands)
 		}
 		if table, err = r.holder(alter.Table); err != nil {
@@ -44,14 +44,19 @@ func (r *run) alter(alter *parse.Alter) error {
 		if err := schema.CheckCommand(table, &command); err != nil {
 			return err
 		}
-		if command.Object == "" && command.Where == nil {
-			return errs.Unsupported("ALTER TABLE ... %s", command.Verb)
+		if command.Verb == "FETCH" {
+			return errs.Unsupported("FETCH, which needs another replica")
 		}
 	}
 	if err := checkLightweight(alter.Verb, table); err != nil {
 		return err
 	}
-	return r.alterTable(table, alter.Commands)
+	return r.alterTable(table, slices.DeleteFunc(slices.Clone(alter.Commands), isOnShadow))
+}
+
+// isOnShadow reports a command on the frozen copies of parts, which no query reads.
+func isOnShadow(command parse.Command) bool {
+	return command.Verb == "FREEZE" || command.Verb == "UNFREEZE"
 }
 
 func (r *run) alterDatabase(alter *parse.Alter) error {
@@ -92,13 +97,13 @@ func (r *run) alterTable(old *catalog.Table, commands []parse.Command) (err erro
 	var steps []step
 	for len(commands) > 0 {
 		n := 1
-		for n < len(commands) && schema.ChangesDefinition(&commands[n]) == schema.ChangesDefinition(&commands[0]) && !isOnPartitions(commands[n]) {
+		for n < len(commands) && schema.ChangesDefinition(commands[n]) == schema.ChangesDefinition(commands[0]) && !isOnPartitions(commands[n]) {
 			n++
 		}
 		switch next := (step{table, commands[:n]}); {
 		case isOnPartitions(commands[0]):
 			n, err = 1, r.alterPartition(table, &commands[0])
-		case schema.ChangesDefinition(&commands[0]):
+		case schema.ChangesDefinition(commands[0]):
 			next, err = r.redefine(table, next.commands)
 			table, steps = next.table, append(steps, next)
 		default:
@@ -124,7 +129,8 @@ func (s step) mutates() bool { return len(s.commands) > 0 }
 
 func (r *run) redefine(old *catalog.Table, commands []parse.Command) (step, error) {
 	table, mutations, err := r.schema.Alter(old, commands)
-	if err == nil && slices.ContainsFunc(commands, func(command parse.Command) bool { return command.Kind() == parse.MutateDropColumn }) {
+	dropsColumn := func(command parse.Command) bool { return command.Kind() == parse.MutateDropColumn }
+	if err == nil && old.EngineName != "Memory" && slices.ContainsFunc(commands, dropsColumn) {
 		err = r.checkUnusedByViews(old, table)
 	}
 	return step{table, mutations}, err

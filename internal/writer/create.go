@@ -166,6 +166,11 @@ func (r *run) inherit(create *parse.CreateTable) error {
 	if err != nil {
 		return err
 	}
+	if hasInner(other) {
+		if other, err = r.table(other.Target); err != nil {
+			return err
+		}
+	}
 	own, model := &create.Storage, new(parse.CreateTable)
 	if table, ok := other.Definition.(*parse.CreateTable); ok {
 		model = table

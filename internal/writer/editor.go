@@ -57,7 +57,7 @@ func (d *Directory) change(ctx context.Context, edit session.Edit, work func(*ru
 	if err != nil {
 		return err
 	}
-	defer files.Discard()
+	defer files.Close()
 	edit.Parsed = &parse.Parsed{Settings: slices.Concat(innerSettings(edit.Statement.Statement), edit.Settings)}
 	err = d.instance.Bind(ctx, edit, func(binder *bind.Binder) error {
 		edit.Options = *binder.Env.Settings

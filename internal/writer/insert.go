@@ -98,6 +98,9 @@ func (r *run) insertValues(table *catalog.Table, names []string, rows [][]parse.
 			if err := given[name].Add(row[j]); err != nil {
 				return fmt.Errorf("row %d, column %s: %w", i+1, name, err)
 			}
+			if row[j] != nil && !given[name].Given[i] && !r.isOn("input_format_null_as_default") {
+				return fmt.Errorf("row %d, column %s: it cannot be NULL", i+1, name)
+			}
 		}
 	}
 	return r.insertGiven(table, len(rows), given)
@@ -129,6 +132,9 @@ func (r *run) blockOf(table *catalog.Table, names []string, selected *query.Resu
 	for i, name := range names {
 		if err := given[name].AddVector(selected.Types[i], selected.Columns[i]); err != nil {
 			return nil, fmt.Errorf("column %s: %w", name, err)
+		}
+		if slices.Contains(given[name].Given, false) && !r.isOn("insert_null_as_default") {
+			return nil, fmt.Errorf("column %s: it cannot be NULL", name)
 		}
 	}
 	return r.newBlock(table, selected.Rows, given), nil

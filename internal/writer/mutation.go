@@ -10,8 +10,6 @@ import (
 	"github.com/mergetree/mergetree/internal/writer/block"
 	"github.com/mergetree/mergetree/internal/writer/datadir"
 	"github.com/mergetree/mergetree/internal/writer/logfile"
-	"github.com/mergetree/mergetree/internal/writer/query"
-	"github.com/mergetree/mergetree/internal/writer/schema"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -139,51 +137,4 @@ func (r *run) mutateFiles(old *catalog.Table, steps []step) error {
 	}
 	logfile.Truncate(r.folder(old))
 	return r.appendRows(b)
-}
-
-// readParts returns the rows of active parts, each with the columns that it has files for.
-func (r *run) readParts(table *catalog.Table, parts []part.Info) ([]*block.Block, error) {
-	if len(parts) == 0 {
-		return nil, nil
-	}
-	ctx := r.binder.Context
-	stored, err := r.binder.Catalog.Table(ctx, table.Database, table.Name)
-	if err != nil {
-		return nil, err
-	}
-	snapshot, err := stored.Snapshot(ctx)
-	if err != nil {
-		return nil, err
-	}
-	blocks := make([]*block.Block, len(parts))
-	for _, p := range snapshot.Parts {
-		at := slices.Index(parts, p.Info)
-		if at < 0 {
-			continue
-		}
-		var names []string
-		for _, name := range block.StoredNames(table) {
-			if column, err := p.Stored(ctx, name); err != nil {
-				return nil, err
-			} else if column != nil {
-				names = append(names, name)
-			}
-		}
-		if blocks[at], err = r.read(table, names, snapshot.With([]*catalog.TablePart{p})); err != nil {
-			return nil, err
-		}
-	}
-	return blocks, nil
-}
-
-// read returns the named columns of a table: of only some parts, unless those are nil.
-func (r *run) read(table *catalog.Table, names []string, parts *catalog.Snapshot) (*block.Block, error) {
-	runner := r.runner.AsServer()
-	runner.Parts = parts
-	list := append(query.Names(names...), &parse.Literal{Kind: parse.Number, Text: "0"}) // there may be no names
-	result, err := runner.Run(&parse.Select{Columns: list, From: &parse.Table{Name: schema.NameOf(table)}})
-	if err != nil {
-		return nil, err
-	}
-	return block.Of(r.schema.Binder, table, result.Rows, names, result.Columns), nil
 }

@@ -3,6 +3,7 @@ package writer
 import (
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -163,7 +164,11 @@ func (r *run) copyParts(target, source *catalog.Table, parts []part.Info) error 
 		return fmt.Errorf("%s cannot take the parts of %s: %w", target, source, err)
 	}
 	for _, p := range parts {
-		r.folder(target).LinkPart(renumbered(r.folder(target), p), r.folder(source), p.Name)
+		info := renumbered(r.folder(target), p)
+		if reflect.DeepEqual(target.Engine, source.Engine) { // so the rule has been applied
+			info.Level = p.Level
+		}
+		r.folder(target).LinkPart(info, r.folder(source), p.Name)
 	}
 	return nil
 }

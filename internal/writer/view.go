@@ -12,7 +12,6 @@ import (
 	"github.com/mergetree/mergetree/internal/data/cast"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/writer/datadir"
@@ -46,40 +45,8 @@ func hasInner(table *catalog.Table) bool {
 func (r *run) viewsOf(source parse.TableName) []*datadir.Table {
 	return slices.DeleteFunc(r.files.Tables(""), func(t *datadir.Table) bool {
 		view, ok := t.Definition.(*parse.CreateView)
-		return !ok || !view.Materialized || view.Refresh != "" || t.Detached || sourceOf(view.Query).Name != source
+		return !ok || !view.Materialized || view.Refresh != "" || t.Detached || schema.SourceOf(view.Query).Name != source
 	})
-}
-
-func firstSelect(syntax parse.Query) *parse.Select {
-	if set, ok := syntax.(*parse.SetOperation); ok {
-		return firstSelect(set.Queries[0])
-	}
-	return syntax.(*parse.Select)
-}
-
-// sourceOf returns the leftmost table or table function of a resolved query. It is empty if there is none.
-func sourceOf(syntax parse.Query, outer ...parse.With) *parse.Table {
-	first := firstSelect(syntax)
-	named := slices.Concat(first.With, outer)
-	for from := first.From; ; {
-		switch source := from.(type) {
-		case *parse.Join:
-			from = source.Left
-		case *parse.ArrayJoin:
-			from = source.Source
-		case *parse.Table:
-			at := slices.IndexFunc(named, func(with parse.With) bool { return with.Query != nil && with.Name == source.Name.Table })
-			switch {
-			case source.Query != nil:
-				return sourceOf(source.Query, named...)
-			case source.Name.Database == "" && at >= 0:
-				return sourceOf(named[at].Query, slices.Concat(named[:at], named[at+1:])...)
-			}
-			return source
-		default:
-			return new(parse.Table)
-		}
-	}
 }
 
 func (r *run) createView(written parse.CreateView, hasParameters bool) error {
@@ -91,7 +58,7 @@ func (r *run) createView(written parse.CreateView, hasParameters bool) error {
 		return err
 	}
 	written.Settings, _ = schema.SplitSettings(written.Storage)
-	written.Security = "" // it names users
+	written.Security, written.InnerUUID = "", "" // they name users, and a folder
 	create, err := schema.Resolve(r.schema, &written)
 	if err != nil {
 		return err
@@ -133,7 +100,7 @@ func (r *run) describeView(view *parse.CreateView) (*query.Result, error) {
 
 // runnerFor returns a runner that sees what a view's query does: of its source, if inserts feed it, only a block.
 func (r *run) runnerFor(view *parse.CreateView) (query.Runner, error) {
-	source, first := sourceOf(view.Query), firstSelect(view.Query)
+	source, first := schema.SourceOf(view.Query), schema.FirstSelect(view.Query)
 	switch {
 	case !view.Materialized || view.Refresh != "" || source.Name.Table == "" && source.Function == nil:
 		return r.runner, nil
@@ -217,16 +184,6 @@ func (r *run) checkTarget(described *query.Result, target *catalog.Table) error 
 	return nil
 }
 
-// takeTypes gives a view's columns the types that they have in its target.
-func takeTypes(view *parse.CreateView, target *catalog.Table) {
-	view.Columns = slices.Clone(view.Columns)
-	for i, column := range view.Columns {
-		if stored := target.Column(column.Name); stored != nil {
-			view.Columns[i].Type = stored.ColumnDef.Type
-		}
-	}
-}
-
 // refresh runs a view's query over the stored tables. The rows replace those of its target, unless it appends.
 func (r *run) refresh(view *datadir.Table) error {
 	create := view.Definition.(*parse.CreateView)
@@ -245,72 +202,4 @@ func (r *run) refresh(view *datadir.Table) error {
 		return err
 	}
 	return r.store(b, origin{})
-}
-
-// alterView carries out the commands on a view's own definition.
-func (r *run) alterView(view *catalog.Table, commands []parse.Command) (err error) {
-	create := new(*view.Definition.(*parse.CreateView))
-	for _, command := range commands {
-		switch kind := command.Kind(); {
-		case kind == "MODIFY COMMENT":
-			create.Comment = command.Text
-		case kind == "MODIFY SQL SECURITY" || kind == "MODIFY DEFINER":
-		case kind == "MODIFY REFRESH" && create.Refresh != "":
-			create.Refresh = command.Text
-		case kind == "COMMENT COLUMN" && view.Column(command.Name) != nil:
-			create.Columns = slices.Clone(create.Columns)
-			create.Columns[slices.Index(view.ColumnNames(), command.Name)].Comment = command.Text
-		case kind == "MODIFY QUERY" && create.Materialized:
-			if create, err = r.withQuery(view, *create, command.Query); err != nil {
-				return err
-			}
-		default:
-			return fmt.Errorf("view %s takes no such %s", view, kind)
-		}
-	}
-	r.files.Put(schema.NameOf(view), view.UUID, create)
-	return nil
-}
-
-func (r *run) withQuery(view *catalog.Table, written parse.CreateView, syntax parse.Query) (*parse.CreateView, error) {
-	written.Query = syntax
-	create, err := schema.Resolve(r.schema, &written)
-	if err != nil {
-		return nil, err
-	}
-	create.Columns = nil
-	described, err := r.describeView(create)
-	if err != nil || described == nil {
-		create.Columns = written.Columns
-		return create, err
-	}
-	target, err := r.table(view.Target)
-	if err != nil {
-		return nil, err
-	}
-	if takeTypes(create, target); hasInner(view) {
-		err = r.checkTarget(described, target)
-	}
-	return create, err
-}
-
-// checkUnusedByViews refuses to drop a column that a materialized view reads.
-func (r *run) checkUnusedByViews(old, altered *catalog.Table) error {
-	for _, view := range r.viewsOf(schema.NameOf(old)) {
-		rows := r.noRows(old).Generated()
-		var used []*expr.Column
-		load := rows.Load
-		rows.Load = func(columns []*expr.Column) (vector.Batch, error) {
-			used = append(used, columns...)
-			return load(columns)
-		}
-		// A view that is broken already stands in the way of nothing.
-		_, _ = r.runner.In(view.Name.Database).With(schema.NameOf(old), rows).Describe(view.Definition.(*parse.CreateView).Query)
-		for _, column := range used {
-			if altered.Column(column.Name) == nil {
-				return fmt.Errorf("materialized view %s uses column %s", view.Name.Table, column.Name)
-			}
-		}
-	}
-	return nil
 }

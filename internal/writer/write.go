@@ -2,7 +2,8 @@
 // does not link it.
 //
 // The directory is that of a server in UTC with Atomic databases, which is the whole of every cluster.
-// A statement is done by the time it returns, and one that fails changes nothing. Beneath this package:
+// A statement is done by the time it returns. One that fails changes nothing, unless a materialized view
+// has already read its rows from a table. Beneath this package:
 //
 //	schema   checks definitions, and alters them
 //	values   gives what is inserted the columns' types

@@ -43,6 +43,8 @@ type Binder struct {
 	Argument func(*parse.Placeholder) (Argument, error)
 	// Generated finds a table that is not on disk, such as system.parts. It returns nil for other names.
 	Generated func(parse.TableName) (*Generated, error)
+	// Given, unless nil, returns rows that stand for a table, or nil. A view's query sees the stored table.
+	Given func(parse.TableName) *Generated
 	// Files is zero except in the command.
 	Files Files
 

@@ -48,10 +48,7 @@ func (s *scope) generatedRows(name parse.TableName) (rowSource, error) {
 			return s.numbers("number", 0, math.MaxUint64, 1), nil
 		}
 	}
-	if s.binder.Generated == nil {
-		return nil, nil
-	}
-	table, err := s.binder.Generated(name)
+	table, err := s.binder.generated(name)
 	s.binder.reads.generated = s.binder.reads.generated || table != nil
 	switch {
 	case table == nil || err != nil:
@@ -60,6 +57,18 @@ func (s *scope) generatedRows(name parse.TableName) (rowSource, error) {
 		return s.generatedView(table)
 	}
 	return &generatedRows{subqueryRows: *s.rowsIn(&plan.Values{Output: table.Columns}), table: table, binder: s.binder, catalog: s.binder.Catalog}, nil
+}
+
+func (b *Binder) generated(name parse.TableName) (*Generated, error) {
+	if b.Given != nil {
+		if table := b.Given(name); table != nil {
+			return table, nil
+		}
+	}
+	if b.Generated == nil {
+		return nil, nil
+	}
+	return b.Generated(name)
 }
 
 func (s *scope) generatedView(table *Generated) (rowSource, error) {

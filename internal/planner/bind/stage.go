@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -140,6 +141,9 @@ type unfolding struct {
 }
 
 func (s *scope) arrayJoinCall(call *parse.Call) (expr.Expr, error) {
+	if s.block.deferred == nil {
+		return nil, errors.New("arrayJoin can only be used in a SELECT")
+	}
 	array, err := s.expr(call.Args[0])
 	if err != nil {
 		return nil, err

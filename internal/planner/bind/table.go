@@ -162,8 +162,9 @@ func takesFinal(t *catalog.Table) bool {
 
 // viewRows binds a view's query, which sees nothing of the query that uses it.
 func (s *scope) viewRows(view *catalog.Table, final bool, parameters map[string]parse.Expr) (rowSource, error) {
-	outer := s.binder.Argument
-	defer func() { s.binder.Argument = outer }()
+	outer, given := s.binder.Argument, s.binder.Given
+	defer func() { s.binder.Argument, s.binder.Given = outer, given }()
+	s.binder.Given = nil
 	s.binder.Argument = func(p *parse.Placeholder) (Argument, error) {
 		if parameters[p.Name] == nil {
 			return Argument{}, fmt.Errorf("the parameter %s is not given", p.Name)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/planner/bind"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
 )
 
@@ -19,8 +20,24 @@ type replica struct {
 	shard, number uint32 // both from 1
 }
 
+// knownClusters returns those of the configuration. A fixture is also the whole of each that a table names.
+func (t Tables) knownClusters() (map[string][]serverconfig.Shard, error) {
+	server := t.Catalog.Server(t.Context)
+	if !server.IsFixture {
+		return server.Clusters, nil
+	}
+	clusters := maps.Clone(server.Clusters)
+	tables, err := Tables{Binder: t.Binder}.list()
+	for _, table := range tables {
+		if definition := table.definition(); definition.Kind == catalog.Distributed {
+			clusters[server.Expand(definition.Link.Cluster)] = server.Clusters["default"]
+		}
+	}
+	return clusters, err
+}
+
 func (t Tables) replicas() (all []replica, _ error) {
-	clusters := t.Catalog.Server(t.Context).Clusters
+	clusters, err := t.knownClusters()
 	for _, name := range slices.Sorted(maps.Keys(clusters)) {
 		for i, shard := range clusters[name] {
 			for j, recorded := range shard {
@@ -28,7 +45,7 @@ func (t Tables) replicas() (all []replica, _ error) {
 			}
 		}
 	}
-	return all, nil
+	return all, err
 }
 
 // address looks up no name. It is empty for one, as it is in ClickHouse for a name that does not resolve.

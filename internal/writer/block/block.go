@@ -22,6 +22,8 @@ import (
 type Block struct {
 	Table *catalog.Table
 	Rows  int
+	// Written has the types that a part's files state, which an ALTER that left the bytes alone may have outdated.
+	Written map[string]*types.Type
 
 	binder *bind.Binder
 	plan   *plan.Table
@@ -39,7 +41,7 @@ type Input struct {
 
 // New returns a block. The binder is for the expressions of the table's definition.
 func New(binder *bind.Binder, table *catalog.Table, rows int, given map[string]Input) *Block {
-	return &Block{table, rows, binder, &plan.Table{Table: table}, given, map[string]vector.Vector{}}
+	return &Block{Table: table, Rows: rows, binder: binder, plan: &plan.Table{Table: table}, given: given, known: map[string]vector.Vector{}}
 }
 
 // Empty returns no rows of a table, over which expressions can be bound.

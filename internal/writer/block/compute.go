@@ -70,28 +70,19 @@ func (b *Block) defaults(column *catalog.Column) (vector.Vector, error) {
 		}
 		if at := slices.IndexFunc(b.Table.Columns, isSibling); at >= 0 {
 			offsets := offsetsOf(b.given[b.Table.Columns[at].Name].Values)
-			elems, err := b.zeros(column.Type.Elem(), offsets[b.Rows])
+			elems, err := Zeros(column.Type.Elem(), offsets[b.Rows])
 			return &vector.Array{Offsets: offsets, Elems: elems}, err
 		}
 	}
-	if b.given[column.Name].Values == nil && column.Type.Kind != types.KindAggregateFunction {
-		return vector.Repeat(scan.TypeDefault(column.Type), b.Rows), nil
+	if b.given[column.Name].Values == nil {
+		return aggregate.FillDefaults(nil, column.Type, vector.Repeat(scan.TypeDefault(column.Type), b.Rows))
 	}
-	return b.zeros(column.Type, b.Rows)
+	return Zeros(column.Type, b.Rows)
 }
 
-// zeros repeats a type's default. That of an aggregate's state is the state of no rows.
-func (b *Block) zeros(t *types.Type, rows int) (vector.Vector, error) {
-	if t.Kind != types.KindAggregateFunction || rows == 0 {
-		return vector.Repeat(vector.Default(t), rows), nil
-	}
-	merging, err := aggregate.Merging(b.binder.Env, t)
-	if err != nil {
-		return nil, err
-	}
-	states := merging.New(nil)
-	states.Resize(rows)
-	return states.Results(nil, vector.Sequence(nil, rows))
+// Zeros repeats a type's default. That of an aggregate's state is the state of no rows.
+func Zeros(t *types.Type, rows int) (vector.Vector, error) {
+	return aggregate.FillDefaults(nil, t, vector.Repeat(vector.Default(t), rows))
 }
 
 // Bind binds an expression over the table's columns.

@@ -3,8 +3,8 @@ package datadir
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,20 +38,18 @@ type rename struct {
 	optional bool // from may be missing
 }
 
-// Begin starts a change, which Commit or Discard ends.
+// Begin starts a change, which must be closed.
 func (d *Dir) Begin() (_ *Change, err error) {
 	if d.contents == nil {
 		if d.contents, err = d.readContents(); err != nil {
 			return nil, err
 		}
 	}
-	own := &contents{maps.Clone(d.contents.databases), maps.Clone(d.contents.tables), maps.Clone(d.contents.blocks)}
-	return &Change{dir: d, contents: own, parts: map[string][]part.Info{}, pending: map[string][]byte{}}, nil
+	return &Change{dir: d, contents: d.contents.clone(), parts: map[string][]part.Info{}, pending: map[string][]byte{}}, nil
 }
 
-// Commit makes the change, or none of it.
+// Commit makes the change so far, or none of it. More may follow.
 func (c *Change) Commit() error {
-	defer c.Discard()
 	if c.err != nil {
 		return c.err
 	}
@@ -61,15 +59,16 @@ func (c *Change) Commit() error {
 			return err
 		}
 	}
-	c.dir.contents, c.dir.outdated = c.contents, append(c.dir.outdated, c.outdated...)
+	c.dir.contents, c.dir.outdated = c.clone(), append(c.dir.outdated, c.outdated...)
 	c.staged = slices.DeleteFunc(c.staged, func(path string) bool {
 		return slices.ContainsFunc(c.renames, func(r rename) bool { return r.from == path })
 	})
+	c.renames, c.outdated = nil, nil
 	return nil
 }
 
-// Discard ends a change that has not been committed.
-func (c *Change) Discard() {
+// Close drops what has not been committed.
+func (c *Change) Close() {
 	for _, path := range c.staged {
 		_ = os.RemoveAll(c.dir.path(path)) // no reader looks there
 	}
@@ -96,6 +95,14 @@ func inFolder(path string, create func(path string) error) error {
 }
 
 func (c *Change) fail(err error) { c.err = cmp.Or(c.err, err) }
+
+// allows fails the change for a file's name that would lead out of its folder, as that of an unescaped type can.
+func (c *Change) allows(name string) bool {
+	if !filepath.IsLocal(name) {
+		c.fail(fmt.Errorf("the file name %q leads outside its directory", name))
+	}
+	return c.err == nil
+}
 
 // stage returns an unused path for a file or folder.
 func (c *Change) stage() string {
@@ -142,7 +149,9 @@ func (c *Change) writeFolder(path string, files map[string][]byte) {
 	staged := c.stage()
 	c.fail(os.MkdirAll(c.dir.path(staged), dirMode))
 	for name, data := range files {
-		c.fail(writeFile(c.dir.path(staged, name), data))
+		if c.allows(name) {
+			c.fail(writeFile(c.dir.path(staged, name), data))
+		}
 	}
 	c.move(staged, path)
 }

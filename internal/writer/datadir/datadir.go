@@ -8,6 +8,7 @@ package datadir
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -72,6 +73,7 @@ func Create(root string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer c.Close()
 	c.write(filepath.Join(serverconfig.Folder, "config.xml"), []byte(serverConfig))
 	c.PutDatabase(DefaultDatabase, "")
 	if err := c.Commit(); err != nil {
@@ -95,6 +97,10 @@ func (d *Dir) Close() {
 
 func newContents() *contents {
 	return &contents{map[string]*parse.CreateDatabase{}, map[parse.TableName]*Table{}, map[string]int64{}}
+}
+
+func (c *contents) clone() *contents {
+	return &contents{maps.Clone(c.databases), maps.Clone(c.tables), maps.Clone(c.blocks)}
 }
 
 func (d *Dir) path(elements ...string) string {

@@ -81,7 +81,8 @@ func (c *Change) Tables(database string) []*Table {
 // Put stores a definition, which becomes the Change's own. A table of that name with another UUID loses its files.
 func (c *Change) Put(name parse.TableName, id string, statement parse.Statement) *Table {
 	definition := parse.DefinitionOf(statement)
-	*definition = parse.Definition{Name: parse.TableName{Table: "_"}, UUID: id, Comment: definition.Comment, Attach: true}
+	_, isDictionary := statement.(*parse.CreateDictionary) // ClickHouse's grammar has no body after ATTACH DICTIONARY
+	*definition = parse.Definition{Name: parse.TableName{Table: "_"}, UUID: id, Comment: definition.Comment, Attach: !isDictionary}
 	c.writeDefinition(c.tableFile(name), statement)
 	if old := c.tables[name]; old != nil && old.UUID != id {
 		c.remove(storeOf(old.UUID))

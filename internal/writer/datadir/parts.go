@@ -43,7 +43,11 @@ func (f Folder) Names() []string {
 func (f Folder) Read(name string) []byte { return f.change.read(f.path(name)) }
 
 // Write adds a file, or replaces it.
-func (f Folder) Write(name string, data []byte) { f.change.write(f.path(name), data) }
+func (f Folder) Write(name string, data []byte) {
+	if f.change.allows(name) {
+		f.change.write(f.path(name), data)
+	}
+}
 
 // Remove removes a file, if it is there.
 func (f Folder) Remove(name string) { f.change.remove(f.path(name)) }

@@ -1,10 +1,10 @@
 package mutate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/encode"
 	"github.com/mergetree/mergetree/internal/writer/block"
@@ -45,7 +45,11 @@ func (m Mutator) Convert(b *block.Block, to *catalog.Table, commands []parse.Com
 	given := map[string]block.Input{}
 	if to.Kind != catalog.MergeTree { // whose old rows get no DEFAULT
 		for _, name := range block.StoredNames(to) {
-			given[name] = block.Input{Values: vector.Repeat(vector.Default(to.Column(name).Type), b.Rows)}
+			zeros, err := block.Zeros(to.Column(name).Type, b.Rows)
+			if err != nil {
+				return nil, false, err
+			}
+			given[name] = block.Input{Values: zeros}
 		}
 	}
 	for _, column := range columns {
@@ -53,7 +57,7 @@ func (m Mutator) Convert(b *block.Block, to *catalog.Table, commands []parse.Com
 		case now == nil || !block.IsStored(&now.ColumnDef):
 		case slices.Contains(retyped, column.Name):
 			converted := values.NewColumn(m.Binder, now.Type, false)
-			if err := converted.AddVector(column.Type, column.Values); err != nil {
+			if err := converted.AddVector(cmp.Or(b.Written[column.Name], column.Type), column.Values); err != nil {
 				return nil, false, fmt.Errorf("column %s: %w", column.Name, err)
 			}
 			given[column.Name] = block.Input{Values: converted.Values, Given: converted.Given}

@@ -41,6 +41,10 @@ func (m Mutator) materializeTTL(b *block.Block) (*block.Block, error) {
 	if b.Table.SwitchedOn("materialize_ttl_recalculate_only", false) {
 		return b, nil
 	}
+	b, err := b.Complete() // ClickHouse writes the columns that the part lacked
+	if err != nil {
+		return nil, err
+	}
 	return m.Expire(b)
 }
 

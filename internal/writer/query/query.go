@@ -10,6 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/bind"
+	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/parse"
@@ -22,6 +23,8 @@ type Runner struct {
 	session.Edit
 	// Parts, unless nil, is all that queries see of its table.
 	Parts *catalog.Snapshot
+	// BeforeTable, unless nil, is called before a query looks for a stored table.
+	BeforeTable func() error
 
 	name parse.TableName // stands for rows
 	rows *bind.Generated
@@ -92,14 +95,28 @@ func (r Runner) query(syntax parse.Query, wantRows bool) (result *Result, err er
 }
 
 func (r Runner) adapt(binder *bind.Binder) {
-	binder.Parts = r.Parts
-	others := binder.Generated
-	binder.Generated = func(name parse.TableName) (*bind.Generated, error) {
-		if name == r.name {
-			return r.rows, nil
+	binder.Parts, binder.Given = r.Parts, r.given
+	if generated := binder.Generated; r.BeforeTable != nil {
+		binder.Generated = func(name parse.TableName) (*bind.Generated, error) {
+			if err := r.BeforeTable(); err != nil {
+				return nil, err
+			}
+			return generated(name)
 		}
-		return others(name)
 	}
+}
+
+// given makes new columns each time, by which a plan tells the sides of a self-join apart.
+func (r Runner) given(name parse.TableName) *bind.Generated {
+	if r.rows == nil || name != r.name {
+		return nil
+	}
+	rows := *r.rows
+	rows.Columns = make([]*expr.Column, len(rows.Columns))
+	for i, column := range r.rows.Columns {
+		rows.Columns[i] = expr.NewColumn(column.Name, column.Type())
+	}
+	return &rows
 }
 
 func (r *Result) join(batches []vector.Batch) {

@@ -24,7 +24,7 @@ type alteration struct {
 }
 
 // ChangesDefinition reports whether a command is one for Alter. The others work on parts.
-func ChangesDefinition(command *parse.Command) bool {
+func ChangesDefinition(command parse.Command) bool {
 	return slices.Contains([]string{"ADD", "DROP", "MODIFY", "RENAME", "COMMENT", "REMOVE", "RESET", "CLEAR"}, command.Verb) &&
 		command.Object != "PARTITION" && command.Object != "DETACHED"
 }
@@ -35,7 +35,7 @@ func (c Checker) Alter(old *catalog.Table, commands []parse.Command) (*catalog.T
 	create.Columns, create.Indexes = slices.Clone(create.Columns), slices.Clone(create.Indexes)
 	create.Projections, create.Constraints = slices.Clone(create.Projections), slices.Clone(create.Constraints)
 	a := &alteration{CreateTable: &create, checker: c, old: old}
-	if err := checkTogether(commands); err != nil {
+	if err := checkTogether(old, commands); err != nil {
 		return nil, nil, err
 	}
 	for _, command := range commands {
@@ -57,13 +57,16 @@ func (c Checker) Alter(old *catalog.Table, commands []parse.Command) (*catalog.T
 	return table, a.mutations, cmp.Or(checkSortingKeyChange(old, table), c.checkNewElements(table, a.added, a.rules))
 }
 
-// checkTogether refuses to rename a column that another command renames or modifies.
-func checkTogether(commands []parse.Command) error {
+// checkTogether refuses to rename a column that another command renames, modifies or computes from.
+func checkTogether(old *catalog.Table, commands []parse.Command) error {
 	for i, rename := range commands {
 		for j, other := range commands {
-			sameColumn := other.Name == rename.Name || other.Name == rename.NewName
-			if i != j && rename.Verb == "RENAME" && sameColumn && (other.Kind() == "RENAME COLUMN" || other.Kind() == "MODIFY COLUMN") {
+			switch sameColumn := other.Name == rename.Name || other.Name == rename.NewName; {
+			case i == j || rename.Verb != "RENAME":
+			case sameColumn && (other.Kind() == "RENAME COLUMN" || other.Kind() == "MODIFY COLUMN"):
 				return fmt.Errorf("one ALTER cannot both rename column %s and %s it", rename.Name, strings.ToLower(other.Verb))
+			case other.Column.Default != nil && slices.Contains(Uses(old, other.Column.Default), rename.Name):
+				return fmt.Errorf("one ALTER cannot both rename column %s and compute %s from it", rename.Name, other.Name)
 			}
 		}
 	}

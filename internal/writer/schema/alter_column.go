@@ -157,6 +157,9 @@ func (a *alteration) renameUses(rename func(parse.Expr) parse.Expr) error {
 
 func (a *alteration) modifyColumn(command *parse.Command, at int) error {
 	column, written := a.Columns[at], command.Column
+	if engine := a.old.Engine; column.Name == engine.Sign || column.Name == engine.IsDeleted {
+		return errors.New("the engine uses the column")
+	}
 	if command.Remove != "" {
 		return removeProperty(&a.Columns[at], command.Remove)
 	}
@@ -164,7 +167,7 @@ func (a *alteration) modifyColumn(command *parse.Command, at int) error {
 	if err != nil {
 		return err
 	}
-	to, err := types.Parse(cmp.Or(written.Type, column.Type))
+	to, err := parseType(cmp.Or(written.Type, column.Type))
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,9 @@ func (c Checker) checkColumns(table *catalog.Table) error {
 		if column.Type.Kind == types.KindArray && slices.ContainsFunc(table.Columns, block.IsMemberOf(column.Name)) {
 			return fmt.Errorf("column %s has the name of a Nested, whose sizes would lie in the same file", column.Name)
 		}
+		if table.Kind != catalog.MergeTree && column.TTL != nil {
+			return fmt.Errorf("column %s: the engine %s has no TTL", column.Name, table.EngineName)
+		}
 		if hasSubquery(column.Default) {
 			return fmt.Errorf("column %s: its expression cannot have a subquery", column.Name)
 		}
@@ -48,7 +51,7 @@ func (c Checker) checkColumns(table *catalog.Table) error {
 
 // checkConstantDefault finds a literal that is no value of its column's type.
 func (c Checker) checkConstantDefault(table *catalog.Table, column *catalog.Column) error {
-	if literal, ok := column.Default.(*parse.Literal); !ok || literal.Kind == parse.Null {
+	if _, ok := column.Default.(*parse.Literal); !ok {
 		return nil
 	}
 	_, err := block.New(c.Binder, table, 1, nil).Columns([]string{column.Name})
@@ -153,6 +156,9 @@ func (c Checker) checkIndexes(table *catalog.Table) error {
 
 func checkIndexKey(index parse.IndexDef, key []pack.Column) error {
 	kind := strings.ToLower(index.Type.Name)
+	if kind == "text" && !strings.Contains(parse.FormatList(index.Type.Args), "tokenizer") {
+		return fmt.Errorf("index %s needs a tokenizer", index.Name)
+	}
 	for _, column := range key {
 		isText := column.Type.Contains((*types.Type).IsString)
 		if kind == "text" && !isText || strings.HasSuffix(kind, "bf_v1") && column.Type.Contains((*types.Type).IsNullable) {

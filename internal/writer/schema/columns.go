@@ -8,8 +8,6 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/writer/block"
 	"github.com/mergetree/mergetree/parse"
@@ -39,6 +37,18 @@ func (c Checker) completeColumns(written []parse.ColumnDef) ([]parse.ColumnDef, 
 	return s.columns, nil
 }
 
+// allowNullDefaults makes Nullable each column of a new table that has DEFAULT NULL.
+func allowNullDefaults(columns []parse.ColumnDef) {
+	for i, column := range columns {
+		if literal, ok := column.Default.(*parse.Literal); !ok || literal.Kind != parse.Null {
+			continue
+		}
+		if t, err := types.Parse(column.Type); err == nil && !t.HoldsNull() {
+			columns[i].Type = "Nullable(" + column.Type + ")"
+		}
+	}
+}
+
 // A columnList is columns whose types are being worked out.
 type columnList struct {
 	Checker
@@ -52,7 +62,7 @@ func (s *columnList) add(column parse.ColumnDef) error {
 		return errors.New("it is defined twice")
 	}
 	if column.Type != "" {
-		t, err := types.Parse(column.Type)
+		t, err := parseType(column.Type)
 		if err != nil {
 			return err
 		}
@@ -124,65 +134,14 @@ func (c Checker) completeColumn(column *parse.ColumnDef, t *types.Type) (err err
 	return err
 }
 
-// simpleAggregates are the functions that a SimpleAggregateFunction can have.
-var simpleAggregates = strings.Fields(`any any_respect_nulls anyLast anyLast_respect_nulls min max sum sumWithOverflow groupBitAnd groupBitOr
-	groupBitXor sumMap minMap maxMap groupArrayArray groupArrayLastArray groupUniqArrayArray groupUniqArrayArrayMap sumMappedArrays
-	minMappedArrays maxMappedArrays`)
-
-// checkType checks a type, but not those within it.
-func (c Checker) checkType(t *types.Type) error {
-	const longestFixedString = 256
-	allowedBy := ""
-	switch {
-	case isNothing(t):
-		return errors.New("a table cannot have the type Nothing")
-	case t.Aggregate != nil:
-		if t.Label != "" && !slices.ContainsFunc(simpleAggregates, func(name string) bool { return strings.EqualFold(name, t.Aggregate.Name) }) {
-			return fmt.Errorf("a SimpleAggregateFunction cannot have the function %s", t.Aggregate.Name)
-		}
-		if !aggregate.Exists(t.Aggregate.Name) {
-			return errs.UnlessUnsupported(function.NotFound("aggregate function", t.Aggregate.Name, aggregate.Names()))
-		}
-		if _, err := aggregate.Merging(c.Binder.Env, t); errs.UnlessUnsupported(err) != nil {
-			return err
-		}
-	case t.Kind == types.KindLowCardinality && !t.Bare().IsString() && t.Bare().Kind != types.KindUUID:
-		allowedBy = "allow_suspicious_low_cardinality_types"
-	case t.Kind == types.KindFixedString && t.Length > longestFixedString:
-		allowedBy = "allow_suspicious_fixed_string_types"
-	case t.Kind == types.KindVariant && t.Label == "" && hasSimilar(t.Elems):
-		allowedBy = "allow_suspicious_variant_types"
-	case t.IsNullable() && t.Bare().Kind == types.KindTuple:
-		allowedBy = "allow_experimental_nullable_tuple_type"
-	}
-	if allowedBy != "" && !c.isOn(allowedBy) {
-		return fmt.Errorf("the type %s needs SET %s = 1", t, allowedBy)
-	}
-	return nil
-}
-
-func isNothing(t *types.Type) bool { return t.Kind == types.KindNothing }
-
-// hasSimilar reports whether two of the types have a common one.
-func hasSimilar(list []*types.Type) bool {
-	for i, t := range list {
-		for _, other := range list[:i] {
-			if _, err := types.Common(t, other); err == nil {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // ViewColumns returns the columns of a view with their types in ClickHouse's spelling.
 func (c Checker) ViewColumns(written []parse.ColumnDef) ([]parse.ColumnDef, error) {
 	columns := slices.Clone(written)
 	for i, column := range columns {
-		if column.Type == "" {
+		if column.Type == "" || strings.HasPrefix(column.Type, "Nested(") && c.isOn("flatten_nested") {
 			return c.completeColumns(written)
 		}
-		t, err := types.Parse(column.Type)
+		t, err := parseType(column.Type)
 		if err != nil {
 			return nil, fmt.Errorf("column %s: %w", column.Name, err)
 		}

@@ -16,7 +16,7 @@ var (
 	polygonLayouts  = []string{"POLYGON", "POLYGON_SIMPLE", "POLYGON_INDEX_EACH", "POLYGON_INDEX_CELL", "NAIVE_BAYES"}
 )
 
-// Dictionary checks a new dictionary, but for its source, which a server too reads only when it is used.
+// Dictionary respells and checks a new dictionary, but for its source, which a server too reads only when it is used.
 func (c Checker) Dictionary(name parse.TableName, create *parse.CreateDictionary) error {
 	body, err := parse.DictionaryBody(create.Body)
 	switch {
@@ -29,6 +29,7 @@ func (c Checker) Dictionary(name parse.TableName, create *parse.CreateDictionary
 	case body.Lifetime == nil && !slices.Contains(timelessLayouts, body.Layout.Kind):
 		return errors.New("a dictionary needs a LIFETIME")
 	}
+	create.Body = parse.FormatDictionary(body)
 	table, err := c.Describe(name, create)
 	if err == nil && !slices.Contains(polygonLayouts, body.Layout.Kind) {
 		_, err = dictsource.Define(c.Binder, table)

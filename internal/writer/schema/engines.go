@@ -66,7 +66,7 @@ func (c Checker) completeStorage(create *parse.CreateTable) error {
 		return errs.Unknown("engine", engine.Name, slices.AppendSeq(append([]string{"MergeTree"}, foreignEngines...), maps.Keys(engineRules)))
 	case create.Indexes != nil || create.Projections != nil:
 		return fmt.Errorf("the engine %s has no indexes or projections", engine.Name)
-	case create.TTL != nil || slices.ContainsFunc(create.Columns, func(column parse.ColumnDef) bool { return column.TTL != nil }):
+	case create.TTL != nil:
 		return fmt.Errorf("the engine %s has no TTL", engine.Name)
 	case !isLocal:
 		return nil

@@ -16,8 +16,11 @@ import (
 // changeType checks that a column can have another type, and asks for a mutation if its bytes change.
 func (a *alteration) changeType(column parse.ColumnDef, from, to *types.Type) error {
 	old := a.old.Column(column.Name)
-	if old == nil || !block.IsStored(&old.ColumnDef) || !block.IsStored(&column) {
+	if old == nil || !block.IsStored(&old.ColumnDef) {
 		return nil
+	}
+	if !block.IsStored(&column) && !sameBytes(from, to) {
+		return fmt.Errorf("it cannot both become %s and have its values converted", column.DefaultKind)
 	}
 	if a.old.Kind == catalog.MergeTree {
 		if err := a.checkRetyped(column, from, to); err != nil {
@@ -34,8 +37,6 @@ func (a *alteration) checkRetyped(column parse.ColumnDef, from, to *types.Type) 
 	table, name := a.old, column.Name
 	isComputedFrom := func(e parse.Expr) bool { return columnName(e) == "" && slices.Contains(Uses(table, e), name) }
 	switch {
-	case name == table.Engine.Sign || name == table.Engine.IsDeleted:
-		return errors.New("the engine uses the column")
 	case name == table.Engine.Version && !holdsVersions(from, to):
 		return errors.New("the version's new type must be like the old, and no smaller")
 	case slices.ContainsFunc(slices.Concat(table.SortingKey.Exprs, table.PartitionKey.Exprs), isComputedFrom):

@@ -48,6 +48,7 @@ func (c Checker) Table(name parse.TableName, written parse.CreateTable) (*catalo
 	if err != nil {
 		return nil, err
 	}
+	allowNullDefaults(create.Columns)
 	if create.Columns, err = c.completeColumns(create.Columns); err != nil {
 		return nil, err
 	}

@@ -168,7 +168,7 @@ func (a *alteration) alterSettings(command *parse.Command) error {
 		err = checkOtherSettings(a.old.EngineName, changes)
 	}
 	for _, change := range changes {
-		if tableSettings()[change.Name].readOnly {
+		if tableSettings()[change.Name].readOnly && (change.Value != nil || findSetting(a.Settings, change.Name) != nil) {
 			return fmt.Errorf("the setting %s cannot be changed", change.Name)
 		}
 	}

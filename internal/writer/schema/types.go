@@ -1,0 +1,97 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mergetree/mergetree/internal/base/calendar"
+	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/base/lex"
+	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/function/aggregate"
+)
+
+// exactNames maps the names of types whose case matters to ClickHouse, in upper case, to their spelling.
+var exactNames = sync.OnceValue(func() map[string]string {
+	names := map[string]string{}
+	for _, spelling := range types.Spellings() {
+		if !spelling.AnyCase && spelling.AliasOf == "" {
+			names[strings.ToUpper(spelling.Name)] = spelling.Name
+		}
+	}
+	return names
+})
+
+// parseType is types.Parse, but as strict about case as ClickHouse.
+func parseType(text string) (*types.Type, error) {
+	lexer := lex.New(text)
+	for token := lexer.Next(); token.Kind != lex.EOF && token.Kind != lex.Invalid; {
+		next := lexer.Next()
+		isType := token.Kind == lex.Word && !next.IsName() && next.Kind != lex.Dot // not the name of a field
+		if exact := exactNames()[strings.ToUpper(token.Text)]; isType && exact != "" && exact != token.Text {
+			return nil, fmt.Errorf("the type %s is spelled %s", token.Text, exact)
+		}
+		token = next
+	}
+	return types.Parse(text)
+}
+
+// simpleAggregates are the functions that a SimpleAggregateFunction can have.
+var simpleAggregates = strings.Fields(`any any_respect_nulls anyLast anyLast_respect_nulls min max sum sumWithOverflow groupBitAnd groupBitOr
+	groupBitXor sumMap minMap maxMap groupArrayArray groupArrayLastArray groupUniqArrayArray groupUniqArrayArrayMap sumMappedArrays
+	minMappedArrays maxMappedArrays`)
+
+// checkType checks a type, but not those within it.
+func (c Checker) checkType(t *types.Type) error {
+	const longestFixedString = 256
+	allowedBy := ""
+	switch {
+	case isNothing(t):
+		return errors.New("a table cannot have the type Nothing")
+	case t.Kind == types.KindMap && t.Elems[0].IsNullable():
+		return errors.New("the key of a Map cannot be Nullable")
+	case t.Zone != "":
+		_, err := calendar.LoadZone(t.Zone)
+		return err
+	case t.Aggregate != nil:
+		if t.Label != "" && !slices.ContainsFunc(simpleAggregates, func(name string) bool { return strings.EqualFold(name, t.Aggregate.Name) }) {
+			return fmt.Errorf("a SimpleAggregateFunction cannot have the function %s", t.Aggregate.Name)
+		}
+		if !aggregate.Exists(t.Aggregate.Name) {
+			return errs.UnlessUnsupported(function.NotFound("aggregate function", t.Aggregate.Name, aggregate.Names()))
+		}
+		if _, err := aggregate.Merging(c.Binder.Env, t); errs.UnlessUnsupported(err) != nil {
+			return err
+		}
+	case t.Kind == types.KindLowCardinality && !t.Bare().IsString() && t.Bare().Kind != types.KindUUID:
+		allowedBy = "allow_suspicious_low_cardinality_types"
+	case t.Kind == types.KindFixedString && t.Length > longestFixedString:
+		allowedBy = "allow_suspicious_fixed_string_types"
+	case t.Kind == types.KindVariant && t.Label == "" && hasSimilar(t.Elems):
+		allowedBy = "allow_suspicious_variant_types"
+	case t.IsNullable() && t.Bare().Kind == types.KindTuple:
+		allowedBy = "allow_experimental_nullable_tuple_type"
+	}
+	if allowedBy != "" && !c.isOn(allowedBy) {
+		return fmt.Errorf("the type %s needs SET %s = 1", t, allowedBy)
+	}
+	return nil
+}
+
+func isNothing(t *types.Type) bool { return t.Kind == types.KindNothing }
+
+// hasSimilar reports whether two of the types have a common one.
+func hasSimilar(list []*types.Type) bool {
+	for i, t := range list {
+		for _, other := range list[:i] {
+			if _, err := types.Common(t, other); err == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
