@@ -85,13 +85,7 @@ func Select(request Request) (*Selection, error) {
 		parts[i], err = s.examine(request.Context, &candidates[i], left[i*counts:][:counts])
 		return err
 	}
-	var err error
-	if len(snapshot) > 1 && request.Scan.Table.Snapshot.MayWait() {
-		err = vfs.SideBySide(request.Context, len(snapshot), func(i int) error { return examine(i, false) })
-	} else {
-		err = request.each(len(snapshot), examine)
-	}
-	if err != nil {
+	if err := request.eachPart(len(snapshot), examine); err != nil {
 		return nil, err
 	}
 	selection := &Selection{Parts: parts[:0], Stats: s.summarize(request.Scan.Table.String(), left)}
@@ -101,6 +95,14 @@ func Select(request Request) (*Selection, error) {
 		}
 	}
 	return selection, nil
+}
+
+// eachPart is each for jobs that read a part's files, which run side by side if they may have to wait.
+func (r *Request) eachPart(parts int, job func(i int, alone bool) error) error {
+	if parts > 1 && r.Scan.Table.Snapshot.MayWait() {
+		return vfs.SideBySide(r.Context, parts, func(i int) error { return job(i, false) })
+	}
+	return r.each(parts, job)
 }
 
 // each does jobs, and calls for help only once they prove slow. It tells a job whether it runs alone.

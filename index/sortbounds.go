@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -20,37 +21,43 @@ type SortBound struct {
 
 // SortBounds divides the selected granules of each part by the entries of a minmax index of a sort key.
 // It returns nil if there is no such index.
-func SortBounds(request Request, parts []SelectedPart, key plan.SortKey) (bounds [][]SortBound, err error) {
+func SortBounds(request Request, parts []SelectedPart, key plan.SortKey) ([][]SortBound, error) {
 	s, place := newTable(request).minmaxOf(key)
 	if s == nil {
 		return nil, nil
 	}
-	bounds = make([][]SortBound, len(parts))
-	for i, p := range parts {
-		c := &candidate{TablePart: p.TablePart}
-		if c.granules, err = p.Granules(request.Context); err != nil {
-			return nil, err
-		}
-		whole, err := eachEntry(request.Context, s, s.extremesFormat(".idx2"), c, granulesOf(p.Ranges), func(block *extremes) func(int, part.MarkRange) {
-			return func(entry int, granules part.MarkRange) {
-				row := 2 * entry
-				if key.Descending {
-					row++
-				}
-				bounds[i] = append(bounds[i], SortBound{granules, block.columns[place].Ordinary(row), row})
-			}
-		})
-		if err != nil {
-			return nil, err
-		}
-		if !whole {
-			bounds[i] = nil
-			for _, r := range p.Ranges {
-				bounds[i] = append(bounds[i], SortBound{MarkRange: r})
-			}
-		}
+	bounds := make([][]SortBound, len(parts))
+	err := request.eachPart(len(parts), func(i int, _ bool) (err error) {
+		bounds[i], err = sortBoundsOf(request.Context, parts[i], s, place, key.Descending)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	return bounds, nil
+}
+
+func sortBoundsOf(ctx context.Context, p SelectedPart, s *skipIndex, place int, descending bool) (bounds []SortBound, err error) {
+	c := &candidate{TablePart: p.TablePart}
+	if c.granules, err = p.Granules(ctx); err != nil {
+		return nil, err
+	}
+	whole, err := eachEntry(ctx, s, s.extremesFormat(".idx2"), c, granulesOf(p.Ranges), func(block *extremes) func(int, part.MarkRange) {
+		return func(entry int, granules part.MarkRange) {
+			row := 2 * entry
+			if descending {
+				row++
+			}
+			bounds = append(bounds, SortBound{granules, block.columns[place].Ordinary(row), row})
+		}
+	})
+	if !whole {
+		bounds = nil
+		for _, r := range p.Ranges {
+			bounds = append(bounds, SortBound{MarkRange: r})
+		}
+	}
+	return bounds, err
 }
 
 // minmaxOf returns an index that bounds a key, or nil, and the key's place in it. Extremes take no

@@ -14,6 +14,7 @@ import (
 // pushExtremes gives two rows for each part whose metadata has the least and the greatest value of
 // every column of the output, and leaves the other parts to be read.
 func (j *Job) pushExtremes(out workers.Sink) error {
+	j.Preload(j.parts, j.loadExtremes)
 	var unread []index.SelectedPart
 	w := j.Team.Leader()
 	mark := w.Arena.Mark()
@@ -30,6 +31,20 @@ func (j *Job) pushExtremes(out workers.Sink) error {
 	}
 	j.parts = unread
 	return nil
+}
+
+// loadExtremes reads the files that extremes will, which cannot itself run side by side.
+func (j *Job) loadExtremes(p *index.SelectedPart) {
+	for _, in := range j.outputs {
+		if j.isFirstOfKey(in) {
+			_, _ = p.PrimaryIndex(j.Team.Context())
+		}
+		_, _ = j.recordedExtremes(p, in)
+	}
+}
+
+func (j *Job) isFirstOfKey(in input) bool {
+	return slices.Index(j.Scan.Table.PrimaryKey.Columns, in.Name) == 0
 }
 
 func (j *Job) extremes(p *index.SelectedPart) ([]vector.Vector, error) {
@@ -92,7 +107,7 @@ func (j *Job) recordedExtremes(p *index.SelectedPart, in input) (vector.Vector, 
 // keyExtremes returns the first and the last value of the column that the part is sorted by, or nil.
 func (j *Job) keyExtremes(p *index.SelectedPart, in input) (vector.Vector, error) {
 	table := j.Scan.Table
-	if !hasPlainOrder(in) || len(table.PrimaryKey.Columns) == 0 || table.PrimaryKey.Columns[0] != in.Name {
+	if !hasPlainOrder(in) || !j.isFirstOfKey(in) {
 		return nil, nil
 	}
 	key, err := index.BindKey(table, table.PrimaryKey, j.Env.WriterZone())

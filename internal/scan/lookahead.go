@@ -158,20 +158,22 @@ func (l *Lookahead) fill() {
 // A fetch is some columns of a portion.
 type fetch struct {
 	Portion
-	columns []column.Ref
+	inputs  []input
+	columns []column.Ref // that the part has for them
 }
 
 // addTask adds to fetches as much of a task's beginning as fits in about most bytes, and returns its cost.
 func (l *Lookahead) addTask(fetches []fetch, task Task, most int64) (_ []fetch, cost int64) {
 	for _, portion := range task {
-		plan := l.job.planFetch(l.job.Team.Context(), portion.Part.TablePart, l.inputsOf(portion))
+		inputs := l.inputsOf(portion)
+		plan := l.job.planFetch(l.job.Team.Context(), portion.Part.TablePart, inputs)
 		ranges := firstGranules(portion.Ranges, int(max(most/int64(len(task))/plan.granuleBytes, 1)))
 		bytes := int64(granulesIn(ranges)) * plan.granuleBytes
 		i := slices.IndexFunc(fetches, func(f fetch) bool { return f.Part == portion.Part && slices.Equal(f.columns, plan.columns) })
 		if i >= 0 {
 			fetches[i].Ranges = append(fetches[i].Ranges, ranges...)
 		} else {
-			fetches = append(fetches, fetch{Portion{portion.Part, ranges}, plan.columns})
+			fetches = append(fetches, fetch{Portion{portion.Part, ranges}, inputs, plan.columns})
 			bytes = max(bytes, minColumnBytes*int64(len(plan.columns)))
 		}
 		cost += bytes
@@ -180,8 +182,8 @@ func (l *Lookahead) addTask(fetches []fetch, task Task, most int64) (_ []fetch, 
 }
 
 // inputsOf returns the columns that are worth fetching before it is known which rows are alive.
-func (l *Lookahead) inputsOf(portion Portion) (inputs []input) {
-	reachedByAll := true
+func (l *Lookahead) inputsOf(portion Portion) []input {
+	inputs, reachedByAll := []input{rowExists}, true
 	for i, s := range l.stages {
 		if s.step != noStep && portion.proves(s.step) {
 			continue
@@ -207,6 +209,7 @@ func (l *Lookahead) start(fetches []fetch) {
 	l.running.Go(func() {
 		vfs.Preload(ctx, len(fetches), func(i int) {
 			column.Prefetch(ctx, fetches[i].Part.Part, fetches[i].columns, fetches[i].Ranges)
+			l.job.prefetchPatches(ctx, fetches[i].Part.TablePart, fetches[i].inputs)
 		})
 	})
 }

@@ -24,6 +24,9 @@ type change struct {
 
 const changeBytes = 24
 
+// patchKeys are the columns of a patch part that say which row is changed.
+var patchKeys = []string{"_part", "_part_data_version", "_part_offset", "_block_number", "_block_offset"}
+
 // A blockRow names a row by the insert that made it.
 type blockRow struct{ block, offset uint64 }
 
@@ -42,9 +45,8 @@ func (c *partColumns) changesBy(patch *catalog.TablePart) ([]change, error) {
 // yet, that were written against parts that it replaced.
 func (c *partColumns) readChanges(patch *catalog.TablePart) (changes []change, moved map[blockRow][]change, err error) {
 	moved = make(map[blockRow][]change)
-	names := []string{"_part", "_part_data_version", "_part_offset", "_block_number", "_block_offset"}
 	var target part.Info
-	err = c.eachGranule(patch, names, func(seg segment, columns []vector.Vector) error {
+	err = c.eachGranule(patch, patchKeys, func(seg segment, columns []vector.Vector) error {
 		for i := range seg.rows {
 			if name := vector.StringAt(columns[0], i); string(name) != target.Name {
 				var ok bool

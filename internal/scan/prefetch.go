@@ -35,10 +35,7 @@ func (j *Job) planFetch(ctx context.Context, p *catalog.TablePart, inputs []inpu
 	if err != nil {
 		return plan
 	}
-	for _, in := range inputs {
-		if in.Virtual {
-			continue
-		}
+	for _, in := range j.withArguments(ctx, p, inputs) {
 		stored, _ := p.Stored(ctx, in.Name)
 		ref := column.Ref{Column: stored, Path: in.Subcolumn}
 		if stored == nil || slices.Contains(plan.columns, ref) {
@@ -48,6 +45,51 @@ func (j *Job) planFetch(ctx context.Context, p *catalog.TablePart, inputs []inpu
 		plan.granuleBytes += storedBytes(ctx, p, stored) / int64(granules.Len())
 	}
 	return plan
+}
+
+// withArguments adds to inputs those from which the ones that a part lacks are computed.
+func (j *Job) withArguments(ctx context.Context, p *catalog.TablePart, inputs []input) []input {
+	inputs = slices.Clip(inputs)
+	for i := 0; i < len(inputs); i++ {
+		value := j.defaults[inputs[i].Name]
+		if value == nil {
+			continue
+		}
+		stored, _ := p.Stored(ctx, inputs[i].Name)
+		for _, argument := range value.inputs {
+			if stored == nil && !slices.Contains(inputs, argument) {
+				inputs = append(inputs, argument)
+			}
+		}
+	}
+	return inputs
+}
+
+// prefetchPatches announces what the patches of a part have for some of its columns. They are read whole.
+func (j *Job) prefetchPatches(ctx context.Context, p *catalog.TablePart, inputs []input) {
+	vfs.Preload(ctx, len(p.Patches), func(i int) {
+		patch := p.Patches[i]
+		granules, err := patch.Granules(ctx)
+		if err != nil {
+			return
+		}
+		var columns []column.Ref
+		add := func(name string) {
+			if stored, _ := patch.Stored(ctx, name); stored != nil {
+				columns = append(columns, column.Ref{Column: stored})
+			}
+		}
+		for _, in := range inputs {
+			add(in.Name)
+		}
+		if len(columns) == 0 {
+			return
+		}
+		for _, name := range patchKeys {
+			add(name)
+		}
+		column.Prefetch(ctx, patch.Part, columns, []part.MarkRange{{End: granules.Len()}})
+	})
 }
 
 // storedBytes takes the columns of a Compact part to be alike.

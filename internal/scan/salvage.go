@@ -10,6 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
+	"github.com/mergetree/mergetree/internal/storage/column"
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
@@ -67,6 +68,9 @@ func (j *Job) dropDamaged() error {
 	defer trial.Close()
 	trial.Totals = new(Totals) // the figures count each row once
 	trial.Expect(j.parts)
+	j.Preload(j.parts, func(p *index.SelectedPart) {
+		column.Prefetch(j.Team.Context(), p.Part, j.planFetch(j.Team.Context(), p.TablePart, inputs).columns, firstGranules(p.Ranges, 1))
+	})
 	lost := make([][]stats.Loss, len(j.parts))
 	err := j.Team.Each(j.Team.Size(), len(j.parts), func(w *workers.Worker, i int) (err error) {
 		p := probe{job: trial, worker: w, part: &j.parts[i], inputs: inputs}

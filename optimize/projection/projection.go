@@ -114,6 +114,7 @@ func (c *candidate) narrow(keep func(parent int) bool) {
 // nil if it has none. The table's own columns that those are made from are named in used.
 func openCopies(ctx context.Context, table *plan.Table, p *catalog.Projection, used []string, columns []*catalog.Column) (_ *plan.Table, parents []int) {
 	projected := table.Projected(p, columns)
+	table.Snapshot.Preload(ctx, func(parent *catalog.TablePart) { parent.Projection(ctx, p, used) })
 	var parts []*catalog.TablePart
 	for i, parent := range table.Snapshot.Parts {
 		if copied := parent.Projection(ctx, p, used); copied != nil {

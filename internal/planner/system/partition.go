@@ -24,6 +24,7 @@ func (t Tables) partition(p activePart) string {
 		valueType = keyTypes[0]
 	}
 	value := vector.New(valueType)
+	p.table.preload("partition", func(each *catalog.TablePart) { _, _ = each.PartitionValue(t.Context) })
 	blob, err := p.opened.PartitionValue(t.Context)
 	if err == nil {
 		_, err = serialization.DecodeValue(value, valueType, blob.Data)
@@ -59,6 +60,7 @@ func (t Tables) rangeEnd(p activePart, want *types.Type, end int) vector.Vector 
 		if have == nil || have.IsDate() != want.IsDate() || have.IsDateTime() != want.IsDateTime() {
 			continue
 		}
+		p.table.preload("minmax "+name, func(each *catalog.TablePart) { _, _ = each.MinMax(t.Context, name) })
 		blob, err := p.opened.MinMax(t.Context, name)
 		convert, impossible := cast.New(have, want, cast.Plain, t.Env.Settings.SessionZone)
 		if err != nil || impossible != nil || len(blob.Data) != 2*have.Width() {

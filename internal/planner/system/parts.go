@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mergetree/mergetree/internal/data/types"
+	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
@@ -49,14 +50,19 @@ func (p activePart) isOpen() bool { return p.opened != nil }
 func (p activePart) readError() string {
 	fault := p.fault
 	if p.isOpen() {
-		_, badTTLs := p.opened.TTLs(p.table.ctx)
-		fault = cmp.Or(p.opened.Damage(p.table.ctx), badTTLs)
+		p.table.preload("read_error", func(each *catalog.TablePart) { _ = damageOf(p.table.ctx, each) })
+		fault = damageOf(p.table.ctx, p.opened)
 	}
 	// A sound part that a server has just removed is no fault.
 	if fault == nil || p.isOpen() && errors.Is(fault, vfs.ErrChanged) {
 		return ""
 	}
 	return fault.Error()
+}
+
+func damageOf(ctx context.Context, p *catalog.TablePart) error {
+	_, badTTLs := p.TTLs(ctx)
+	return cmp.Or(p.Damage(ctx), badTTLs)
 }
 
 func anyFile(string) bool          { return true }
@@ -126,7 +132,10 @@ func (l partList) where(known func(activePart) bool, f field[activePart]) field[
 
 // opened makes a field that needs a part's files.
 func (l partList) opened(f field[*catalog.TablePart]) field[activePart] {
-	return l.where(activePart.isOpen, ofOwner(func(p activePart) *catalog.TablePart { return p.opened }, f)[0])
+	return l.where(activePart.isOpen, field[activePart]{f.name, f.typ, func(column vector.Builder, p activePart) {
+		p.table.preload(f.name, func(each *catalog.TablePart) { f.add(vector.New(f.typ), each) })
+		f.add(column, p.opened)
+	}})
 }
 
 func (l partList) stored(name string, counts func(file string) bool) field[activePart] {
@@ -211,7 +220,10 @@ func ttls(ctx context.Context, p *catalog.TablePart) (all part.TTLs) {
 }
 
 func ttlFields(kind string, choose func(part.TTLs) []part.TTLRange) []field[activePart] {
-	ranges := func(p activePart) []part.TTLRange { return choose(ttls(p.table.ctx, p.opened)) }
+	ranges := func(p activePart) []part.TTLRange {
+		p.table.preload("ttl", func(each *catalog.TablePart) { ttls(p.table.ctx, each) })
+		return choose(ttls(p.table.ctx, p.opened))
+	}
 	return []field[activePart]{
 		array(ranges, sql(kind+"_ttl_info.expression", func(r part.TTLRange) string { return r.Expression })),
 		array(ranges, number(kind+"_ttl_info.min", types.DateTime, func(r part.TTLRange) uint32 { return r.Min })),

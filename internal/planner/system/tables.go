@@ -17,6 +17,7 @@ import (
 
 // A table is a row of system.tables. Its definition and parts are read only if a field asks.
 type table struct {
+	*preloader
 	ctx            context.Context
 	database, name string
 	beforeLookUp   func()
@@ -44,22 +45,11 @@ func (t Tables) list() (tables []*table, err error) {
 	if t.Catalog.Slow() {
 		t.loadTogether(tables)
 	}
-	return tables, err
-}
-
-// loadTogether has the first need of a definition, or of a table's parts, load those of all tables side by side.
-func (t Tables) loadTogether(tables []*table) {
-	keys, snapshots := make([]place.Key, len(tables)), make([]func() (*catalog.Snapshot, error), len(tables))
-	definitions := sync.OnceFunc(func() { t.Catalog.PreloadDefinitions(t.Context, keys) })
-	parts := sync.OnceFunc(func() { vfs.Preload(t.Context, len(tables), func(i int) { _, _ = snapshots[i]() }) })
-	for i, row := range tables {
-		keys[i], snapshots[i] = place.Key{Database: row.database, Name: row.name}, row.snapshot
-		row.beforeLookUp = definitions
-		row.snapshot = func() (*catalog.Snapshot, error) {
-			parts()
-			return snapshots[i]()
-		}
+	shared := &preloader{ctx: t.Context, tables: tables}
+	for _, row := range tables {
+		row.preloader = shared
 	}
+	return tables, err
 }
 
 func (t Tables) newTable(database, name string) *table {
@@ -179,7 +169,10 @@ func (t Tables) tables() *bind.Generated {
 		return sql(name, func(t *table) string { return value(t.definition()) })
 	}
 	ofParts := func(name string, measure func(context.Context, *catalog.TablePart) int64) field[*table] {
-		return size(name, func(t *table) int64 { return t.sum(measure) }).where((*table).isWhole)
+		return size(name, func(t *table) int64 {
+			t.preload(name, func(p *catalog.TablePart) { measure(t.ctx, p) })
+			return t.sum(measure)
+		}).where((*table).isWhole)
 	}
 	total := func(name string, measure func(context.Context, *catalog.TablePart) int64) field[*table] {
 		return ofOwner((*table).measured, ofParts(name, measure))[0]

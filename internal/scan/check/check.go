@@ -20,6 +20,9 @@ import (
 	"github.com/mergetree/mergetree/parse"
 )
 
+// smallFile is the size below which fetching a file takes little more than its request.
+const smallFile = 256 << 10
+
 // A Checker is what CHECK TABLE needs from the query that runs it.
 type Checker struct {
 	Binder   *bind.Binder
@@ -115,6 +118,7 @@ func (c Checker) verify(table *catalog.Table, results []partResult) error {
 	type job struct {
 		check       func() error
 		rows, bytes int64
+		waits       bool // for a store, far longer than it computes
 		fault       *error
 	}
 	var jobs []job
@@ -135,16 +139,23 @@ func (c Checker) verify(table *catalog.Table, results []partResult) error {
 		}
 		for n, file := range files { // for progress, a file stands for its share of the rows
 			rows := int64(float64(p.Rows) * float64(file.Stored) / total)
-			jobs, rowsLeft = append(jobs, job{func() error { return p.Verify(c.Binder.Context, file.Name) }, rows, file.Stored, &r.faults[n]}), rowsLeft-rows
+			waits := p.Dir.Slow() && file.Stored < smallFile
+			jobs, rowsLeft = append(jobs, job{func() error { return p.Verify(c.Binder.Context, file.Name) }, rows, file.Stored, waits, &r.faults[n]}), rowsLeft-rows
 		}
-		jobs = append(jobs, job{func() error { return verifyMetadata(c.Binder.Context, table, p) }, rowsLeft, 0, &r.faults[len(files)]})
+		jobs = append(jobs, job{func() error { return verifyMetadata(c.Binder.Context, table, p) }, rowsLeft, 0, p.Dir.Slow(), &r.faults[len(files)]})
 		c.Progress.Expect(int64(p.Rows))
 	}
-	return c.Parallel(len(jobs), func(i int) error {
-		*jobs[i].fault = errs.Guard(jobs[i].check)
-		c.Progress.Advance(jobs[i].rows, jobs[i].bytes)
+	run := func(j job) error {
+		*j.fault = errs.Guard(j.check)
+		c.Progress.Advance(j.rows, j.bytes)
 		return nil
-	})
+	}
+	waiting := slices.DeleteFunc(slices.Clone(jobs), func(j job) bool { return !j.waits })
+	if err := vfs.SideBySide(c.Binder.Context, len(waiting), func(i int) error { return run(waiting[i]) }); err != nil {
+		return err
+	}
+	jobs = slices.DeleteFunc(jobs, func(j job) bool { return j.waits })
+	return c.Parallel(len(jobs), func(i int) error { return run(jobs[i]) })
 }
 
 // verifyMetadata covers what checksums.txt does not: pending mutations, the list of columns, and

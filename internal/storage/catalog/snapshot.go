@@ -161,6 +161,7 @@ func (t *Table) assemble(ctx context.Context, l *listing) *Snapshot {
 			snapshot.Parts = append(snapshot.Parts, p)
 		}
 	}
+	(&Snapshot{Parts: patches}).Preload(ctx, func(patch *TablePart) { _, _ = patch.PatchSources(ctx) })
 	for _, patch := range patches {
 		sources, err := patch.PatchSources(ctx)
 		if err != nil {

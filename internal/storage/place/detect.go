@@ -126,7 +126,9 @@ func (p *Place) search(ctx context.Context, top vfs.Path, w *vfs.Watch) (layout,
 func (p *Place) amongChildren(ctx context.Context, dir vfs.Path, folders []vfs.Path, w *vfs.Watch) (layout, error) {
 	var roots []vfs.Path
 	var names []string
-	for _, folder := range folders[:min(len(folders), maxChildren)] {
+	children := folders[:min(len(folders), maxChildren)]
+	vfs.PreloadListings(ctx, children)
+	for _, folder := range children {
 		if folder.Join(backup.ListFile).IsFile(ctx) || folder.Join("metadata").IsDir(ctx) || folder.Join("store").IsDir(ctx) {
 			roots, names = append(roots, folder), append(names, folder.Base())
 		}
@@ -178,6 +180,7 @@ func storeFolders(ctx context.Context, root vfs.Path) ([]vfs.Path, error) {
 	if err != nil {
 		return nil, err
 	}
+	vfs.PreloadListings(ctx, prefixes)
 	var all []vfs.Path
 	for _, prefix := range prefixes {
 		folders, err := prefix.Folders(ctx)
@@ -186,5 +189,6 @@ func storeFolders(ctx context.Context, root vfs.Path) ([]vfs.Path, error) {
 		}
 		all = append(all, folders...)
 	}
+	vfs.PreloadListings(ctx, all) // for the caller
 	return all, nil
 }

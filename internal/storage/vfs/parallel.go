@@ -45,3 +45,10 @@ func Preload(ctx context.Context, jobs int, job func(i int)) {
 		return nil
 	})
 }
+
+// PreloadListings has a store list some neighbouring directories side by side, for a caller that looks into each.
+func PreloadListings(ctx context.Context, dirs []Path) {
+	if len(dirs) > 1 && dirs[0].Slow() {
+		Preload(ctx, len(dirs), func(i int) { _, _ = dirs[i].List(ctx) })
+	}
+}
