@@ -63,6 +63,10 @@ func TestShardsAreNotMixed(t *testing.T) {
 	}
 	db, _ := extracted(t, dsn, extract.Request{Names: []string{"shop.names"}}) // which both have in full
 	expect(t, db, map[string]string{"SELECT groupArray(name) FROM shop.names": "['one','two']"})
+
+	first, _ := extracttest.Make(t, "backups/first", extract.Request{})
+	second, _ := extracttest.Make(t, "backups/second", extract.Request{})
+	expect(t, open(t, first+"?shard="+second), map[string]string{"SELECT count(), sum(n) FROM shop.stock FINAL": "4\t3112"})
 }
 
 func TestSalvage(t *testing.T) {
