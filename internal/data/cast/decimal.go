@@ -3,6 +3,7 @@ package cast
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -113,7 +114,7 @@ func floatToDecimal(from, to *types.Type) conversion {
 				failed.mark(i)
 			}
 		}
-		if to.Width() > 8 {
+		if to.Width() > 8 && slices.ContainsFunc(values, func(x float64) bool { return math.Abs(x) >= 1<<63 }) {
 			return narrow(a, eachWith(a, values, wholePart), to.Storage()), failed.bad
 		}
 		return FromInt64s(a, vector.Convert[int64](a, values), to), failed.bad

@@ -32,6 +32,12 @@ func (p planner) toString(from, to *types.Type) (conversion, error) {
 	if from.Kind == types.KindDate || from.Kind == types.KindDate32 {
 		c.order = always
 	}
+	if err == nil && from.IsDateTime() {
+		zone, err := text.ZoneOf(from, p.zone)
+		return total(func(a *vector.Arena, v vector.Vector) vector.Vector {
+			return text.WriteDateTimes(a, Int64s(a, v), from.Scale, zone)
+		}, nil), err
+	}
 	return c, err
 }
 

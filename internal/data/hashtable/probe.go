@@ -1,6 +1,7 @@
 package hashtable
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
@@ -10,9 +11,16 @@ import (
 // occupied keeps the rows whose first slot held another key. The rest are surely absent.
 func occupied(rows []uint8, out []uint32) []uint8 {
 	n := 0
-	for _, row := range rows {
-		rows[n] = row
-		n += nonZero(uint64(out[row] + 1))
+	for base := 0; base < len(rows); base += 64 {
+		// Gathering bits first spares each load the wait for the store before it.
+		some, taken := rows[base:min(base+64, len(rows))], uint64(0)
+		for i, row := range some {
+			taken |= uint64(nonZero(uint64(out[row]+1))) << (i & 63)
+		}
+		for ; taken != 0; taken &= taken - 1 {
+			rows[n] = some[bits.TrailingZeros64(taken)]
+			n++
+		}
 	}
 	return rows[:n]
 }

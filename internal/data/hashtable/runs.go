@@ -63,9 +63,9 @@ func markKey(starts []uint8, key vector.Vector, from int) bool {
 }
 
 // byRuns looks up only the first key of each run. It reports false if that is not worth while,
-// as it never is for words, which are looked up as fast as they are compared.
+// as it never is for words in a table that the cache holds.
 func (t *Table) byRuns(a *vector.Arena, keys []vector.Vector, out []uint32, lookUp func(*Table, Packed, []uint32)) bool {
-	if !t.layout.Variable() {
+	if !t.layout.Variable() && len(t.slots) <= sparseSlots {
 		return false
 	}
 	firsts := Runs(a, keys, len(out))

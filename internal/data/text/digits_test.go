@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
@@ -72,6 +73,36 @@ func TestShortcutsForNumbersEqualStrconv(t *testing.T) {
 		x, err := ParseFloat(s, 64)
 		if want, wantErr := strconv.ParseFloat(string(s), 64); (err == nil) != (wantErr == nil) || x != want {
 			t.Fatalf("%q: got %v, %v", s, x, err)
+		}
+	}
+}
+
+func TestShortDecimalsAreWrittenAsStrconvDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 50000 {
+		x := float64(1+random.Int64N(1e16)>>random.IntN(54)) / math.Pow10(random.IntN(7)) * float64(1-2*random.IntN(2))
+		if got, want := AppendFloat(nil, x, 64), strconv.FormatFloat(x, 'f', -1, 64); string(got) != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestWriteDateTimesEqualsAppendDateTime(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	zone, err := calendar.LoadZone("America/St_Johns")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for scale := range 10 {
+		ticks := make([]int64, 500)
+		for i := range ticks {
+			ticks[i] = int64(random.Uint64()) >> random.IntN(64)
+		}
+		got := WriteDateTimes(nil, ticks, scale, zone)
+		for i, tick := range ticks {
+			if want := AppendDateTime(nil, tick, scale, zone); string(got.At(i)) != string(want) {
+				t.Fatalf("got %s, want %s", got.At(i), want)
+			}
 		}
 	}
 }

@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"math"
+	"math/bits"
 	"strconv"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
@@ -145,6 +146,8 @@ func AppendFloat(dst []byte, x float64, bits int) []byte {
 		return append(dst, "-inf"...)
 	case 1 <= size && size < 1<<24 && x == math.Trunc(x):
 		return strconv.AppendInt(dst, int64(x), 10)
+	case bits == 64 && least <= size && size < 1e9 && float64(int64(size*1e6+0.5))/1e6 == size:
+		return appendMillionths(dst, x < 0, int64(size*1e6+0.5))
 	case size == 0 || least <= size && size < limit:
 		return strconv.AppendFloat(dst, x, 'f', -1, bits)
 	}
@@ -212,4 +215,18 @@ func (m *writerMaker) word(t *types.Type) Writer {
 	default:
 		return scalarWriter(AppendIPv6)
 	}
+}
+
+// appendMillionths is AppendFloat for a float that came from a short decimal. No other of up to 15 digits gives the same float.
+func appendMillionths(dst []byte, negative bool, millionths int64) []byte {
+	if negative {
+		dst = append(dst, '-')
+	}
+	dst = AppendPadded(dst, millionths/1e6, 1)
+	fraction := eightDigits(uint64(millionths) % 1e6)
+	if fraction == 0 {
+		return dst
+	}
+	dst = appendDigits(append(dst, '.'), fraction, 6)
+	return dst[:len(dst)-bits.LeadingZeros64(fraction)/8]
 }

@@ -136,14 +136,19 @@ func (in *Input) whereGroup(accept func(group uint32) bool) *Input {
 
 // withoutRuns leaves out rows that repeat the one before, if there are many.
 func (in *Input) withoutRuns() *Input {
+	if firsts := in.unrepeated(); firsts != nil {
+		return in.take(firsts)
+	}
+	return in
+}
+
+// unrepeated returns the rows that withoutRuns keeps, or nil for all.
+func (in *Input) unrepeated() []uint32 {
 	columns := in.Args
 	if in.Groups != nil {
 		columns = append(slices.Clip(columns), vector.Of(in.Groups...))
 	}
-	if firsts := hashtable.Runs(in.Arena, columns, in.Rows); firsts != nil {
-		return in.take(firsts)
-	}
-	return in
+	return hashtable.Runs(in.Arena, columns, in.Rows)
 }
 
 // joined returns a batch's only argument, or the tuple of several.

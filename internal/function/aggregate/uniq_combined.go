@@ -211,15 +211,46 @@ func (s *estimates) Resize(groups int) {
 }
 
 func (s *estimates) Add(in *Input) error {
-	items := s.itemsFor(in, s.itemsOf)
 	if in.Groups == nil {
-		s.addAll(0, items)
+		s.addAll(0, s.itemsFor(in, s.itemsOf))
 		return nil
 	}
-	for i, group := range in.Groups {
-		s.addOne(group, items[i])
+	firsts, rows := in.unrepeated(), in.Rows
+	if firsts != nil {
+		in = in.take(firsts)
+		firsts = append(firsts, uint32(rows))
+	}
+	items := s.itemsFor(in, s.itemsOf)
+	for from := 0; from < len(items); from += touchRun {
+		to := min(from+touchRun, len(items))
+		if s.Bytes() > cachedBytes {
+			s.touchItems(in.Groups[from:to], items[from:to])
+		}
+		for i := from; i < to; i++ {
+			group := in.Groups[i]
+			if s.addOne(group, items[i]); firsts != nil && s.isFull(group) && firsts[i+1]-firsts[i] > 1 {
+				s.moveToLog(group)
+			}
+		}
 	}
 	return nil
+}
+
+// touchItems reads the places of some items, so that their cache misses overlap.
+func (s *estimates) touchItems(groups []uint32, items []uint64) {
+	var sum uint64
+	for i, group := range groups {
+		if log := s.logs[group]; log != nil {
+			sum += log.Touch(s.hash(items[i]))
+		} else if set := s.groups[group].set; set >= firstSet {
+			sum += s.sets[set-firstSet].Touch(shortKey{sketch.Spread(items[i])})
+		}
+	}
+	s.touched = sum
+}
+
+func (s *estimates) isFull(group uint32) bool {
+	return s.mostExact > mostListed && s.count(group) == s.mostExact
 }
 
 func (s *estimates) addAll(group uint32, items []uint64) {
@@ -238,7 +269,7 @@ func (s *estimates) addOne(group uint32, item uint64) {
 		log.Add(s.hash(item))
 		return
 	}
-	full := s.mostExact > mostListed && s.count(group) == s.mostExact
+	full := s.isFull(group)
 	if s.addItem(group, item); full || s.count(group) > s.mostExact {
 		s.moveToLog(group)
 	}

@@ -3,12 +3,15 @@ package container
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/data/cast"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/numeric"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // A mapping is the first array or map of a higher-order function, and its lambda's value for each element.
@@ -213,6 +216,25 @@ func split(lag int) reducer {
 	}
 }
 
+// sortCloseIntegers sorts words that hold a value above its position, or returns nil if the values do not fit.
+func sortCloseIntegers(m mapping, t *types.Type, direction int) (positions []uint32) {
+	if storage := t.Storage(); storage == nil || !storage.IsInteger() || t.Width() > 8 || m.Elems.Len() == 0 {
+		return nil
+	}
+	words := cast.Int64s(m.arena, m.values)
+	least, greatest := simd.MinMax(words)
+	if uint64(greatest-least) > math.MaxInt32 || least < 0 && t.Storage().Kind == types.KindUInt64 {
+		return nil
+	}
+	for i, value := range words {
+		words[i] = (value-least)*int64(direction)<<32 | int64(i)
+	}
+	for row := range m.Len() {
+		slices.Sort(words[m.Offsets[row]:m.Offsets[row+1]])
+	}
+	return vector.Convert[uint32](m.arena, words)
+}
+
 // ordering compares the values at two positions, ascending for 1 and descending for -1.
 // Either way NaN and then NULL come last.
 func ordering(a *vector.Arena, t *types.Type, values vector.Vector, direction int) func(i, j uint32) int {
@@ -228,6 +250,9 @@ func ordering(a *vector.Arena, t *types.Type, values vector.Vector, direction in
 func sorted(direction int) reducer {
 	return func(source, value *types.Type) (*types.Type, func(mapping) vector.Vector) {
 		return source, func(m mapping) vector.Vector {
+			if positions := sortCloseIntegers(m, value, direction); positions != nil {
+				return m.around(m.Elems.Take(m.arena, positions))
+			}
 			positions, compare := vector.Sequence(m.arena, m.Elems.Len()), ordering(m.arena, value, m.values, direction)
 			for row := range m.Len() {
 				slices.SortFunc(positions[m.Offsets[row]:m.Offsets[row+1]], func(i, j uint32) int { return cmp.Or(compare(i, j), cmp.Compare(i, j)) })

@@ -1,6 +1,9 @@
 package datetime
 
 import (
+	"math"
+	"math/bits"
+
 	"github.com/mergetree/mergetree/internal/base/calendar"
 	"github.com/mergetree/mergetree/internal/data/cast"
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -51,6 +54,10 @@ func difference(b *function.Binding, at int, unit types.Unit, whole bool) *funct
 // split numbers the unit that each value is in. The rests grow with the place inside it, and are right only if they are wanted.
 func (s timeArg) split(a *vector.Arena, v vector.Vector, unit types.Unit, wantRests bool) (numbers, rests []int64) {
 	const nano = 1e9
+	if constant, ok := v.(*vector.Const); ok {
+		numbers, rests = s.split(a, constant.Value, unit, wantRests)
+		return vector.Fill(a, numbers[0], v.Len()), vector.Fill(a, rests[0], v.Len())
+	}
 	numbers, rests = cast.Int64s(a, v), vector.Zeros[int64](a, v.Len())
 	if s.Scale > 0 && (wantRests || unit < types.Second) {
 		for i, stored := range numbers {
@@ -75,9 +82,15 @@ func (s timeArg) split(a *vector.Arena, v vector.Vector, unit types.Unit, wantRe
 		} else if unit >= types.Day {
 			shift = sinceMonday(0) * day
 		}
+		inverse := math.MaxUint64/uint64(step) + 1
 		for i, seconds := range numbers {
-			numbers[i] = calendar.FloorDiv(seconds+shift, step)
-			rests[i] += (seconds + shift - numbers[i]*step) * nano
+			if seconds += shift; uint64(seconds) < 1<<33 && step > 1 { // then multiplying is exact
+				quotient, _ := bits.Mul64(uint64(seconds), inverse)
+				numbers[i] = int64(quotient)
+			} else {
+				numbers[i] = calendar.FloorDiv(seconds, step)
+			}
+			rests[i] += (seconds - numbers[i]*step) * nano
 		}
 	default:
 		step := monthsIn(unit)

@@ -8,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 func shifts() []function.Def {
@@ -153,6 +154,34 @@ func constantShift(s timeArg, result *types.Type, unit types.Unit, move func(x, 
 		}
 	default: // several days of a month may land on one, and clocks skip
 		r.period = same
+		if s.Kind == types.KindDateTime && result.Kind == types.KindDateTime {
+			r.fast = func(offset int64) function.Kernel { return shiftByDay(r.f, offset) }
+		}
 	}
 	return r.impl(s)
+}
+
+// shiftByDay works out once for each local day how far its times move.
+func shiftByDay(move func(int64) int64, offset int64) function.Kernel {
+	return func(in *function.Input) (vector.Vector, error) {
+		instants, results := function.Values[uint32](in, 0), function.Results[uint32](in)
+		least, greatest := simd.MinMax(instants)
+		first, last := int64(least), int64(greatest)
+		origin := first - calendar.FloorMod(first+offset, day)
+		days := int((last-origin)/day) + 1
+		distances, uniform := vector.Alloc[uint32](in.Arena, days), days <= len(instants)/4
+		for i := 0; i < days && uniform; i++ {
+			start, end := max(origin+int64(i)*day, first), min(origin+int64(i+1)*day-1, last)
+			distance := move(start) - start
+			distances[i], uniform = uint32(distance), move(end)-end == distance // unless clocks change where the day lands
+		}
+		for i, instant := range instants {
+			if uniform {
+				results[i] = instant + distances[uint64(int64(instant)-origin)/day]
+			} else {
+				results[i] = uint32(move(int64(instant)))
+			}
+		}
+		return vector.Of(results...), nil
+	}
 }

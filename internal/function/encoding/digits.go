@@ -2,8 +2,9 @@ package encoding
 
 import (
 	"encoding/binary"
-	"math"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -96,23 +97,22 @@ func inReadingOrder(t *types.Type, value []byte) []byte {
 	return value
 }
 
-// hexValue counts what is no digit as 255, which gives ClickHouse's bytes for it.
-func hexValue(b byte) byte {
-	switch {
-	case textual.IsDigit(b):
-		return b - '0'
-	case b|0x20-'a' < 6:
-		return b | 0x20 - 'a' + 10
+// hexValues counts what is no digit as 255, which gives ClickHouse's bytes for it.
+var hexValues = func() (values [256]byte) {
+	for b := range values {
+		values[b] = byte(strings.IndexByte("0123456789abcdef", byte(unicode.ToLower(rune(b)))))
 	}
-	return math.MaxUint8
-}
+	return values
+}()
 
 func appendUnhexed(dst, s []byte) []byte {
 	if len(s)%2 == 1 {
-		dst, s = append(dst, hexValue(s[0])), s[1:]
+		dst, s = append(dst, hexValues[s[0]]), s[1:]
 	}
-	for ; len(s) > 0; s = s[2:] {
-		dst = append(dst, hexValue(s[0])<<4+hexValue(s[1]))
+	start := len(dst)
+	dst = slices.Grow(dst, len(s)/2)[:start+len(s)/2]
+	for i, out := 0, dst[start:]; i < len(out); i++ {
+		out[i] = hexValues[s[2*i]]<<4 + hexValues[s[2*i+1]]
 	}
 	return dst
 }

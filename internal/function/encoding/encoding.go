@@ -18,7 +18,7 @@ import (
 // Family returns the encoding functions.
 func Family() function.Family {
 	return function.Family{Name: "Encodings", Defs: slices.Concat(digitDefs(), uuidDefs(), bitDefs(), curveDefs(), baseDefs(),
-		radix("base64", " TO_BASE64", " FROM_BASE64", base64.StdEncoding.AppendEncode, func(dst, s []byte) ([]byte, error) {
+		radix("base64", " TO_BASE64", " FROM_BASE64", appendBase64, func(dst, s []byte) ([]byte, error) {
 			return base64.StdEncoding.AppendDecode(dst, withoutSpace(s))
 		}),
 		radix("base64URL", "", "", base64.RawURLEncoding.AppendEncode, decodeURL),

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"regexp"
 
@@ -39,6 +40,9 @@ func bindSubstring(_ *function.Binding, all bool) (function.Kernel, error) {
 		if needles.Constant() {
 			if simd.Contains(candidates, column.Offsets, column.Data, needles.At(0)); simd.Count(candidates) == 0 {
 				return column, nil
+			}
+			if old, with := needles.At(0), replacements.At(0); all && replacements.Constant() && len(old) == 1 && len(with) == 1 {
+				return replaceByte(in.Arena, column, old[0], with[0]), nil
 			}
 		}
 		return textual.TryBuild(in, len(column.Data)*5/4, func(dst []byte, row int) ([]byte, error) {
@@ -245,4 +249,17 @@ func (r *regexpReplacer) run(in *function.Input) (vector.Vector, error) {
 		}
 	}
 	return results, textual.CheckSize(int64(len(results.Data)))
+}
+
+// replaceByte goes through all rows as one text, a word at a time.
+func replaceByte(a *vector.Arena, column *vector.Strings, old, with byte) *vector.Strings {
+	size := len(column.Data)
+	data, found := vector.Alloc[byte](a, size+simd.Slack), vector.Alloc[uint8](a, size+8)
+	copy(data, column.Data)
+	simd.Compare(found[:size], column.Data, simd.Equal, old)
+	for i := 0; i < size; i += 8 {
+		changes := binary.LittleEndian.Uint64(found[i:]) * uint64(old^with)
+		binary.LittleEndian.PutUint64(data[i:], binary.LittleEndian.Uint64(data[i:])^changes)
+	}
+	return &vector.Strings{Offsets: column.Offsets, Data: data[:size]}
 }

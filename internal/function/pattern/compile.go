@@ -5,6 +5,7 @@ import (
 	"math"
 	"regexp/syntax"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
@@ -43,6 +44,8 @@ type step struct {
 	slot        int
 	// first holds the bytes at which a match may go on from here, short of the end of the text.
 	first *byteSet
+	// stops holds the bytes that a lazy run cannot simply pass.
+	stops *simd.ByteSet
 }
 
 // A program is an expression as steps.
@@ -228,6 +231,9 @@ func (c *compiler) finish(start *step) *program {
 	for _, s := range c.steps {
 		if s.op == opGreedy {
 			s.avoidBacktracking()
+		}
+		if s.op == opLazy {
+			s.stops = new(simd.NewByteSet(func(b byte) bool { return s.next.first[b] || b >= utf8.RuneSelf || !s.class.bytes[b] }))
 		}
 		p.forks = p.forks || s.op == opFork
 		p.hasWideSpan = p.hasWideSpan || s.op == opSpan && s.class.wide

@@ -147,14 +147,10 @@ func (m *Matcher) run(st *step, at, depth int) bool {
 
 // extend adds up to n characters to a lazy run, until what follows it matches.
 func (m *Matcher) extend(st *step, at, n, depth int) bool {
-	s, members, follows := m.text, &st.class.bytes, st.next.first
-	for {
+	for s := m.text; ; {
 		start := at
-		for _, b := range s[at : at+min(n, len(s)-at)] {
-			if follows[b] || b >= utf8.RuneSelf || !members[b] {
-				break
-			}
-			at++
+		if at < len(s) && !st.stops.Has(s[at]) {
+			at += st.stops.Index(s[at : at+min(n, len(s)-at)])
 		}
 		if m.retry(st.next, at, depth) {
 			return true

@@ -56,10 +56,13 @@ func reversed[T any](list []T) []T {
 
 func appendReversedUTF8(dst, s []byte) []byte {
 	dst = append(dst, s...)
-	for end := len(dst); len(s) > 0; {
-		n := textual.SkipSequences(s, 1)
-		end -= copy(dst[end-n:], s[:n])
-		s = s[n:]
+	for end, at := len(dst), 0; at < len(s); {
+		n := min(textual.SequenceLength(s[at]), len(s)-at)
+		end -= n
+		for i := range n {
+			dst[end+i] = s[at+i]
+		}
+		at += n
 	}
 	return dst
 }

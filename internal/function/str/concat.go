@@ -119,6 +119,7 @@ func bindArrayJoin(b *function.Binding) (*function.Impl, error) {
 	if len(b.Args) == 2 {
 		separator = b.ConstString(1)
 	}
+	padded := slices.Grow([]byte(separator), simd.Slack) // which Extend copies quicker
 	elem, target := b.Type(0).Elem(), types.String
 	if elem.HoldsNull() {
 		target = types.Nullable(target)
@@ -135,15 +136,19 @@ func bindArrayJoin(b *function.Binding) (*function.Impl, error) {
 		}
 		values, nulls := vector.SplitNulls(in.Arena, vector.Flatten(in.Arena, spelled))
 		elems := values.(*vector.Strings)
-		return textual.Build(in, len(elems.Data)+elems.Len()*len(separator), func(dst []byte, row int) []byte {
-			before := ""
+		results := vector.NewStrings(in.Arena, in.Rows, len(elems.Data)+elems.Len()*len(separator)+simd.Slack)
+		for row := range in.Rows {
+			before := padded[:0]
 			for i := array.Offsets[row]; i < array.Offsets[row+1]; i++ {
 				if nulls == nil || nulls[i] == 0 {
-					dst, before = append(append(dst, before...), elems.At(i)...), separator
+					results.Extend(before)
+					results.Extend(elems.Data[elems.Offsets[i]:elems.Offsets[i+1]])
+					before = padded
 				}
 			}
-			return dst
-		}), nil
+			results.EndRow()
+		}
+		return results, nil
 	}}, nil
 }
 

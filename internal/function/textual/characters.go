@@ -57,6 +57,9 @@ func SkipCharacters(s []byte, n int) int {
 // sequenceLengths has the bytes of a UTF-8 sequence by the top five bits of its first, and 1 where that starts none.
 var sequenceLengths = [32]uint8{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4, 1}
 
+// SequenceLength returns how many bytes a lead byte promises.
+func SequenceLength(lead byte) int { return int(sequenceLengths[lead>>3]) }
+
 // SkipSequences is SkipCharacters for the functions that trust each lead byte on the length of
 // its sequence. The two differ only on invalid UTF-8.
 func SkipSequences(s []byte, n int) (at int) {
@@ -78,7 +81,7 @@ func SkipSequences(s []byte, n int) (at int) {
 		n, at = n-count+1, at+7-bits.LeadingZeros64(starts)/8 // the last sequence may go on in the next word
 	}
 	for ; n > 0 && at < len(s); n-- {
-		at += int(sequenceLengths[s[at]>>3])
+		at += SequenceLength(s[at])
 	}
 	return min(at, len(s))
 }

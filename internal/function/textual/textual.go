@@ -147,6 +147,8 @@ func Rewrite(f func(dst, s []byte) []byte) function.Kernel {
 		size := len(column.Data)
 		if size > largeResult { // one long row must not leave the arena, since append counts against no limit
 			size += 2 * longest(column)
+		} else {
+			size += size / 2
 		}
 		return Build(in, size, func(dst []byte, row int) []byte { return f(dst, column.At(row)) }), nil
 	}

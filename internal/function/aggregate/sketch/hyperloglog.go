@@ -56,10 +56,16 @@ func (h *HyperLogLog) Add(hashes ...uint64) {
 	}
 }
 
-// Merge takes in what another of the same size has seen.
+// Touch reads the bucket of a hash.
+func (h *HyperLogLog) Touch(hash uint64) uint64 { return uint64(h.ranks[hash&uint64(len(h.ranks)-1)]) }
+
+// Merge takes in what another of the same size has seen, eight buckets at a time.
 func (h *HyperLogLog) Merge(other *HyperLogLog) {
-	for i, rank := range other.ranks {
-		h.ranks[i] = max(h.ranks[i], rank)
+	const highBits = 0x8080808080808080
+	for i := 0; i < len(h.ranks); i += 8 {
+		mine, theirs := binary.LittleEndian.Uint64(h.ranks[i:]), binary.LittleEndian.Uint64(other.ranks[i:])
+		keep := ((mine | highBits) - theirs) & highBits >> 7 * 0xff
+		binary.LittleEndian.PutUint64(h.ranks[i:], mine&keep|theirs&^keep)
 	}
 }
 
@@ -88,12 +94,20 @@ func (h *HyperLogLog) Append(dst []byte) []byte {
 	return wire.AppendWord(wire.Append(dst, counts...), uint64(counts[0]), h.size.zerosWidth())
 }
 
+// histogram counts in four lanes, since neighbours often have the same rank.
 func (h *HyperLogLog) histogram() []uint32 {
-	var counts [256]uint32
-	for _, rank := range h.ranks {
-		counts[rank]++
+	var lanes [64][4]uint32
+	for r := h.ranks; len(r) >= 4; r = r[4:] {
+		lanes[r[0]%64][0]++
+		lanes[r[1]%64][1]++
+		lanes[r[2]%64][2]++
+		lanes[r[3]%64][3]++
 	}
-	return counts[:h.size.mostRank()+1]
+	counts := make([]uint32, h.size.mostRank()+1)
+	for rank := range counts {
+		counts[rank] = lanes[rank][0] + lanes[rank][1] + lanes[rank][2] + lanes[rank][3]
+	}
+	return counts
 }
 
 // The one precision that has a table of biases, and the estimate below which it counts empty buckets instead.
