@@ -20,7 +20,7 @@ func TestRewritesShowInThePlan(t *testing.T) {
 		"SELECT sum(key + 2 * code), sum(code - key), sum(code) FROM wide":   "Aggregate sum(code), sum(key)\n",
 		"SELECT concat('#', hex(code + 1)) AS c FROM wide GROUP BY c":        "Aggregate by code\n",
 		"SELECT flag, uniqExact(code) FROM wide GROUP BY flag":               "Aggregate by flag, code\n",
-		"SELECT flag, count(), uniqExact(code) FROM wide GROUP BY flag":      "Aggregate by flag, code",
+		"SELECT flag, count(), uniqExact(code) FROM wide GROUP BY flag":      "Aggregate count() by flag, code\n",
 		"SELECT flag, avg(key) FROM wide GROUP BY ROLLUP(flag, code)":        "Aggregate avgState(key) by flag, code\n",
 		"SELECT code FROM wide GROUP BY code ORDER BY count() LIMIT 2, 3":    "by code, keeping 5\n",
 		"SELECT a FROM wide, compact WHERE wide.key = compact.key AND b > 0": "Inner join on key = key (estimated rows 10)\n",
