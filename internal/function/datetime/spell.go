@@ -1,6 +1,7 @@
 package datetime
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/calendar"
@@ -85,13 +86,13 @@ func spellByDays(a *vector.Arena, zone *calendar.Zone, locals []int64, pieces []
 		field field
 	}
 	var (
-		template []byte
+		template = make([]byte, 0, simd.Slack)
 		holes    []hole
 		m        moment
 	)
 	results := vector.NewStrings(a, len(locals), 3*len(pieces)*len(locals))
-	for _, local := range locals {
-		if m.seconds = local - m.days*day; template == nil || m.seconds < 0 || m.seconds >= day {
+	for row, local := range locals {
+		if m.seconds = local - m.days*day; row == 0 || m.seconds < 0 || m.seconds >= day {
 			m, template, holes = onClock(zone, local), template[:0], holes[:0]
 			for i, p := range pieces {
 				if p.isClockPair() {
@@ -103,9 +104,21 @@ func spellByDays(a *vector.Arena, zone *calendar.Zone, locals []int64, pieces []
 		start := len(results.Data)
 		results.Add(template)
 		text := results.Data[start:]
+		minutes := uint32(m.seconds) / minute
 		for _, h := range holes {
-			pair := uint8(m.number(h.field))
-			text[h.at], text[h.at+1] = '0'+pair/10, '0'+pair%10
+			var pair uint32
+			switch h.field {
+			case fieldHour:
+				pair = minutes / 60
+			case fieldMinute:
+				pair = minutes % 60
+			case fieldSecond:
+				pair = uint32(m.seconds) - minutes*minute
+			default:
+				pair = uint32(m.number(h.field))
+			}
+			tens := pair * 103 >> 10
+			binary.LittleEndian.PutUint16(text[h.at:], uint16(tens|(pair-10*tens)<<8|'0'|'0'<<8))
 		}
 	}
 	return results

@@ -36,18 +36,12 @@ func replacer(names, doc string, all bool, bind func(b *function.Binding, all bo
 func bindSubstring(_ *function.Binding, all bool) (function.Kernel, error) {
 	return func(in *function.Input) (vector.Vector, error) {
 		column, needles, replacements := in.Strings(0), textual.Arg(in, 1), textual.Arg(in, 2)
-		candidates := vector.Fill[uint8](in.Arena, 1, in.Rows)
-		if needles.Constant() {
-			if simd.Contains(candidates, column.Offsets, column.Data, needles.At(0)); simd.Count(candidates) == 0 {
-				return column, nil
-			}
-			if old, with := needles.At(0), replacements.At(0); all && replacements.Constant() && len(old) == 1 && len(with) == 1 {
-				return replaceByte(in.Arena, column, old[0], with[0]), nil
-			}
+		if needles.Constant() && replacements.Constant() && len(needles.At(0)) > 0 {
+			return replaceConstant(in.Arena, column, needles.At(0), replacements.At(0), all)
 		}
 		return textual.TryBuild(in, len(column.Data)*5/4, func(dst []byte, row int) ([]byte, error) {
 			s, needle := column.At(row), needles.At(row)
-			for more := candidates[row] != 0 && len(needle) > 0; more && len(dst) <= textual.MaxBatchBytes; more = all {
+			for more := len(needle) > 0; more && len(dst) <= textual.MaxBatchBytes; more = all {
 				before, after, found := bytes.Cut(s, needle)
 				if !found {
 					break
@@ -58,6 +52,39 @@ func bindSubstring(_ *function.Binding, all bool) (function.Kernel, error) {
 			return append(dst, s...), nil
 		})
 	}, nil
+}
+
+// replaceConstant searches all rows as one text, and copies what lies between two matches in one piece.
+func replaceConstant(a *vector.Arena, column *vector.Strings, old, with []byte, all bool) (vector.Vector, error) {
+	if all && len(old) == 1 && len(with) == 1 {
+		return replaceByte(a, column, old[0], with[0]), nil
+	}
+	needle, ends := simd.NewNeedle(old), column.Offsets[1:]
+	text, offsets := column.Data[:column.Offsets[len(ends)]], vector.Zeros[int](a, len(ends)+1)
+	data, copied, row := vector.Alloc[byte](a, len(text)*5/4+simd.Slack)[:0], column.Offsets[0], 0
+	for from := copied; ; {
+		at := len(text)
+		if i := needle.Index(text[from:]); i >= 0 {
+			at = from + i
+		}
+		for ; row < len(ends) && ends[row] <= at; row++ {
+			offsets[row+1] = len(data) + ends[row] - copied
+		}
+		if row == len(ends) {
+			return &vector.Strings{Offsets: offsets, Data: append(data, text[copied:]...)}, nil
+		}
+		if from = ends[row]; at+len(old) > from { // it runs into the next row
+			continue
+		}
+		data, copied = append(append(data, text[copied:at]...), with...), at+len(old)
+		textual.Guard(a, data)
+		if err := textual.CheckSize(int64(len(data))); err != nil {
+			return nil, err
+		}
+		if all {
+			from = copied
+		}
+	}
 }
 
 // A template is a replacement: texts, each with a group or noGroup after it.

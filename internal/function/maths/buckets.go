@@ -51,8 +51,12 @@ func bindRoundDown(b *function.Binding) (*function.Impl, error) {
 	bounds := array.Elems
 	return &function.Impl{Type: t, Kernel: func(in *function.Input) (vector.Vector, error) {
 		values, places := in.Flat(0), function.Results[uint32](in)
-		for row := range places {
-			places[row] = uint32(sort.Search(bounds.Len()-1, func(i int) bool { return vector.Compare(bounds, i+1, values, row, vector.NullsHigh) > 0 }))
+		if t.IsNative() && (t.IsFloat() || t.Width() < 8) && bounds.Len() <= fewBounds {
+			countReached(places, numeric.As[float64](in.Arena, values), numeric.As[float64](in.Arena, bounds)[1:])
+		} else {
+			for row := range places {
+				places[row] = uint32(sort.Search(bounds.Len()-1, func(i int) bool { return vector.Compare(bounds, i+1, values, row, vector.NullsHigh) > 0 }))
+			}
 		}
 		rounded := bounds.Take(in.Arena, places)
 		if !t.IsFloat() {
@@ -102,4 +106,18 @@ func bindWidthBucket(b *function.Binding) (*function.Impl, error) {
 		}
 		return numeric.Store(in.Arena, result, vector.Of(results...)), nil
 	}}, nil
+}
+
+// fewBounds are quicker compared with one by one than searched.
+const fewBounds = 16
+
+// countReached counts the bounds that each value is not below.
+func countReached(counts []uint32, values, bounds []float64) {
+	for i, x := range values {
+		count := uint32(0)
+		for _, bound := range bounds {
+			count += uint32(numeric.Flag(x >= bound))
+		}
+		counts[i] = count
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/textual"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 // findParameter returns the bounds of name=value, which are equal if there is none.
@@ -77,16 +78,22 @@ func parameterWithSeparator(s, nameAndSign []byte) span {
 	return span{start, end}
 }
 
+var (
+	queryStarts = simd.NewByteSet(func(b byte) bool { return b == '?' || b == '#' })
+	nameEnds    = simd.NewByteSet(func(b byte) bool { return b == '=' || b == '&' || b == '#' || b == '?' })
+	valueEnds   = simd.NewByteSet(func(b byte) bool { return b == '&' || b == '#' })
+)
+
 // eachParameter visits name=value and bare names, but not a bare name at the very end.
 func eachParameter(s []byte, visit func(whole []byte, nameLength int)) {
-	for at := len(before(s, "?#")) + 1; at < len(s); at++ {
-		n := bytes.IndexAny(s[at:], "=&#?")
-		if n < 0 {
+	for at := queryStarts.Index(s) + 1; at < len(s); at++ {
+		n := nameEnds.Index(s[at:])
+		end := at + n
+		if end == len(s) {
 			return
 		}
-		end := at + n
 		if s[end] != '?' {
-			end += len(before(s[end:], "&#"))
+			end += valueEnds.Index(s[end:])
 			visit(s[at:end], n)
 		}
 		at = end
