@@ -10,7 +10,7 @@ import (
 	"github.com/mergetree/mergetree/mergetreetest"
 )
 
-// BenchmarkFixture makes a table of 1,000 rows, opens it, queries it and removes it.
+// BenchmarkFixture makes a table of 1,000 rows, opens it, queries it and closes it.
 func BenchmarkFixture(b *testing.B) {
 	const table = `CREATE TABLE orders (id UInt64, at DateTime, city LowCardinality(String), total Decimal(9, 2), tags Array(String))
 		ENGINE = MergeTree PARTITION BY toYYYYMM(at) ORDER BY (city, id);`
@@ -64,7 +64,7 @@ func fiftyMigrations() mergetreetest.Option {
 	return mergetreetest.Migrations(folderOf(files...))
 }
 
-// BenchmarkMigrated opens a fixture of 50 migrations, queries it and removes it.
+// BenchmarkMigrated opens a fixture of 50 migrations, queries it and closes it.
 func BenchmarkMigrated(b *testing.B) {
 	migrations := fiftyMigrations()
 	template := mergetreetest.NewTemplate("", migrations)

@@ -1,6 +1,6 @@
 // Package mergetreetest gives tests a ClickHouse database without a server.
 //
-// A script of CREATE and INSERT statements becomes real MergeTree parts in a temporary directory,
+// A script or a folder of migrations becomes real MergeTree parts, in memory or in a temporary directory,
 // which the mergetree driver reads like any others:
 //
 //	db := mergetreetest.Open(t, `
@@ -35,13 +35,13 @@ import (
 // transaction is a batch, as with clickhouse-go: each Exec adds a row, and Commit inserts them together.
 func Open(t testing.TB, script string, options ...Option) *sql.DB {
 	t.Helper()
-	return connect(t, build(t, script, options))
+	return connect(t, writer.New, afterScript(script, options))
 }
 
-// Dir is Open, but returns the data directory. It serves as a DSN, and ClickHouse can open it too.
+// Dir is Open, but writes a data directory and returns its path. It serves as a DSN, and ClickHouse can open it too.
 func Dir(t testing.TB, script string, options ...Option) string {
 	t.Helper()
-	return build(t, script, options).close()
+	return save(t, writer.New, afterScript(script, options))
 }
 
 // OpenFS opens data that ClickHouse wrote, in an embed.FS, an os.DirFS or any other fs.FS. The
@@ -100,54 +100,48 @@ func Script(script string) Option {
 	return Option{func(d *writer.Directory) error { return d.Run(script) }}
 }
 
-// A fixture is a data directory that is open for writing.
-type fixture struct {
-	path      string
-	directory *writer.Directory
-}
-
-func build(t testing.TB, script string, options []Option) fixture {
-	t.Helper()
-	f, err := create(t.TempDir(), script, options)
-	check(t, err)
-	return f
-}
-
-func create(path, script string, options []Option) (f fixture, err error) {
-	f.path = path
-	if f.directory, err = writer.Create(path); err != nil {
-		return f, err
+// build applies options to the directory that start gives. It closes one that it does not return.
+func build(start func() (*writer.Directory, error), options []Option) (*writer.Directory, error) {
+	d, err := start()
+	if err != nil {
+		return nil, err
 	}
-	return f, f.fill(script, options)
-}
-
-// fill closes the fixture if it fails.
-func (f fixture) fill(script string, options []Option) error {
-	for _, option := range append([]Option{Script(script)}, options...) {
+	for _, option := range options {
 		if option.apply == nil {
 			continue
 		}
-		if err := option.apply(f.directory); err != nil {
-			f.close()
-			return err
+		if err := option.apply(d); err != nil {
+			d.Close()
+			return nil, err
 		}
 	}
-	return nil
+	return d, nil
 }
 
-func (f fixture) close() (path string) {
-	f.directory.Close()
-	return f.path
+func afterScript(script string, options []Option) []Option {
+	return append([]Option{Script(script)}, options...)
 }
 
-func connect(t testing.TB, f fixture) *sql.DB {
+func save(t testing.TB, start func() (*writer.Directory, error), options []Option) string {
 	t.Helper()
-	t.Cleanup(f.directory.Close)
-	database, err := f.directory.Database() // now, so that it stays when other databases get tables
+	d, err := build(start, options)
 	check(t, err)
-	reader, err := mergetree.NewConnector(mergetree.Config{Path: f.path, Database: database, Timezone: "UTC"})
+	defer d.Close()
+	path := t.TempDir()
+	check(t, d.Save(path))
+	return path
+}
+
+func connect(t testing.TB, start func() (*writer.Directory, error), options []Option) *sql.DB {
+	t.Helper()
+	d, err := build(start, options)
 	check(t, err)
-	return openDB(t, connector{reader, f.directory})
+	t.Cleanup(d.Close)
+	database, err := d.Database() // now, so that it stays when other databases get tables
+	check(t, err)
+	reader, err := mergetree.NewConnector(mergetree.Config{FS: d.Files(), Database: database, Timezone: "UTC"})
+	check(t, err)
+	return openDB(t, connector{reader, d})
 }
 
 func openDB(t testing.TB, connector driver.Connector) *sql.DB {

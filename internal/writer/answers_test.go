@@ -1,7 +1,6 @@
 package writer_test
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,17 +9,6 @@ import (
 	"github.com/mergetree/mergetree/internal/testkit/sqltest"
 	"github.com/mergetree/mergetree/internal/writer"
 )
-
-func create(t testing.TB) (d *writer.Directory, path string) {
-	t.Helper()
-	path = t.TempDir()
-	d, err := writer.Create(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(d.Close)
-	return d, path
-}
 
 // ClickHouse ran the same statements. Those that it refused must fail here, in whatever words.
 // Queries see only the directory.
@@ -33,8 +21,12 @@ func TestStatementsDoWhatClickHousesDo(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			d, dir := create(t)
-			db := sqltest.OpenFS(t, os.DirFS(dir))
+			d, err := writer.New()
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer d.Close()
+			db := sqltest.OpenFS(t, d.Files())
 			for _, c := range answers.Cases {
 				var output []byte
 				verb, _, _ := strings.Cut(c.Query, " ")

@@ -50,16 +50,12 @@ func withArguments(statement session.Statement) (_ *parse.Parsed, err error) {
 func (d *Directory) change(ctx context.Context, edit session.Edit, work func(*run) error) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.files == nil {
+	if d.closed {
 		return errClosed
 	}
-	files, err := d.files.Begin()
-	if err != nil {
-		return err
-	}
-	defer files.Close()
+	files := d.files.Begin()
 	edit.Parsed = &parse.Parsed{Settings: slices.Concat(innerSettings(edit.Statement.Statement), edit.Settings)}
-	err = d.instance.Bind(ctx, edit, func(binder *bind.Binder) error {
+	err := d.instance.Bind(ctx, edit, func(binder *bind.Binder) error {
 		edit.Options = *binder.Env.Settings
 		return work(newRun(d, files, binder, edit))
 	})

@@ -1,20 +1,19 @@
 // Package datadir keeps the files of a data directory with Atomic databases, whose layout package
-// place describes.
-//
-// All its state is in those files, so a copy can be opened in its turn. No file is changed once it
-// has its name, so copies may share files by hard links. Nothing is synced.
+// place describes. They are in memory until Save, which makes a statement atomic and a copy free.
 package datadir
 
 import (
-	"errors"
-	"fmt"
+	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
-	"strings"
+	"slices"
+	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
+	"github.com/mergetree/mergetree/internal/writer/memfs"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -22,10 +21,6 @@ import (
 const DefaultDatabase = "default"
 
 const (
-	dirMode  = 0o755
-	fileMode = 0o644
-
-	stagingFolder  = "tmp"
 	sqlSuffix      = ".sql"
 	detachedSuffix = ".detached"
 )
@@ -39,22 +34,23 @@ const serverConfig = `<clickhouse>
 </clickhouse>
 `
 
-// A Dir is an open data directory. It takes one Change at a time.
+// A Dir is a data directory. It takes one Change at a time, and any number of readers.
 type Dir struct {
-	root        string
-	contents    *contents // nil until they are read
-	stagedCount int
-	// usedIDs keeps a new table out of the folder of a dropped one, which a query may still be reading.
-	usedIDs map[string]bool
-	// outdated are the parts that others cover. They stay until Close, for the same reason.
-	outdated []string
+	state atomic.Pointer[state]
 }
 
-// contents is what the definitions' files hold, and the block numbers that have been given out.
-type contents struct {
+// A state is the files, and what their definitions say. One that has been committed never changes.
+type state struct {
+	files     *memfs.Node
 	databases map[string]*parse.CreateDatabase
 	tables    map[parse.TableName]*Table
-	blocks    map[string]int64 // by the table's UUID; absent until its folder has been listed
+	// blocks has the last block number of each UUID that has been given out. Those of dropped tables
+	// stay, which keeps a new table out of a folder that a query may still be reading.
+	blocks map[string]int64
+}
+
+func (s *state) clone() *state {
+	return &state{s.files, maps.Clone(s.databases), maps.Clone(s.tables), maps.Clone(s.blocks)}
 }
 
 // A Table is a table, view or dictionary as its file has it. It never changes.
@@ -65,121 +61,55 @@ type Table struct {
 	Detached   bool
 }
 
-// Create starts a data directory in the empty directory at root.
-func Create(root string) (*Dir, error) {
-	d := Open(root)
-	d.contents = newContents()
-	c, err := d.Begin()
-	if err != nil {
-		return nil, err
-	}
-	defer c.Close()
-	c.write(filepath.Join(serverconfig.Folder, "config.xml"), []byte(serverConfig))
+// New returns a directory without tables.
+func New() *Dir {
+	c := &Change{state: &state{memfs.NewFolder(), map[string]*parse.CreateDatabase{}, map[parse.TableName]*Table{}, map[string]int64{}}}
+	c.write(path.Join(serverconfig.Folder, "config.xml"), []byte(serverConfig))
 	c.PutDatabase(DefaultDatabase, "")
-	if err := c.Commit(); err != nil {
-		return nil, err
-	}
-	// Only clickhouse-local needs this link, and it does not run where links are refused.
-	_ = os.Symlink(filepath.Join("..", storeOf(d.contents.databases[DefaultDatabase].UUID)), d.path("metadata", DefaultDatabase))
-	return d, nil
+	return dirOf(c.state)
 }
 
-// Open opens a directory that Create has made, or a copy of one. It reads nothing as yet.
-func Open(root string) *Dir { return &Dir{root: root, usedIDs: map[string]bool{}} }
-
-// Close removes the outdated parts.
-func (d *Dir) Close() {
-	for _, folder := range d.outdated {
-		_ = os.RemoveAll(d.path(folder)) // one that stays is still covered
-	}
-	d.outdated = nil
+func dirOf(s *state) *Dir {
+	d := new(Dir)
+	d.state.Store(s)
+	return d
 }
 
-func newContents() *contents {
-	return &contents{map[string]*parse.CreateDatabase{}, map[parse.TableName]*Table{}, map[string]int64{}}
-}
+// Open makes the directory an fs.FS, which follows its changes.
+func (d *Dir) Open(name string) (fs.File, error) { return d.state.Load().files.Open(name) }
 
-func (c *contents) clone() *contents {
-	return &contents{maps.Clone(c.databases), maps.Clone(c.tables), maps.Clone(c.blocks)}
-}
-
-func (d *Dir) path(elements ...string) string {
-	return filepath.Join(d.root, filepath.Join(elements...))
-}
-
-func storeOf(id string) string { return filepath.Join("store", id[:3], id) }
-
-func databaseFile(name string) string { return filepath.Join("metadata", part.Escape(name)+sqlSuffix) }
-
-func (d *Dir) readContents() (*contents, error) {
-	all := newContents()
-	databases, err := d.readDefinitions("metadata")
-	if err != nil {
-		return nil, err
-	}
-	for name, statement := range databases {
-		database, ok := statement.(*parse.CreateDatabase)
-		if !ok || database.UUID == "" {
-			return nil, fmt.Errorf("%s is not the file of an Atomic database", d.path(databaseFile(name)))
-		}
-		all.databases[name], d.usedIDs[database.UUID] = database, true
-		if err := d.readTables(all, name); err != nil {
-			return nil, err
+// Copy leaves out the parts that others cover. They stay in d, where a query may be reading them.
+func (d *Dir) Copy() *Dir {
+	c := d.Begin()
+	for _, t := range c.tables {
+		folder := c.Folder(t.UUID)
+		active := folder.Parts()
+		for _, p := range partsAmong(folder.Names()) {
+			if !slices.Contains(active, p) {
+				folder.Remove(p.Name)
+			}
 		}
 	}
-	return all, nil
+	return dirOf(c.state)
 }
 
-func (d *Dir) readTables(all *contents, database string) error {
-	definitions, err := d.readDefinitions(storeOf(all.databases[database].UUID))
-	for name, statement := range definitions {
-		definition := parse.DefinitionOf(statement)
-		if definition == nil || definition.UUID == "" {
-			return fmt.Errorf("the file of table %s.%s does not define it", database, name)
-		}
-		t := &Table{Name: parse.TableName{Database: database, Table: name}, UUID: definition.UUID, Definition: statement}
-		_, noMark := os.Stat(d.path(all.tableFile(t.Name) + detachedSuffix))
-		t.Detached = noMark == nil
-		all.tables[t.Name], d.usedIDs[t.UUID] = t, true
+// Save writes a Copy into the empty directory at root.
+func (d *Dir) Save(root string) error {
+	s := d.Copy().state.Load()
+	if err := os.CopyFS(root, s.files); err != nil {
+		return err
 	}
-	return err
+	if database := s.databases[DefaultDatabase]; database != nil {
+		// Only clickhouse-local needs this link, and it does not run where links are refused.
+		_ = os.Symlink(filepath.Join("..", storeOf(database.UUID)), filepath.Join(root, "metadata", DefaultDatabase))
+	}
+	return nil
 }
 
-// readDefinitions returns the statements in a folder, by the name that each defines.
-func (d *Dir) readDefinitions(folder string) (map[string]parse.Statement, error) {
-	entries, err := d.list(folder)
-	statements := map[string]parse.Statement{}
-	for _, entry := range entries {
-		name, ok := strings.CutSuffix(entry, sqlSuffix)
-		if !ok {
-			continue
-		}
-		text, err := os.ReadFile(d.path(folder, entry))
-		if err != nil {
-			return nil, err
-		}
-		parsed, err := parse.Parse(string(text))
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", d.path(folder, entry), err)
-		}
-		statements[part.Unescape(name)] = parsed.Statement
-	}
-	return statements, err
-}
+func storeOf(id string) string { return path.Join("store", id[:3], id) }
 
-// list returns the names in a folder. One that is missing has none, since copies drop empty folders.
-func (d *Dir) list(folder string) ([]string, error) {
-	entries, err := os.ReadDir(d.path(folder))
-	if errors.Is(err, os.ErrNotExist) {
-		return nil, nil
-	}
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names, err
-}
+func databaseFile(name string) string { return path.Join("metadata", part.Escape(name)+sqlSuffix) }
 
-func (c *contents) tableFile(name parse.TableName) string {
-	return filepath.Join(storeOf(c.databases[name.Database].UUID), part.Escape(name.Table)+sqlSuffix)
+func (s *state) tableFile(name parse.TableName) string {
+	return path.Join(storeOf(s.databases[name.Database].UUID), part.Escape(name.Table)+sqlSuffix)
 }

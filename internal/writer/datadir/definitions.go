@@ -3,8 +3,7 @@ package datadir
 import (
 	"cmp"
 	"maps"
-	"os"
-	"path/filepath"
+	"path"
 	"slices"
 
 	"github.com/google/uuid"
@@ -19,8 +18,9 @@ func (c *Change) NewUUID(name parse.TableName) string {
 	const prefix = "000"
 	for id := uuid.Nil; ; {
 		id = uuid.NewSHA1(id, []byte(part.Escape(name.Database)+"."+part.Escape(name.Table)))
-		if text := prefix + id.String()[len(prefix):]; !c.dir.usedIDs[text] {
-			c.dir.usedIDs[text] = true
+		text := prefix + id.String()[len(prefix):]
+		if _, used := c.blocks[text]; !used {
+			c.blocks[text] = 0
 			return text
 		}
 	}
@@ -44,7 +44,6 @@ func (c *Change) PutDatabase(name, comment string) {
 
 // RemoveDatabase removes a database that has no tables.
 func (c *Change) RemoveDatabase(name string) {
-	c.remove(filepath.Join("metadata", part.Escape(name))) // its link
 	c.remove(databaseFile(name))
 	c.remove(storeOf(c.databases[name].UUID))
 	delete(c.databases, name)
@@ -58,7 +57,6 @@ func (c *Change) RenameDatabase(from, to string) {
 		c.tables[moved.Name] = &moved
 		delete(c.tables, t.Name)
 	}
-	c.remove(filepath.Join("metadata", part.Escape(from)))
 	c.move(databaseFile(from), databaseFile(to))
 	c.databases[to] = c.databases[from]
 	delete(c.databases, from)
@@ -91,8 +89,8 @@ func (c *Change) Put(name parse.TableName, id string, statement parse.Statement)
 	return c.tables[name]
 }
 
-func (c *Change) writeDefinition(path string, statement parse.Statement) {
-	c.write(path, []byte(parse.FormatCreate(statement, parse.Indented)+"\n"))
+func (c *Change) writeDefinition(file string, statement parse.Statement) {
+	c.write(file, []byte(parse.FormatCreate(statement, parse.Indented)+"\n"))
 }
 
 // Remove removes a table with its files.
@@ -129,14 +127,11 @@ func (c *Change) SetDetached(t *Table, detached bool) {
 }
 
 func functionFile(name string) string {
-	return filepath.Join("user_defined", "function_"+part.Escape(name)+sqlSuffix)
+	return path.Join("user_defined", "function_"+part.Escape(name)+sqlSuffix)
 }
 
 // HasFunction reports whether CREATE FUNCTION has made one of that name.
-func (c *Change) HasFunction(name string) bool {
-	_, err := os.Stat(c.dir.path(functionFile(name)))
-	return err == nil
-}
+func (c *Change) HasFunction(name string) bool { return c.files.At(functionFile(name)) != nil }
 
 // PutFunction stores the statement that makes a function.
 func (c *Change) PutFunction(name, sql string) { c.write(functionFile(name), []byte(sql+"\n")) }

@@ -1,8 +1,9 @@
 package datadir
 
 import (
+	"cmp"
 	"fmt"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -11,10 +12,7 @@ import (
 	"github.com/mergetree/mergetree/internal/storage/part"
 )
 
-const (
-	detachedFolder = "detached"
-	mutationFile   = "mutation_%d.txt"
-)
+const detachedFolder = "detached"
 
 // A Folder is where one table has its parts or other files.
 type Folder struct {
@@ -28,19 +26,13 @@ func (c *Change) Folder(id string) Folder { return Folder{c, id} }
 // NewFolder makes the folder of a new table.
 func (c *Change) NewFolder(id string, files map[string][]byte) { c.writeFolder(storeOf(id), files) }
 
-func (f Folder) path(names ...string) string {
-	return filepath.Join(storeOf(f.id), filepath.Join(names...))
-}
+func (f Folder) path(names ...string) string { return path.Join(storeOf(f.id), path.Join(names...)) }
 
-// Names lists the folder as it was before the change.
-func (f Folder) Names() []string {
-	names, err := f.change.dir.list(f.path())
-	f.change.fail(err)
-	return names
-}
+// Names lists the folder.
+func (f Folder) Names() []string { return f.change.files.At(f.path()).Names() }
 
 // Read returns a file's content, or nil if there is no such file.
-func (f Folder) Read(name string) []byte { return f.change.read(f.path(name)) }
+func (f Folder) Read(name string) []byte { return f.change.files.At(f.path(name)).Data() }
 
 // Write adds a file, or replaces it.
 func (f Folder) Write(name string, data []byte) {
@@ -62,71 +54,44 @@ func partsAmong(names []string) (parts []part.Info) {
 }
 
 // Parts returns the active parts, by partition and then by block.
-func (f Folder) Parts() []part.Info {
-	if _, listed := f.change.parts[f.id]; !listed {
-		f.change.parts[f.id] = part.Active(partsAmong(f.Names()))
-	}
-	return slices.Clone(f.change.parts[f.id])
-}
+func (f Folder) Parts() []part.Info { return part.Active(partsAmong(f.Names())) }
 
 // NextBlock gives out a number above those of all parts and mutations.
 func (f Folder) NextBlock() int64 {
-	last, known := f.change.blocks[f.id]
-	if !known {
-		names := f.Names()
-		for _, p := range partsAmong(names) {
-			last = max(last, p.MaxBlock, p.Mutation)
-		}
-		for _, name := range names {
-			var number int64
-			_, _ = fmt.Sscanf(name, mutationFile, &number) // other files leave it 0
-			last = max(last, number)
-		}
-	}
-	f.change.blocks[f.id] = last + 1
-	return last + 1
+	f.change.blocks[f.id]++
+	return f.change.blocks[f.id]
 }
 
 // AddMutation records commands under a new number, which every active part must then be given.
 func (f Folder) AddMutation(commands []string, at time.Time) int64 {
 	number, quoted := f.NextBlock(), lex.QuoteString("("+strings.Join(commands, "), (")+")")
 	text := fmt.Sprintf("format version: 1\ncreate time: %s\ncommands: %s\n", at.UTC().Format(time.DateTime), quoted[1:len(quoted)-1])
-	f.Write(fmt.Sprintf(mutationFile, number), []byte(text))
+	f.Write(fmt.Sprintf("mutation_%d.txt", number), []byte(text))
 	return number
 }
 
 // AddPart adds a part under the name that its numbers give. It replaces the parts that it covers.
 func (f Folder) AddPart(info part.Info, files map[string][]byte) {
-	f.change.writeFolder(f.path(f.activate(info)), files)
+	f.change.writeFolder(f.path(nameOf(info)), files)
 }
 
 // LinkPart is AddPart for a part that shares the files of one in any folder.
 func (f Folder) LinkPart(info part.Info, source Folder, name string) {
-	f.change.linkFolder(source.path(name), f.path(f.activate(info)))
+	c, from := f.change, source.path(name)
+	c.put(f.path(nameOf(info)), cmp.Or(c.files.At(from), c.dir.state.Load().files.At(from))) // the change may replace the source
 }
 
-// activate counts a new part among the active ones, and returns its name.
-func (f Folder) activate(info part.Info) string {
-	info.Name = fmt.Sprintf("%s_%d_%d_%d", info.Partition, info.MinBlock, info.MaxBlock, info.Level)
+func nameOf(info part.Info) string {
+	name := fmt.Sprintf("%s_%d_%d_%d", info.Partition, info.MinBlock, info.MaxBlock, info.Level)
 	if info.Mutation > 0 {
-		info.Name += fmt.Sprint("_", info.Mutation)
+		name += fmt.Sprint("_", info.Mutation)
 	}
-	c := f.change
-	if _, listed := c.parts[f.id]; !listed { // as in an INSERT, which covers nothing
-		return info.Name
-	}
-	for _, p := range c.parts[f.id] {
-		if info.Covers(p) {
-			c.outdated = append(c.outdated, f.path(p.Name))
-		}
-	}
-	c.parts[f.id] = part.Active(append(c.parts[f.id], info))
-	return info.Name
+	return name
 }
 
 // RemoveParts removes active parts.
 func (f Folder) RemoveParts(parts ...part.Info) {
-	f.deactivate(parts)
+	f.removeCovered(parts)
 	for _, p := range parts {
 		f.Remove(p.Name)
 	}
@@ -134,17 +99,14 @@ func (f Folder) RemoveParts(parts ...part.Info) {
 
 // DetachParts sets active parts aside.
 func (f Folder) DetachParts(parts ...part.Info) {
-	f.deactivate(parts)
+	f.removeCovered(parts)
 	for _, p := range parts {
-		f.change.remove(f.path(detachedFolder, p.Name))
 		f.change.move(f.path(p.Name), f.path(detachedFolder, p.Name))
 	}
 }
 
-// deactivate first removes what the parts cover, which would otherwise become active again.
-func (f Folder) deactivate(parts []part.Info) {
-	f.change.blocks[f.id] = f.NextBlock() - 1 // the count must outlast them
-	f.change.parts[f.id] = slices.DeleteFunc(f.Parts(), func(p part.Info) bool { return slices.Contains(parts, p) })
+// removeCovered removes the parts that would become active again without the given ones.
+func (f Folder) removeCovered(parts []part.Info) {
 	for _, old := range partsAmong(f.Names()) {
 		if slices.ContainsFunc(parts, func(p part.Info) bool { return p != old && p.Covers(old) }) {
 			f.Remove(old.Name)
@@ -154,14 +116,13 @@ func (f Folder) deactivate(parts []part.Info) {
 
 // DetachedParts returns the parts that are set aside, in order.
 func (f Folder) DetachedParts() []part.Info {
-	names, err := f.change.dir.list(f.path(detachedFolder))
-	f.change.fail(err)
+	names := f.change.files.At(f.path(detachedFolder)).Names()
 	return slices.SortedFunc(slices.Values(partsAmong(names)), part.Info.Compare)
 }
 
 // AttachPart is AddPart for one of DetachedParts.
 func (f Folder) AttachPart(info, detached part.Info) {
-	f.change.move(f.path(detachedFolder, detached.Name), f.path(f.activate(info)))
+	f.change.move(f.path(detachedFolder, detached.Name), f.path(nameOf(info)))
 }
 
 // RemoveDetached removes one of DetachedParts.
