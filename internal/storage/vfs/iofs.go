@@ -24,6 +24,9 @@ func (p Path) Resolve(name string) (Path, error) {
 	return Path{p.fs, clean}, nil
 }
 
+// ExactTime is the Sys of a FileInfo whose time changes with each change of the file, or of the directory's entries.
+type ExactTime struct{}
+
 type ioFS struct {
 	system    *System
 	fsys      fs.FS
@@ -59,6 +62,8 @@ func (f *ioFS) Stat(_ context.Context, name string) (Info, error) {
 	switch {
 	case f.immutable:
 		info.Stamp = immutable
+	case stat.Sys() == ExactTime{}:
+		info.Stamp.settled = true
 	case info.Dir && info.Stamp.inode == 0:
 		info.Stamp = Stamp{} // only a real directory's time is sure to follow its entries
 	}

@@ -31,12 +31,11 @@ func NewFolder() *Node { return &Node{isFolder: true, modified: nextTime()} }
 
 var lastTime atomic.Int64
 
-// nextTime never repeats, so a time tells the versions of a file apart. It is a second early,
-// because readers distrust the time of a file that has only just been written.
+// nextTime never repeats, so a time tells the versions of a file apart.
 func nextTime() time.Time {
 	for {
 		last := lastTime.Load()
-		next := max(last+1, time.Now().Add(-time.Second).UnixNano())
+		next := max(last+1, time.Now().UnixNano())
 		if lastTime.CompareAndSwap(last, next) {
 			return time.Unix(0, next)
 		}
@@ -79,7 +78,7 @@ func (n *Node) With(path string, node *Node) *Node {
 	case node == nil:
 		folder.entries = slices.Delete(folder.entries, at, at+1)
 	case found:
-		folder.entries[at].node = node
+		folder.entries[at].node, folder.modified = node, n.modified // as on a disk, since its names stay
 	default:
 		folder.entries = slices.Insert(folder.entries, at, entry{name, node})
 	}

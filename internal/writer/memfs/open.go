@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path"
 	"time"
+
+	"github.com/mergetree/mergetree/internal/storage/vfs"
 )
 
 // Open makes a folder an fs.FS.
@@ -48,7 +50,7 @@ func (e entry) Name() string       { return e.name }
 func (e entry) Size() int64        { return int64(len(e.node.data)) }
 func (e entry) ModTime() time.Time { return e.node.modified }
 func (e entry) IsDir() bool        { return e.node.isFolder }
-func (e entry) Sys() any           { return nil }
+func (e entry) Sys() any           { return vfs.ExactTime{} }
 
 func (e entry) Mode() fs.FileMode {
 	if e.IsDir() {
