@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
+	"github.com/mergetree/mergetree/internal/planner/viewsource"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/writer/block"
@@ -140,7 +141,7 @@ func (r *run) feedViews(b *block.Block, from origin) error {
 func (r *run) feed(view *datadir.Table, runner query.Runner, from origin) error {
 	runner.BeforeTable = r.files.Commit // a table that the view joins has what the INSERT has stored so far
 	// ClickHouse runs only the first SELECT of a UNION.
-	selected, err := runner.In(view.Name.Database).Run(schema.FirstSelect(view.Definition.(*parse.CreateView).Query))
+	selected, err := runner.In(view.Name.Database).Run(viewsource.FirstSelect(view.Definition.(*parse.CreateView).Query))
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/planner/system"
+	"github.com/mergetree/mergetree/internal/planner/viewsource"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/writer/datadir"
 	"github.com/mergetree/mergetree/internal/writer/pack"
@@ -45,7 +46,7 @@ func hasInner(table *catalog.Table) bool {
 func (r *run) viewsOf(source parse.TableName) []*datadir.Table {
 	return slices.DeleteFunc(r.files.Tables(""), func(t *datadir.Table) bool {
 		view, ok := t.Definition.(*parse.CreateView)
-		return !ok || !view.Materialized || view.Refresh != "" || t.Detached || schema.SourceOf(view.Query).Name != source
+		return !ok || !view.Materialized || view.Refresh != "" || t.Detached || viewsource.Of(view.Query).Name != source
 	})
 }
 
@@ -100,7 +101,7 @@ func (r *run) describeView(view *parse.CreateView) (*query.Result, error) {
 
 // runnerFor returns a runner that sees what a view's query does: of its source, if inserts feed it, only a block.
 func (r *run) runnerFor(view *parse.CreateView) (query.Runner, error) {
-	source, first := schema.SourceOf(view.Query), schema.FirstSelect(view.Query)
+	source, first := viewsource.Of(view.Query), viewsource.FirstSelect(view.Query)
 	switch {
 	case !view.Materialized || view.Refresh != "" || source.Name.Table == "" && source.Function == nil:
 		return r.runner, nil

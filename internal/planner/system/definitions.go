@@ -7,6 +7,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/base/secret"
+	"github.com/mergetree/mergetree/internal/planner/viewsource"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/disks"
 	"github.com/mergetree/mergetree/parse"
@@ -114,37 +115,9 @@ func feeder(t *catalog.Table) parse.TableName {
 	if !ok || !create.Materialized || create.Refresh != "" {
 		return parse.TableName{}
 	}
-	name := firstTable(create.Query)
+	name := viewsource.Of(create.Query).Name
 	name.Database = cmp.Or(name.Database, t.Database)
 	return name
-}
-
-func firstTable(query parse.Query) parse.TableName {
-	switch query := query.(type) {
-	case *parse.SetOperation:
-		return firstTable(query.Queries[0])
-	case *parse.Select:
-		first := leftmost(query.From)
-		for _, with := range query.With {
-			if with.Query != nil && first.Name == (parse.TableName{Table: with.Name}) {
-				return firstTable(with.Query)
-			}
-		}
-		return cmp.Or(first.Name, firstTable(first.Query))
-	}
-	return parse.TableName{}
-}
-
-func leftmost(source parse.Source) *parse.Table {
-	switch source := source.(type) {
-	case *parse.Join:
-		return leftmost(source.Left)
-	case *parse.ArrayJoin:
-		return leftmost(source.Source)
-	case *parse.Table:
-		return source
-	}
-	return &parse.Table{}
 }
 
 // storagePolicy is empty for a table on an inline disk(...), whose policy a server names by a hash.

@@ -87,36 +87,3 @@ func (q tableFinder) exprs(list ...parse.Expr) {
 		})
 	}
 }
-
-// FirstSelect returns the first of the SELECTs of a UNION, or the only one.
-func FirstSelect(syntax parse.Query) *parse.Select {
-	if set, ok := syntax.(*parse.SetOperation); ok {
-		return FirstSelect(set.Queries[0])
-	}
-	return syntax.(*parse.Select)
-}
-
-// SourceOf returns the leftmost table or table function of a resolved query. It is empty if there is none.
-func SourceOf(syntax parse.Query, outer ...parse.With) *parse.Table {
-	first := FirstSelect(syntax)
-	named := slices.Concat(first.With, outer)
-	for from := first.From; ; {
-		switch source := from.(type) {
-		case *parse.Join:
-			from = source.Left
-		case *parse.ArrayJoin:
-			from = source.Source
-		case *parse.Table:
-			at := slices.IndexFunc(named, func(with parse.With) bool { return with.Query != nil && with.Name == source.Name.Table })
-			switch {
-			case source.Query != nil:
-				return SourceOf(source.Query, named...)
-			case source.Name.Database == "" && at >= 0:
-				return SourceOf(named[at].Query, slices.Concat(named[:at], named[at+1:])...)
-			}
-			return source
-		default:
-			return new(parse.Table)
-		}
-	}
-}
