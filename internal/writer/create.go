@@ -194,10 +194,10 @@ func (r *run) inherit(create *parse.CreateTable) error {
 		return nil
 	}
 	create.Indexes, create.Projections = model.Indexes, model.Projections
-	if own.OrderBy == nil && own.PrimaryKey == nil {
-		own.OrderBy, own.Descending, own.PrimaryKey = model.OrderBy, model.Descending, model.PrimaryKey
-		own.SampleBy = cmp.Or(own.SampleBy, model.SampleBy)
+	if own.OrderBy == nil {
+		own.OrderBy, own.Descending = model.OrderBy, model.Descending
 	}
+	own.PrimaryKey, own.SampleBy = cmp.Or(own.PrimaryKey, model.PrimaryKey), cmp.Or(own.SampleBy, model.SampleBy)
 	own.PartitionBy = cmp.Or(own.PartitionBy, model.PartitionBy)
 	return nil
 }

@@ -97,7 +97,7 @@ func (r *run) merge(parts []part.Info, blocks []*block.Block, distinct []string,
 		merged.MaxBlock, merged.Level, merged.Mutation = p.MaxBlock, max(merged.Level, p.Level), max(merged.Mutation, p.Mutation)
 	}
 	merged.Level++
-	b, err := r.mutator(merged).Merge(blocks, distinct, cleanup)
+	b, err := r.mutator(merged).Merge(blocks, parts, distinct, cleanup)
 	if err != nil {
 		return err
 	}

@@ -50,9 +50,12 @@ func (m *merge) replacing(engine catalog.Engine) rule {
 // collapsing keeps the newest row of sign 1, if such rows outnumber those of sign -1, or are as
 // many and one of them is the newest of all.
 func (m *merge) collapsing(engine catalog.Engine) rule {
-	sign, splitMerged := m.placeColumn(engine.Sign), m.splittingMerged()
+	const partIndex = "_part_index"
+	sign, table := m.placeColumn(engine.Sign), m.Scan.Table
+	origin := m.place(table.ColumnOf(plan.Origin{Name: partIndex, Virtual: true}, plan.VirtualColumns[partIndex]))
+	isMerged := func(part uint64) bool { return table.Snapshot.Parts[part].Level > 0 }
 	return m.choosing(func(a *vector.Arena, kept []uint32, g groups) ([]uint32, error) {
-		g = splitMerged(a, g)
+		g = splitMerged(a, g, vector.Values[uint64](a, g.columns[origin]), isMerged)
 		signs := vector.Values[int8](nil, g.columns[sign])
 		for group := range g.count() {
 			rows := g.at(group)
@@ -81,26 +84,21 @@ func (m *merge) tally(signs []int8, rows []uint32) (balance int, state uint32, e
 	return balance, state, nil
 }
 
-// splittingMerged returns a function that begins a new group wherever a group starts with two rows
-// of one merged part. A merge leaves a cancelling row and a state side by side, and there ClickHouse
-// takes them for two keys. That shows only if a key's signs do not alternate.
-func (m *merge) splittingMerged() func(*vector.Arena, groups) groups {
-	const name = "_part_index"
-	table := m.Scan.Table
-	origin := m.place(table.ColumnOf(plan.Origin{Name: name, Virtual: true}, plan.VirtualColumns[name]))
-	return func(a *vector.Arena, g groups) groups {
-		parts, begins := vector.Values[uint64](a, g.columns[origin]), vector.Zeros[uint8](a, len(g.rows)+1)
-		for _, start := range g.starts {
-			begins[start] = 1
-		}
-		for i := 1; i < len(g.rows); i++ {
-			if p := parts[g.rows[i]]; begins[i-1] == 1 && p == parts[g.rows[i-1]] && table.Snapshot.Parts[p].Level > 0 {
-				begins[i] = 1
-			}
-		}
-		g.starts = vector.Select(a, begins)
-		return g
+// splitMerged begins a new group wherever a group starts with two rows of one merged part. A merge
+// leaves a cancelling row and a state side by side, and there ClickHouse takes them for two keys.
+// That shows only if a key's signs do not alternate.
+func splitMerged(a *vector.Arena, g groups, parts []uint64, isMerged func(part uint64) bool) groups {
+	begins := vector.Zeros[uint8](a, len(g.rows)+1)
+	for _, start := range g.starts {
+		begins[start] = 1
 	}
+	for i := 1; i < len(g.rows); i++ {
+		if p := parts[g.rows[i]]; begins[i-1] == 1 && p == parts[g.rows[i-1]] && isMerged(p) {
+			begins[i] = 1
+		}
+	}
+	g.starts = vector.Select(a, begins)
+	return g
 }
 
 // versionedCollapsing lets each row cancel the newest one before it that has its version and the

@@ -16,8 +16,9 @@ import (
 // Inserted applies the engine's rule to the rows of a new part, as optimize_on_insert does. They
 // hold the scan's output and then any columns that the order needs, flat and sorted.
 //
-// Unlike FINAL, it keeps the rows that are to cancel those of older parts.
-func Inserted(w *workers.Worker, env *function.Env, of *plan.Scan, rows vector.Batch, order sorting.Order) (_ vector.Batch, err error) {
+// Unlike FINAL, it keeps the rows that are to cancel those of older parts. In a merge, origins has a
+// number for the part of each row, which is 0 unless that part is merged itself. In an insert it is nil.
+func Inserted(w *workers.Worker, env *function.Env, of *plan.Scan, rows vector.Batch, order sorting.Order, origins []uint64) (_ vector.Batch, err error) {
 	m := &merge{Request: scan.Request{Team: w.Team, Env: env, Scan: of}, row: expr.List(of.Output), order: slices.Clip(order)}
 	for _, e := range m.row {
 		m.types = append(m.types, e.Type())
@@ -25,7 +26,7 @@ func Inserted(w *workers.Worker, env *function.Env, of *plan.Scan, rows vector.B
 	engine := of.Table.Engine
 	engine.IsDeleted = ""
 	if engine.Family == catalog.Collapsing {
-		m.rule = m.collapsingInserted(engine)
+		m.rule = m.collapsingInserted(engine, origins)
 	} else if m.rule, err = m.newRule(engine); err != nil {
 		return vector.Batch{}, err
 	}
@@ -34,9 +35,12 @@ func Inserted(w *workers.Worker, env *function.Env, of *plan.Scan, rows vector.B
 
 // collapsingInserted keeps the oldest row of sign -1 and the newest of sign 1, each unless the other
 // sign outnumbers it. If they are as many and the newest row is of sign -1, it keeps neither.
-func (m *merge) collapsingInserted(engine catalog.Engine) rule {
+func (m *merge) collapsingInserted(engine catalog.Engine, origins []uint64) rule {
 	sign := m.placeColumn(engine.Sign)
 	return m.choosing(func(a *vector.Arena, kept []uint32, g groups) ([]uint32, error) {
+		if origins != nil {
+			g = splitMerged(a, g, origins, func(part uint64) bool { return part > 0 })
+		}
 		signs := vector.Values[int8](a, g.columns[sign])
 		for group := range g.count() {
 			rows := g.at(group)

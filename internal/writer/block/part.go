@@ -12,6 +12,7 @@ import (
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan/final"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
+	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/writer/pack"
 )
 
@@ -41,7 +42,27 @@ func (b *Block) Partitions() ([]Partition, error) {
 
 // Sorted returns the rows in the order of the sorting key, and in all stored columns. With merge,
 // the engine's rule makes what it will of the rows of each key.
-func (b *Block) Sorted(merge bool) (*Block, error) {
+func (b *Block) Sorted(merge bool) (*Block, error) { return b.sorted(merge, nil) }
+
+// Merge returns what the engine's rule makes of the blocks of some parts, oldest first.
+func Merge(blocks []*Block, parts []part.Info) (*Block, error) {
+	all, err := Concat(blocks...)
+	if err != nil {
+		return nil, err
+	}
+	var origins []uint64
+	for i, b := range blocks {
+		var origin uint64
+		if parts[i].Level > 0 {
+			origin = uint64(i + 1)
+		}
+		origins = append(origins, slices.Repeat([]uint64{origin}, b.Rows)...)
+	}
+	return all.sorted(true, origins)
+}
+
+// sorted takes the origins of final.Inserted.
+func (b *Block) sorted(merge bool, origins []uint64) (*Block, error) {
 	stored, err := b.Columns(StoredNames(b.Table))
 	if err != nil {
 		return nil, err
@@ -57,7 +78,7 @@ func (b *Block) Sorted(merge bool) (*Block, error) {
 	team := workers.NewPool(0).NewTeam(b.binder.Context, 1, nil)
 	defer team.Close()
 	err = team.Each(1, 1, func(w *workers.Worker, _ int) error {
-		rows, err := b.sort(w, b.Batch(slices.Concat(stored, key)), order, merge)
+		rows, err := b.sort(w, b.Batch(slices.Concat(stored, key)), order, merge, origins)
 		for i := 0; err == nil && i < len(stored); i++ {
 			stored[i].Values = vector.Clone(stored[i].Type, rows.Columns[i]) // out of the worker's memory
 		}
@@ -67,13 +88,15 @@ func (b *Block) Sorted(merge bool) (*Block, error) {
 }
 
 // sort takes rows that hold the stored columns, and then the sorting key.
-func (b *Block) sort(w *workers.Worker, rows vector.Batch, order sorting.Order, merge bool) (vector.Batch, error) {
+func (b *Block) sort(w *workers.Worker, rows vector.Batch, order sorting.Order, merge bool, origins []uint64) (vector.Batch, error) {
 	if len(order) > 0 {
 		permutation, err := order.Permutation(w, rows, rows.Rows)
 		if err != nil {
 			return rows, err
 		}
-		rows = rows.Take(nil, permutation)
+		if rows = rows.Take(nil, permutation); origins != nil {
+			origins = vector.Values[uint64](nil, vector.Of(origins...).Take(nil, permutation))
+		}
 	}
 	if !merge || rows.Rows == 0 || b.Table.Engine.Family == catalog.Plain {
 		return rows, nil
@@ -82,7 +105,7 @@ func (b *Block) sort(w *workers.Worker, rows vector.Batch, order sorting.Order, 
 	for _, name := range StoredNames(b.Table) {
 		whole.Output = append(whole.Output, b.plan.ColumnOf(plan.Origin{Name: name}, b.Table.Column(name).Type))
 	}
-	return final.Inserted(w, b.binder.Env, whole, rows, order)
+	return final.Inserted(w, b.binder.Env, whole, rows, order, origins)
 }
 
 // Part returns the files of a part that has the columns which the block is given. Its rows must be

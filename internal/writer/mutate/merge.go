@@ -3,6 +3,7 @@ package mutate
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/storage/part"
 	"github.com/mergetree/mergetree/internal/writer/block"
 	"github.com/mergetree/mergetree/internal/writer/pack"
 	"github.com/mergetree/mergetree/internal/writer/query"
@@ -11,12 +12,9 @@ import (
 // Merge returns what is left of the parts of one partition, oldest first, once the engine's rule
 // and the TTL have been applied. Rows that are equal in the distinct columns, if any, count once.
 // With cleanup, the rows that a ReplacingMergeTree has marked as deleted go too.
-func (m Mutator) Merge(parts []*block.Block, distinct []string, cleanup bool) (*block.Block, error) {
-	b, err := block.Concat(parts...)
-	if err == nil {
-		b, err = b.Sorted(true)
-	}
-	if deleted := parts[0].Table.Engine.IsDeleted; err == nil && cleanup && deleted != "" {
+func (m Mutator) Merge(blocks []*block.Block, parts []part.Info, distinct []string, cleanup bool) (*block.Block, error) {
+	b, err := block.Merge(blocks, parts)
+	if deleted := blocks[0].Table.Engine.IsDeleted; err == nil && cleanup && deleted != "" {
 		b, err = m.remove(b, query.Names(deleted)[0])
 	}
 	if err == nil && distinct != nil {
@@ -28,7 +26,7 @@ func (m Mutator) Merge(parts []*block.Block, distinct []string, cleanup bool) (*
 	if err != nil {
 		return nil, err
 	}
-	return b.Without(neverWritten(parts)...).With()
+	return b.Without(neverWritten(blocks)...).With()
 }
 
 // neverWritten returns the columns that no part has, and that have no expression. They stay absent,
