@@ -20,7 +20,7 @@ linters:
       - std-error-handling
     rules:
       # Converting a product keeps the compiler from fusing it with the addition, which would change the last digits.
-      - path: internal/function/aggregate/moments\.go
+      - path: internal/function/aggregate/inference/moments\.go
         linters: [unconvert]
 
 formatters:

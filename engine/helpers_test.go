@@ -12,7 +12,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/spill"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/testkit/vectortest"
@@ -49,7 +49,7 @@ func selectOf(input plan.Node, columns ...*expr.Column) plan.Node {
 }
 
 func callOf(tb testing.TB, name string, args ...*expr.Column) plan.AggregateCall {
-	f, err := aggregate.Resolve(newEnv(1), name, nil, typesOf(args))
+	f, err := registry.Resolve(newEnv(1), name, nil, typesOf(args))
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/grouping"
 	"github.com/mergetree/mergetree/internal/exec/workers"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
@@ -64,11 +64,11 @@ type sides struct{ *grouping.Grouper }
 
 func (x *execution) newSides(columns []*types.Type) (sides, error) {
 	isLeft := []*types.Type{types.UInt8}
-	left, err := aggregate.Resolve(x.env, "sum", nil, isLeft)
+	left, err := registry.Resolve(x.env, "sum", nil, isLeft)
 	if err != nil {
 		return sides{}, err
 	}
-	both, err := aggregate.Resolve(x.env, "count", nil, nil)
+	both, err := registry.Resolve(x.env, "count", nil, nil)
 	if err != nil {
 		return sides{}, err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/stats"
 	"github.com/mergetree/mergetree/internal/exec/workers"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan"
@@ -39,7 +39,7 @@ func (x *execution) scan(node *plan.Scan, want demand, out workers.Sink) error {
 }
 
 func (x *execution) scanRequest(node *plan.Scan) scan.Request {
-	columns := column.Options{StateLength: aggregate.StateLength, Salvage: x.env.Settings.Salvage, Budget: x.budget}
+	columns := column.Options{StateLength: registry.StateLength, Salvage: x.env.Settings.Salvage, Budget: x.budget}
 	return scan.Request{
 		Team: x.team, Env: x.env, Scan: node, Columns: columns, Temporary: x.engine.Temporary, Totals: new(scan.Totals),
 		Progress: x.Progress,

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/session"
 	"github.com/mergetree/mergetree/parse"
 	"github.com/mergetree/mergetree/serialization"
@@ -70,6 +70,6 @@ func cutBlock(packets []byte) (columns []serialization.NativeColumn, rest []byte
 		return nil, nil, errors.New("it is missing")
 	}
 	packets = packets[len(start.Buf):]
-	columns, size, err := serialization.DecodeSent(nil, packets, aggregate.StateLength)
+	columns, size, err := serialization.DecodeSent(nil, packets, registry.StateLength)
 	return columns, packets[size:], err
 }

@@ -2,7 +2,7 @@ package optimize
 
 import (
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 )
@@ -42,11 +42,11 @@ func (o *optimizer) inTwoSteps(call plan.AggregateCall) (partial, merge plan.Agg
 	if !f.Cumulative {
 		return partial, merge, false
 	}
-	toPartial, err := aggregate.Resolve(o.env, first, f.Params, f.Args)
+	toPartial, err := registry.Resolve(o.env, first, f.Params, f.Args)
 	if err != nil {
 		return partial, merge, false
 	}
-	toResult, err := aggregate.Resolve(o.env, second, f.Params, []*types.Type{toPartial.Type})
+	toResult, err := registry.Resolve(o.env, second, f.Params, []*types.Type{toPartial.Type})
 	if err != nil || !toResult.Type.Equal(f.Type) {
 		return partial, merge, false
 	}

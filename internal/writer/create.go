@@ -9,7 +9,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/lex"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/part"
@@ -238,7 +238,7 @@ func (r *run) createDictionary(create parse.CreateDictionary) error {
 }
 
 func (r *run) checkUserFunction(name string) error {
-	if r.binder.Env.Functions.Find(name) != nil || aggregate.Exists(name) {
+	if r.binder.Env.Functions.Find(name) != nil || registry.Exists(name) {
 		return fmt.Errorf("function %s is ClickHouse's own", name)
 	}
 	return nil

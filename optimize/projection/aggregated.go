@@ -7,6 +7,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
@@ -73,11 +74,11 @@ func (c chooser) groupingOf(input plan.Node, keys []*expr.Column, calls []plan.A
 	for _, call := range calls {
 		f := call.Func
 		args, ok := rows.valuesOf(call.Args)
-		state, err := aggregate.Resolve(c.env, f.Name+"State", f.Params, f.Args)
+		state, err := registry.Resolve(c.env, f.Name+"State", f.Params, f.Args)
 		if !ok || err != nil {
 			return nil
 		}
-		merge, err := aggregate.Resolve(c.env, f.Name+"Merge", f.Params, []*types.Type{state.Type})
+		merge, err := registry.Resolve(c.env, f.Name+"Merge", f.Params, []*types.Type{state.Type})
 		if err != nil || !merge.Type.Equal(f.Type) {
 			return nil
 		}

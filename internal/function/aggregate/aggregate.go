@@ -1,4 +1,5 @@
-// Package aggregate holds the aggregate functions and their combinators.
+// Package aggregate says what an aggregate function is, and holds the states that the families in
+// its subpackages build on, with counts and sums. Package registry gathers them.
 //
 // States are columnar: one States value holds a function's state for every group of one
 // hash table, indexed by the group's number, so that a batch is added in one tight loop.
@@ -30,12 +31,12 @@ type Func struct {
 	// takes its groups in turn and leaves its source alone, which may be the same States.
 	Cumulative bool
 
-	// skip passes over one stored state. It is nil unless the states are storable.
-	skip func(r *wire.Reader)
-	// flagged says that a stored state starts with the byte that Nullable arguments add.
-	flagged bool
-	// version is that of the stored state's layout.
-	version int
+	// Skip passes over one stored state. It is nil unless the states are storable.
+	Skip func(r *wire.Reader)
+	// Flagged says that a stored state starts with the byte that Nullable arguments add.
+	Flagged bool
+	// Version is that of the stored state's layout.
+	Version int
 }
 
 // States is the state of one function in each of several groups. One goroutine uses it at a time.
@@ -74,37 +75,37 @@ func (in *Input) Run(run int) (from, to int) {
 	return int(in.Runs[run]), in.Rows
 }
 
-// storable is States that have ClickHouse's serialized form.
-type storable interface {
+// Storable is States that have ClickHouse's serialized form.
+type Storable interface {
 	States
-	appendState(dst []byte, group uint32) []byte
-	// mergeState reads one state and merges it into a group. Damage is left in the reader.
-	mergeState(r *wire.Reader, group uint32)
+	AppendState(dst []byte, group uint32) []byte
+	// MergeState reads one state and merges it into a group. Damage is left in the reader.
+	MergeState(r *wire.Reader, group uint32)
 }
 
-// group returns the group of a row.
-func (in *Input) group(row int) uint32 {
+// Group returns the group of a row.
+func (in *Input) Group(row int) uint32 {
 	if in.Groups == nil {
 		return 0
 	}
 	return in.Groups[row]
 }
 
-// groups returns the group of each row.
-func (in *Input) groups() []uint32 {
+// EachGroup returns the group of each row.
+func (in *Input) EachGroup() []uint32 {
 	if in.Groups == nil {
 		return vector.Zeros[uint32](in.Arena, in.Rows)
 	}
 	return in.Groups
 }
 
-// with returns the same rows with other arguments.
-func (in *Input) with(args ...vector.Vector) *Input {
+// With returns the same rows with other arguments.
+func (in *Input) With(args ...vector.Vector) *Input {
 	return &Input{Arena: in.Arena, Rows: in.Rows, Args: args, Groups: in.Groups, Runs: in.Runs}
 }
 
-// take returns the given rows. Only numbers are copied.
-func (in *Input) take(rows []uint32) *Input {
+// Take returns the given rows. Only numbers are copied.
+func (in *Input) Take(rows []uint32) *Input {
 	taken := &Input{Arena: in.Arena, Rows: len(rows), Args: make([]vector.Vector, len(in.Args))}
 	for i, arg := range in.Args {
 		taken.Args[i] = vector.Refer(in.Arena, arg, rows)
@@ -115,35 +116,35 @@ func (in *Input) take(rows []uint32) *Input {
 	return taken
 }
 
-// where returns the rows that are true in a mask.
-func (in *Input) where(mask []uint8) *Input {
+// Where returns the rows that are true in a mask.
+func (in *Input) Where(mask []uint8) *Input {
 	if simd.Count(mask) == in.Rows {
 		return in
 	}
-	return in.take(vector.Select(in.Arena, mask))
+	return in.Take(vector.Select(in.Arena, mask))
 }
 
-// whereGroup returns the rows whose groups are accepted.
-func (in *Input) whereGroup(accept func(group uint32) bool) *Input {
+// WhereGroup returns the rows whose groups are accepted.
+func (in *Input) WhereGroup(accept func(group uint32) bool) *Input {
 	mask := vector.Zeros[uint8](in.Arena, in.Rows)
 	for i := range mask {
-		if accept(in.group(i)) {
+		if accept(in.Group(i)) {
 			mask[i] = 1
 		}
 	}
-	return in.where(mask)
+	return in.Where(mask)
 }
 
-// withoutRuns leaves out rows that repeat the one before, if there are many.
-func (in *Input) withoutRuns() *Input {
-	if firsts := in.unrepeated(); firsts != nil {
-		return in.take(firsts)
+// WithoutRuns leaves out rows that repeat the one before, if there are many.
+func (in *Input) WithoutRuns() *Input {
+	if firsts := in.Unrepeated(); firsts != nil {
+		return in.Take(firsts)
 	}
 	return in
 }
 
-// unrepeated returns the rows that withoutRuns keeps, or nil for all.
-func (in *Input) unrepeated() []uint32 {
+// Unrepeated returns the rows that withoutRuns keeps, or nil for all.
+func (in *Input) Unrepeated() []uint32 {
 	columns := in.Args
 	if in.Groups != nil {
 		columns = append(slices.Clip(columns), vector.Of(in.Groups...))
@@ -151,32 +152,32 @@ func (in *Input) unrepeated() []uint32 {
 	return hashtable.Runs(in.Arena, columns, in.Rows)
 }
 
-// joined returns a batch's only argument, or the tuple of several.
-func (in *Input) joined() vector.Vector {
+// Joined returns a batch's only argument, or the tuple of several.
+func (in *Input) Joined() vector.Vector {
 	if len(in.Args) == 1 {
 		return in.Args[0]
 	}
 	return &vector.Tuple{Fields: in.Args, Rows: in.Rows}
 }
 
-// addAny adds a batch to states, unless it is empty.
-func addAny(states States, in *Input) error {
+// AddAny adds a batch to states, unless it is empty.
+func AddAny(states States, in *Input) error {
 	if in.Rows == 0 {
 		return nil
 	}
 	return states.Add(in)
 }
 
-// newScratch returns an arena for what Merge copies on the way, which may be all that its source holds.
-func newScratch(account *memory.Account) *vector.Arena {
+// NewScratch returns an arena for what Merge copies on the way, which may be all that its source holds.
+func NewScratch(account *memory.Account) *vector.Arena {
 	if account == nil {
 		return nil
 	}
 	return vector.NewArena(account.Budget)
 }
 
-// resultsOf returns the vector of one number for each group.
-func resultsOf[T vector.Scalar](a *vector.Arena, groups []uint32, result func(group uint32) T) vector.Vector {
+// ResultsOf returns the vector of one number for each group.
+func ResultsOf[T vector.Scalar](a *vector.Arena, groups []uint32, result func(group uint32) T) vector.Vector {
 	results := vector.Alloc[T](a, len(groups))
 	for i, group := range groups {
 		results[i] = result(group)

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
@@ -11,27 +12,30 @@ import (
 	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
+// BasicDefs returns the counts, sums and averages, on which other functions build.
+func BasicDefs() []Def { return slices.Concat(countDefs(), sumDefs(), averageDefs()) }
+
 func countDefs() []Def {
 	return []Def{{
-		Names: "count", anyCase: "count", Doc: "Counts the rows, or those where the argument is not NULL.",
-		args: upToOne, nulls: defaultIfNone,
-		bind: func(*binding) *Func {
-			return &Func{Type: types.UInt64, New: func(account *memory.Account) States { return &counts{account: account} }, Cumulative: true, skip: skipCount}
+		Names: "count", AnyCaseNames: "count", Doc: "Counts the rows, or those where the argument is not NULL.",
+		Args: UpToOne, Nulls: DefaultIfNone,
+		Bind: func(*Binding) *Func {
+			return &Func{Type: types.UInt64, New: func(account *memory.Account) States { return &Counts{Account: account} }, Cumulative: true, Skip: SkipCount}
 		},
 	}}
 }
 
-// counts is the rows of each group. The stored form is a varint.
-type counts struct {
-	account *memory.Account
-	rows    []uint64
+// Counts is the rows of each group. The stored form is a varint.
+type Counts struct {
+	Account *memory.Account
+	Rows    []uint64
 }
 
-func (s *counts) Resize(groups int) { s.rows = memory.Resized(s.account, s.rows, groups) }
-func (s *counts) Bytes() int        { return 8 * cap(s.rows) }
+func (s *Counts) Resize(groups int) { s.Rows = memory.Resized(s.Account, s.Rows, groups) }
+func (s *Counts) Bytes() int        { return 8 * cap(s.Rows) }
 
-func (s *counts) Add(in *Input) error {
-	rows := s.rows
+func (s *Counts) Add(in *Input) error {
+	rows := s.Rows
 	switch {
 	case in.Groups == nil:
 		rows[0] += uint64(in.Rows)
@@ -74,8 +78,8 @@ func countFew(rows []uint64, groups []uint32) {
 	}
 }
 
-func (s *counts) addWhere(in *Input, mask []uint8) error {
-	rows := s.rows
+func (s *Counts) AddWhere(in *Input, mask []uint8) error {
+	rows := s.Rows
 	if in.Groups == nil {
 		rows[0] += uint64(simd.Count(mask))
 		return nil
@@ -86,19 +90,20 @@ func (s *counts) addWhere(in *Input, mask []uint8) error {
 	return nil
 }
 
-func (s *counts) Merge(into []uint32, other States, from []uint32) error {
-	mergeSums(s.rows, into, other.(*counts).rows, from)
+func (s *Counts) Merge(into []uint32, other States, from []uint32) error {
+	mergeSums(s.Rows, into, other.(*Counts).Rows, from)
 	return nil
 }
 
-func (s *counts) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
-	return vector.Of(vector.Gather(a, s.rows, groups)...), nil
+func (s *Counts) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
+	return vector.Of(vector.Gather(a, s.Rows, groups)...), nil
 }
 
-func skipCount(r *wire.Reader) { r.Varint() }
+// SkipCount passes over a stored count.
+func SkipCount(r *wire.Reader) { r.Varint() }
 
-func (s *counts) appendState(dst []byte, group uint32) []byte {
-	return binary.AppendUvarint(dst, s.rows[group])
+func (s *Counts) AppendState(dst []byte, group uint32) []byte {
+	return binary.AppendUvarint(dst, s.Rows[group])
 }
 
-func (s *counts) mergeState(r *wire.Reader, group uint32) { s.rows[group] += r.Varint() }
+func (s *Counts) MergeState(r *wire.Reader, group uint32) { s.Rows[group] += r.Varint() }

@@ -11,16 +11,16 @@ import (
 	"github.com/mergetree/mergetree/internal/kernel/wide"
 )
 
-// floatsOf is toFloats for a caller that only reads them.
-func floatsOf(a *vector.Arena, v vector.Vector) []float64 {
+// FloatsOf is toFloats for a caller that only reads them.
+func FloatsOf(a *vector.Arena, v vector.Vector) []float64 {
 	if floats, ok := v.(*vector.Fixed[float64]); ok {
 		return floats.Values
 	}
-	return toFloats(a, v)
+	return ToFloats(a, v)
 }
 
-// toFloats returns a copy of the stored numbers of a vector, as floats.
-func toFloats(a *vector.Arena, v vector.Vector) []float64 {
+// ToFloats returns a copy of the stored numbers of a vector, as floats.
+func ToFloats(a *vector.Arena, v vector.Vector) []float64 {
 	floats := vector.Alloc[float64](a, v.Len())
 	switch v := vector.Unwrap(a, v).(type) {
 	case *vector.Fixed[wide.Int128]:
@@ -69,16 +69,16 @@ func convertFrom[R uint64 | float64](results []R, v vector.Vector) {
 	}
 }
 
-// mapFloats changes floats in place.
-func mapFloats(floats []float64, change func(float64) float64) []float64 {
+// MapFloats changes floats in place.
+func MapFloats(floats []float64, change func(float64) float64) []float64 {
 	for i, x := range floats {
 		floats[i] = change(x)
 	}
 	return floats
 }
 
-// fromFloats returns floats as the stored numbers of a type. For integers they are cut, and NaN is 0.
-func fromFloats(a *vector.Arena, t *types.Type, floats []float64) vector.Vector {
+// FromFloats returns floats as the stored numbers of a type. For integers they are cut, and NaN is 0.
+func FromFloats(a *vector.Arena, t *types.Type, floats []float64) vector.Vector {
 	switch t.Storage().Kind {
 	case types.KindFloat64:
 		return vector.Of(floats...)
@@ -94,16 +94,16 @@ func fromFloats(a *vector.Arena, t *types.Type, floats []float64) vector.Vector 
 			copy(data[i*width:][:width], view.Bytes([]wide.Int256{wide.FromFloat64[wide.Int256](x)}))
 		}
 	}
-	return fromData(t, data)
+	return FromData(t, data)
 }
 
-// fromData returns the vector of a type whose numbers are the given bytes.
-func fromData(t *types.Type, data []byte) vector.Vector {
+// FromData returns the vector of a type whose numbers are the given bytes.
+func FromData(t *types.Type, data []byte) vector.Vector {
 	return vector.New(t).(vector.Raw).FromData(data)
 }
 
-// bitsOf returns the bits of numbers of up to 8 bytes, padded with zeros. They are read-only.
-func bitsOf(a *vector.Arena, v vector.Vector) []uint64 {
+// BitsOf returns the bits of numbers of up to 8 bytes, padded with zeros. They are read-only.
+func BitsOf(a *vector.Arena, v vector.Vector) []uint64 {
 	raw := vector.Unwrap(a, v).(vector.Raw)
 	if raw.Width() == 8 {
 		return view.Values[uint64](raw.Data())
@@ -120,28 +120,28 @@ func bitsOf(a *vector.Arena, v vector.Vector) []uint64 {
 	return words
 }
 
-// widened returns integers of up to 8 bytes as 64 bits, with their signs. They are read-only.
-func widened(a *vector.Arena, v vector.Vector) []uint64 {
+// Widened returns integers of up to 8 bytes as 64 bits, with their signs. They are read-only.
+func Widened(a *vector.Arena, v vector.Vector) []uint64 {
 	if v.(vector.Raw).Width() == 8 {
-		return bitsOf(a, v)
+		return BitsOf(a, v)
 	}
 	words := vector.Alloc[uint64](a, v.Len())
 	convertFrom(words, v)
 	return words
 }
 
-// fromBits undoes bitsOf.
-func fromBits(a *vector.Arena, t *types.Type, words []uint64) vector.Vector {
+// FromBits undoes bitsOf.
+func FromBits(a *vector.Arena, t *types.Type, words []uint64) vector.Vector {
 	width := t.Storage().Width()
 	data := vector.Alloc[byte](a, width*len(words)+8)
 	for i, word := range words {
 		binary.LittleEndian.PutUint64(data[i*width:], word)
 	}
-	return fromData(t, data[:width*len(words)])
+	return FromData(t, data[:width*len(words)])
 }
 
-// perRow computes something for each row of v, but for a Const or a small Dict only once for each value.
-func perRow[T view.Element](a *vector.Arena, v vector.Vector, compute func(flat vector.Vector) []T) []T {
+// PerRow computes something for each row of v, but for a Const or a small Dict only once for each value.
+func PerRow[T view.Element](a *vector.Arena, v vector.Vector, compute func(flat vector.Vector) []T) []T {
 	switch v := v.(type) {
 	case *vector.Const:
 		return vector.Fill(a, compute(v.Value)[0], v.Rows)
@@ -153,22 +153,22 @@ func perRow[T view.Element](a *vector.Arena, v vector.Vector, compute func(flat 
 	return compute(vector.Unwrap(a, v))
 }
 
-// withoutRepeats returns a flat vector that has each of v's values at least once, in any
+// WithoutRepeats returns a flat vector that has each of v's values at least once, in any
 // order. It leaves out the repeats that a Const or Dict makes plain.
-func withoutRepeats(a *vector.Arena, v vector.Vector) vector.Vector {
+func WithoutRepeats(a *vector.Arena, v vector.Vector) vector.Vector {
 	switch v := v.(type) {
 	case *vector.Const:
 		return v.Value
 	case *vector.Dict:
 		if v.Values.Len() <= 8*len(v.Codes) {
-			return v.Values.Take(a, usedEntries(a, v))
+			return v.Values.Take(a, UsedEntries(a, v))
 		}
 	}
 	return vector.Unwrap(a, v)
 }
 
-// usedEntries returns the entries that a Dict's rows use, in order.
-func usedEntries(a *vector.Arena, v *vector.Dict) []uint32 {
+// UsedEntries returns the entries that a Dict's rows use, in order.
+func UsedEntries(a *vector.Arena, v *vector.Dict) []uint32 {
 	if v.UsesAll() {
 		return vector.Sequence(a, v.Values.Len())
 	}
@@ -177,4 +177,23 @@ func usedEntries(a *vector.Arena, v *vector.Dict) []uint32 {
 		used[code] = 1
 	}
 	return vector.Select(a, used)
+}
+
+// InArrays makes arrays of the results of f, which gives n rows for each group.
+func InArrays(f *Func, n int) *Func {
+	if f == nil {
+		return nil
+	}
+	return f.Finishing(types.Array(f.Type), func(a *vector.Arena, results vector.Vector) vector.Vector {
+		return EvenArrays(a, results, results.Len()/n, n)
+	})
+}
+
+// EvenArrays cuts elements into so many arrays of one size.
+func EvenArrays(a *vector.Arena, elements vector.Vector, arrays, size int) vector.Vector {
+	offsets := vector.Alloc[int](a, arrays+1)
+	for i := range offsets {
+		offsets[i] = i * size
+	}
+	return &vector.Array{Offsets: offsets, Elems: elements}
 }

@@ -3,14 +3,16 @@ package aggregate
 import (
 	"slices"
 
+	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 )
 
-// sortRows puts the numbers of some rows of v in the order of their values. As in
+// SortRows puts the numbers of some rows of v in the order of their values. As in
 // ClickHouse's aggregates, and unlike in ORDER BY, NULL comes first.
-func sortRows(v vector.Vector, rows []uint32) { slices.SortFunc(rows, itemOrder(v)) }
+func SortRows(v vector.Vector, rows []uint32) { slices.SortFunc(rows, ItemOrder(v)) }
 
-func itemOrder(v vector.Vector) func(i, j uint32) int {
+// ItemOrder returns the comparison of two rows of v.
+func ItemOrder(v vector.Vector) func(i, j uint32) int {
 	odd := vector.NullsHigh
 	if !holdsFloats(v) {
 		odd = vector.NullsLow
@@ -36,4 +38,38 @@ func holdsFloats(v vector.Vector) bool {
 		return slices.ContainsFunc(v.Fields, holdsFloats)
 	}
 	return false
+}
+
+// An OrderCoding turns the bits of numbers into unsigned ones that sort alike, and back.
+type OrderCoding struct {
+	sign      uint64 // the sign bit, if there is one
+	magnitude uint64 // the other bits, if they count down for negative numbers
+}
+
+func (c OrderCoding) Encode(word uint64) uint64 { return c.mirror(word) ^ c.sign }
+
+func (c OrderCoding) Decode(key uint64) uint64 { return c.mirror(key ^ c.sign) }
+
+func (c OrderCoding) DecodeAll(keys []uint64) {
+	for i, key := range keys {
+		keys[i] = c.Decode(key)
+	}
+}
+
+func (c OrderCoding) mirror(word uint64) uint64 {
+	if word&c.sign != 0 {
+		word ^= c.magnitude
+	}
+	return word
+}
+
+// OrderCodingOf returns the coding of a type that is stored as a number.
+func OrderCodingOf(t *types.Type) (c OrderCoding) {
+	if t = t.Storage(); !t.IsUnsigned() {
+		c.sign = 1 << (8*t.Width() - 1)
+	}
+	if t.IsFloat() {
+		c.magnitude = c.sign - 1
+	}
+	return c
 }

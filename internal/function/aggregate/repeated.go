@@ -6,8 +6,8 @@ type Repeatable interface {
 	AddRepeated(groups []uint32, times []uint64)
 }
 
-func (s *counts) AddRepeated(groups []uint32, times []uint64) {
-	rows := s.rows
+func (s *Counts) AddRepeated(groups []uint32, times []uint64) {
+	rows := s.Rows
 	for i, group := range groups[:len(times)] {
 		rows[group] += times[i]
 	}

@@ -7,58 +7,59 @@ import (
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
 )
 
-// A rowForm is a stored form that amounts to some rows, which need only be added again.
-type rowForm struct {
-	types []*types.Type
-	// read appends one state's rows to a builder for each type.
-	read  func(r *wire.Reader, rows []vector.Builder)
-	write func(dst []byte, states States, group uint32) []byte
-	skip  func(r *wire.Reader)
+// A RowForm is a stored form that amounts to some rows, which need only be added again.
+type RowForm struct {
+	Types []*types.Type
+	// Read appends one state's rows to a builder for each type.
+	Read  func(r *wire.Reader, rows []vector.Builder)
+	Write func(dst []byte, states States, group uint32) []byte
+	Skip  func(r *wire.Reader)
 }
 
-// storedAs gives f a stored form, if one is needed.
-func (b *binding) storedAs(f *Func, form rowForm) *Func {
-	if !b.stored {
+// StoredAs gives f a stored form, if one is needed.
+func (b *Binding) StoredAs(f *Func, form RowForm) *Func {
+	if !b.Stored {
 		return f
 	}
-	f = f.around(func(account *memory.Account, inner States) States {
-		s := &replayed{wrapper: wrapper{inner}, account: account, form: &form}
-		for _, t := range form.types {
+	f = f.Around(func(account *memory.Account, inner States) States {
+		s := &replayed{Wrapper: Wrapper{inner}, account: account, form: &form}
+		for _, t := range form.Types {
 			s.rows = append(s.rows, vector.NewIn(account, t))
 		}
 		return s
 	})
-	f.skip = form.skip
+	f.Skip = form.Skip
 	return f
 }
 
 // replayed collects the rows of stored states, and adds them as one batch.
 type replayed struct {
-	wrapper
+	Wrapper
 	account *memory.Account
-	form    *rowForm
+	form    *RowForm
 	rows    []vector.Builder
 	groups  []uint32
 }
 
 // A flusher has to be told when a run of mergeState calls has ended well.
-type flusher interface{ flush(a *vector.Arena) error }
+type flusher interface{ Flush(a *vector.Arena) error }
 
-func flush(a *vector.Arena, states States) error {
+// Flush ends a run of MergeState calls.
+func Flush(a *vector.Arena, states States) error {
 	if states, ok := states.(flusher); ok {
-		return states.flush(a)
+		return states.Flush(a)
 	}
 	return nil
 }
 
-func (w *wrapper) flush(a *vector.Arena) error { return flush(a, w.States) }
+func (w *Wrapper) Flush(a *vector.Arena) error { return Flush(a, w.States) }
 
-func (s *replayed) appendState(dst []byte, group uint32) []byte {
-	return s.form.write(dst, s.States, group)
+func (s *replayed) AppendState(dst []byte, group uint32) []byte {
+	return s.form.Write(dst, s.States, group)
 }
 
-func (s *replayed) mergeState(r *wire.Reader, group uint32) {
-	s.form.read(r, s.rows)
+func (s *replayed) MergeState(r *wire.Reader, group uint32) {
+	s.form.Read(r, s.rows)
 	r.Require(s.rows[0].Len() == s.rows[len(s.rows)-1].Len(), "only one of two values is there")
 	added := s.rows[0].Len() - len(s.groups)
 	s.groups = memory.Grow(s.account, s.groups, added)
@@ -67,12 +68,12 @@ func (s *replayed) mergeState(r *wire.Reader, group uint32) {
 	}
 }
 
-func (s *replayed) flush(a *vector.Arena) error {
+func (s *replayed) Flush(a *vector.Arena) error {
 	in := &Input{Arena: a, Rows: len(s.groups), Groups: s.groups}
 	for _, rows := range s.rows {
 		in.Args = append(in.Args, rows)
 	}
-	err := addAny(s.States, in)
+	err := AddAny(s.States, in)
 	for _, rows := range s.rows {
 		rows.Reset()
 	}
@@ -80,32 +81,32 @@ func (s *replayed) flush(a *vector.Arena) error {
 	return err
 }
 
-// A holder has one value, or none, for each group.
-type holder interface {
-	has(group uint32) bool
-	get(a *vector.Arena, groups []uint32) vector.Vector
+// A Holder has one value, or none, for each group.
+type Holder interface {
+	Has(group uint32) bool
+	Get(a *vector.Arena, groups []uint32) vector.Vector
 }
 
-// optionalForm stores the value of each of the holders that make up some states.
-func optionalForm(list []*types.Type, holders func(States) []holder) rowForm {
+// OptionalForm stores the value of each of the holders that make up some states.
+func OptionalForm(list []*types.Type, holders func(States) []Holder) RowForm {
 	forms := make([]wire.Optional, len(list))
 	for i, t := range list {
 		forms[i] = wire.OptionalOf(t)
 	}
-	return rowForm{
-		types: list,
-		read: func(r *wire.Reader, rows []vector.Builder) {
+	return RowForm{
+		Types: list,
+		Read: func(r *wire.Reader, rows []vector.Builder) {
 			for i, form := range forms {
 				form.Read(r, rows[i])
 			}
 		},
-		write: func(dst []byte, states States, group uint32) []byte {
+		Write: func(dst []byte, states States, group uint32) []byte {
 			for i, h := range holders(states) {
-				dst = forms[i].Append(dst, h.get(nil, []uint32{group}), h.has(group))
+				dst = forms[i].Append(dst, h.Get(nil, []uint32{group}), h.Has(group))
 			}
 			return dst
 		},
-		skip: func(r *wire.Reader) {
+		Skip: func(r *wire.Reader) {
 			for _, form := range forms {
 				form.Read(r, nil)
 			}
@@ -113,27 +114,28 @@ func optionalForm(list []*types.Type, holders func(States) []holder) rowForm {
 	}
 }
 
-func oneHolder(states States) []holder { return []holder{states.(holder)} }
+// OneHolder serves OptionalForm for states that are a Holder themselves.
+func OneHolder(states States) []Holder { return []Holder{states.(Holder)} }
 
-// A lister has a list of values for each group.
-type lister interface {
-	lists(a *vector.Arena, groups []uint32) *vector.Array
+// A Lister has a list of values for each group.
+type Lister interface {
+	Lists(a *vector.Arena, groups []uint32) *vector.Array
 }
 
-// listForm stores a lister as a count and the values.
-func listForm(t *types.Type, item wire.Form) rowForm {
-	return rowForm{
-		types: []*types.Type{t},
-		read:  func(r *wire.Reader, rows []vector.Builder) { item.ReadList(r, rows[0]) },
-		write: func(dst []byte, states States, group uint32) []byte {
-			return item.AppendList(dst, states.(lister).lists(nil, []uint32{group}).Elems)
+// ListForm stores a lister as a count and the values.
+func ListForm(t *types.Type, item wire.Form) RowForm {
+	return RowForm{
+		Types: []*types.Type{t},
+		Read:  func(r *wire.Reader, rows []vector.Builder) { item.ReadList(r, rows[0]) },
+		Write: func(dst []byte, states States, group uint32) []byte {
+			return item.AppendList(dst, states.(Lister).Lists(nil, []uint32{group}).Elems)
 		},
-		skip: item.SkipList,
+		Skip: item.SkipList,
 	}
 }
 
-// readEntries reads a list of tuples into a builder for each field.
-func readEntries(entry wire.Form) func(*wire.Reader, []vector.Builder) {
+// ReadEntries reads a list of tuples into a builder for each field.
+func ReadEntries(entry wire.Form) func(*wire.Reader, []vector.Builder) {
 	return func(r *wire.Reader, rows []vector.Builder) {
 		entries := &vector.Tuple{}
 		for _, column := range rows {
@@ -143,14 +145,22 @@ func readEntries(entry wire.Form) func(*wire.Reader, []vector.Builder) {
 	}
 }
 
-// skipping returns the form with a skip that reads into builders of its own.
-func (form rowForm) skipping() rowForm {
-	form.skip = func(r *wire.Reader) {
-		rows := make([]vector.Builder, len(form.types))
-		for i, t := range form.types {
+// Skipping returns the form with a skip that reads into builders of its own.
+func (form RowForm) Skipping() RowForm {
+	form.Skip = func(r *wire.Reader) {
+		rows := make([]vector.Builder, len(form.Types))
+		for i, t := range form.Types {
 			rows[i] = vector.New(t)
 		}
-		form.read(r, rows)
+		form.Read(r, rows)
 	}
 	return form
+}
+
+// StoredAsItems gives f, whose states are a lister of its argument, the form of ClickHouse's lists or sets.
+func (b *Binding) StoredAsItems(f *Func, inSet bool) *Func {
+	if t := b.Args[0]; wire.IsPackable(t) {
+		return b.StoredAs(f, ListForm(t, wire.Item(t, inSet)))
+	}
+	return f
 }

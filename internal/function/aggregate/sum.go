@@ -11,14 +11,14 @@ import (
 
 func sumDefs() []Def {
 	return []Def{
-		{Names: "sum", anyCase: "sum", Doc: "Adds up numbers.", args: one, bind: bindSum},
-		{Names: "sumWithOverflow", Doc: "Adds up numbers in their own type.", args: one, bind: bindSumWithOverflow},
-		{Names: "sumKahan", Doc: "Adds up numbers, making up for rounding errors.", args: one, bind: bindSumKahan},
+		{Names: "sum", AnyCaseNames: "sum", Doc: "Adds up numbers.", Args: One, Bind: bindSum},
+		{Names: "sumWithOverflow", Doc: "Adds up numbers in their own type.", Args: One, Bind: bindSumWithOverflow},
+		{Names: "sumKahan", Doc: "Adds up numbers, making up for rounding errors.", Args: One, Bind: bindSumKahan},
 	}
 }
 
-// sumType returns the type in which numbers are added up.
-func sumType(t *types.Type) *types.Type {
+// SumType returns the type in which numbers are added up.
+func SumType(t *types.Type) *types.Type {
 	switch {
 	case t.Kind == types.KindDecimal:
 		return types.Decimal(types.MaxPrecision(max(t.Width(), 16)), t.Scale)
@@ -28,17 +28,17 @@ func sumType(t *types.Type) *types.Type {
 	return types.Integer(t.Storage().IsSigned(), max(t.Width(), 8))
 }
 
-func bindSum(b *binding) *Func {
-	t := b.args[0]
-	if !b.require(t.IsNumber() || t.IsEnum()) {
+func bindSum(b *Binding) *Func {
+	t := b.Args[0]
+	if !b.Require(t.IsNumber() || t.IsEnum()) {
 		return nil
 	}
-	return sumIn(sumType(t), t)
+	return sumIn(SumType(t), t)
 }
 
-func bindSumWithOverflow(b *binding) *Func {
-	t := b.args[0]
-	if !b.require(t.IsNumber() || t.IsEnum()) {
+func bindSumWithOverflow(b *Binding) *Func {
+	t := b.Args[0]
+	if !b.Require(t.IsNumber() || t.IsEnum()) {
 		return nil
 	}
 	if t.Kind == types.KindBool || t.IsEnum() {
@@ -50,10 +50,11 @@ func bindSumWithOverflow(b *binding) *Func {
 // sumIn returns the function that adds up values in a type that is at least as wide.
 // The stored form is the sum.
 func sumIn(sum, values *types.Type) *Func {
-	return &Func{Type: sum, New: newSums(sum.Storage(), values.Storage()), Cumulative: true, skip: skipBytes(sum.Storage().Width())}
+	return &Func{Type: sum, New: newSums(sum.Storage(), values.Storage()), Cumulative: true, Skip: SkipBytes(sum.Storage().Width())}
 }
 
-func skipBytes(n int) func(*wire.Reader) { return func(r *wire.Reader) { r.Bytes(n) } }
+// SkipBytes returns the Skip of states that have a fixed size.
+func SkipBytes(n int) func(*wire.Reader) { return func(r *wire.Reader) { r.Bytes(n) } }
 
 func newSums(sum, values *types.Type) func(*memory.Account) States {
 	if sum.Width() > 8 {
@@ -128,11 +129,11 @@ func (s *sums[S]) Results(a *vector.Arena, groups []uint32) (vector.Vector, erro
 	return vector.Of(vector.Gather(a, s.totals, groups)...), nil
 }
 
-func (s *sums[S]) appendState(dst []byte, group uint32) []byte {
+func (s *sums[S]) AppendState(dst []byte, group uint32) []byte {
 	return wire.Append(dst, s.totals[group:group+1]...)
 }
 
-func (s *sums[S]) mergeState(r *wire.Reader, group uint32) { s.totals[group] += wire.Read[S](r) }
+func (s *sums[S]) MergeState(r *wire.Reader, group uint32) { s.totals[group] += wire.Read[S](r) }
 
 func addIntegers[T, S vector.Integer](totals []S, in *Input) {
 	if in.Groups != nil {
@@ -218,16 +219,16 @@ func addFloats[T, S vector.Float](totals []S, in *Input) {
 	totals[0] += rest
 }
 
-func bindSumKahan(b *binding) *Func {
-	t := b.args[0]
+func bindSumKahan(b *Binding) *Func {
+	t := b.Args[0]
 	if t.Kind == types.KindDecimal {
 		return bindSum(b)
 	}
-	if !b.require(t.IsNumber() || t.IsEnum()) {
+	if !b.Require(t.IsNumber() || t.IsEnum()) {
 		return nil
 	}
-	b.convert(0, types.Float64)
-	return &Func{Type: types.Float64, New: func(account *memory.Account) States { return &kahanSums{account: account} }, skip: skipBytes(16)}
+	b.Convert(0, types.Float64)
+	return &Func{Type: types.Float64, New: func(account *memory.Account) States { return &kahanSums{account: account} }, Skip: SkipBytes(16)}
 }
 
 // A kahanSum is a sum and by how much rounding has made it too large. It is stored as these.
@@ -257,7 +258,7 @@ func (s *kahanSums) Bytes() int        { return 16 * cap(s.sums) }
 
 func (s *kahanSums) Add(in *Input) error {
 	for i, value := range vector.Values[float64](in.Arena, in.Args[0]) {
-		s.sums[in.group(i)].add(value)
+		s.sums[in.Group(i)].add(value)
 	}
 	return nil
 }
@@ -270,13 +271,13 @@ func (s *kahanSums) Merge(into []uint32, other States, from []uint32) error {
 }
 
 func (s *kahanSums) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
-	return resultsOf(a, groups, func(group uint32) float64 { return s.sums[group].sum }), nil
+	return ResultsOf(a, groups, func(group uint32) float64 { return s.sums[group].sum }), nil
 }
 
-func (s *kahanSums) appendState(dst []byte, group uint32) []byte {
+func (s *kahanSums) AppendState(dst []byte, group uint32) []byte {
 	return wire.Append(dst, s.sums[group].sum, s.sums[group].excess)
 }
 
-func (s *kahanSums) mergeState(r *wire.Reader, group uint32) {
+func (s *kahanSums) MergeState(r *wire.Reader, group uint32) {
 	s.sums[group].merge(kahanSum{wire.Read[float64](r), wire.Read[float64](r)})
 }

@@ -70,17 +70,17 @@ func (s *wideSums[S]) Results(a *vector.Arena, groups []uint32) (vector.Vector, 
 	return vector.Of(vector.Gather(a, s.totals, groups)...), nil
 }
 
-func (s *wideSums[S]) appendState(dst []byte, group uint32) []byte {
+func (s *wideSums[S]) AppendState(dst []byte, group uint32) []byte {
 	return wire.Append(dst, s.totals[group:group+1]...)
 }
 
-func (s *wideSums[S]) mergeState(r *wire.Reader, group uint32) {
+func (s *wideSums[S]) MergeState(r *wire.Reader, group uint32) {
 	s.totals[group] = wide.Add(s.totals[group], wire.Read[S](r))
 }
 
 func addWide[S wide.Integer](totals []S, in *Input) {
 	for i, value := range vector.Values[S](in.Arena, in.Args[0]) {
-		total := &totals[in.group(i)]
+		total := &totals[in.Group(i)]
 		*total = wide.Add(*total, value)
 	}
 }
@@ -88,7 +88,7 @@ func addWide[S wide.Integer](totals []S, in *Input) {
 func add128[S wide.Int128 | wide.Uint128](totals []S, in *Input) {
 	values := vector.Values[S](in.Arena, in.Args[0])
 	for i := range values {
-		total := &totals[in.group(i)]
+		total := &totals[in.Group(i)]
 		low, carry := bits.Add64((*total)[0], values[i][0], 0)
 		(*total)[0], (*total)[1] = low, (*total)[1]+values[i][1]+carry
 	}
@@ -102,14 +102,14 @@ func addWidened[T int32 | int64](totals []wide.Int128, in *Input) {
 	}
 	if len(totals) <= fewGroups && sumFitsWord(values) {
 		var partial [fewGroups]int64
-		addIntegers[T, int64](partial[:len(totals)], in.with(vector.Of(values...)))
+		addIntegers[T, int64](partial[:len(totals)], in.With(vector.Of(values...)))
 		for group := range totals {
 			addWord(&totals[group], partial[group])
 		}
 		return
 	}
 	for i, value := range values {
-		addWord(&totals[in.group(i)], int64(value))
+		addWord(&totals[in.Group(i)], int64(value))
 	}
 }
 

@@ -27,23 +27,24 @@ type summary[S any] interface {
 // A borrower is a summary that can be read without a copy, to be merged into another at once.
 type borrower interface{ Borrow(r *wire.Reader) }
 
-// A summarizer makes a function from a kind of summary.
-type summarizer[S any] struct {
-	blank   S // shared, so it holds no memory that Add changes
-	result  *types.Type
-	rows    func(in *Input) (sketch.Rows, error)
-	results func(a *vector.Arena, summaries []*S) (vector.Vector, error)
+// A Summarizer makes a function from a kind of summary.
+type Summarizer[S any] struct {
+	Blank    S // shared, so it holds no memory that Add changes
+	Result   *types.Type
+	Rows     func(in *Input) (sketch.Rows, error)
+	Conclude func(a *vector.Arena, summaries []*S) (vector.Vector, error)
 }
 
-func summarize[S any, P summary[S]](b *binding, how summarizer[S]) *Func {
-	adopts := b.finalizing
+// Summarize returns the function that keeps a summary for each group.
+func Summarize[S any, P summary[S]](b *Binding, how Summarizer[S]) *Func {
+	adopts := b.Finalizing
 	return &Func{
-		Type: how.result,
+		Type: how.Result,
 		New: func(account *memory.Account) States {
-			return &summaries[S, P]{summarizer: &how, account: account, adopts: adopts}
+			return &summaries[S, P]{Summarizer: &how, account: account, adopts: adopts}
 		},
-		skip: func(r *wire.Reader) {
-			skipped := how.blank
+		Skip: func(r *wire.Reader) {
+			skipped := how.Blank
 			P(&skipped).Read(r)
 		},
 	}
@@ -51,7 +52,7 @@ func summarize[S any, P summary[S]](b *binding, how summarizer[S]) *Func {
 
 // summaries holds a summary for each group.
 type summaries[S any, P summary[S]] struct {
-	*summarizer[S]
+	*Summarizer[S]
 	account *memory.Account
 	groups  []lazy[S]
 	bytes   int
@@ -68,7 +69,7 @@ type lazy[S any] struct {
 func (s *summaries[S, P]) of(group uint32) P {
 	g := &s.groups[group]
 	if !g.used {
-		g.summary, g.used = s.blank, true
+		g.summary, g.used = s.Blank, true
 	}
 	return &g.summary
 }
@@ -89,12 +90,12 @@ func (s *summaries[S, P]) Resize(groups int) {
 const affordStep = 4 << 20
 
 func (s *summaries[S, P]) Add(in *Input) (err error) {
-	if s.batch, err = s.rows(in); err != nil {
+	if s.batch, err = s.Rows(in); err != nil {
 		return err
 	}
 	before, afforded := s.bytes, s.bytes
 	for from, to := 0, 0; from < in.Rows; from = to {
-		group := in.group(from)
+		group := in.Group(from)
 		if to = from + 1; in.Groups == nil {
 			to = in.Rows
 		}
@@ -138,7 +139,7 @@ func (s *summaries[S, P]) Merge(into []uint32, other States, from []uint32) erro
 func (s *summaries[S, P]) peek(group uint32) *S {
 	g := &s.groups[group]
 	if !g.used {
-		g.summary = s.blank
+		g.summary = s.Blank
 	}
 	return &g.summary
 }
@@ -148,15 +149,15 @@ func (s *summaries[S, P]) Results(a *vector.Arena, groups []uint32) (vector.Vect
 	for i, group := range groups {
 		chosen[i] = s.peek(group)
 	}
-	return s.results(a, chosen)
+	return s.Conclude(a, chosen)
 }
 
-func (s *summaries[S, P]) appendState(dst []byte, group uint32) []byte {
+func (s *summaries[S, P]) AppendState(dst []byte, group uint32) []byte {
 	return P(s.peek(group)).Append(dst)
 }
 
-func (s *summaries[S, P]) mergeState(r *wire.Reader, group uint32) {
-	s.read = s.blank
+func (s *summaries[S, P]) MergeState(r *wire.Reader, group uint32) {
+	s.read = s.Blank
 	if read, ok := any(&s.read).(borrower); ok && !s.adopts {
 		read.Borrow(r)
 	} else {
@@ -167,25 +168,25 @@ func (s *summaries[S, P]) mergeState(r *wire.Reader, group uint32) {
 	}
 }
 
-// floatRows gives the first argument as X, and any second as Y.
-func floatRows(in *Input) (rows sketch.Rows, err error) {
-	if rows.X = floatsOf(in.Arena, in.Args[0]); len(in.Args) > 1 {
-		rows.Y = floatsOf(in.Arena, in.Args[1])
+// FloatRows gives the first argument as X, and any second as Y.
+func FloatRows(in *Input) (rows sketch.Rows, err error) {
+	if rows.X = FloatsOf(in.Arena, in.Args[0]); len(in.Args) > 1 {
+		rows.Y = FloatsOf(in.Arena, in.Args[1])
 	}
 	return rows, nil
 }
 
-// weightedRows gives the first argument as X, and any second, a UInt64, as Words.
-func weightedRows(in *Input) (rows sketch.Rows, err error) {
-	if rows.X = floatsOf(in.Arena, in.Args[0]); len(in.Args) > 1 {
+// WeightedRows gives the first argument as X, and any second, a UInt64, as Words.
+func WeightedRows(in *Input) (rows sketch.Rows, err error) {
+	if rows.X = FloatsOf(in.Arena, in.Args[0]); len(in.Args) > 1 {
 		rows.Words = vector.Values[uint64](in.Arena, in.Args[1])
 	}
 	return rows, nil
 }
 
-// inFloats returns the results of a type from a function that appends the numbers in one group's, in the order of its text.
+// InFloats returns the results of a type from a function that appends the numbers in one group's, in the order of its text.
 // The type is a number, a tuple of numbers, or an array of either.
-func inFloats[S any](t *types.Type, result func(s *S, dst []float64) ([]float64, error)) func(*vector.Arena, []*S) (vector.Vector, error) {
+func InFloats[S any](t *types.Type, result func(s *S, dst []float64) ([]float64, error)) func(*vector.Arena, []*S) (vector.Vector, error) {
 	return func(a *vector.Arena, summaries []*S) (_ vector.Vector, err error) {
 		var floats []float64
 		offsets, account := vector.Zeros[int](a, len(summaries)+1), a.Account()
@@ -214,23 +215,34 @@ func shapeFloats(a *vector.Arena, t *types.Type, offsets []int, floats []float64
 			for i := range column {
 				column[i] = floats[i*len(t.Elems)+k]
 			}
-			tuple.Fields = append(tuple.Fields, fromFloats(a, field, column))
+			tuple.Fields = append(tuple.Fields, FromFloats(a, field, column))
 		}
 		return tuple
 	}
-	return fromFloats(a, t, floats)
+	return FromFloats(a, t, floats)
 }
 
-// floatTuple returns the tuple that has a Float64 for each name.
-func floatTuple(names ...string) *types.Type {
+// FloatTuple returns the tuple that has a Float64 for each name.
+func FloatTuple(names ...string) *types.Type {
 	return types.NamedTuple(names, slices.Repeat([]*types.Type{types.Float64}, len(names)))
 }
 
-// numbersOf returns the stored form of floats that stand for values of a type.
-func numbersOf(t *types.Type) *wire.Numbers {
+// NumbersOf returns the stored form of floats that stand for values of a type.
+func NumbersOf(t *types.Type) *wire.Numbers {
 	return &wire.Numbers{
 		Width:  t.Width(),
-		Encode: func(values []float64) []byte { return fromFloats(nil, t, values).(vector.Raw).Data() },
-		Decode: func(data []byte) []float64 { return toFloats(nil, fromData(t, data)) },
+		Encode: func(values []float64) []byte { return FromFloats(nil, t, values).(vector.Raw).Data() },
+		Decode: func(data []byte) []float64 { return ToFloats(nil, FromData(t, data)) },
+	}
+}
+
+// InBits returns results of a type from the bits of each.
+func InBits[S any](t *types.Type, result func(*S) uint64) func(*vector.Arena, []*S) (vector.Vector, error) {
+	return func(a *vector.Arena, summaries []*S) (vector.Vector, error) {
+		words := vector.Alloc[uint64](a, len(summaries))
+		for i, summary := range summaries {
+			words[i] = result(summary)
+		}
+		return FromBits(a, t, words), nil
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 )
 
 // Family returns the functions of this package.
@@ -44,7 +44,7 @@ func (c conversion) impl(mode cast.Mode) (*function.Impl, error) {
 	impl := &function.Impl{Type: c.to, Kernel: func(in *function.Input) (vector.Vector, error) { return convert(in.Arena, in.Args[0]) }}
 	if c.to.Bare().IsString() {
 		impl.Kernel = func(in *function.Input) (vector.Vector, error) {
-			v, err := aggregate.FillDefaults(in.Arena, c.from, in.Args[0])
+			v, err := registry.FillDefaults(in.Arena, c.from, in.Args[0])
 			if err != nil {
 				return nil, err
 			}

@@ -6,7 +6,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 )
 
 func inspectors() []function.Def {
@@ -59,7 +59,7 @@ func bindJSONString(b *function.Binding) (*function.Impl, error) {
 	t := b.Type(0)
 	write, err := text.OptionsOf(b.Settings).NewWriter(t, text.JSON)
 	return &function.Impl{Type: types.String, Kernel: func(in *function.Input) (vector.Vector, error) {
-		v, err := aggregate.FillDefaults(in.Arena, t, in.Args[0])
+		v, err := registry.FillDefaults(in.Arena, t, in.Args[0])
 		if err != nil {
 			return nil, err
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 )
 
 func bindReduceInRanges(b *function.Binding) (*function.Impl, error) {
@@ -22,7 +22,7 @@ func bindReduceInRanges(b *function.Binding) (*function.Impl, error) {
 		return nil, function.ErrTypes
 	}
 	b.Cast(1, types.Array(types.Tuple(types.Int64, types.Int64)))
-	f, err := aggregate.ResolveText(b.Env, b.ConstString(0), elems[1:])
+	f, err := registry.ResolveText(b.Env, b.ConstString(0), elems[1:])
 	if err != nil {
 		return nil, err
 	}

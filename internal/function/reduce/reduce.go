@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 )
 
 // Family returns the functions.
@@ -41,7 +42,7 @@ func bindReduce(b *function.Binding) (*function.Impl, error) {
 		}
 		elems = append(elems, t.Elem())
 	}
-	f, err := aggregate.ResolveText(b.Env, b.ConstString(0), elems)
+	f, err := registry.ResolveText(b.Env, b.ConstString(0), elems)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func bindReduce(b *function.Binding) (*function.Impl, error) {
 }
 
 func bindInitialize(b *function.Binding) (*function.Impl, error) {
-	f, err := aggregate.ResolveText(b.Env, b.ConstString(0), b.Types()[1:])
+	f, err := registry.ResolveText(b.Env, b.ConstString(0), b.Types()[1:])
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func bindFinalize(b *function.Binding) (*function.Impl, error) {
 	if b.Type(0).Kind != types.KindAggregateFunction {
 		return nil, function.ErrTypes
 	}
-	f, err := aggregate.Finalizer(b.Env, b.Type(0))
+	f, err := registry.Finalizer(b.Env, b.Type(0))
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -24,7 +25,7 @@ func resolveAggregate(env *function.Env, call Call) (*Func, error) {
 	if call.Nulls == parse.RespectNulls && !strings.HasSuffix(name, respectNulls) {
 		name += respectNulls
 	}
-	f, err := aggregate.Resolve(env, name, call.Params, args)
+	f, err := registry.Resolve(env, name, call.Params, args)
 	if err != nil {
 		return nil, err
 	}

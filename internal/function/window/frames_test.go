@@ -12,6 +12,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/testkit/vectortest"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -87,7 +88,7 @@ func TestAggregatesSeeExactlyTheirFrames(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(call), func(t *testing.T) {
 			r, list := rand.New(rand.NewPCG(uint64(seed), 1)), vectortest.Types(t, call[1:]...)
-			of, err := aggregate.Resolve(&function.Env{Settings: &defaults}, call[0], nil, list)
+			of, err := registry.Resolve(&function.Env{Settings: &defaults}, call[0], nil, list)
 			if err != nil {
 				t.Fatal(err)
 			}

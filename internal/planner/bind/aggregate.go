@@ -7,6 +7,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -68,7 +69,7 @@ func (s *scope) aggregateParts(call *parse.Call) (name string, params, args []ex
 }
 
 func (s *scope) resolve(name string, params []expr.Expr, args ...expr.Expr) (*aggregate.Func, error) {
-	return aggregate.Resolve(s.env, name, describe(params), typesOf(args))
+	return registry.Resolve(s.env, name, describe(params), typesOf(args))
 }
 
 func (s *scope) aggregate(name string, params []expr.Expr, args ...expr.Expr) (expr.Expr, error) {

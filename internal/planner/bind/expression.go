@@ -8,7 +8,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -188,7 +188,7 @@ func (s *scope) call(call *parse.Call) (expr.Expr, error) {
 	}
 	def := s.env.Functions.Find(call.Name)
 	switch {
-	case def == nil && aggregate.Exists(call.Name):
+	case def == nil && registry.Exists(call.Name):
 		return s.aggregateCall(call)
 	case def == nil:
 		return s.userFunctionCall(call)

@@ -9,7 +9,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/subcolumn"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
@@ -64,7 +64,7 @@ func (b *Binder) snapshot(table *catalog.Table) (snapshot *catalog.Snapshot, err
 			b.snapshots = make(map[*catalog.Table]*catalog.Snapshot)
 		}
 		if b.Env.Settings.Salvage {
-			snapshot, err = table.Salvage(b.Context, aggregate.StateLength)
+			snapshot, err = table.Salvage(b.Context, registry.StateLength)
 		} else {
 			snapshot, err = table.Snapshot(b.Context)
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
@@ -64,7 +64,7 @@ func (s *scope) insertedRows(t *catalog.Table) (*streamedRows, error) {
 	rows := s.streamedRows(t)
 	rows.node.Rows = float64(files.Bytes()) / bytesPerRow
 	rows.node.Read = func(a *vector.Arena, columns []*expr.Column, emit func(vector.Batch) error) error {
-		request := logtable.Request{StateLength: aggregate.StateLength, Arena: a}
+		request := logtable.Request{StateLength: registry.StateLength, Arena: a}
 		for _, column := range columns {
 			request.Columns = append(request.Columns, logtable.Column{Name: column.Name, Type: column.Type()})
 		}

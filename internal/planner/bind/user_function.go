@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -16,7 +16,7 @@ func (s *scope) userFunctionCall(call *parse.Call) (expr.Expr, error) {
 	case err != nil:
 		return nil, err
 	case lambda == nil:
-		return nil, function.NotFound("function", call.Name, append(s.env.Functions.Names(), aggregate.Names()...))
+		return nil, function.NotFound("function", call.Name, append(s.env.Functions.Names(), registry.Names()...))
 	case call.Params != nil || call.Distinct:
 		return nil, fmt.Errorf("%s is not an aggregate function", call.Name)
 	}

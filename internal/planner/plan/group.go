@@ -6,6 +6,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 )
 
@@ -42,7 +43,7 @@ func (a *Aggregate) Call(env *function.Env, name string, args ...*expr.Column) (
 	for _, arg := range args {
 		argTypes = append(argTypes, arg.Type())
 	}
-	f, err := aggregate.Resolve(env, name, nil, argTypes)
+	f, err := registry.Resolve(env, name, nil, argTypes)
 	if err != nil {
 		return nil, err
 	}

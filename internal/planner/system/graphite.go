@@ -8,7 +8,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/storage/serverconfig"
@@ -68,7 +68,7 @@ func (t Tables) retentions() (rows []retention, _ error) {
 // function returns the aggregate function's own name, without its parameters.
 func (r retention) function() string {
 	written, _, _ := strings.Cut(r.Function, "(")
-	for _, def := range aggregate.Defs() {
+	for _, def := range registry.Defs() {
 		names := strings.Fields(def.Names)
 		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, written) }) {
 			return names[0]

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 )
 
@@ -50,7 +50,7 @@ func (Tables) tableEngines() *bind.Generated {
 }
 
 func (Tables) combinators() *bind.Generated {
-	return generate(func() ([]string, error) { return aggregate.Combinators(), nil },
+	return generate(func() ([]string, error) { return registry.Combinators(), nil },
 		str("name", func(suffix string) string { return suffix }),
 		flag("is_internal", func(string) bool { return false }), // a query can use each of these
 	)

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/function/window"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 )
@@ -29,7 +29,7 @@ func (t Tables) callables() (all []callable, _ error) {
 			add(def.Names, callable{doc: def.Doc, family: family.Name}, func(string) bool { return def.Flags&function.AnyCase != 0 })
 		}
 	}
-	for _, def := range aggregate.Defs() {
+	for _, def := range registry.Defs() {
 		add(def.Names, callable{doc: def.Doc, family: "Aggregates", isAggregate: true}, def.AnyCase)
 	}
 	for _, def := range window.Defs() {

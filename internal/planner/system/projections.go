@@ -6,7 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/parse"
 )
@@ -74,7 +74,7 @@ func (p *projection) setQuery(sql string) {
 func hasAggregate(e parse.Expr) (found bool) {
 	parse.Walk(e, func(e parse.Expr) bool {
 		call, ok := e.(*parse.Call)
-		found = found || ok && aggregate.Exists(call.Name)
+		found = found || ok && registry.Exists(call.Name)
 		return true
 	})
 	return found

@@ -3,7 +3,7 @@ package format
 import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 )
 
 // fillingStates gives the default of an aggregate state its bytes before it is written.
@@ -26,7 +26,7 @@ func (f fillingStates) Summarize(s Summary) error {
 }
 
 func (f fillingStates) fill(batch vector.Batch, write func(vector.Batch) error) error {
-	rows, err := aggregate.FillDefaults(nil, f.row, &vector.Tuple{Fields: batch.Columns, Rows: batch.Rows})
+	rows, err := registry.FillDefaults(nil, f.row, &vector.Tuple{Fields: batch.Columns, Rows: batch.Rows})
 	if err != nil {
 		return err
 	}

@@ -6,14 +6,14 @@ import (
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 )
 
 // stateBytes gives an aggregate's state in its stored form. The type's default, which has
 // no bytes in a vector, becomes the state of no rows, or nil if that form is not known.
 func stateBytes(t *types.Type) element {
 	ofNoRows := sync.OnceValue(func() []byte {
-		filled, err := aggregate.FillDefaults(nil, t, vector.Default(t))
+		filled, err := registry.FillDefaults(nil, t, vector.Default(t))
 		if err != nil {
 			return nil
 		}

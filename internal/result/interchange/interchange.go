@@ -13,7 +13,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/text"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 )
 
 // Unmapped is the error for a type that a format has nothing like.
@@ -37,7 +37,7 @@ type Strings func(vector.Vector) (*vector.Strings, error)
 func StringsOf(t *types.Type, options text.Options) (Strings, error) {
 	if t.Kind == types.KindString || t.Kind == types.KindAggregateFunction {
 		return func(v vector.Vector) (*vector.Strings, error) {
-			filled, err := aggregate.FillDefaults(nil, t, v)
+			filled, err := registry.FillDefaults(nil, t, v)
 			if err != nil {
 				return nil, err
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
 	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 )
 
@@ -33,7 +34,7 @@ func (m *merge) combining(engine catalog.Engine) (rule, error) {
 		switch {
 		case name == "" || engine.Summed != nil && !slices.Contains(engine.Summed, name):
 		case t.Aggregate != nil:
-			merging, err := aggregate.Merging(m.Env, t)
+			merging, err := registry.Merging(m.Env, t)
 			if err != nil {
 				return nil, err
 			}

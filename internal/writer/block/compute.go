@@ -6,7 +6,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/expr"
 	"github.com/mergetree/mergetree/internal/planner/plan"
 	"github.com/mergetree/mergetree/internal/scan"
@@ -75,14 +75,14 @@ func (b *Block) defaults(column *catalog.Column) (vector.Vector, error) {
 		}
 	}
 	if b.given[column.Name].Values == nil {
-		return aggregate.FillDefaults(nil, column.Type, vector.Repeat(scan.TypeDefault(column.Type), b.Rows))
+		return registry.FillDefaults(nil, column.Type, vector.Repeat(scan.TypeDefault(column.Type), b.Rows))
 	}
 	return Zeros(column.Type, b.Rows)
 }
 
 // Zeros repeats a type's default. That of an aggregate's state is the state of no rows.
 func Zeros(t *types.Type, rows int) (vector.Vector, error) {
-	return aggregate.FillDefaults(nil, t, vector.Repeat(vector.Default(t), rows))
+	return registry.FillDefaults(nil, t, vector.Repeat(vector.Default(t), rows))
 }
 
 // Bind binds an expression over the table's columns.

@@ -10,7 +10,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/errs"
 	"github.com/mergetree/mergetree/internal/base/settings"
 	"github.com/mergetree/mergetree/internal/data/types"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/internal/writer/block"
 	"github.com/mergetree/mergetree/internal/writer/pack"
@@ -216,7 +216,7 @@ func (c Checker) checkProjection(table *catalog.Table, projection parse.NamedTex
 	return nil
 }
 
-func hasAggregate(e parse.Expr) bool { return findCall(e, aggregate.Exists) != "" }
+func hasAggregate(e parse.Expr) bool { return findCall(e, registry.Exists) != "" }
 
 // findCall returns the name of a function within e that matches, or "".
 func findCall(e parse.Expr, matches func(name string) bool) (found string) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -66,7 +66,7 @@ func (r *resolver) spellCall(call *parse.Call) (string, bool) {
 		qualified.Args = append([]parse.Expr{&parse.Literal{Kind: parse.String, Text: r.Binder.Env.Database + "." + name}}, call.Args[1:]...)
 		return parse.FormatWith(&qualified, r.spell), true
 	}
-	if aggregate.Exists(call.Name) {
+	if registry.Exists(call.Name) {
 		return "", false
 	}
 	lambda, err := r.Binder.Catalog.Function(r.Binder.Context, call.Name)

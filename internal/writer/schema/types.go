@@ -12,7 +12,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/lex"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function"
-	"github.com/mergetree/mergetree/internal/function/aggregate"
+	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 )
 
 // exactNames maps the names of types whose case matters to ClickHouse, in upper case, to their spelling.
@@ -61,10 +61,10 @@ func (c Checker) checkType(t *types.Type) error {
 		if t.Label != "" && !slices.ContainsFunc(simpleAggregates, func(name string) bool { return strings.EqualFold(name, t.Aggregate.Name) }) {
 			return fmt.Errorf("a SimpleAggregateFunction cannot have the function %s", t.Aggregate.Name)
 		}
-		if !aggregate.Exists(t.Aggregate.Name) {
-			return errs.UnlessUnsupported(function.NotFound("aggregate function", t.Aggregate.Name, aggregate.Names()))
+		if !registry.Exists(t.Aggregate.Name) {
+			return errs.UnlessUnsupported(function.NotFound("aggregate function", t.Aggregate.Name, registry.Names()))
 		}
-		if _, err := aggregate.Merging(c.Binder.Env, t); errs.UnlessUnsupported(err) != nil {
+		if _, err := registry.Merging(c.Binder.Env, t); errs.UnlessUnsupported(err) != nil {
 			return err
 		}
 	case t.Kind == types.KindLowCardinality && !t.Bare().IsString() && t.Bare().Kind != types.KindUUID:

@@ -1,5 +1,4 @@
-// Package inference holds what one group keeps for statistical tests, regressions and measures
-// of association, and computes their results.
+// Package inference holds the aggregate functions of statistics: moments, tests, regressions and measures of association.
 package inference
 
 import (

@@ -1,5 +1,5 @@
-// Package quantile holds the summaries that estimate how one group's numbers are distributed.
-// Each computes what ClickHouse's does, and has its stored form.
+// Package quantile holds the quantile functions, exact and estimated. Each summary computes
+// what ClickHouse's does, and has its stored form.
 package quantile
 
 import (

@@ -1,4 +1,4 @@
-// Package sequence matches the patterns of sequenceMatch and sequenceCount against events.
+// Package sequence holds the aggregate functions of events: funnels, retention, and the patterns of sequenceMatch.
 //
 // A pattern is a row of steps: (?N) is an event for which condition N holds, a dot is any event, .* is any
 // number of them, and (?t>5) passes over events up to one whose distance in time from the last is as stated.

@@ -1,4 +1,4 @@
-// Package series holds what one group keeps of values that follow each other in time, and computes from them.
+// Package series holds the aggregate functions of values that follow each other in time.
 package series
 
 import (
