@@ -8,6 +8,7 @@ import (
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/function/aggregate/registry"
 	"github.com/mergetree/mergetree/internal/planner/bind"
+	"github.com/mergetree/mergetree/internal/storage/catalog"
 	"github.com/mergetree/mergetree/parse"
 )
 
@@ -31,44 +32,33 @@ func projectionsOf(t *table) (projections []projection) {
 			p.query, _ = lex.CutAtWord(index, "TYPE")
 			key, _ := parse.Expression("tuple(" + p.query + ")")
 			p.key = parse.KeyElements(key)
+		} else if query := catalog.ProjectionQuery(body); query != nil {
+			p.setQuery(query)
 		} else {
-			p.setQuery(insideParentheses(body))
+			p.query = insideParentheses(body)
 		}
 		projections = append(projections, p)
 	}
 	return projections
 }
 
+func (p *projection) setQuery(query *parse.Select) {
+	unordered := *query
+	unordered.OrderBy = nil
+	p.query, p.key = parse.FormatQuery(&unordered, parse.OneLine), catalog.ProjectionKey(query)
+	p.aggregates = query.GroupBy != nil || slices.ContainsFunc(query.Columns, hasAggregate)
+	var order []parse.Expr // which has no directions in a projection
+	for _, item := range query.OrderBy {
+		order = append(order, parse.KeyElements(item.Expr)...)
+	}
+	if order != nil {
+		p.query += " ORDER BY " + parse.FormatList(order)
+	}
+}
+
 func insideParentheses(sql string) string {
 	_, inside, _ := strings.Cut(sql, "(")
 	return strings.TrimSuffix(inside, ")")
-}
-
-// setQuery keeps the text as it is if it cannot be parsed.
-func (p *projection) setQuery(sql string) {
-	p.query = sql
-	parsed, err := parse.Parse(sql)
-	if err != nil {
-		return
-	}
-	query, ok := parsed.Statement.(*parse.Select)
-	if !ok {
-		return
-	}
-	unordered := *query
-	unordered.OrderBy = nil
-	p.query, p.aggregates = parse.FormatQuery(&unordered, parse.OneLine), slices.ContainsFunc(query.Columns, hasAggregate)
-	for _, item := range query.OrderBy {
-		p.key = append(p.key, parse.KeyElements(item.Expr)...)
-	}
-	if p.key != nil { // a projection's order has no directions
-		p.query += " ORDER BY " + parse.FormatList(p.key)
-	}
-	if query.GroupBy != nil {
-		for _, key := range query.GroupBy.Keys {
-			p.key, p.aggregates = append(p.key, aliasedIn(query, key)), true
-		}
-	}
 }
 
 func hasAggregate(e parse.Expr) (found bool) {
@@ -78,17 +68,6 @@ func hasAggregate(e parse.Expr) (found bool) {
 		return true
 	})
 	return found
-}
-
-// aliasedIn returns the column of a query that key names, or else key.
-func aliasedIn(query *parse.Select, key parse.Expr) parse.Expr {
-	for _, column := range query.Columns {
-		name, isName := key.(*parse.Ident)
-		if aliased, ok := column.(*parse.Aliased); ok && isName && slices.Equal(name.Parts, []string{aliased.Name}) {
-			return aliased.Expr
-		}
-	}
-	return key
 }
 
 func (p projection) kind() string {

@@ -54,7 +54,7 @@ func ProjectionQuery(text string) *parse.Select {
 // What an ALIAS column stands for can change after a part is written.
 func (t *Table) isPlainProjection(query *parse.Select) bool {
 	plain := query.Where == nil && query.With == nil && (query.GroupBy == nil || query.GroupBy.Keys != nil)
-	for _, e := range slices.Concat(query.Columns, projectionKey(query)) {
+	for _, e := range slices.Concat(query.Columns, ProjectionKey(query)) {
 		parse.Walk(e, func(e parse.Expr) bool {
 			if aliased, ok := e.(*parse.Aliased); ok && query.OrderBy != nil && t.Column(aliased.Name) != nil {
 				plain = false
@@ -68,7 +68,8 @@ func (t *Table) isPlainProjection(query *parse.Select) bool {
 	return plain
 }
 
-func projectionKey(query *parse.Select) (key []parse.Expr) {
+// ProjectionKey returns what a projection is sorted by: its GROUP BY or ORDER BY, with aliases resolved.
+func ProjectionKey(query *parse.Select) (key []parse.Expr) {
 	for _, item := range query.OrderBy {
 		key = append(key, parse.KeyElements(item.Expr)...)
 	}
@@ -88,7 +89,7 @@ func projectionKey(query *parse.Select) (key []parse.Expr) {
 func (t *Table) projection(definition parse.NamedText, query *parse.Select) *Projection {
 	return &Projection{
 		Name: definition.Name, Aggregates: query.OrderBy == nil, Selected: query.Columns, text: definition.Text,
-		Key: t.key(&parse.Call{Name: "tuple", Args: projectionKey(query)}, nil),
+		Key: t.key(&parse.Call{Name: "tuple", Args: ProjectionKey(query)}, nil),
 	}
 }
 
