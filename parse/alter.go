@@ -46,7 +46,7 @@ func (p *parser) command() Command {
 	c := Command{Verb: string(p.keyword())}
 	if commandObjects[c.Verb] == nil {
 		if slices.ContainsFunc([]string{"FREEZE", "UNFREEZE", "FETCH"}, p.token.Is) {
-			p.skipUntil(p.atComma)
+			p.skipUntil(func() bool { return p.atComma() || p.token.Is("SETTINGS") })
 			return c
 		}
 		p.expected("a command, such as ADD COLUMN")

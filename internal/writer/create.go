@@ -179,8 +179,8 @@ func (r *run) inherit(create *parse.CreateTable) error {
 	}
 	if own.Engine == nil {
 		own.Engine, own.TTL, own.Settings = model.Engine, slices.Concat(own.TTL, model.TTL), slices.Concat(model.Settings, own.Settings)
-		create.Comment = cmp.Or(create.Comment, model.Comment)
 	}
+	create.Comment = cmp.Or(create.Comment, model.Comment)
 	create.Columns, create.Constraints = nil, model.Constraints
 	for _, column := range other.Columns {
 		definition := column.ColumnDef

@@ -39,6 +39,8 @@ func (a *alteration) alterColumn(command *parse.Command) error {
 	switch adds := command.Verb == "ADD"; {
 	case command.Optional && adds == (covered != nil):
 		return nil
+	case command.Optional && adds && a.old.Column(command.Name) != nil: // even if this ALTER has dropped it
+		return nil
 	case adds && covered != nil:
 		return errors.New("it exists already")
 	case adds:
@@ -167,7 +169,7 @@ func (a *alteration) modifyColumn(command *parse.Command, at int) error {
 	if err != nil {
 		return err
 	}
-	to, err := parseType(cmp.Or(written.Type, column.Type))
+	to, err := a.checker.parseType(cmp.Or(written.Type, column.Type))
 	if err != nil {
 		return err
 	}

@@ -62,7 +62,7 @@ func (s *columnList) add(column parse.ColumnDef) error {
 		return errors.New("it is defined twice")
 	}
 	if column.Type != "" {
-		t, err := parseType(column.Type)
+		t, err := s.parseType(column.Type)
 		if err != nil {
 			return err
 		}
@@ -141,7 +141,7 @@ func (c Checker) ViewColumns(written []parse.ColumnDef) ([]parse.ColumnDef, erro
 		if column.Type == "" || strings.HasPrefix(column.Type, "Nested(") && c.isOn("flatten_nested") {
 			return c.completeColumns(written)
 		}
-		t, err := parseType(column.Type)
+		t, err := c.parseType(column.Type)
 		if err != nil {
 			return nil, fmt.Errorf("column %s: %w", column.Name, err)
 		}

@@ -26,8 +26,8 @@ var exactNames = sync.OnceValue(func() map[string]string {
 	return names
 })
 
-// parseType is types.Parse, but as strict about case as ClickHouse.
-func parseType(text string) (*types.Type, error) {
+// parseType reads the type of a new column. It is as strict about case as ClickHouse.
+func (c Checker) parseType(text string) (*types.Type, error) {
 	lexer := lex.New(text)
 	for token := lexer.Next(); token.Kind != lex.EOF && token.Kind != lex.Invalid; {
 		next := lexer.Next()
@@ -37,7 +37,31 @@ func parseType(text string) (*types.Type, error) {
 		}
 		token = next
 	}
-	return types.Parse(text)
+	t, err := types.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return c.versioned(t), nil
+}
+
+// versioned gives the aggregate states within a type today's layout and their function's own name, as a server does in a new column.
+func (c Checker) versioned(t *types.Type) *types.Type {
+	isState := func(t *types.Type) bool { return t.Kind == types.KindAggregateFunction }
+	switch {
+	case isState(t):
+		if merging, err := registry.Merging(c.Binder.Env, t); err == nil { // checkType reports a fault
+			current := *t.Aggregate
+			current.Name, current.Version = merging.Name, merging.Version
+			return types.AggregateFunction(current, t.Elems...)
+		}
+	case t.Contains(isState) && t.Label == "" && !t.IsVariant():
+		elems := make([]*types.Type, len(t.Elems))
+		for i, elem := range t.Elems {
+			elems[i] = c.versioned(elem)
+		}
+		return t.WithElems(elems...)
+	}
+	return t
 }
 
 // simpleAggregates are the functions that a SimpleAggregateFunction can have.
