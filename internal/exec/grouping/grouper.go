@@ -91,6 +91,7 @@ func New(team *workers.Team, keys, args []*types.Type, calls []Call, tempDir spi
 func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch) error {
 	a, l := w.Arena, g.locals.Of(w)
 	defer a.Rewind(a.Mark())
+	keys = withoutLooseCodes(a, keys)
 	if l.byRuns {
 		keys, args = g.collapse(a, keys, args.Rows)
 	}
@@ -115,6 +116,17 @@ func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch
 		l.buffer.add(a, g.keys.PackKeys(a, keys, args.Rows), args)
 	}
 	return g.relieve(w, l)
+}
+
+// withoutLooseCodes unwraps the keys that have an entry for each row, as a filtered sparse column has, since their codes hide runs.
+func withoutLooseCodes(a *vector.Arena, keys []vector.Vector) []vector.Vector {
+	for i, key := range keys {
+		if dict, ok := key.(*vector.Dict); ok && dict.ID == 0 && dict.Values.Len() >= dict.Len() {
+			keys = slices.Clone(keys)
+			keys[i] = vector.Unwrap(a, dict)
+		}
+	}
+	return keys
 }
 
 // Spilled reports whether any row has gone to disk.

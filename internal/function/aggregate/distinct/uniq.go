@@ -136,14 +136,14 @@ func (s *samples) dropUnsampled(group uint32) {
 
 func (s *samples) Merge(into []uint32, other aggregate.States, from []uint32) error {
 	o := other.(*samples)
-	err := s.keySets.Merge(into, &o.keySets, from)
+	s.mergeSets(into, &o.keySets, from)
 	for i, group := range into {
 		if degree := o.degrees[from[i]]; degree < s.degrees[group] {
 			s.dropUnsampled(group)
 		}
 		s.raiseDegree(group, o.degrees[from[i]])
 	}
-	return err
+	return nil
 }
 
 func (s *samples) Results(a *vector.Arena, groups []uint32) (vector.Vector, error) {
