@@ -74,7 +74,7 @@ func samples(ctx context.Context, root vfs.Path, folder string) (names []string)
 func wrappingOf(ctx context.Context, dir vfs.Path, names []string) (wrapping, error) {
 	starts, failures := make([][]byte, len(names)), make([]error, len(names))
 	if err := vfs.SideBySide(ctx, len(names), func(i int) error {
-		starts[i], failures[i] = readStart(ctx, dir.Join(names[i]))
+		starts[i], failures[i] = dir.Join(names[i]).ReadStart(ctx, crypt.HeaderSize)
 		return nil
 	}); err != nil {
 		return none, err
@@ -90,11 +90,3 @@ func wrappingOf(ctx context.Context, dir vfs.Path, names []string) (wrapping, er
 	return none, cmp.Or(failures...)
 }
 
-func readStart(ctx context.Context, name vfs.Path) ([]byte, error) {
-	file, err := name.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer vfs.Release(file)
-	return vfs.ReadStart(ctx, file, crypt.HeaderSize)
-}

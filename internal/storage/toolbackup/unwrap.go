@@ -37,7 +37,7 @@ func (p *storedPart) findWrappers(ctx context.Context, folders []vfs.Path) (foun
 		}
 	}
 	for range maxWrappers {
-		start, err := readStart(ctx, sample)
+		start, err := sample.ReadStart(ctx, crypt.HeaderSize)
 		switch {
 		case stub.IsStub(start):
 			found = append(found, p.table.backup.objectsOf(p.disk).Over)
@@ -53,14 +53,6 @@ func (p *storedPart) findWrappers(ctx context.Context, folders []vfs.Path) (foun
 	return found, nil
 }
 
-func readStart(ctx context.Context, path vfs.Path) ([]byte, error) {
-	file, err := path.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer vfs.Release(file)
-	return vfs.ReadStart(ctx, file, crypt.HeaderSize)
-}
 
 func (b *Backup) objectsOf(disk string) *stub.Objects {
 	objects := &stub.Objects{Unknown: errNoObjects(disk)}

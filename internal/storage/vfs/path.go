@@ -134,6 +134,16 @@ func (p Path) ReadFile(ctx context.Context, limit int64) ([]byte, error) {
 	return ReadAll(ctx, file)
 }
 
+// ReadStart returns a copy of the file's first n bytes, or of all if it has fewer.
+func (p Path) ReadStart(ctx context.Context, n int64) ([]byte, error) {
+	file, err := p.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer Release(file)
+	return ReadStart(ctx, file, n)
+}
+
 // outside stands behind a name that would have left its directory.
 type outside struct{}
 

@@ -47,12 +47,7 @@ func (f following) Open(ctx context.Context, name string) (vfs.File, error) {
 }
 
 func (f following) read(ctx context.Context, name string) (stub, error) {
-	file, err := f.FS.Open(ctx, name)
-	if err != nil {
-		return stub{}, err
-	}
-	defer vfs.Release(file)
-	text, err := vfs.ReadStart(ctx, file, maxStub)
+	text, err := vfs.At(f.FS, name).ReadStart(ctx, maxStub)
 	if err != nil {
 		return stub{}, err
 	}
