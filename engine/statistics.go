@@ -51,16 +51,22 @@ func (s statistics) SelectedRowsByPart(node *plan.Scan) []int {
 	return rows
 }
 
-func (s statistics) FitsPrimaryKey(table *plan.Table, p *catalog.TablePart) bool {
-	var result index.Verification
-	err := s.query.do(func(x *execution) error {
+func (s statistics) FitPrimaryKey(table *plan.Table, parts []*catalog.TablePart) []bool {
+	fit := make([]bool, len(parts))
+	_ = s.query.do(func(x *execution) error { // what fails does not fit
 		key, err := index.BindKey(table, table.PrimaryKey, x.env.WriterZone())
-		if err == nil {
-			result, err = key.VerifySample(index.Request{Context: x.team.Context()}, p)
+		if err != nil {
+			return err
 		}
-		return err
+		request := index.Request{Context: x.team.Context()}
+		table.Snapshot.With(parts).Preload(request.Context, func(p *catalog.TablePart) { _, _ = key.VerifySample(request, p) })
+		for i, p := range parts {
+			result, err := key.VerifySample(request, p)
+			fit[i] = err == nil && result == index.Verified
+		}
+		return nil
 	})
-	return err == nil && result == index.Verified
+	return fit
 }
 
 func (s statistics) Read(node *plan.Scan, visit func(vector.Batch) error) error {

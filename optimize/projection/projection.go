@@ -71,11 +71,16 @@ func (c chooser) choose(scan *plan.Scan, candidates []*candidate) (chosen []*can
 	parts, own := scan.Table.Snapshot.Parts, c.statistics.SelectedRowsByPart(scan)
 	best, least := make([]*candidate, len(parts)), slices.Clone(own)
 	for _, each := range candidates {
-		for i, rows := range c.statistics.SelectedRowsByPart(each.scan) {
-			at, copied := each.parents[i], each.scan.Table.Snapshot.Parts[i]
-			if rows < least[at] && rows*leastGain <= own[at] && c.fitsKey(each.scan.Table, copied) &&
-				(each.confirm == nil || each.confirm(parts[at], copied)) {
-				best[at], least[at] = each, rows
+		rows := c.statistics.SelectedRowsByPart(each.scan)
+		var cheaper []int // among the copies
+		for i, at := range each.parents {
+			if rows[i] < least[at] && rows[i]*leastGain <= own[at] {
+				cheaper = append(cheaper, i)
+			}
+		}
+		for _, i := range c.fittingKey(each.scan.Table, cheaper) {
+			if at := each.parents[i]; each.confirm == nil || each.confirm(parts[at], each.scan.Table.Snapshot.Parts[i]) {
+				best[at], least[at] = each, rows[i]
 			}
 		}
 	}
@@ -92,10 +97,22 @@ func (c chooser) choose(scan *plan.Scan, candidates []*candidate) (chosen []*can
 	return chosen, left
 }
 
-// fitsKey finds a copy that was sorted for an earlier projection of the same name, as in a part
-// that was detached at the time. No file records the definition.
-func (c chooser) fitsKey(table *plan.Table, copied *catalog.TablePart) bool {
-	return len(table.PrimaryKey.Exprs) == 0 || c.statistics.FitsPrimaryKey(table, copied)
+// fittingKey drops from some copies those that were sorted for an earlier projection of the same name,
+// as in a part that was detached at the time. No file records the definition.
+func (c chooser) fittingKey(table *plan.Table, copies []int) (fitting []int) {
+	if len(table.PrimaryKey.Exprs) == 0 || len(copies) == 0 {
+		return copies
+	}
+	parts := make([]*catalog.TablePart, len(copies))
+	for n, i := range copies {
+		parts[n] = table.Snapshot.Parts[i]
+	}
+	for n, fits := range c.statistics.FitPrimaryKey(table, parts) {
+		if fits {
+			fitting = append(fitting, copies[n])
+		}
+	}
+	return fitting
 }
 
 func (c *candidate) narrow(keep func(parent int) bool) {

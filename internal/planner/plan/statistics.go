@@ -14,8 +14,8 @@ type Statistics interface {
 	SelectedRows(scan *Scan) int
 	// SelectedRowsByPart is SelectedRows for each part of the snapshot.
 	SelectedRowsByPart(scan *Scan) []int
-	// FitsPrimaryKey reports whether a sample of a part's rows has the keys that its primary index gives them.
-	FitsPrimaryKey(table *Table, p *catalog.TablePart) bool
+	// FitPrimaryKey reports for each part whether a sample of its rows has the keys that its primary index gives them.
+	FitPrimaryKey(table *Table, parts []*catalog.TablePart) []bool
 	// Read calls visit with one batch at a time of a scan without slots. Like an index, they do not count as rows read.
 	Read(scan *Scan, visit func(vector.Batch) error) error
 	// Column describes a column of a table, or returns nil.
