@@ -51,7 +51,7 @@ func (c Checker) versioned(t *types.Type) *types.Type {
 	case isState(t):
 		if merging, err := registry.Merging(c.Binder.Env, t); err == nil { // checkType reports a fault
 			current := *t.Aggregate
-			current.Name, current.Version = merging.Name, merging.Version
+			current.Name, current.Version = strings.TrimSuffix(merging.Name, "Merge"), merging.Version
 			return types.AggregateFunction(current, t.Elems...)
 		}
 	case t.Contains(isState) && t.Label == "" && !t.IsVariant():
