@@ -88,8 +88,8 @@ func (s subject) read(ctx context.Context, key string, off, n int64) ([]byte, er
 	return io.ReadAll(body)
 }
 
-func (s subject) keys(ctx context.Context, prefix string, deep bool) (keys []string, err error) {
-	err = s.List(ctx, prefix, deep, func(o bucket.Object) error {
+func (s subject) keys(ctx context.Context, prefix string) (keys []string, err error) {
+	err = s.List(ctx, prefix, func(o bucket.Object) error {
 		if keys = append(keys, o.Key); o.Folder != strings.HasSuffix(o.Key, "/") {
 			return fmt.Errorf("%s has Folder = %t", o.Key, o.Folder)
 		}
@@ -149,27 +149,26 @@ func TestStat(t *testing.T) {
 func TestList(t *testing.T) {
 	eachClient(t, nil, func(t *testing.T, s subject) {
 		if s.scheme == bucket.HTTPS {
-			if _, err := s.keys(t.Context(), "", false); !errors.Is(err, errors.ErrUnsupported) {
+			if _, err := s.keys(t.Context(), ""); !errors.Is(err, errors.ErrUnsupported) {
 				t.Errorf("got %v", err)
 			}
 			return
 		}
 		for _, c := range []struct {
 			prefix string
-			deep   bool
 			want   []string
 		}{
-			{"", false, []string{"db/", "db2"}},
-			{"db/", false, []string{oddKey, "db/t/", "db/u/"}},
-			{"db/a%2Eb c+", false, []string{oddKey}},
-			{"", true, []string{oddKey, dataKey, "db/t/empty", "db/u/x", "db2"}},
-			{"none/", true, nil},
+			{"", []string{"db/", "db2"}},
+			{"db/", []string{oddKey, "db/t/", "db/u/"}},
+			{"db/a%2Eb c+", []string{oddKey}},
+			{"db/t/", []string{dataKey, "db/t/empty"}},
+			{"none/", nil},
 		} {
-			if got, err := s.keys(t.Context(), c.prefix, c.deep); err != nil || !slices.Equal(got, c.want) {
+			if got, err := s.keys(t.Context(), c.prefix); err != nil || !slices.Equal(got, c.want) {
 				t.Errorf("%q: got %q, %v, want %q", c.prefix, got, err, c.want)
 			}
 		}
-		err := s.List(t.Context(), "", true, func(listed bucket.Object) error {
+		err := s.List(t.Context(), "db/t/", func(listed bucket.Object) error {
 			o, err := s.Stat(t.Context(), listed.Key)
 			if o.Size != listed.Size || o.Version != listed.Version || !o.Modified.Equal(listed.Modified) {
 				t.Errorf("%+v is listed as %+v", o, listed)

@@ -45,7 +45,7 @@ func TestPassingFaultsAreOutlasted(t *testing.T) {
 				}
 				return fakestore.First(times, fault)(n-1, r)
 			})
-			if keys, err := s.keys(t.Context(), "", true); err != nil || len(keys) != len(s.files) {
+			if keys, err := s.keys(t.Context(), "db/"); err != nil || len(keys) != 3 {
 				t.Errorf("fault %d: listed %q and %v", fault, keys, err)
 			}
 		}
@@ -75,7 +75,7 @@ func TestBadListingsAreNotEmptyOnes(t *testing.T) {
 	eachClient(t, timeout(500*time.Millisecond), func(t *testing.T, s subject) {
 		for _, fault := range []fakestore.Fault{fakestore.Cut, fakestore.Deny, fakestore.WebPage, fakestore.Blank} {
 			s.fake.SetFaults(always(fault))
-			_, err := s.keys(t.Context(), "db/", false)
+			_, err := s.keys(t.Context(), "db/")
 			wantError(t, err, "")
 		}
 	})
@@ -146,7 +146,7 @@ func TestCancellation(t *testing.T) {
 func TestMissingBucketIsNamed(t *testing.T) {
 	eachClient(t, func(a *bucket.Address) { a.Name = "other" }, func(t *testing.T, s subject) {
 		if s.scheme != bucket.HTTPS {
-			_, err := s.keys(t.Context(), "", false)
+			_, err := s.keys(t.Context(), "")
 			wantError(t, err, "there is no such")
 		}
 	})

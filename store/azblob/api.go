@@ -16,31 +16,20 @@ import (
 
 type api struct{ container *container.Client }
 
-func (s api) Page(ctx context.Context, prefix string, deep bool, token string) (client.Page, error) {
+func (s api) Page(ctx context.Context, prefix, token string) (client.Page, error) {
 	var marker *string
 	if token != "" {
 		marker = &token
 	}
 	include := container.ListBlobsInclude{Metadata: true} // which marks the folders of a hierarchical account
-	if deep {
-		out, err := s.container.NewListBlobsFlatPager(&container.ListBlobsFlatOptions{Prefix: &prefix, Marker: marker, Include: include}).NextPage(ctx)
-		if err != nil || out.Segment == nil {
-			return client.Page{}, listError(err)
-		}
-		return pageOf(out.Segment.BlobItems, nil, out.NextMarker), nil
-	}
 	out, err := s.container.NewListBlobsHierarchyPager("/", &container.ListBlobsHierarchyOptions{Prefix: &prefix, Marker: marker, Include: include}).NextPage(ctx)
-	if err != nil || out.Segment == nil {
-		return client.Page{}, listError(err)
+	switch {
+	case err != nil:
+		return client.Page{}, translate(err)
+	case out.Segment == nil:
+		return client.Page{}, client.ErrNoListing
 	}
 	return pageOf(out.Segment.BlobItems, out.Segment.BlobPrefixes, out.NextMarker), nil
-}
-
-func listError(err error) error {
-	if err == nil {
-		return client.ErrNoListing
-	}
-	return translate(err)
 }
 
 func pageOf(blobs []*container.BlobItem, folders []*container.BlobPrefix, next *string) client.Page {

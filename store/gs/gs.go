@@ -74,11 +74,8 @@ type listing struct {
 	}
 }
 
-func (s *api) Page(ctx context.Context, prefix string, deep bool, token string) (client.Page, error) {
-	query := url.Values{"prefix": {prefix}, "fields": {"kind,nextPageToken,prefixes,items(name,generation,size,updated)"}}
-	if !deep {
-		query.Set("delimiter", "/")
-	}
+func (s *api) Page(ctx context.Context, prefix, token string) (client.Page, error) {
+	query := url.Values{"prefix": {prefix}, "delimiter": {"/"}, "fields": {"kind,nextPageToken,prefixes,items(name,generation,size,updated)"}}
 	if token != "" {
 		query.Set("pageToken", token)
 	}

@@ -62,7 +62,7 @@ func redirect(next *http.Request, earlier []*http.Request) error {
 	return nil
 }
 
-func (*api) Page(context.Context, string, bool, string) (client.Page, error) {
+func (*api) Page(context.Context, string, string) (client.Page, error) {
 	return client.Page{}, fmt.Errorf("%w: a web server lists no folders; name an archive or the folder of a BACKUP", errors.ErrUnsupported)
 }
 

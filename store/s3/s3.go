@@ -122,11 +122,8 @@ func call[In, Out any](ctx context.Context, s *api, request func(*s3.Client, con
 	return out, translate(err)
 }
 
-func (s *api) Page(ctx context.Context, prefix string, deep bool, token string) (page client.Page, err error) {
-	in := &s3.ListObjectsV2Input{Bucket: s.bucket, Prefix: &prefix, ContinuationToken: optional(token)}
-	if !deep {
-		in.Delimiter = new("/")
-	}
+func (s *api) Page(ctx context.Context, prefix, token string) (page client.Page, err error) {
+	in := &s3.ListObjectsV2Input{Bucket: s.bucket, Prefix: &prefix, Delimiter: new("/"), ContinuationToken: optional(token)}
 	out, err := call(ctx, s, (*s3.Client).ListObjectsV2, in)
 	if err != nil {
 		return page, err

@@ -12,10 +12,9 @@ import (
 //
 // A missing object is fs.ErrNotExist. An error never holds a credential, and leaves naming the key to the caller.
 type Bucket interface {
-	// List visits the objects whose keys begin with prefix, through all pages. Unless deep is set,
-	// keys that have a further slash come once, cut after it, as folders. A store that cannot list
-	// gives errors.ErrUnsupported.
-	List(ctx context.Context, prefix string, deep bool, visit func(Object) error) error
+	// List visits the objects whose keys begin with prefix, through all pages. Keys that have a
+	// further slash come once, cut after it, as folders. A store that cannot list gives errors.ErrUnsupported.
+	List(ctx context.Context, prefix string, visit func(Object) error) error
 	// Stat describes one object. It is a Folder if the store has a page or a marker there, and no file.
 	Stat(ctx context.Context, key string) (Object, error)
 	// Get reads n bytes from off, or as many as there are. The Object describes the whole.

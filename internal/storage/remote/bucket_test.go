@@ -92,7 +92,7 @@ func (b *fakeBucket) serve(ctx context.Context, answer func() error) error {
 	return answer()
 }
 
-func (b *fakeBucket) List(ctx context.Context, prefix string, _ bool, visit func(bucket.Object) error) error {
+func (b *fakeBucket) List(ctx context.Context, prefix string, visit func(bucket.Object) error) error {
 	return b.serve(ctx, func() (err error) {
 		err = b.listFailure
 		for _, key := range slices.Sorted(maps.Keys(b.objects)) {

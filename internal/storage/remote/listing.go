@@ -137,7 +137,7 @@ func (s *FS) fill(ctx context.Context, q question, l *listing) (err error) {
 			err = nil
 		}
 	} else {
-		err = s.bucket.List(ctx, prefixOf(q.name), false, func(found bucket.Object) error {
+		err = s.bucket.List(ctx, prefixOf(q.name), func(found bucket.Object) error {
 			l.exists = true
 			found.Key = strings.TrimSuffix(strings.TrimPrefix(found.Key, prefixOf(q.name)), "/")
 			if vfs.IsLocal(found.Key) { // and so not the empty object by which some tools mark a folder

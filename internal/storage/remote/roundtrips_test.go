@@ -20,7 +20,7 @@ const roundTrip = 20 * time.Millisecond
 // A slowFolder is a bucket that takes roundTrip for each request, which is no real time under synctest.
 type slowFolder struct{ files fs.FS }
 
-func (s slowFolder) List(_ context.Context, prefix string, _ bool, visit func(bucket.Object) error) error {
+func (s slowFolder) List(_ context.Context, prefix string, visit func(bucket.Object) error) error {
 	time.Sleep(roundTrip)
 	entries, _ := fs.ReadDir(s.files, path.Clean(prefix)) // a missing folder is an empty listing
 	for _, entry := range entries {

@@ -17,7 +17,7 @@ import (
 // A refusal is a [StatusError].
 type API interface {
 	// Page returns the page of a listing that token names. That of the first is empty.
-	Page(ctx context.Context, prefix string, deep bool, token string) (Page, error)
+	Page(ctx context.Context, prefix, token string) (Page, error)
 	// Get asks for a range of an object.
 	Get(ctx context.Context, key string, r Range) (*http.Response, error)
 }
@@ -67,9 +67,9 @@ func (b *store) Close() error {
 	return nil
 }
 
-func (b *store) List(ctx context.Context, prefix string, deep bool, visit func(bucket.Object) error) error {
+func (b *store) List(ctx context.Context, prefix string, visit func(bucket.Object) error) error {
 	for token := ""; ; {
-		page, err := b.api.Page(ctx, prefix, deep, token)
+		page, err := b.api.Page(ctx, prefix, token)
 		if err == nil && page.Next != "" && page.Next == token {
 			err = ErrNoListing
 		}
