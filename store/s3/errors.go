@@ -66,9 +66,12 @@ func regionIn(err error) string {
 	return ""
 }
 
-// explained is a source of credentials whose failure says what to do. The SDK empties the cache
-// when the store calls them expired.
+// explained is a source of credentials whose failure says what to do.
 type explained struct{ *aws.CredentialsCache }
+
+// InvalidateCredentials is called by the SDK when the store says that they have expired. The cache's
+// own method renews them only for some sources.
+func (e explained) InvalidateCredentials(aws.Credentials) { e.Invalidate() }
 
 func (e explained) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	keys, err := e.CredentialsCache.Retrieve(ctx)
