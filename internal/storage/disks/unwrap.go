@@ -89,4 +89,3 @@ func wrappingOf(ctx context.Context, dir vfs.Path, names []string) (wrapping, er
 	}
 	return none, cmp.Or(failures...)
 }
-

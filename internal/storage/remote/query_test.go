@@ -25,13 +25,13 @@ import (
 
 // events returns the script of a table whose parts all span the same keys. Row n has the id 7n.
 func events(parts, rowsEach int, settings string) string {
-	script := `CREATE TABLE events (id UInt64, at DateTime('UTC'), kind LowCardinality(String), amount UInt32, note String)
-		ENGINE = ReplacingMergeTree ORDER BY id SETTINGS ` + settings + ";"
+	script := []byte(`CREATE TABLE events (id UInt64, at DateTime('UTC'), kind LowCardinality(String), amount UInt32, note String)
+		ENGINE = ReplacingMergeTree ORDER BY id SETTINGS ` + settings + ";")
 	for part := range parts {
-		script += fmt.Sprintf(`INSERT INTO events SELECT 7 * (number * %d + %d) AS id, 1700000000 + intDiv(id, 70), concat('kind', toString(id %% 9)),
+		script = fmt.Appendf(script, `INSERT INTO events SELECT 7 * (number * %d + %d) AS id, 1700000000 + intDiv(id, 70), concat('kind', toString(id %% 9)),
 			intHash32(id), concat(hex(intHash64(id)), hex(intHash64(id + 1)), hex(intHash64(id + 2))) FROM numbers(%d);`, parts, part, rowsEach)
 	}
-	return script
+	return string(script)
 }
 
 // A backup is a folder "backup" in root, laid out as BACKUP does.

@@ -53,7 +53,6 @@ func (p *storedPart) findWrappers(ctx context.Context, folders []vfs.Path) (foun
 	return found, nil
 }
 
-
 func (b *Backup) objectsOf(disk string) *stub.Objects {
 	objects := &stub.Objects{Unknown: errNoObjects(disk)}
 	if b.options.Objects != (vfs.Path{}) {

@@ -30,7 +30,7 @@ func willNeed(data []byte) {
 func diskReads() int64 {
 	var usage unix.Rusage
 	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // which fails only for wrong arguments
-	return int64(usage.Inblock + usage.Majflt)
+	return int64(usage.Inblock + usage.Majflt)   //nolint:unconvert // they have 32 bits on some systems
 }
 
 // evict takes a mapping's pages out of the resident set. They stay in the system's cache.
