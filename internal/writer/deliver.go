@@ -2,7 +2,6 @@ package writer
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
@@ -158,10 +157,9 @@ func (r *run) blockForTarget(view parse.TableName, selected *query.Result) (*blo
 	if err != nil {
 		return nil, err
 	}
-	known, _ := insertable(target)
-	kept := selected.Only(func(name string) bool { return slices.Contains(known, name) })
-	if kept.Names == nil {
-		return r.newBlock(target, kept.Rows, nil), nil
-	}
-	return r.blockOf(target, kept.Names, kept)
+	kept := selected.Only(func(name string) bool {
+		column := target.Column(name)
+		return column != nil && column.DefaultKind != parse.Alias // a view goes on filling one that has become MATERIALIZED
+	})
+	return r.converted(target, kept.Names, kept)
 }

@@ -122,14 +122,21 @@ func (r *run) newBlock(table *catalog.Table, rows int, given map[string]*values.
 
 // blockOf gives the columns of a result to the named ones, by position.
 func (r *run) blockOf(table *catalog.Table, names []string, selected *query.Result) (*block.Block, error) {
-	names, given, err := r.inputs(table, names, false)
+	names, _, err := r.inputs(table, names, false)
 	if err != nil {
 		return nil, err
 	}
 	if len(selected.Names) != len(names) {
 		return nil, fmt.Errorf("the query gives %d values for %d columns", len(selected.Names), len(names))
 	}
+	return r.converted(table, names, selected)
+}
+
+// converted is blockOf for names that have been checked.
+func (r *run) converted(table *catalog.Table, names []string, selected *query.Result) (*block.Block, error) {
+	given := map[string]*values.Column{}
 	for i, name := range names {
+		given[name] = values.NewColumn(r.binder, table.Column(name).Type, false)
 		if err := given[name].AddVector(selected.Types[i], selected.Columns[i]); err != nil {
 			return nil, fmt.Errorf("column %s: %w", name, err)
 		}

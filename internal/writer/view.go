@@ -178,6 +178,9 @@ func (r *run) checkTarget(described *query.Result, target *catalog.Table) error 
 		if column == nil {
 			return fmt.Errorf("the query gives a column that %s lacks: %w", target, errs.Unknown("column", name, target.ColumnNames()))
 		}
+		if column.DefaultKind == parse.Materialized || column.DefaultKind == parse.Alias {
+			return fmt.Errorf("the query gives column %s, which in %s is %s", name, target, column.DefaultKind)
+		}
 		if _, err := cast.New(described.Types[i], column.Type, cast.Plain, calendar.UTC); err != nil && !described.Types[i].IsNull() {
 			return fmt.Errorf("column %s: %w", name, err)
 		}

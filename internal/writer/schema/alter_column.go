@@ -163,6 +163,11 @@ func (a *alteration) modifyColumn(command *parse.Command, at int) error {
 		return errors.New("the engine uses the column")
 	}
 	if command.Remove != "" {
+		if old := a.old.Column(column.Name); old != nil { // which must have had it before this ALTER
+			if err := removeProperty(new(old.ColumnDef), command.Remove); err != nil {
+				return err
+			}
+		}
 		return removeProperty(&a.Columns[at], command.Remove)
 	}
 	from, err := types.Parse(column.Type)

@@ -161,7 +161,8 @@ func checkIndexKey(index parse.IndexDef, key []pack.Column) error {
 	}
 	for _, column := range key {
 		isText := column.Type.Contains((*types.Type).IsString)
-		if kind == "text" && !isText || strings.HasSuffix(kind, "bf_v1") && column.Type.Contains((*types.Type).IsNullable) {
+		isState := column.Type.Kind == types.KindAggregateFunction
+		if kind == "text" && !isText || kind == "minmax" && isState || strings.HasSuffix(kind, "bf_v1") && column.Type.Contains((*types.Type).IsNullable) {
 			return fmt.Errorf("index %s: %s cannot index the type %s", index.Name, kind, column.Type)
 		}
 	}
