@@ -27,8 +27,12 @@ func bindBranches(b *function.Binding) (*function.Impl, error) {
 	}
 	values := append(b.Positions(1, 2), last)
 	result := b.Unify(values...)
-	if otherwise := b.Args[last].Const; last == 2 && result.Kind == types.KindNullable && otherwise != nil && vector.IsNull(otherwise, 0) {
+	isNull := func(i int) bool { return b.Args[i].Const != nil && vector.IsNull(b.Args[i].Const, 0) }
+	if last == 2 && result.Kind == types.KindNullable && isNull(2) {
 		return &function.Impl{Type: result, Kernel: valueOrNull}, nil
+	}
+	if last == 2 && result.Kind == types.KindNullable && isNull(1) {
+		return &function.Impl{Type: result, Kernel: nullOrValue}, nil
 	}
 	if last == 2 && result.Storage() != nil && result.Storage().Width() <= 8 {
 		return &function.Impl{Type: result, Kernel: eitherNumber(result)}, nil
@@ -63,6 +67,14 @@ func valueOrNull(in *function.Input) (vector.Vector, error) {
 	nulls := vector.Alloc[uint8](in.Arena, in.Rows)
 	simd.AndNot(nulls, vector.Mask(in.Arena, in.Args[0]), value.Nulls)
 	simd.Not(nulls, nulls)
+	return &vector.Nullable{Nulls: nulls, Values: value.Values}, nil
+}
+
+// nullOrValue is the kernel of if(condition, NULL, value). As in ClickHouse, the values stay under the NULLs.
+func nullOrValue(in *function.Input) (vector.Vector, error) {
+	value := vector.Unwrap(in.Arena, in.Args[2]).(*vector.Nullable)
+	nulls := vector.Alloc[uint8](in.Arena, in.Rows)
+	simd.Or(nulls, vector.Mask(in.Arena, in.Args[0]), value.Nulls)
 	return &vector.Nullable{Nulls: nulls, Values: value.Values}, nil
 }
 

@@ -40,7 +40,7 @@ type Encoder interface {
 // New returns the encoder of a column. It asks open for each of its streams, by name.
 // With shareSizes, the members of a flattened Nested ask for the same stream of sizes.
 func New(name string, t *types.Type, v vector.Vector, shareSizes bool, open func(stream string) *Stream) Encoder {
-	return NewColumn(name, t, Naming{SharesSizes: shareSizes}, open).Encoder(v)
+	return NewColumn(name, t, Options{SharesSizes: shareSizes}, open).Encoder(v)
 }
 
 // A Column encodes the blocks of one stored column in turn. The first decides which types of a
@@ -50,19 +50,21 @@ type Column struct {
 	typ   *types.Type
 }
 
-// Naming is the settings of a table that bear on the names of streams.
-type Naming struct {
+// Options say how streams are named, and what they hold.
+type Options struct {
 	// SharesSizes is set if the members of a flattened Nested ask for the same stream of sizes.
 	SharesSizes bool
 	// UnescapedVariants is the opposite of escape_variant_subcolumn_filenames.
 	UnescapedVariants bool
+	// KeepsMasked stores the value under a NULL, and not the type's default.
+	KeepsMasked bool
 }
 
 // NewColumn is [New] for several blocks. Each asks open for the same streams.
-func NewColumn(name string, t *types.Type, naming Naming, open func(stream string) *Stream) *Column {
-	p := place{open: open, name: part.Escape(name), unescaped: naming.UnescapedVariants}
+func NewColumn(name string, t *types.Type, options Options, open func(stream string) *Stream) *Column {
+	p := place{open: open, name: part.Escape(name), unescaped: options.UnescapedVariants, keepsMasked: options.KeepsMasked}
 	p.dynamicTypes, p.dynamicPaths = choices[*types.Type]{}, choices[string]{}
-	if owner, ok := NestedOwner(name, t); ok && naming.SharesSizes {
+	if owner, ok := NestedOwner(name, t); ok && options.SharesSizes {
 		p.outerSizes = part.Escape(owner)
 	}
 	return &Column{p, t}
@@ -103,12 +105,13 @@ func AppendBulk(dst []byte, t *types.Type, v vector.Vector) []byte {
 
 // A place is where in a column a type stands.
 type place struct {
-	open       func(stream string) *Stream
-	name       string
-	outerSizes string        // what stands for name in the sizes of the outermost array, if that differs
-	level      int           // the number of arrays around
-	cumulative bool          // arrays have their end offsets in place of their sizes
-	native     *nativeColumn // nil unless the format is Native
+	open        func(stream string) *Stream
+	name        string
+	outerSizes  string // what stands for name in the sizes of the outermost array, if that differs
+	level       int    // the number of arrays around
+	cumulative  bool   // arrays have their end offsets in place of their sizes
+	keepsMasked bool
+	native      *nativeColumn // nil unless the format is Native
 
 	unescaped    bool // the types of a Variant stand in the names of streams as they are
 	dynamicTypes choices[*types.Type]

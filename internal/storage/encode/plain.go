@@ -43,11 +43,11 @@ func (e filler) Rows(from, to int) {
 	e.out.Data = append(e.out.Data, bytes.Repeat([]byte{'0'}, to-from)...)
 }
 
-// nullable stores the type's default under each NULL, since ClickHouse computes with what lies there.
+// nullable stores the type's default under each NULL unless told otherwise, since ClickHouse computes with what lies there.
 func (p place) nullable(t *types.Type, v *vector.Nullable) Encoder {
 	values, zero := vector.New(t.Elem()), vector.Default(t.Elem())
 	for row, null := range v.Nulls {
-		if null == 0 {
+		if null == 0 || p.keepsMasked {
 			values.AppendRow(v.Values, row)
 		} else {
 			values.AppendRow(zero, 0)

@@ -128,6 +128,7 @@ func (b *Block) Part() (pack.Files, error) {
 	if err != nil {
 		return nil, err
 	}
+	table.KeepMasked()
 	files := pack.Files{}
 	w := table.NewWriter(files.Append)
 	if err := w.Write(b.Batch(columns)); err != nil {

@@ -41,7 +41,7 @@ func newWideColumns(layout Layout, columns []Column) (all wideColumns) {
 			}
 			met[nested] = true
 		}
-		c.Column = encode.NewColumn(column.Name, column.Type, layout.Naming, func(name string) *encode.Stream {
+		c.Column = encode.NewColumn(column.Name, column.Type, layout.Options, func(name string) *encode.Stream {
 			if name == borrowed {
 				return new(encode.Stream)
 			}
@@ -115,7 +115,7 @@ func newCompactColumns(layout Layout, columns []Column) *compactColumns {
 	c := &compactColumns{data: newStream("data", ".bin", layout.marksSuffix(true), frame.LZ4)}
 	open := func(string) *encode.Stream { return &c.data.Stream }
 	for _, column := range columns {
-		c.columns = append(c.columns, encode.NewColumn(column.Name, column.Type, layout.Naming, open))
+		c.columns = append(c.columns, encode.NewColumn(column.Name, column.Type, layout.Options, open))
 		c.compressors = append(c.compressors, layout.compressor(column.Name))
 	}
 	return c

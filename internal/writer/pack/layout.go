@@ -16,7 +16,7 @@ const defaultBytes = 10 << 20
 
 // A Layout is the settings of a table that shape its parts.
 type Layout struct {
-	encode.Naming
+	encode.Options
 
 	granuleRows, granuleBytes int
 	wideRows, wideBytes       int

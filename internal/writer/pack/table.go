@@ -27,6 +27,9 @@ type Table struct {
 	indexKeys                                  []key
 }
 
+// KeepMasked has parts store the value under each NULL, as a server's INSERT does. assumeNotNull shows it.
+func (t *Table) KeepMasked() { t.layout.KeepsMasked = true }
+
 // A key is some expressions over the stored columns.
 type key struct {
 	columns []Column // without values
