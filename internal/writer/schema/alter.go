@@ -57,16 +57,19 @@ func (c Checker) Alter(old *catalog.Table, commands []parse.Command) (*catalog.T
 	return table, a.mutations, cmp.Or(checkSortingKeyChange(old, table), c.checkNewElements(table, a.added, a.rules))
 }
 
-// checkTogether refuses to rename a column that another command renames, modifies or computes from.
+// checkTogether refuses to rename a column that another command renames, modifies or computes from,
+// and to go on with one that has been cleared.
 func checkTogether(old *catalog.Table, commands []parse.Command) error {
-	for i, rename := range commands {
+	for i, command := range commands {
 		for j, other := range commands {
-			switch sameColumn := other.Name == rename.Name || other.Name == rename.NewName; {
-			case i == j || rename.Verb != "RENAME":
+			switch sameColumn := other.Name == command.Name || other.Name == command.NewName; {
+			case j > i && sameColumn && command.Kind() == "CLEAR COLUMN" && other.Object == "COLUMN" && other.Verb != "ADD" && !other.Optional:
+				return fmt.Errorf("one ALTER cannot clear column %s and then %s it", command.Name, strings.ToLower(other.Verb))
+			case i == j || command.Verb != "RENAME":
 			case sameColumn && (other.Kind() == "RENAME COLUMN" || other.Kind() == "MODIFY COLUMN"):
-				return fmt.Errorf("one ALTER cannot both rename column %s and %s it", rename.Name, strings.ToLower(other.Verb))
-			case other.Column.Default != nil && slices.Contains(Uses(old, other.Column.Default), rename.Name):
-				return fmt.Errorf("one ALTER cannot both rename column %s and compute %s from it", rename.Name, other.Name)
+				return fmt.Errorf("one ALTER cannot both rename column %s and %s it", command.Name, strings.ToLower(other.Verb))
+			case other.Column.Default != nil && slices.Contains(Uses(old, other.Column.Default), command.Name):
+				return fmt.Errorf("one ALTER cannot both rename column %s and compute %s from it", command.Name, other.Name)
 			}
 		}
 	}
