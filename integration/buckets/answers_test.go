@@ -41,9 +41,9 @@ var usual = []string{
 var asDirectory = []string{
 	// The patches of lightweight updates.
 	"internal/scan/testdata/history.zip", "index/testdata/changes.zip", "optimize/projection/testdata/projected.zip",
-	// A Join table's rows, paths, detached parts, and the layout of definitions.
+	// The rows of Join and Set tables, paths, detached parts, and the layout of definitions.
 	"internal/planner/dictsource/testdata/dictionaries.zip", "internal/planner/system/testdata/catalog.zip",
-	"internal/planner/system/testdata/definitions.zip",
+	"internal/planner/system/testdata/definitions.zip", "internal/writer/extract/testdata/frozen.zip",
 }
 
 // answersByFixture returns the SQL tests, by their fixture's path from the top of the repository.
