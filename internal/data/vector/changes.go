@@ -7,6 +7,8 @@ import "github.com/mergetree/mergetree/internal/kernel/simd"
 func MarkChanges(mask []uint8, v Vector, first int) {
 	switch v := v.(type) {
 	case *Fixed[float32], *Fixed[float64]: // equal values may differ in their bits
+	case *Const:
+		return
 	case *Strings:
 		simd.MarkChanges(mask, v.Offsets[first-1:], v.Data)
 		return

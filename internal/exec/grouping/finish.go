@@ -55,6 +55,9 @@ func (g *Grouper) finishPartitions(locals []*local, emit func(*workers.Worker, *
 		if l.retired == nil {
 			g.retire(w.Arena, l)
 		}
+		if l.counter != nil {
+			l.counter.flush(w.Arena)
+		}
 		if spilled && l.buffer != nil {
 			return l.buffer.spill(w, &g.file)
 		}

@@ -67,6 +67,7 @@ type local struct {
 	retired    *workerTable // hot, once it takes no row at all
 	rows, hits int
 	buffer     *buffer
+	counter    *counter // nil unless collapsed rows have keys that are costly to buffer
 	rounds     int
 	postponed  int // the size that the buffer must reach before the next round
 
@@ -103,9 +104,7 @@ func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch
 		l.rows += args.Rows
 		if n := l.hot.Len(); n > hotGroups || n > trialGroups && n > l.rows-l.rows/16 ||
 			l.hot.table.Bytes() > hotBytes || g.squeezed(l) {
-			l.full, l.rows = true, 0
-			l.byRuns = len(g.calls) == 0 || l.hot.countable() && hashtable.Runs(a, keys, args.Rows) != nil
-			l.buffer = newBuffer(g.formatFor(l), g.team)
+			g.startBuffering(a, l, keys, args.Rows)
 		}
 		return err
 	case l.retired == nil:
@@ -113,9 +112,29 @@ func (g *Grouper) Add(w *workers.Worker, keys []vector.Vector, args vector.Batch
 			return err
 		}
 	default:
-		l.buffer.add(a, g.keys.PackKeys(a, keys, args.Rows), args)
+		l.postpone(a, g.keys.PackKeys(a, keys, args.Rows), args)
 	}
 	return g.relieve(w, l)
+}
+
+// startBuffering follows the batch that has filled a worker's table.
+func (g *Grouper) startBuffering(a *vector.Arena, l *local, keys []vector.Vector, rows int) {
+	const longKey = 64 // shorter ones cost less to buffer than to look for
+	repeats := len(l.hot.table.Packed().Data) > longKey*l.hot.Len() && 3*l.rows > 4*l.hot.Len() && !g.budget.Tight()
+	l.full, l.rows = true, 0
+	l.byRuns = len(g.calls) == 0 || l.hot.countable() && (repeats || hashtable.Runs(a, keys, rows) != nil)
+	if l.buffer = newBuffer(g.formatFor(l), g.team); l.byRuns && repeats {
+		l.counter = newCounter(l.buffer)
+	}
+}
+
+// postpone buffers rows that the worker's table does not take.
+func (l *local) postpone(a *vector.Arena, keys hashtable.Packed, args vector.Batch) {
+	if l.counter != nil {
+		l.counter.add(a, keys, args)
+	} else {
+		l.buffer.add(a, keys, args)
+	}
 }
 
 // withoutLooseCodes unwraps the keys that have an entry for each row, as a filtered sparse column has, since their codes hide runs.
@@ -186,7 +205,7 @@ func (g *Grouper) addOrBuffer(a *vector.Arena, l *local, keys []vector.Vector, a
 	} else if l.rows >= hitWindow {
 		l.rows, l.hits = 0, 0
 	}
-	l.buffer.add(a, packed, args.Take(a, misses))
+	l.postpone(a, packed, args.Take(a, misses))
 	return nil
 }
 
@@ -216,6 +235,9 @@ func (g *Grouper) Close() {
 	for l := range g.locals.All() {
 		l.hot.close()
 		l.buffer.release()
+		if l.counter != nil {
+			l.counter.account.Close()
+		}
 		split = split || l.full || l.retired != nil
 	}
 	for scratch := range g.scratch.All() {

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 
 	"github.com/mergetree/mergetree/internal/base/errs"
-	"github.com/mergetree/mergetree/internal/data/hashtable"
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/spill"
 	"github.com/mergetree/mergetree/internal/exec/workers"
@@ -35,6 +34,8 @@ type Options struct {
 type Join struct {
 	*spec
 	stores stores
+	// seen holds the keys that each worker has had lately, if only the first row of a key counts.
+	seen workers.Local[seenKeys]
 	// tallied holds, by worker, the size of its store that is part of rows and bytes.
 	tallied     []size
 	rows, bytes atomic.Int64
@@ -53,6 +54,7 @@ func New(node *plan.Join, team *workers.Team, options Options, out workers.Sink)
 		return nil, errs.Unsupported("a FULL join that is not ALL, or an ASOF join that is RIGHT")
 	}
 	j := &Join{spec: newSpec(node, team, out), stores: newStores(team), tallied: make([]size, team.Size())}
+	j.seen = workers.NewLocal(team, j.newSeenKeys)
 	j.disk.spec, j.disk.spillBytes, j.disk.file.Dir = j.spec, options.SpillBytes, options.TempDir
 	j.left, j.right = j.disk.newSplitter(j.keys.left, 0), j.disk.newSplitter(j.keys.right, 0)
 	return j, nil
@@ -60,7 +62,7 @@ func New(node *plan.Join, team *workers.Team, options Options, out workers.Sink)
 
 // Add takes right rows.
 func (j *Join) Add(w *workers.Worker, batch vector.Batch) error {
-	batch, err := j.useful(w.Arena, batch)
+	batch, err := j.useful(w, batch)
 	if err != nil || batch.Rows == 0 {
 		return err
 	}
@@ -84,8 +86,9 @@ func (j *Join) Add(w *workers.Worker, batch vector.Batch) error {
 }
 
 // useful drops right rows that can never be in the result: those with a NULL key, and if only a key's
-// first row counts, those that repeat the key before them.
-func (j *Join) useful(a *vector.Arena, batch vector.Batch) (vector.Batch, error) {
+// first row counts, those that repeat a recent key.
+func (j *Join) useful(w *workers.Worker, batch vector.Batch) (vector.Batch, error) {
+	a := w.Arena
 	if j.keepsRight {
 		return batch, nil
 	}
@@ -94,7 +97,7 @@ func (j *Join) useful(a *vector.Arena, batch vector.Batch) (vector.Batch, error)
 		return batch, err
 	}
 	if j.firstOnly() && len(keys) > 0 {
-		if firsts := hashtable.Runs(a, keys, batch.Rows); firsts != nil {
+		if firsts := j.seen.Of(w).firsts(a, keys, batch.Rows); firsts != nil {
 			batch, keys = batch.Take(a, firsts), vector.Batch{Columns: keys}.Take(a, firsts).Columns
 		}
 	}
@@ -193,6 +196,9 @@ func (j *Join) Finish() error {
 // Close gives back the join's memory and its file.
 func (j *Join) Close() {
 	j.stores.close()
+	for seen := range j.seen.All() {
+		seen.account.Close()
+	}
 	j.left.close()
 	j.right.close()
 	j.disk.file.Close()

@@ -329,7 +329,7 @@ func TestSpilled(t *testing.T) {
 func TestSharesAreSplitAgain(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, k := range []kind{{parse.FullJoin, parse.AllMatches}, {parse.LeftJoin, parse.AnyMatch}, {parse.LeftJoin, parse.AsofMatch}} {
-		c := &trial{T: t, method: methods[0], left: randomRows(random, 40, 3000, false), right: randomRows(random, 80_000, 3000, false)}
+		c := &trial{T: t, method: methods[0], left: randomRows(random, 40, 300_000, false), right: randomRows(random, 80_000, 300_000, false)}
 		c.plan(k)
 		j := c.check(setup{threads: 1, options: Options{SpillBytes: 1, TempDir: spill.Dir{Path: t.TempDir()}}}, 1000)
 		if blocks := len(j.disk.blocks(j.right.shares[0])); blocks <= mostBlocks {

@@ -154,6 +154,9 @@ func (s *Shuffler) write(w *workers.Worker, c *chunk) error {
 // span returns the rows of the buckets from one up to another.
 func (c *chunk) span(first, end int) (from, to int) { return int(c.starts[first]), int(c.starts[end]) }
 
+// Spilled reports whether any row has gone to disk.
+func (s *Shuffler) Spilled() bool { return s.file.Used() }
+
 // Close gives back the memory and the file.
 func (s *Shuffler) Close() {
 	for l := range s.locals.All() {

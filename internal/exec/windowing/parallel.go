@@ -11,6 +11,8 @@ import (
 	"github.com/mergetree/mergetree/internal/exec/shuffle"
 	"github.com/mergetree/mergetree/internal/exec/sorting"
 	"github.com/mergetree/mergetree/internal/exec/workers"
+	"github.com/mergetree/mergetree/internal/function/window"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 const (
@@ -26,6 +28,7 @@ type Parallel struct {
 	team  *workers.Team
 	spec  *Spec
 	order sorting.Order
+	keys  []int // that divide the rows
 }
 
 // NewParallel returns one for windows that need the given order. It must be closed.
@@ -35,7 +38,7 @@ func NewParallel(team *workers.Team, spec *Spec, order sorting.Order) *Parallel 
 	if len(keys) == 0 {
 		return nil
 	}
-	return &Parallel{shuffle.New(team, spec.Columns, keys, spec.TempDir), team, spec, order}
+	return &Parallel{shuffle.New(team, spec.Columns, keys, spec.TempDir), team, spec, order, keys}
 }
 
 // hashesApart reports whether values that sort as equal can differ in their bits, as 0 and -0 do.
@@ -94,27 +97,70 @@ func (p *Parallel) runEach(shares []shuffle.Share, out workers.Sink) error {
 	slices.SortStableFunc(shares, func(a, b shuffle.Share) int { return cmp.Compare(b.Rows, a.Rows) }) // so that the workers end together
 	return p.team.Each(p.team.Size(), len(shares), func(w *workers.Worker, i int) error {
 		r := runners.Of(w)
-		if err := p.sort(w, r, shares[i]); err != nil {
+		rows, err := p.sort(w, r, shares[i])
+		if err != nil {
 			return err
 		}
-		return r.run(w, r.sorted.Batch(), out)
+		return r.run(w, rows, out)
 	})
 }
 
-func (p *Parallel) sort(w *workers.Worker, r *shareRunner, share shuffle.Share) error {
+// sort returns the rows of a share in order. They last until the runner's next.
+func (p *Parallel) sort(w *workers.Worker, r *shareRunner, share shuffle.Share) (vector.Batch, error) {
 	defer w.Arena.Rewind(w.Arena.Mark())
+	constants, err := p.constantKeys(w, share)
+	if err != nil {
+		return vector.Batch{}, err
+	}
 	r.gathered.Reset()
-	err := p.Read(w, share, func(_ *workers.Worker, batch vector.Batch) error {
-		r.gathered.Append(asTuple(batch))
+	err = p.Read(w, share, func(_ *workers.Worker, batch vector.Batch) error {
+		for i, column := range batch.Columns {
+			if constants[i] == nil {
+				r.gathered.Fields[i].(vector.Builder).Append(column)
+			}
+		}
 		return nil
 	})
 	if err != nil {
-		return err
+		return vector.Batch{}, err
 	}
-	rows, err := p.order.Permutation(w, r.gathered.Batch(), share.Rows)
+	order := slices.DeleteFunc(slices.Clone(p.order), func(key sorting.Key) bool { return constants[key.Column] != nil })
+	rows, err := order.Permutation(w, vector.Batch{Columns: r.gathered.Fields, Rows: share.Rows}, share.Rows)
 	r.sorted.Reset()
-	r.sorted.AppendRows(r.gathered, rows)
-	return err
+	sorted := vector.Batch{Columns: slices.Clone(r.sorted.Fields), Rows: share.Rows}
+	for i, column := range sorted.Columns {
+		if constants[i] == nil {
+			column.(vector.Builder).AppendRows(r.gathered.Fields[i], rows)
+		} else {
+			sorted.Columns[i] = vector.Repeat(constants[i], share.Rows)
+		}
+	}
+	return sorted, err
+}
+
+// constantKeys returns, by column, the value of each key that is the same throughout a share, and that no call reads.
+// A large share is mostly one partition, whose keys then need no copying or sorting.
+func (p *Parallel) constantKeys(w *workers.Worker, share shuffle.Share) ([]vector.Vector, error) {
+	constants, keys := make([]vector.Vector, len(p.spec.Columns)), slices.DeleteFunc(slices.Clone(p.keys), p.spec.isRead)
+	if share.Rows <= shareRows || p.Spilled() || len(keys) == 0 {
+		return constants, nil
+	}
+	err := p.Read(w, share, func(_ *workers.Worker, batch vector.Batch) error {
+		keys = slices.DeleteFunc(keys, func(key int) bool {
+			column := batch.Columns[key]
+			if constants[key] == nil {
+				constants[key] = column.Take(nil, []uint32{0})
+			}
+			varies := vector.Compare(constants[key], 0, column, 0, vector.NullsHigh) != 0 ||
+				simd.Count(window.Changes(w.Arena, []vector.Vector{column}, 0, batch.Rows)) > 0
+			if varies {
+				constants[key] = nil
+			}
+			return varies
+		})
+		return nil
+	})
+	return constants, err
 }
 
 // runTogether has all workers sort the shares that are too much for one. Both the sort and the stream can spill.

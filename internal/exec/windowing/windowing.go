@@ -4,6 +4,8 @@
 package windowing
 
 import (
+	"slices"
+
 	"github.com/mergetree/mergetree/internal/base/memory"
 	"github.com/mergetree/mergetree/internal/data/types"
 	"github.com/mergetree/mergetree/internal/data/vector"
@@ -40,6 +42,13 @@ func (s *Spec) commonKeys() []int {
 		keys = keys[:min(len(keys), len(w.PartitionBy))]
 	}
 	return keys
+}
+
+// isRead reports whether a column orders a window or is an argument.
+func (s *Spec) isRead(column int) bool {
+	return slices.ContainsFunc(s.Windows, func(w Window) bool {
+		return slices.Contains(w.OrderBy, column) || slices.ContainsFunc(w.Calls, func(call Call) bool { return slices.Contains(call.Args, column) })
+	})
 }
 
 func (s *Spec) newRows(account *memory.Account) *vector.Tuple {
@@ -79,7 +88,7 @@ func newEvaluator(spec *Spec, team *workers.Team) *evaluator {
 // indexBytes is what a window may need for each row, to tell where partitions and peers start.
 const indexBytes = 9
 
-// run gives out sorted, flat rows that are in memory, with their results.
+// run gives out sorted rows that are in memory, with their results. The columns that are read must be flat.
 func (e *evaluator) run(w *workers.Worker, rows vector.Batch, out workers.Sink) error {
 	defer w.Arena.Rewind(w.Arena.Mark())
 	w.Arena.Afford(indexBytes * len(e.spec.Windows) * rows.Rows)
