@@ -1,7 +1,6 @@
 package index
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -32,7 +31,7 @@ func (p probe) hits(filter []byte) bool {
 // decodeFilters reads entries that begin with whatever size reads to tell the bytes of each filter.
 func decodeFilters(data []byte, entries, keys int, size func(*cursor) uint64) (*filters, int64) {
 	const sliceBytes = 24
-	block, c := &filters{}, cursor{rest: bytes.Clone(data)}
+	block, c := &filters{}, cursor{rest: data}
 	for range entries {
 		n := size(&c)
 		for range keys {
@@ -49,7 +48,7 @@ func decodeFilters(data []byte, entries, keys int, size func(*cursor) uint64) (*
 // if there are none, the index cannot tell.
 func (s *skipIndex) bloomFilters(ctx context.Context, size func(*cursor) uint64, probes func(condition.Requirement) []probe) boundIndex {
 	keys := len(s.keys)
-	format := entryFormat[filters]{".idx", func(data []byte, entries int) (*filters, int64) {
+	format := entryFormat[filters]{suffix: ".idx", borrows: true, decode: func(data []byte, entries int) (*filters, int64) {
 		return decodeFilters(data, entries, keys, size)
 	}}
 	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {

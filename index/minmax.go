@@ -17,7 +17,7 @@ type extremes struct{ columns []*condition.Column }
 // extremesFormat reads entries that hold, for each key, its minimum and maximum in single-value form.
 // Old releases name the file .idx, and leave no trace of NULL in it.
 func (s *skipIndex) extremesFormat(suffix string) entryFormat[extremes] {
-	return entryFormat[extremes]{suffix, func(data []byte, entries int) (*extremes, int64) {
+	return entryFormat[extremes]{suffix: suffix, decode: func(data []byte, entries int) (*extremes, int64) {
 		batch, err := decodeRows(data, s.types, entries, 2)
 		if err != nil {
 			return nil, 0

@@ -18,7 +18,7 @@ type distinctRows struct {
 }
 
 func (s *skipIndex) set(ctx context.Context) boundIndex {
-	format := entryFormat[distinctRows]{".idx", func(data []byte, entries int) (*distinctRows, int64) {
+	format := entryFormat[distinctRows]{suffix: ".idx", decode: func(data []byte, entries int) (*distinctRows, int64) {
 		return decodeSets(data, s.types, entries)
 	}}
 	compile := func(conditions []expr.Expr, wanted condition.Outcomes) pruner {

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"context"
 	"strconv"
 
@@ -75,8 +76,9 @@ func numbers(args []parse.Expr) (values []uint64, ok bool) {
 // An entryFormat says how one kind of skip index is stored, and is read into blocks of type B.
 type entryFormat[B any] struct {
 	suffix string
-	// decode returns nil if data is not that many entries. The block may not point into data.
-	decode func(data []byte, entries int) (block *B, size int64)
+	// decode returns nil if data is not that many entries. The block may not point into data, unless borrows is set.
+	decode  func(data []byte, entries int) (block *B, size int64)
+	borrows bool
 }
 
 // An entryFile is one part's file of a skip index. It is opened only for what the cache lacks.
@@ -88,6 +90,8 @@ type entryFile struct {
 	reader         frame.Reader
 	// wanted, unless nil, returns the entries to have fetched at the next read.
 	wanted func() []part.MarkRange
+	// firstUse says that no query has read it before.
+	firstUse bool
 }
 
 func (f *entryFile) open(ctx context.Context) (present bool, err error) {
@@ -114,6 +118,7 @@ func (f *entryFile) close() {
 func (f *entryFile) perBlock(ctx context.Context, entries int) (int, error) {
 	key := part.Key{Kind: "index blocks", Name: f.identity, At: frame.Position{Frame: uint64(entries)}}
 	return part.Cached(ctx, f.part, key, func() (int, int64, error) {
+		f.firstUse = true
 		if present, err := f.open(ctx); !present {
 			return 0, 0, err
 		}
@@ -205,14 +210,23 @@ func eachEntry[B any](ctx context.Context, s *skipIndex, format entryFormat[B], 
 	return true, nil
 }
 
+// load returns a block that lasts at least until the next.
 func (format entryFormat[B]) load(ctx context.Context, file *entryFile, first, end int) (*B, error) {
-	key := part.Key{Kind: "index entries", Name: file.identity, At: frame.Position{Frame: uint64(first), Offset: uint64(end)}}
-	return part.Cached(ctx, file.part, key, func() (*B, int64, error) {
+	read := func(keep bool) (*B, int64, error) {
 		data, err := file.read(ctx, first, end)
 		if err != nil {
 			return nil, 0, err
 		}
+		if keep && format.borrows {
+			data = bytes.Clone(data)
+		}
 		block, size := format.decode(data, end-first)
 		return block, size, nil
-	})
+	}
+	if format.borrows && file.firstUse { // many processes ask only once, and a copy costs more than the search
+		block, _, err := read(false)
+		return block, err
+	}
+	key := part.Key{Kind: "index entries", Name: file.identity, At: frame.Position{Frame: uint64(first), Offset: uint64(end)}}
+	return part.Cached(ctx, file.part, key, func() (*B, int64, error) { return read(true) })
 }

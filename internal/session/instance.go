@@ -21,6 +21,7 @@ import (
 	"github.com/mergetree/mergetree/internal/base/stats"
 	"github.com/mergetree/mergetree/internal/base/stats/progress"
 	"github.com/mergetree/mergetree/internal/exec/spill"
+	"github.com/mergetree/mergetree/internal/function/builtin"
 	"github.com/mergetree/mergetree/internal/planner/bind"
 	"github.com/mergetree/mergetree/internal/planner/system"
 	"github.com/mergetree/mergetree/internal/storage/catalog"
@@ -69,6 +70,7 @@ type Instance struct {
 
 // Open finds out what kind of place the options name.
 func Open(ctx context.Context, options Options) (*Instance, error) {
+	go builtin.Registry() // on another core, while this one waits for files
 	if options.Parse == nil {
 		options.Parse = parse.Parse
 	}

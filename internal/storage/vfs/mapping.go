@@ -46,9 +46,19 @@ func (m *mapping) Bytes(ctx context.Context, off int64, n int, buf []byte) ([]by
 
 // Prefetch implements [File].
 func (m *mapping) Prefetch(ctx context.Context, off, n int64) {
-	const step = 128 << 10 // Linux may pass over the rest of a longer range
+	const (
+		step     = 128 << 10 // Linux may pass over the rest of a longer range
+		longStep = 4 << 20   // between two looks at the context
+		long     = 512 << 10 // from here on, what huge pages read besides is worth what they save
+	)
 	page := int64(os.Getpagesize())
-	for at, end := max(off, 0)/page*page, min(off+n, m.Size()); at < end && ctx.Err() == nil; at += step {
+	at, end := max(off, 0)/page*page, min(off+n, m.Size())
+	if end-at >= long && m.resident == nil {
+		for at < end && ctx.Err() == nil && loadHuge(m.Memory, at, min(at+longStep, end)) {
+			at += longStep
+		}
+	}
+	for ; at < end && ctx.Err() == nil; at += step {
 		willNeed(m.Memory[at:min(at+step, end)])
 	}
 }

@@ -3,3 +3,5 @@
 package offheap
 
 func adviseHugePages([]byte) {}
+
+const populate = 0

@@ -32,7 +32,11 @@ func New(size int) Block {
 	if mappings.Load() >= most {
 		return Block{Bytes: make([]byte, size)}
 	}
-	mapping, err := unix.Mmap(-1, 0, size+spare, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	flags := unix.MAP_ANON | unix.MAP_PRIVATE
+	if size < HugePage {
+		flags |= populate
+	}
+	mapping, err := unix.Mmap(-1, 0, size+spare, unix.PROT_READ|unix.PROT_WRITE, flags)
 	if err != nil {
 		return Block{Bytes: make([]byte, size)}
 	}
