@@ -3,8 +3,6 @@ package simd
 import (
 	"bytes"
 	"encoding/binary"
-	"math/bits"
-	"unsafe"
 )
 
 // These kernels move a cursor in each of many strings. Cursor i is at[i], a place in data that is
@@ -54,7 +52,9 @@ func MarkChanges(mask []uint8, offsets []int, data []byte) {
 		n := min(step, len(mask)-from)
 		mask, offsets := mask[from:][:n], offsets[from:][:n+2]
 		// Lengths settle most rows.
-		subtractOffsets(lengths[:n+1], offsets)
+		for i := lengthsVector(lengths[:n+1], offsets); i <= n; i++ {
+			lengths[i] = uint64(offsets[i+1] - offsets[i])
+		}
 		MarkUnequal(mask, bytesOf(lengths[:n+1]), 8)
 		NonEmpty(doubtful[:], offsets[:n+1])
 		AndNot(doubtful[:], doubtful[:n], mask)
@@ -65,17 +65,5 @@ func MarkChanges(mask []uint8, offsets []int, data []byte) {
 		for _, i := range rows {
 			mask[i] = bit(string(data[offsets[i]:offsets[i+1]]) != string(data[offsets[i+1]:offsets[i+2]]))
 		}
-	}
-}
-
-// subtractOffsets gives the lengths of the first strings of a vector.
-func subtractOffsets(lengths []uint64, offsets []int) {
-	if bits.UintSize == 64 {
-		words := unsafe.Slice((*uint64)(unsafe.Pointer(&offsets[0])), len(lengths)+1)
-		Pairwise(lengths, words[1:], words[:len(lengths)], Subtract)
-		return
-	}
-	for i := range lengths {
-		lengths[i] = uint64(offsets[i+1] - offsets[i])
 	}
 }

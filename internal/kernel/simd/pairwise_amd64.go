@@ -2,6 +2,8 @@
 
 package simd
 
+import "unsafe"
+
 // A pairKernel takes a multiple of 4 values, and touches nothing past them. An operand's step is 32 bytes, or 0 if it is a single value.
 type pairKernel func(dst, x, y *byte, n, xStep, yStep int)
 
@@ -30,7 +32,6 @@ func pairwiseVector[T uint64 | float64](dst, x, y []T, op Operation) (done int) 
 }
 
 func addWords(dst, x, y *byte, n, xStep, yStep int)
-func subtractWords(dst, x, y *byte, n, xStep, yStep int)
 func multiplyWords(dst, x, y *byte, n, xStep, yStep int)
 func andWords(dst, x, y *byte, n, xStep, yStep int)
 func orWords(dst, x, y *byte, n, xStep, yStep int)
@@ -39,3 +40,15 @@ func addFloats(dst, x, y *byte, n, xStep, yStep int)
 func subtractFloats(dst, x, y *byte, n, xStep, yStep int)
 func multiplyFloats(dst, x, y *byte, n, xStep, yStep int)
 func divideFloats(dst, x, y *byte, n, xStep, yStep int)
+
+//go:noescape
+func subtractWords(dst, x, y *byte, n, xStep, yStep int)
+
+// lengthsVector gives the lengths of the first strings of a vector.
+func lengthsVector(lengths []uint64, offsets []int) (done int) {
+	if done = whole(len(lengths), 4); done > 0 {
+		_ = offsets[done]
+		subtractWords(&bytesOf(lengths)[0], (*byte)(unsafe.Pointer(&offsets[1])), (*byte)(unsafe.Pointer(&offsets[0])), done, 32, 32)
+	}
+	return done
+}

@@ -38,3 +38,4 @@ func markUnequalVector([]uint8, []byte, int) (done int) { return }
 
 func prefetchAll(unsafe.Pointer, uintptr)         {}
 func crcWordsVector([]byte) (crc uint32, ok bool) { return }
+func lengthsVector([]uint64, []int) (done int)    { return }
