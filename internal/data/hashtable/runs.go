@@ -19,7 +19,7 @@ func LongRuns(a *vector.Arena, keys []vector.Vector, rows int) []uint32 {
 }
 
 func runs(a *vector.Arena, keys []vector.Vector, rows int, leastMean float64) []uint32 {
-	if rows < 4*sampleRows {
+	if rows < 2*sampleRows {
 		return nil
 	}
 	if !markRuns(vector.Zeros[uint8](a, sampleRows), keys, rows/2, leastMean) {
