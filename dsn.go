@@ -57,10 +57,10 @@ func (c *Config) setAll(pairs []string) error {
 	return nil
 }
 
-// strayKey returns a key of the driver's that a misplaced ? or & has left in the path, if there is one.
+// strayKey returns the key of a secret that a misplaced ? or & has left in the path, if there is one.
 func strayKey(path string) string {
 	for i, r := range path {
-		if key, _, found := strings.Cut(path[i:], "="); found && (r == '?' || r == '&') && isKey(key[1:]) {
+		if key, _, found := strings.Cut(path[i:], "="); found && (r == '?' || r == '&') && isSecretKey(key[1:]) {
 			return key[1:]
 		}
 	}

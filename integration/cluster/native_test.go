@@ -75,7 +75,8 @@ func scanInto(rows driver.Rows, destination reflect.Type) (got any) {
 	}()
 	target := reflect.New(destination)
 	if err := rows.Scan(target.Interface()); err != nil {
-		return err.Error()
+		message, _, _ := strings.Cut(err.Error(), " at path ") // the client meets a JSON value's paths in any order
+		return message
 	}
 	return target.Elem().Interface()
 }

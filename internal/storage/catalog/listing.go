@@ -82,9 +82,7 @@ func (s *storage) current(ctx context.Context) (*listing, error) {
 		s.release()
 		return nil, err
 	}
-	if last != nil {
-		s.cache.Forget(retired(last, next))
-	}
+	s.cache.Forget(retired(last, next, known))
 	s.latest.Store(next)
 	return next, nil
 }
@@ -94,12 +92,19 @@ func (l *listing) holds(ctx context.Context) bool {
 	return len(l.damaged) == 0 && !slices.ContainsFunc(l.mutations, (*mutation).isDamaged) && l.watch.Holds(ctx)
 }
 
-func retired(last, next *listing) []*part.Part {
+// retired returns the parts that the last listing, if any, or an attempt at the next one has opened, and that the next lacks.
+func retired(last, next *listing, known map[vfs.Path]placedPart) (parts []*part.Part) {
 	kept := make(map[*part.Part]bool, len(next.parts))
 	for _, p := range next.parts {
 		kept[p.Part] = true
 	}
-	return slices.DeleteFunc(last.opened(), func(p *part.Part) bool { return kept[p] })
+	if last != nil {
+		parts = last.opened()
+	}
+	for _, p := range known {
+		parts = append(parts, p.Part)
+	}
+	return slices.DeleteFunc(parts, func(p *part.Part) bool { return kept[p] })
 }
 
 // list reads the directories until they hold still. It opens the parts that are not known and adds

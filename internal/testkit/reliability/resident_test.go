@@ -20,7 +20,7 @@ var (
 	refused = map[string]string{
 		"quantileExact":  "SELECT quantileExact(number) FROM numbers(1e12)",
 		"groupArray":     "SELECT groupArray((number, toString(number))) FROM numbers(1e12)",
-		"uniqExact":      "SELECT uniqExact(number), count() FROM numbers(1e12)",
+		"uniqExact":      "SELECT uniqExact(number), max(number) FROM numbers(1e12)",
 		"groupUniqArray": "SELECT groupUniqArray(toString(number)) FROM numbers(1e12)",
 		"sumMap":         "SELECT sumMap([number], [toInt256(1)]) FROM numbers(1e12)",
 		"groupConcat":    "SELECT groupConcat(repeat('a', 1000))(toString(number)) FROM numbers(300000)",

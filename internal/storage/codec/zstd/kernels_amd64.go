@@ -18,6 +18,8 @@ func decodeRounds(pairs *[1 << codeBits]uint32, dst, src []byte, lanes *[4]lane,
 func runCommon(s *sequences, dst, literals, src []byte) bool
 
 // patterns has, for each short offset, the shuffle that repeats as many bytes, and how far that reaches in whole repeats.
+//
+//nolint:unused // runCommon reads it
 var patterns = func() (p [17]pattern) {
 	for period := 1; period < len(p); period++ {
 		for i := range p[period].shuffle {
@@ -28,6 +30,7 @@ var patterns = func() (p [17]pattern) {
 	return p
 }()
 
+//nolint:unused // as patterns
 type pattern struct {
 	shuffle [32]byte
 	reach   int
