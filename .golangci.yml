@@ -10,9 +10,6 @@ linters:
     - revive
     - unconvert
   settings:
-    staticcheck:
-      # The default, less the checks that compile every dependency again, which takes minutes.
-      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -SA4017, -SA4023, -SA5012]
     revive:
       rules:
         - name: exported
