@@ -57,10 +57,12 @@ func (c *Config) setAll(pairs []string) error {
 	return nil
 }
 
-// strayKey returns the key of a secret that a misplaced ? or & has left in the path, if there is one.
+// strayKey returns a key that a misplaced ? has left in the path, or the key of a secret that an & has.
+// Other keys after an & can be part of a name, such as that of a subtest's temporary directory.
 func strayKey(path string) string {
 	for i, r := range path {
-		if key, _, found := strings.Cut(path[i:], "="); found && (r == '?' || r == '&') && isSecretKey(key[1:]) {
+		key, _, found := strings.Cut(path[i:], "=")
+		if found && (r == '?' || r == '&' && isSecretKey(key)) && isKey(key[1:]) {
 			return key[1:]
 		}
 	}

@@ -187,6 +187,9 @@ func TestAnOpenDatabaseFollowsTheServer(t *testing.T) {
 			t.Fatalf("after %s: got %s, %v; want %s", step.change, got, err, step.want)
 		}
 	}
+	if _, err := db.Exec("SELECT count() FROM later"); err == nil { // which also lets go of what was opened under that name
+		t.Error("the table still has its old name")
+	}
 	maps, _ := os.ReadFile("/proc/self/maps") // empty but on Linux
 	if strings.Contains(string(maps), dir) {
 		t.Error("files of removed parts are still mapped")

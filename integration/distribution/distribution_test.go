@@ -120,7 +120,7 @@ func TestDistribution(t *testing.T) {
 	cache := t.TempDir()
 	outside := shell{dir: t.TempDir()}.with(
 		"GOMODCACHE="+cache, "GOPROXY="+dependencies, "GOSUMDB=off", "GONOPROXY=none", "GOWORK=off", "CGO_ENABLED=0",
-		"GOFLAGS=-trimpath -modcacherw -ldflags=-w '-gcflags="+release.Path+"/...=-N -l -dwarf=false'",
+		"GOFLAGS=-trimpath -modcacherw -ldflags=-w '-gcflags=all=-N -l -dwarf=false'",
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull,
 	)
 	forgetRelease := func(t *testing.T) {
