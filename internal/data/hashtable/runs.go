@@ -11,14 +11,12 @@ const sampleRows = 128
 // Runs cuts rows into runs of equal keys, which sorted tables are full of, and returns the first
 // row of each. Neighbouring runs may be equal too. It returns nil if the runs are too short
 // to be worth handling as one.
-func Runs(a *vector.Arena, keys []vector.Vector, rows int) []uint32 { return runs(a, keys, rows, 1.5) }
-
-// LongRuns is Runs for a caller that spends on each run as much as on some dozens of rows.
-func LongRuns(a *vector.Arena, keys []vector.Vector, rows int) []uint32 {
-	return runs(a, keys, rows, 32)
+func Runs(a *vector.Arena, keys []vector.Vector, rows int) []uint32 {
+	return RunsOver(a, keys, rows, 1.5)
 }
 
-func runs(a *vector.Arena, keys []vector.Vector, rows int, leastMean float64) []uint32 {
+// RunsOver is Runs for a caller that spends on each run as much as on so many rows.
+func RunsOver(a *vector.Arena, keys []vector.Vector, rows int, leastMean float64) []uint32 {
 	if rows < 2*sampleRows {
 		return nil
 	}

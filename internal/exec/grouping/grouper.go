@@ -160,11 +160,10 @@ func (g *Grouper) collapse(a *vector.Arena, keys []vector.Vector, rows int) ([]v
 	if len(g.calls) == 0 {
 		return runs.Columns, vector.Batch{Rows: runs.Rows}
 	}
-	lengths, end := vector.Fill[uint64](a, 1, runs.Rows), uint32(rows)
-	for i, first := range slices.Backward(firsts) {
-		lengths[i], end = uint64(end-first), first
+	if firsts == nil {
+		firsts = vector.Sequence(a, rows)
 	}
-	return runs.Columns, vector.Batch{Columns: []vector.Vector{vector.Of(lengths...)}, Rows: runs.Rows}
+	return runs.Columns, runLengths(a, firsts, rows)
 }
 
 func (g *Grouper) formatFor(l *local) format {

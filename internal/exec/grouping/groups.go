@@ -87,8 +87,16 @@ func (g *Groups) countable() bool {
 
 // insert takes in rows of any groups. Of a long run of equal keys, only the first is looked up.
 func (g *Groups) insert(a *vector.Arena, keys []vector.Vector, args vector.Batch) error {
+	const countedRun, longRun, fewGroups = 4, 32, 256 // rows are counted quickly enough among few groups
+	if g.Len() > fewGroups && g.countable() {
+		if firsts := hashtable.RunsOver(a, keys, args.Rows, countedRun); firsts != nil {
+			groups := vector.Alloc[uint32](a, len(firsts))
+			g.table.Insert(a, vector.Batch{Columns: keys}.Take(a, firsts).Columns, len(firsts), groups)
+			return g.add(a, groups, runLengths(a, firsts, args.Rows))
+		}
+	}
 	in := &aggregate.Input{Arena: a, Rows: args.Rows, Groups: vector.Alloc[uint32](a, args.Rows)}
-	if in.Runs = hashtable.LongRuns(a, keys, args.Rows); in.Runs == nil {
+	if in.Runs = hashtable.RunsOver(a, keys, args.Rows, longRun); in.Runs == nil {
 		g.table.Insert(a, keys, args.Rows, in.Groups)
 	} else {
 		numbers := vector.Alloc[uint32](a, len(in.Runs))
@@ -182,4 +190,13 @@ func (g *Groups) close() {
 	}
 	g.tableAccount.Close()
 	g.table, g.states = nil, nil
+}
+
+// runLengths returns the argument that stands for runs of rows, given the first of each.
+func runLengths(a *vector.Arena, firsts []uint32, rows int) vector.Batch {
+	lengths, end := vector.Alloc[uint64](a, len(firsts)), uint32(rows)
+	for i, first := range slices.Backward(firsts) {
+		lengths[i], end = uint64(end-first), first
+	}
+	return vector.Batch{Columns: []vector.Vector{vector.Of(lengths...)}, Rows: len(firsts)}
 }

@@ -1,12 +1,12 @@
 package sorting
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/mergetree/mergetree/internal/data/vector"
 	"github.com/mergetree/mergetree/internal/exec/workers"
+	"github.com/mergetree/mergetree/internal/kernel/simd"
 )
 
 const (
@@ -120,10 +120,7 @@ func (s *permuter) radix(from, to int) {
 	if slices.IsSorted(words) || s.stopped(len(words)) {
 		return
 	}
-	least, greatest := uint64(math.MaxUint64), uint64(0)
-	for _, word := range words {
-		least, greatest = min(least, word), max(greatest, word)
-	}
+	least, greatest := simd.MinMax(words)
 	shift := uint(max(bits.Len64(greatest-least)-min(bits.Len(uint(len(words))), radixBits), 0)) & 63
 	base, buckets := len(s.counts), int((greatest-least)>>shift)+1
 	s.counts = append(s.counts, make([]uint32, buckets)...)

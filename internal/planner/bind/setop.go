@@ -39,15 +39,17 @@ func (s *scope) setOperation(syntax *parse.SetOperation) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
+	except := syntax.Operator == parse.Except
 	if syntax.Operator != parse.Union {
 		branches := result.Node.(*plan.Union).Branches
-		if result.Node = branches[0]; distinct { // first, or a duplicate would outlast its one partner
+		if result.Node = branches[0]; distinct && except { // first, or a duplicate would outlast its one partner
 			result.Node = &plan.Distinct{Unary: plan.Unary{Input: result.Node}, Keys: result.Node.Columns()}
 		}
 		for _, branch := range branches[1:] {
-			result.Node = &plan.Intersect{Left: result.Node, Right: branch, Except: syntax.Operator == parse.Except}
+			result.Node = &plan.Intersect{Left: result.Node, Right: branch, Except: except}
 		}
-	} else if distinct {
+	}
+	if distinct && !except {
 		result.Node = &plan.Distinct{Unary: plan.Unary{Input: result.Node}, Keys: result.Node.Columns()}
 	}
 	return result, nil

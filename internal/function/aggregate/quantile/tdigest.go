@@ -143,13 +143,24 @@ func sortByRadix(centroids []centroid, from, to []uint64) {
 		counts[2][uint8(order>>16)]++
 		counts[3][order>>24]++
 	}
+	// If few means share their higher bits, an insertion sort is quicker than a pass for the lowest byte.
+	const fewTies = 32
+	spread := slices.Max(counts[1][:]) <= fewTies
 	for digit := range counts {
+		if digit == 0 && spread {
+			continue
+		}
 		next, total := &counts[digit], uint32(0)
 		for i, count := range next {
 			next[i], total = total, total+count
 		}
 		distribute(to, from, next, uint(8*digit))
 		from, to = to, from
+	}
+	for i := 1; i < len(from) && spread; i++ {
+		for j := i; j > 0 && uint32(from[j]) < uint32(from[j-1]); j-- {
+			from[j], from[j-1] = from[j-1], from[j]
+		}
 	}
 	for i, word := range from {
 		order := uint32(word)
