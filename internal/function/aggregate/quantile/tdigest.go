@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/mergetree/mergetree/internal/function/aggregate/sketch"
 	"github.com/mergetree/mergetree/internal/function/aggregate/wire"
@@ -83,15 +84,18 @@ func (d *TDigest) compress() {
 func (d *TDigest) join(length int) {
 	total := d.weight
 	scale := total * digestError * 4
-	// The limit is first estimated without a division, which settles all but the closest calls.
+	limit := func(level float64) float64 { return scale * (level * (1 - level)) }
 	perWeight, margin := 1/total, total*1e-12
-	fits := func(weight, rank float64) bool {
-		level := rank * perWeight
-		if excess := weight - scale*(level*(1-level)); math.Abs(excess) > margin {
+	fits := func(weight, left, right float64) bool {
+		// The rank further from the middle has the lower limit. An estimate of that settles all but the closest calls.
+		outer := left
+		if left+right > total {
+			outer = right
+		}
+		if excess := weight - limit(outer*perWeight); math.Abs(excess) > margin {
 			return excess < 0
 		}
-		level = rank / total
-		return weight <= scale*(level*(1-level))
+		return weight <= limit(left/total) && weight <= limit(right/total)
 	}
 	kept, before := d.centroids[:0], 0.0
 	for rest := d.centroids; len(rest) > 0; {
@@ -99,7 +103,7 @@ func (d *TDigest) join(length int) {
 		for ; n < len(rest) && n != length; n++ {
 			gap, more := float64(rest[n].mean)-mean, float64(rest[n].weight)
 			joined := weight + more
-			if length == 0 && (!fits(joined, before+weight/2) || !fits(joined, before+weight+more/2)) || gap > math.MaxFloat64 {
+			if length == 0 && !fits(joined, before+weight/2, before+weight+more/2) || gap > math.MaxFloat64 {
 				break
 			}
 			if weight = joined; math.Abs(gap) > 0 { // not NaN either
@@ -118,14 +122,19 @@ func orderOf(c centroid) uint32 {
 	return word ^ (uint32(int32(word)>>31) | 1<<31)
 }
 
+const usualCentroids = mostUnsorted + mostCentroids
+
+var sortScratch = sync.Pool{New: func() any { return new([2 * usualCentroids]uint64) }}
+
 // sortByMean is stable. It orders the usual number of centroids by radix.
 func sortByMean(centroids []centroid) {
-	const few, usual = 64, mostUnsorted + 512
+	const few = 64
 	switch n := len(centroids); {
 	case n <= few:
 		slices.SortStableFunc(centroids, func(x, y centroid) int { return cmp.Compare(orderOf(x), orderOf(y)) })
-	case n <= usual:
-		var scratch [2 * usual]uint64
+	case n <= usualCentroids:
+		scratch := sortScratch.Get().(*[2 * usualCentroids]uint64)
+		defer sortScratch.Put(scratch)
 		sortByRadix(centroids, scratch[:n], scratch[n:2*n])
 	default:
 		sortByRadix(centroids, make([]uint64, n), make([]uint64, n))
