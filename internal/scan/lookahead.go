@@ -15,6 +15,8 @@ import (
 const (
 	// batchShare is the part of the window that is announced at once. Neighbouring tasks in it share requests.
 	batchShare = 4
+	// maxBatch keeps a large window from being refilled in bursts.
+	maxBatch = 16 << 20
 	// minColumnBytes is charged for a column of a task, however little it has, which bounds the requests.
 	minColumnBytes = 32 << 10
 	// A later stage's columns are fetched blindly once it has been reached by busyGranules, and by one in
@@ -143,7 +145,7 @@ func (l *Lookahead) fill() {
 	if l.job.Scan.Limit != 0 { // at most half of what is fetched is wasted
 		end = min(end, 2*l.first)
 	}
-	for size := l.window / batchShare; l.next < end && l.bytes+size <= l.window; {
+	for size := min(l.window/batchShare, maxBatch); l.next < end && l.bytes+size <= l.window; {
 		var fetches []fetch
 		for before := l.bytes; l.next < end && l.bytes-before <= size; l.next++ {
 			if !l.done[l.next] {

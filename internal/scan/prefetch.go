@@ -13,7 +13,7 @@ import (
 
 const (
 	// maxWindow is the most that one scan has fetched ahead. It keeps 20 ms of a fast network in flight.
-	maxWindow = 64 << 20
+	maxWindow = 128 << 20
 	// windowShare is the part of the free memory that a window may take, which keeps it within a store's cache.
 	windowShare = 64
 	// readerShare is the part of the window that one stage of one reader announces by itself.
